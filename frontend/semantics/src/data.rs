@@ -1,0 +1,138 @@
+//! `data` statements, turned into bytes at offsets.
+
+use crate::analyser::Analyser;
+use crate::fold::Bindings;
+use crate::*;
+use fortile_source::{Fallible, Span, fail};
+use fortile_syntax::ast::{self, DataValue};
+
+/// Adjacent elements that take values in turn.
+struct Run {
+    symbol: SymbolId,
+    ty: Type,
+    offset: u64,
+    size: u64,
+    count: u64,
+}
+
+impl Program {
+    /// The offset of a designator within its variable, if its subscripts are constant and in bounds.
+    pub(crate) fn static_offset(&self, object: &Expr, bindings: &mut Bindings) -> Option<i64> {
+        let mut integer = |expr: &Expr| self.evaluate(expr, bindings)?.as_integer();
+        let own = match &object.kind {
+            ExprKind::Symbol(id) => return matches!(self.symbols[*id].class, Class::Variable).then_some(0),
+            ExprKind::Component(base, id) if base.rank == 0 => self.symbols[*id].offset as i64,
+            ExprKind::Substring(base, first, _) if base.rank == 0 => first.as_deref().map_or(Some(1), integer)? - 1,
+            ExprKind::Index(base, subscripts) => {
+                let array = &self.symbols[base.whole()?];
+                let (mut offset, mut stride) = (0, self.element_size(array)? as i64);
+                for (subscript, (lower, extent)) in subscripts.iter().zip(array.static_bounds()?) {
+                    let Subscript::Value(value) = subscript else { return None };
+                    offset += integer(value)?.checked_sub(lower).filter(|index| (0..extent).contains(index))? * stride;
+                    stride *= extent;
+                }
+                offset
+            }
+            _ => return None,
+        };
+        Some(own + self.static_offset(object.parent()?, bindings)?)
+    }
+}
+
+impl Analyser<'_> {
+    pub fn data_set(&mut self, objects: &[ast::Expr], values: &[DataValue]) -> Fallible {
+        let mut runs = Vec::new();
+        for written in objects {
+            let object = self.constructor_item(written)?;
+            self.data_runs(&object, &mut Vec::new(), &mut runs)?;
+        }
+        let mut runs = runs.into_iter().filter(|run| run.count > 0).peekable();
+        for DataValue { repeat, value } in values {
+            let mut left = repeat.as_ref().map_or(Ok(1), |repeat| self.constant_integer(repeat))?.max(0) as u64;
+            let typed = self.expr(value)?;
+            while left > 0 {
+                let Some(run) = runs.peek_mut() else { return fail(value.span, "there are more values than variables") };
+                let count = left.min(run.count);
+                let bytes = self.data_bytes(&typed, run)?;
+                if bytes.iter().any(|&byte| byte != 0) {
+                    if count.saturating_mul(run.size) > 1 << 30 {
+                        return fail(value.span, "data with an initial value other than zero may take at most 1 GiB");
+                    }
+                    self.scopes[self.owners[&run.symbol]].data.push((run.symbol, run.offset, bytes.repeat(count as usize)));
+                }
+                (run.offset, run.count, left) = (run.offset + count * run.size, run.count - count, left - count);
+                runs.next_if(|run| run.count == 0);
+            }
+        }
+        if runs.next().is_some() {
+            self.diagnostics.push(fortile_source::Diagnostic::warning(objects[0].span, "there are fewer values than variables; the rest are zero"));
+        }
+        Ok(())
+    }
+
+    fn data_bytes(&mut self, value: &Expr, run: &Run) -> Fallible<Vec<u8>> {
+        let mut bytes = Vec::new();
+        if !value.is_null() {
+            let converted = self.assignable(value.clone(), run.ty)?;
+            let constant = self.constant(&converted)?;
+            if converted.rank > 0 {
+                return fail(value.span, "expected a scalar constant");
+            }
+            self.program.encode(&constant.with_length(run.size as usize), run.ty, &mut bytes);
+        }
+        Ok(bytes)
+    }
+
+    fn data_runs(&mut self, object: &Expr, bindings: &mut Bindings, runs: &mut Vec<Run>) -> Fallible {
+        let not_constant = |span: Span| fail(span, "a data statement needs a variable with constant subscripts within its bounds");
+        if let ExprKind::ImpliedDo(items, control) = &object.kind {
+            let Some(values) = self.program.loop_values(control.bounds().map(Some), (0, 0), bindings) else { return not_constant(object.span) };
+            for value in values {
+                bindings.push((control.variable, Constant::Integer(value)));
+                items.iter().try_for_each(|item| self.data_runs(item, bindings, runs))?;
+                bindings.pop();
+            }
+            return Ok(());
+        }
+        if let Some(elements) = self.section_elements(object, bindings) {
+            return elements.iter().try_for_each(|element| self.data_runs(element, bindings, runs));
+        }
+        let count = match object.whole().map(|id| self.symbol(id)) {
+            Some(whole) if whole.has(Attrs::POINTER) => Some(1),
+            Some(whole) => whole.static_count(),
+            None => Some(1),
+        };
+        let size = match &object.kind {
+            ExprKind::Substring(base, first, last) => {
+                let mut end = |end: &Option<Box<Expr>>, default| end.as_ref().map_or(default, |end| self.program.evaluate(end, bindings)?.as_integer());
+                end(last, self.program.static_length(base)).zip(end(first, Some(1))).map(|(last, first)| (last - first + 1).max(0))
+            }
+            _ if object.ty == Type::Character => self.program.static_length(object),
+            _ => Some(self.program.type_size(object.ty) as i64),
+        };
+        let root = object.root().filter(|id| self.unit_of(self.owners[id]) == self.unit_of(self.scope));
+        let (Some(symbol), Some(offset), Some(size), Some(count)) = (root, self.program.static_offset(object, bindings), size, count) else {
+            return not_constant(object.span);
+        };
+        if self.symbol(symbol).has(Attrs::DUMMY | Attrs::RESULT | Attrs::ALLOCATABLE) {
+            return fail(object.span, format!("'{}' cannot be given an initial value", self.symbol(symbol).name));
+        }
+        self.symbol_mut(symbol).attrs |= Attrs::SAVE;
+        runs.push(Run { symbol, ty: object.ty, offset: offset as u64, size: size as u64, count });
+        Ok(())
+    }
+
+    /// An array section, taken apart along its last range.
+    fn section_elements(&self, object: &Expr, bindings: &mut Bindings) -> Option<Vec<Expr>> {
+        let ExprKind::Index(base, subscripts) = &object.kind else { return None };
+        let position = subscripts.iter().rposition(|subscript| matches!(subscript, Subscript::Range(_)))?;
+        let Subscript::Range(range) = &subscripts[position] else { return None };
+        let (lower, extent) = self.symbol(base.whole()?).static_bounds()?[position];
+        let element = |index: i64| {
+            let mut subscripts = subscripts.clone();
+            subscripts[position] = Subscript::Value(Expr::integer(index, Type::INDEX, object.span));
+            Expr { kind: ExprKind::Index(base.clone(), subscripts), rank: object.rank - 1, ..*object }
+        };
+        Some(self.program.loop_values(range.each_ref().map(Option::as_ref), (lower, lower + extent - 1), bindings)?.map(element).collect())
+    }
+}

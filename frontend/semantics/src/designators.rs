@@ -1,0 +1,150 @@
+//! Names in expressions, with their subscripts, components and substrings.
+
+use crate::analyser::Analyser;
+use crate::*;
+use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
+use fortile_syntax::ast::{self, Arg, ArgValue, Name};
+
+impl Analyser<'_> {
+    pub fn symbol_expr(&self, id: SymbolId, span: Span) -> Expr {
+        let symbol = self.symbol(id);
+        Expr { kind: ExprKind::Symbol(id), ty: symbol.data_type(), rank: symbol.shape.rank(), span }
+    }
+
+    pub fn procedure_expr(&self, id: SymbolId, span: Span) -> Expr {
+        Expr::scalar(ExprKind::Symbol(id), Type::Procedure, span)
+    }
+
+    pub fn named(&mut self, name: &Name) -> Fallible<Expr> {
+        let id = self.resolve(name)?;
+        match &self.symbol(id).class {
+            Class::Constant(value) if value.extents().is_empty() => Ok(Expr { kind: ExprKind::Constant(value.clone()), ..self.symbol_expr(id, name.span) }),
+            Class::Constant(_) => Ok(self.symbol_expr(id, name.span)),
+            Class::Procedure(_) | Class::Generic(..) => match self.specific_named(name) {
+                Some(specific) => Ok(self.procedure_expr(specific, name.span)),
+                None => fail(name.span, format!("'{}' is generic, so it needs arguments", name.text)),
+            },
+            Class::Intrinsic(_) => unsupported(name.span, "an intrinsic procedure as an argument"),
+            _ => self.variable(name).map(|id| self.symbol_expr(id, name.span)),
+        }
+    }
+
+    /// `base(args)`: an element, a section, a substring or a function's result.
+    pub fn applied(&mut self, base: &ast::Expr, args: &[Arg], span: Span) -> Fallible<Expr> {
+        let is_range = matches!(args, [Arg { value: ArgValue::Range(.., None), keyword: None, .. }]);
+        if let Some(name) = base.as_name() {
+            let is_data = |symbol: &Symbol| symbol.shape.rank() > 0 && !symbol.is_procedure();
+            if !is_range && !self.lookup(&name.text).is_some_and(|id| is_data(self.symbol(id))) {
+                return self.function_reference(&name, args, span);
+            }
+        }
+        let base = self.expr(base)?;
+        let declared_rank = base.whole().map_or(0, |id| self.symbol(id).shape.rank());
+        let expr = if base.ty == Type::Procedure {
+            let actuals = self.actuals(args)?;
+            return self.function_call(base, actuals, span);
+        } else if declared_rank > 0 {
+            self.indexed(base, declared_rank, args, span)?
+        } else if let (Type::Character, [Arg { value: ArgValue::Range(first, last, None), .. }]) = (base.ty, args) {
+            let mut end = |end: &Option<ast::Expr>| end.as_ref().map(|end| self.index(end).map(Box::new)).transpose();
+            let (first, last) = (end(first)?, end(last)?);
+            Expr { ty: base.ty, rank: base.rank, span, kind: ExprKind::Substring(Box::new(base), first, last) }
+        } else {
+            return fail(base.span, format!("'{}' is not an array", self.program.describe(&base)));
+        };
+        Ok(self.folded(expr))
+    }
+
+    fn indexed(&mut self, base: Expr, declared_rank: usize, args: &[Arg], span: Span) -> Fallible<Expr> {
+        if args.len() != declared_rank {
+            return fail(span, format!("'{}' has rank {declared_rank}, but {} subscripts are given", self.program.describe(&base), args.len()));
+        }
+        let mut subscripts = Vec::new();
+        for arg in args {
+            subscripts.push(match (&arg.keyword, &arg.value) {
+                (None, ArgValue::Expr(written)) => {
+                    let value = self.value(written)?;
+                    if !value.ty.is_integer() || value.rank > 1 {
+                        return fail(value.span, "a subscript is an integer or a vector of integers");
+                    }
+                    Subscript::Value(self.convert(value, Type::INDEX))
+                }
+                (None, ArgValue::Range(first, last, step)) => {
+                    let mut part = |part: Option<&ast::Expr>| part.map(|part| self.index(part)).transpose();
+                    let parts = [part(first.as_ref())?, part(last.as_ref())?, part(step.as_deref())?];
+                    if parts[2].as_ref().and_then(Expr::as_integer) == Some(0) {
+                        return fail(arg.span, "the stride cannot be zero");
+                    }
+                    Subscript::Range(Box::new(parts))
+                }
+                _ => return fail(arg.span, "expected a subscript"),
+            });
+        }
+        if matches!(subscripts.last(), Some(Subscript::Range(parts)) if parts[1].is_none()) {
+            self.check_has_size(&base)?;
+        }
+        let own = subscripts.iter().filter(|subscript| !matches!(subscript, Subscript::Value(value) if value.rank == 0)).count();
+        let inherited = base.parent().map_or(0, |owner| owner.rank);
+        if own > 0 && inherited > 0 {
+            return fail(span, "only one part of a designator may be an array");
+        }
+        Ok(Expr { ty: base.ty, rank: own + inherited, span, kind: ExprKind::Index(Box::new(base), subscripts) })
+    }
+
+    pub fn component(&mut self, base: Expr, name: &Name) -> Fallible<Expr> {
+        let span = base.span.to(name.span);
+        self.check_one_array_part(&base)?;
+        match (base.ty, name.text.as_str()) {
+            (Type::Complex(kind), part @ ("re" | "im")) => {
+                return Ok(self.folded(Expr { ty: Type::Real(kind), rank: base.rank, span, kind: ExprKind::ComplexPart(Box::new(base), part == "im") }));
+            }
+            (ty, "kind" | "len") if ty.is_plain() || ty == Type::Character => {
+                let intrinsic = if name.text == "len" { Intrinsic::Len } else { Intrinsic::Kind };
+                return self.intrinsic_function(intrinsic, &name.text, vec![base.into()], span);
+            }
+            _ => {}
+        }
+        let components = self.program.components(base.ty);
+        let Some(&id) = components.iter().find(|&&id| self.symbol(id).name == name.text) else {
+            let error = Diagnostic::error(name.span, format!("{} has no component '{}'", self.program.describe_type(base.ty), name.text));
+            return Err(error.suggesting(&name.text, components.iter().map(|&id| self.symbol(id).name.as_str())));
+        };
+        let component = self.symbol(id);
+        if component.has(Attrs::PRIVATE) && component.module != self.scopes[self.scope].module && !self.importing {
+            return fail(name.span, format!("the component '{}' is private", name.text));
+        }
+        if base.rank > 0 && component.has(Attrs::INDIRECT) {
+            return fail(name.span, "an allocatable or pointer component cannot be taken from a whole array");
+        }
+        Ok(self.folded(Expr { ty: component.data_type(), rank: base.rank.max(component.shape.rank()), span, kind: ExprKind::Component(Box::new(base), id) }))
+    }
+
+    /// An array component of an array needs subscripts.
+    pub fn check_one_array_part(&self, expr: &Expr) -> Fallible {
+        match &expr.kind {
+            ExprKind::Component(base, id) if base.rank > 0 && self.symbol(*id).shape.rank() > 0 => fail(expr.span, "only one part of a designator may be an array"),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn check_definable(&self, expr: &Expr) -> Fallible {
+        if !self.program.is_variable(expr) || expr.ty == Type::Procedure {
+            return fail(expr.span, "expected a variable");
+        }
+        let Some(root) = expr.root().map(|id| self.symbol(id)) else { return Ok(()) };
+        let reason = match root {
+            _ if expr.path().any(|id| self.symbol(id).has(Attrs::POINTER)) => return Ok(()),
+            _ if root.attrs & (Attrs::IN | Attrs::OUT) == Attrs::IN => "is intent(in)",
+            _ if root.has(Attrs::READ_ONLY) => "stands for an expression",
+            _ if root.has(Attrs::PROTECTED) && root.module != self.scopes[self.scope].module => "is protected",
+            _ if expr.as_symbol().is_some_and(|id| self.flow.loop_variables.contains(&id)) => "is the variable of an enclosing loop",
+            _ => return Ok(()),
+        };
+        fail(expr.span, format!("'{}' {reason}, so it cannot be changed", root.name))
+    }
+
+    pub fn definable(&mut self, written: &ast::Expr) -> Fallible<Expr> {
+        let expr = self.value(written)?;
+        self.check_definable(&expr).map(|()| expr)
+    }
+}

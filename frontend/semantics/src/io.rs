@@ -1,0 +1,135 @@
+//! Input and output statements.
+
+use crate::analyser::Analyser;
+use crate::type_specs::expression_of;
+use crate::*;
+use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
+use fortile_syntax::ast::{self, Arg, ArgValue};
+
+/// The specifiers besides the unit, the format and the labels: those of type character, integer and logical.
+fn specifiers(verb: IoVerb) -> [&'static str; 3] {
+    match verb {
+        IoVerb::Read | IoVerb::Write => ["iomsg advance blank decimal delim pad round sign", "iostat pos rec size", ""],
+        IoVerb::Open => [
+            "iomsg access action asynchronous blank convert decimal delim encoding file form pad position round sign status",
+            "iostat newunit recl",
+            "",
+        ],
+        IoVerb::Close => ["iomsg status", "iostat", ""],
+        IoVerb::Inquire => [
+            "iomsg access action asynchronous blank convert decimal delim direct encoding file form formatted name pad \
+             position read readwrite round sequential sign stream unformatted write",
+            "iostat iolength nextrec number pos recl size",
+            "exist named opened pending",
+        ],
+        _ => ["iomsg", "iostat", ""],
+    }
+}
+
+impl Analyser<'_> {
+    pub fn io(&mut self, verb: IoVerb, control: &[Arg], items: &[ast::Expr], span: Span) -> Fallible<Io> {
+        let mut io = Io { verb, unit: None, format: Format::Unformatted, specifiers: Vec::new(), jumps: Vec::new(), items: Vec::new() };
+        let transfers = matches!(verb, IoVerb::Read | IoVerb::Write);
+        let mut seen = Vec::new();
+        for (position, arg) in control.iter().enumerate() {
+            let keyword = arg.keyword.as_ref().map_or(["unit", "fmt", ""][position.min(2)], |keyword| &keyword.text);
+            if seen.contains(&keyword) {
+                return fail(arg.span, format!("'{keyword}=' is given twice"));
+            }
+            seen.push(keyword);
+            match (keyword, &arg.value) {
+                ("unit", ArgValue::Star(None)) if transfers => {}
+                ("unit", _) => io.unit = Some(self.io_unit(verb, expression_of(arg)?)?),
+                ("fmt" | "nml", _) if transfers => io.format = self.format(arg)?,
+                ("err" | "end" | "eor", ArgValue::Expr(label)) if keyword == "err" || verb == IoVerb::Read => {
+                    let name = ["err", "end", "eor"].into_iter().find(|&name| name == keyword).expect("matched above");
+                    io.jumps.push((name, self.constant_integer(label)?.clamp(0, 99_999) as Label));
+                }
+                ("id" | "asynchronous", _) if transfers => return unsupported(arg.span, "asynchronous input and output"),
+                _ => io.specifiers.push(self.specifier(verb, keyword, arg)?),
+            }
+        }
+        if !["unit", "newunit"].iter().chain(["file", "iolength"].iter().filter(|_| verb == IoVerb::Inquire)).any(|name| seen.contains(name)) {
+            return fail(span, "this statement needs a unit");
+        }
+        let takes_items = (transfers && !matches!(io.format, Format::Namelist(_))) || seen.contains(&"iolength");
+        if let Some(item) = items.first().filter(|_| !takes_items) {
+            return fail(item.span, "this statement takes no list of items");
+        }
+        if matches!(io.format, Format::Unformatted) && transfers && io.unit.as_ref().is_none_or(|unit| unit.ty == Type::Character) {
+            return fail(span, "this unit needs a format");
+        }
+        io.items = items.iter().map(|item| self.io_item(verb, item)).collect::<Fallible<_>>()?;
+        Ok(io)
+    }
+
+    fn io_unit(&mut self, verb: IoVerb, written: &ast::Expr) -> Fallible<Expr> {
+        let unit = self.value(written)?;
+        match (unit.ty, verb) {
+            (Type::Integer(_), _) if unit.rank == 0 => {}
+            (Type::Character, IoVerb::Read) => {}
+            (Type::Character, IoVerb::Write) => self.check_definable(&unit)?,
+            _ => return fail(unit.span, "a unit is a scalar integer or, to read or write, a character variable"),
+        }
+        Ok(unit)
+    }
+
+    fn format(&mut self, arg: &Arg) -> Fallible<Format> {
+        if let ArgValue::Star(None) = arg.value {
+            return Ok(Format::List);
+        }
+        if let Some(group) = arg.name().and_then(|name| self.lookup(&name.text)) && let Class::Namelist(members) = self.symbol(group).class.clone() {
+            for member in members {
+                self.note_use(member);
+                if let Type::Derived(_) = self.type_of(member)? {
+                    return unsupported(arg.span, "derived types in a namelist");
+                }
+            }
+            return Ok(Format::Namelist(group));
+        }
+        let format = self.value(expression_of(arg)?)?;
+        match (format.ty, format.as_integer()) {
+            (Type::Character, _) => Ok(Format::Text(format)),
+            (_, Some(label)) => match self.flow.formats.get(&(label as Label)) {
+                Some(text) => Ok(Format::Text(Expr::scalar(ExprKind::Constant(Constant::Text(text[..].into())), Type::Character, arg.span))),
+                None => fail(arg.span, format!("no format statement has the label {label}")),
+            },
+            _ => fail(arg.span, "a format is '*', a label or a character expression"),
+        }
+    }
+
+    fn specifier(&mut self, verb: IoVerb, keyword: &str, arg: &Arg) -> Fallible<(&'static str, Expr)> {
+        let known = || specifiers(verb).into_iter().enumerate().flat_map(|(class, names)| names.split_whitespace().map(move |name| (class, name)));
+        let Some((class, name)) = known().find(|known| known.1 == keyword) else {
+            let error = Diagnostic::error(arg.span, "this is not a specifier of this statement");
+            return Err(if keyword.is_empty() { error } else { error.suggesting(keyword, known().map(|known| known.1)) });
+        };
+        let value = match class {
+            0 => self.scalar_of(expression_of(arg)?, "character", |ty| ty == Type::Character)?,
+            1 => self.integer(expression_of(arg)?)?,
+            _ => self.condition(expression_of(arg)?)?,
+        };
+        if matches!(name, "iostat" | "iomsg" | "newunit" | "size") || (verb == IoVerb::Inquire && name != "file") {
+            self.check_definable(&value)?;
+        }
+        Ok((name, value))
+    }
+
+    fn io_item(&mut self, verb: IoVerb, written: &ast::Expr) -> Fallible<Expr> {
+        if let ast::ExprKind::ImpliedDo(items, control) = &written.kind {
+            let variable = self.variable(&control.variable)?;
+            let control = self.loop_control(control, variable)?;
+            let items: Vec<Expr> = items.iter().map(|item| self.io_item(verb, item)).collect::<Fallible<_>>()?;
+            return Ok(Expr { ty: items[0].ty, rank: 1, span: written.span, kind: ExprKind::ImpliedDo(items, Box::new(control)) });
+        }
+        let item = if verb == IoVerb::Read { self.definable(written)? } else { self.value(written)? };
+        if self.holds_address(item.ty) {
+            return fail(item.span, "a value with pointer or allocatable components cannot be read or written whole");
+        }
+        if item.ty == Type::Typeless { self.assignable(item, Type::INDEX) } else { Ok(item) }
+    }
+
+    fn holds_address(&self, ty: Type) -> bool {
+        self.program.components(ty).iter().map(|&id| self.symbol(id)).any(|component| component.has(Attrs::INDIRECT) || self.holds_address(component.data_type()))
+    }
+}

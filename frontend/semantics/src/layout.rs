@@ -1,0 +1,174 @@
+//! Sizes, alignments and byte images, as flang lays them out.
+
+use crate::*;
+
+/// The layout of the descriptor that LLVM's Fortran runtime uses.
+pub mod descriptor {
+    use crate::Type;
+
+    pub const BASE: i64 = 0;
+    pub const ELEMENT_SIZE: i64 = 8;
+    /// Version, rank, type, attribute and flags, in one word.
+    pub const HEADER: i64 = 16;
+    pub const DIMENSIONS: i64 = 24;
+    pub const DIMENSION_SIZE: i64 = 24;
+    pub const LOWER: i64 = 0;
+    pub const EXTENT: i64 = 8;
+    pub const STRIDE: i64 = 16;
+    const VERSION: i64 = 20240719;
+    const ADDENDUM_SIZE: u64 = 16;
+
+    pub fn size(ty: Type, rank: usize) -> u64 {
+        (DIMENSIONS + DIMENSION_SIZE * rank as i64) as u64 + if matches!(ty, Type::Derived(_)) { ADDENDUM_SIZE } else { 0 }
+    }
+
+    pub fn header(ty: Type, rank: usize, attrs: crate::Attrs) -> i64 {
+        let code: i64 = match ty {
+            Type::Integer(kind) => 7 + i64::from(kind.ilog2()),
+            Type::Real(kind) => 25 + i64::from(kind.ilog2()),
+            Type::Complex(kind) => 32 + i64::from(kind.ilog2()),
+            Type::Logical(1) => 39,
+            Type::Logical(kind) => 12 + i64::from(kind.ilog2()),
+            Type::Character => 40,
+            Type::Derived(_) | Type::Procedure | Type::Typeless => 42,
+        };
+        let attribute = i64::from(attrs.contains(crate::Attrs::POINTER)) + 2 * i64::from(attrs.contains(crate::Attrs::ALLOCATABLE));
+        VERSION | (rank as i64) << 32 | code << 40 | attribute << 48
+    }
+}
+
+impl Symbol {
+    pub fn static_length(&self) -> Option<i64> {
+        match &self.length {
+            Length::Given(length) => Some(length.as_integer()?.max(0)),
+            _ => None,
+        }
+    }
+
+    /// Lower bounds and extents, if all are constant.
+    pub fn static_bounds(&self) -> Option<Vec<(i64, i64)>> {
+        let dimension = |(lower, upper): &(Expr, Option<Expr>)| {
+            let (lower, upper) = (lower.as_integer()?, upper.as_ref()?.as_integer()?);
+            Some((lower, upper.saturating_sub(lower).saturating_add(1).max(0)))
+        };
+        match &self.shape {
+            Shape::Scalar => Some(Vec::new()),
+            Shape::Explicit(bounds) => bounds.iter().map(dimension).collect(),
+            Shape::Open(_) => None,
+        }
+    }
+
+    pub fn static_count(&self) -> Option<u64> {
+        Some(self.static_bounds()?.iter().fold(1u64, |count, bound| count.saturating_mul(bound.1 as u64)))
+    }
+}
+
+impl Program {
+    /// The size of one element, or of one character.
+    pub fn type_size(&self, ty: Type) -> u64 {
+        match ty {
+            Type::Complex(kind) => 2 * u64::from(kind),
+            Type::Derived(id) => self.types[id].size,
+            Type::Procedure => 8,
+            _ => u64::from(ty.kind()),
+        }
+    }
+
+    pub fn element_size(&self, symbol: &Symbol) -> Option<u64> {
+        match symbol.data_type() {
+            Type::Character => symbol.static_length().map(|length| length as u64),
+            ty => Some(self.type_size(ty)),
+        }
+    }
+
+    /// The bytes that a variable or component occupies, if they are known at compile time.
+    pub fn storage_size(&self, symbol: &Symbol) -> Option<u64> {
+        if symbol.has_descriptor() {
+            return Some(descriptor::size(symbol.data_type(), symbol.shape.rank()));
+        }
+        Some(self.element_size(symbol)?.saturating_mul(symbol.static_count()?))
+    }
+
+    pub fn alignment(&self, symbol: &Symbol) -> u64 {
+        match symbol.data_type() {
+            _ if symbol.has(Attrs::INDIRECT) => 8,
+            Type::Derived(id) => self.types[id].alignment,
+            Type::Procedure => 8,
+            ty => u64::from(ty.kind()),
+        }
+    }
+
+    pub fn components(&self, ty: Type) -> &[SymbolId] {
+        match ty {
+            Type::Derived(id) => &self.types[id].components,
+            _ => &[],
+        }
+    }
+
+    fn any_component(&self, ty: Type, test: fn(&Symbol) -> bool) -> bool {
+        let mut components = self.components(ty).iter().map(|&id| &self.symbols[id]);
+        components.any(|component| test(component) || (!component.has(Attrs::INDIRECT) && self.any_component(component.data_type(), test)))
+    }
+
+    /// Whether a value of the type holds allocatable components at any depth.
+    pub fn owns_memory(&self, ty: Type) -> bool {
+        self.any_component(ty, |component| component.has(Attrs::ALLOCATABLE))
+    }
+
+    pub fn needs_initialisation(&self, ty: Type) -> bool {
+        self.any_component(ty, |component| component.has(Attrs::INDIRECT) || component.initial.is_some())
+    }
+
+    /// Appends the bytes of a variable or component that holds `value`, or its default if that is `Null`.
+    pub fn encode_object(&self, symbol: &Symbol, value: &Constant, image: &mut Vec<u8>) {
+        let end = image.len() + self.storage_size(symbol).unwrap_or(0) as usize;
+        if symbol.has_descriptor() {
+            let header = descriptor::header(symbol.data_type(), symbol.shape.rank(), symbol.attrs);
+            image.extend([0, self.element_size(symbol).unwrap_or(0) as i64, header].iter().flat_map(|word| word.to_le_bytes()));
+        } else {
+            let value = symbol.static_length().map_or(value.clone(), |length| value.with_length(length as usize));
+            for element in value.elements().iter().cycle().take(symbol.static_count().unwrap_or(0) as usize) {
+                self.encode(element, symbol.data_type(), image);
+            }
+        }
+        image.resize(end, 0);
+    }
+
+    pub fn encode(&self, value: &Constant, ty: Type, image: &mut Vec<u8>) {
+        let kind = usize::from(ty.kind());
+        match (value, ty) {
+            (Constant::Array(_, elements), _) => elements.iter().for_each(|element| self.encode(element, ty, image)),
+            (_, Type::Derived(id)) => {
+                let start = image.len();
+                for (index, &component) in self.types[id].components.iter().enumerate() {
+                    let component = &self.symbols[component];
+                    let given = if let Constant::Record(values) = value { Some(&values[index]) } else { component.initial.as_ref() };
+                    image.resize(start + component.offset as usize, 0);
+                    self.encode_object(component, given.unwrap_or(&Constant::Null), image);
+                }
+                image.resize(start + self.types[id].size as usize, 0);
+            }
+            (Constant::Integer(value), _) => image.extend(&value.to_le_bytes()[..kind]),
+            (Constant::Logical(value), _) => image.extend(&u64::from(*value).to_le_bytes()[..kind]),
+            (Constant::Real(value), _) if kind == 4 => image.extend((*value as f32).to_le_bytes()),
+            (Constant::Real(value), _) => image.extend(value.to_le_bytes()),
+            (Constant::Complex(real, imaginary), _) => [real, imaginary].into_iter().for_each(|part| self.encode(&Constant::Real(*part), ty, image)),
+            (Constant::Text(text), _) => image.extend(text.iter()),
+            (Constant::Null | Constant::Record(_), _) => {}
+        }
+    }
+}
+
+/// The value of an intrinsic type that `bytes` hold.
+pub(crate) fn decode(bytes: &[u8], ty: Type) -> Option<Constant> {
+    let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    let real = |bytes: &[u8]| if bytes.len() == 4 { f64::from(f32::from_bits(word(bytes) as u32)) } else { f64::from_bits(word(bytes)) };
+    Some(match ty {
+        Type::Integer(kind) => Constant::Integer(crate::constant::wrap(word(bytes) as i64, kind)),
+        Type::Logical(_) if word(bytes) <= 1 => Constant::Logical(word(bytes) == 1),
+        Type::Real(_) => Constant::Real(real(bytes)),
+        Type::Complex(kind) => Constant::Complex(real(&bytes[..kind.into()]), real(&bytes[kind.into()..])),
+        Type::Character => Constant::Text(bytes.into()),
+        _ => return None,
+    })
+}

@@ -1,0 +1,66 @@
+//! `tile` and `unroll`, which yield ordinary loops that an outer directive can share out.
+
+use super::*;
+use crate::analyser::Analyser;
+use crate::calls::Actual;
+use fortile_source::{Fallible, fail};
+use fortile_syntax::ast::Name;
+
+const DEFAULT_UNROLL_FACTOR: i64 = 4;
+
+impl Analyser<'_> {
+    pub(super) fn transform(&mut self, construct: &mut Construct) -> Fallible<Option<StmtKind>> {
+        let span = construct.span;
+        let sizes: Vec<i64> = match (construct.clause(ClauseKind::Sizes), construct.clause(ClauseKind::Partial)) {
+            (Some(sizes), _) => sizes.values.iter().filter_map(Expr::as_integer).collect(),
+            (_, Some(partial)) => vec![partial.values.first().and_then(Expr::as_integer).unwrap_or(DEFAULT_UNROLL_FACTOR)],
+            _ => return Ok(None),
+        };
+        let (mut floors, mut points, mut body) = (Vec::new(), Vec::<LoopControl>::new(), std::mem::take(&mut construct.body));
+        for size in sizes {
+            let mut targets = Vec::new();
+            body.iter().for_each(|statement| statement.walk(&mut |inner| targets.extend(inner.jump_targets())));
+            body.retain(|statement| !matches!(statement.kind, StmtKind::Label(label) if !targets.contains(&label)));
+            let (Some(Stmt { kind: StmtKind::Do(control, inner), .. }), None) = (body.pop(), body.pop()) else {
+                return fail(span, "'tile' needs as many perfectly nested loops as it has sizes");
+            };
+            if points.iter().any(|outer| control.bounds().iter().any(|bound| bound.mentions(outer.variable))) {
+                return fail(control.span, "the bounds of a tiled loop cannot depend on another");
+            }
+            let (floor, point) = self.strip_mine(control, size)?;
+            floors.push(floor);
+            points.push(point);
+            body = inner;
+        }
+        let nest = |body: Vec<Stmt>, control: LoopControl| vec![StmtKind::Do(control, body).at(span)];
+        body = points.into_iter().rev().fold(body, nest);
+        if construct.leaf == Leaf::Unroll {
+            body = vec![Construct { body, ..construct.clone() }.at_own_span()];
+        }
+        Ok(floors.into_iter().rev().fold(body, nest).pop().map(|outermost| outermost.kind))
+    }
+
+    /// A loop over the first iteration numbers of the tiles, and one over a tile's iterations.
+    fn strip_mine(&mut self, control: LoopControl, size: i64) -> Fallible<(LoopControl, LoopControl)> {
+        let span = control.span;
+        let name = Name { text: format!("{}.tile", self.symbol(control.variable).name), span };
+        let unit = self.unit_of(self.scope);
+        let variable = self.within(unit, |this| this.new_symbol(&name, Class::Variable));
+        self.symbol_mut(variable).ty = Some(Type::INDEX);
+        let number = |value: i64| Expr::integer(value, Type::INDEX, span);
+        let [lower, upper, step] = control.bounds().map(|bound| self.convert(bound.clone(), Type::INDEX));
+        let first = self.symbol_expr(variable, span);
+        let mut chain = |start: &Expr, steps: &[(Operator, &Expr)]| {
+            steps.iter().try_fold(start.clone(), |left, (operator, right)| self.binary(operator, left, (*right).clone(), span))
+        };
+        let last = chain(&upper, &[(Operator::Subtract, &lower), (Operator::Add, &step), (Operator::Divide, &step), (Operator::Subtract, &number(1))])?;
+        let full_end = chain(&first, &[(Operator::Add, &number(size - 1))])?;
+        let end = self.intrinsic_function(Intrinsic::Min, "min", vec![Actual::from(full_end), last.clone().into()], span)?;
+        let mut value_at = |iteration: Expr| {
+            let offset = self.binary(&Operator::Multiply, iteration, step.clone(), span)?;
+            self.binary(&Operator::Add, lower.clone(), offset, span).map(|value| self.convert(value, control.lower.ty))
+        };
+        let (from, to) = (value_at(first)?, value_at(end)?);
+        Ok((LoopControl { variable, lower: number(0), upper: last, step: number(size), span }, LoopControl { lower: from, upper: to, ..control }))
+    }
+}

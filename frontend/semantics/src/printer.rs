@@ -1,0 +1,164 @@
+//! Writes types, constants and expressions back as Fortran.
+
+use crate::*;
+
+/// Says how to spell what has a name.
+pub(crate) trait Names {
+    fn symbol(&self, id: SymbolId) -> String;
+    fn derived_type(&self, id: TypeId) -> String;
+}
+
+impl Names for Program {
+    fn symbol(&self, id: SymbolId) -> String {
+        self.symbols[id].name.clone()
+    }
+
+    fn derived_type(&self, id: TypeId) -> String {
+        self.types[id].name.clone()
+    }
+}
+
+pub(crate) struct Printer<'a> {
+    pub program: &'a Program,
+    pub names: &'a dyn Names,
+}
+
+pub(crate) fn join<T>(items: impl IntoIterator<Item = T>, print: impl FnMut(T) -> String) -> String {
+    items.into_iter().map(print).collect::<Vec<_>>().join(",")
+}
+
+impl Program {
+    pub fn describe_type(&self, ty: Type) -> String {
+        Printer { program: self, names: self }.ty(ty)
+    }
+
+    pub fn describe(&self, expr: &Expr) -> String {
+        Printer { program: self, names: self }.expr(expr)
+    }
+}
+
+impl Printer<'_> {
+    pub fn ty(&self, ty: Type) -> String {
+        match ty {
+            Type::Integer(kind) => format!("integer({kind})"),
+            Type::Real(kind) => format!("real({kind})"),
+            Type::Complex(kind) => format!("complex({kind})"),
+            Type::Logical(kind) => format!("logical({kind})"),
+            Type::Character => "character".into(),
+            Type::Derived(id) => format!("type({})", self.names.derived_type(id)),
+            Type::Procedure => "procedure".into(),
+            Type::Typeless => "type(*)".into(),
+        }
+    }
+
+    fn constructor_type(&self, ty: Type, length: impl FnOnce() -> String) -> String {
+        match ty {
+            Type::Derived(id) => self.names.derived_type(id),
+            Type::Character => format!("character({})", length()),
+            _ => self.ty(ty),
+        }
+    }
+
+    pub fn constant(&self, value: &Constant, ty: Type) -> String {
+        let kind = ty.kind();
+        match value {
+            Constant::Integer(value) if *value == i64::MIN >> (64 - 8 * kind) => format!("({}_{kind}-1_{kind})", value + 1),
+            Constant::Integer(value) => format!("{value}_{kind}"),
+            Constant::Real(value) if value.is_nan() => format!("(0._{kind}/0._{kind})"),
+            Constant::Real(value) if value.is_infinite() => format!("({}._{kind}/0._{kind})", value.signum()),
+            Constant::Real(value) => format!("{value:e}_{kind}"),
+            Constant::Complex(real, imaginary) => format!("({})", join([real, imaginary], |part| self.constant(&Constant::Real(*part), ty))),
+            Constant::Logical(value) => format!(".{value}._{kind}"),
+            Constant::Text(text) => quote(text),
+            Constant::Null => "null()".into(),
+            Constant::Record(values) => self.structure(ty, |index, component| {
+                let has_value = values[index] != Constant::Null || component.has(Attrs::INDIRECT);
+                has_value.then(|| self.constant(&values[index], component.data_type()))
+            }),
+            Constant::Array(extents, elements) => {
+                let length = || elements.first().and_then(Constant::as_text).map_or(0, <[u8]>::len).to_string();
+                let vector = format!("[{}::{}]", self.constructor_type(ty, length), join(elements.iter(), |element| self.constant(element, ty)));
+                if extents.len() == 1 { vector } else { format!("reshape({vector},shape=[{}])", join(extents.iter(), i64::to_string)) }
+            }
+        }
+    }
+
+    fn structure(&self, ty: Type, value: impl Fn(usize, &Symbol) -> Option<String>) -> String {
+        let components = self.program.components(ty).iter().map(|&id| &self.program.symbols[id]).enumerate();
+        let given = components.filter_map(|(index, component)| Some(format!("{}={}", component.name, value(index, component)?)));
+        format!("{}({})", self.constructor_type(ty, String::new), join(given, |text| text))
+    }
+
+    fn optional(&self, expr: Option<&Expr>) -> String {
+        expr.map(|expr| self.expr(expr)).unwrap_or_default()
+    }
+
+    fn operand(&self, expr: &Expr) -> String {
+        let text = self.expr(expr);
+        if matches!(expr.kind, ExprKind::Unary(..) | ExprKind::Binary(..)) || text.starts_with('-') { format!("({text})") } else { text }
+    }
+
+    pub fn expr(&self, expr: &Expr) -> String {
+        match &expr.kind {
+            ExprKind::Constant(value) => self.constant(value, expr.ty),
+            ExprKind::Symbol(id) => self.names.symbol(*id),
+            ExprKind::Component(base, id) => format!("{}%{}", self.expr(base), self.program.symbols[*id].name),
+            ExprKind::ComplexPart(base, imaginary) => format!("{}%{}", self.expr(base), if *imaginary { "im" } else { "re" }),
+            ExprKind::Index(base, subscripts) => {
+                let subscript = |subscript: &Subscript| match subscript {
+                    Subscript::Value(value) => self.expr(value),
+                    Subscript::Range(parts) => {
+                        let step = parts[2].as_ref().map(|step| format!(":{}", self.expr(step))).unwrap_or_default();
+                        format!("{}:{}{step}", self.optional(parts[0].as_ref()), self.optional(parts[1].as_ref()))
+                    }
+                };
+                format!("{}({})", self.expr(base), join(subscripts, subscript))
+            }
+            ExprKind::Substring(base, first, last) => format!("{}({}:{})", self.expr(base), self.optional(first.as_deref()), self.optional(last.as_deref())),
+            ExprKind::Paren(inner) => format!("({})", self.expr(inner)),
+            ExprKind::Let(_, body) => self.expr(body),
+            ExprKind::Convert(inner) => {
+                let name = match expr.ty {
+                    Type::Integer(_) => "int",
+                    Type::Real(_) => "real",
+                    Type::Complex(_) => "cmplx",
+                    _ => "logical",
+                };
+                format!("{name}({},kind={})", self.expr(inner), expr.ty.kind())
+            }
+            ExprKind::Unary(operator, operand) => format!("{}{}", operator.spelling(), self.operand(operand)),
+            ExprKind::Binary(operator, left, right) => format!("{}{}{}", self.operand(left), operator.spelling(), self.operand(right)),
+            ExprKind::Intrinsic(intrinsic, args) => {
+                let dummies = intrinsic.dummies();
+                let given = args.iter().enumerate().filter_map(|(index, arg)| Some((index, arg.as_ref()?)));
+                let keyword = |index: usize| dummies.get(index).filter(|_| args[..index].iter().any(Option::is_none)).map(|dummy| format!("{}=", dummy.name));
+                format!("{}({})", intrinsic.name(), join(given, |(index, arg)| keyword(index).unwrap_or_default() + &self.expr(arg)))
+            }
+            ExprKind::Call(call) => {
+                let given = call.args.iter().enumerate().filter_map(|(index, arg)| Some((index, arg.as_ref()?)));
+                let keyword = |index: usize| call.signature.as_ref().map(|signature| format!("{}=", self.program.symbols[signature.dummies[index]].name));
+                format!("{}({})", self.expr(&call.callee), join(given, |(index, arg)| keyword(index).unwrap_or_default() + &self.expr(arg)))
+            }
+            ExprKind::Constructor(items, length) => {
+                let ty = length.as_ref().map(|length| self.constructor_type(expr.ty, || self.expr(length)) + "::");
+                format!("[{}{}]", ty.unwrap_or_default(), join(items, |item| self.expr(item)))
+            }
+            ExprKind::ImpliedDo(items, control) => {
+                let variable = &self.program.symbols[control.variable].name;
+                format!("({},{variable}={})", join(items, |item| self.expr(item)), join(control.bounds(), |bound| self.expr(bound)))
+            }
+            ExprKind::Structure(values) => self.structure(expr.ty, |index, _| Some(self.expr(&values[index]))),
+        }
+    }
+}
+
+/// Bytes that are not printable ASCII are written with `char`, so that the text survives any editor.
+fn quote(text: &[u8]) -> String {
+    let is_plain = |byte: &u8| (b' '..=b'~').contains(byte) && *byte != b'\\';
+    let piece = |bytes: &[u8]| match is_plain(&bytes[0]) {
+        true => format!("\"{}\"", String::from_utf8_lossy(bytes).replace('"', "\"\"")),
+        false => format!("char({})", bytes[0]),
+    };
+    let pieces: Vec<String> = text.chunk_by(|a, b| is_plain(a) && is_plain(b)).map(piece).collect();
+    if pieces.is_empty() { "\"\"".into() } else { pieces.join("//") }
+}

@@ -1,0 +1,369 @@
+//! Executable statements. Loops other than counted ones, `select`, `exit` and `return` become jumps and tests.
+
+use crate::analyser::Analyser;
+use crate::calls::Actual;
+use crate::scope::ScopeKind;
+use crate::type_specs::expression_of;
+use crate::*;
+use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
+use fortile_syntax::ast::{self, Arg, ArgValue, Declaration, LoopKind, Name};
+use std::collections::HashMap;
+
+/// Labels in the source have at most five digits.
+pub const RETURN_LABEL: Label = 100_000;
+
+#[derive(Default)]
+pub struct Flow {
+    pub formats: HashMap<Label, Vec<u8>>,
+    pub loop_variables: Vec<SymbolId>,
+    made_labels: Label,
+    enclosing: Vec<Enclosing>,
+}
+
+struct Enclosing {
+    name: Option<String>,
+    exit: Label,
+    cycle: Option<Label>,
+}
+
+impl Flow {
+    fn new_label(&mut self) -> Label {
+        self.made_labels += 1;
+        RETURN_LABEL + self.made_labels
+    }
+
+    fn note_formats(&mut self, block: &[ast::Stmt]) {
+        for statement in block {
+            if let (ast::StmtKind::Format(text), Some(label)) = (&statement.kind, statement.label) {
+                self.formats.insert(label, text.clone());
+            }
+            statement.kind.blocks().into_iter().for_each(|inner| self.note_formats(inner));
+        }
+    }
+}
+
+impl Analyser<'_> {
+    pub fn procedure_body(&mut self, written: &[ast::Stmt], first_executable: usize, span: Span) -> Vec<Stmt> {
+        self.flow = Flow::default();
+        self.flow.note_formats(written);
+        let errors = self.diagnostics.len();
+        let mut body = self.block(&written[first_executable..]);
+        body.push(StmtKind::Label(RETURN_LABEL).at(span));
+        if errors == self.diagnostics.len() {
+            self.diagnostics.extend(branches::check_and_prune(&mut body));
+            self.settle_sharing(&mut body);
+        }
+        body
+    }
+
+    pub fn block(&mut self, written: &[ast::Stmt]) -> Vec<Stmt> {
+        let mut block = Vec::new();
+        for statement in written {
+            let span = statement.span;
+            block.extend(statement.label.map(|label| StmtKind::Label(label).at(span)));
+            let is_loop = matches!(statement.kind, ast::StmtKind::Do(..));
+            let exit = (is_loop || statement.name.is_some()).then(|| self.flow.new_label());
+            let cycle = is_loop.then(|| self.flow.new_label());
+            self.flow.enclosing.extend(exit.map(|exit| Enclosing { name: statement.name.as_ref().map(|name| name.text.clone()), exit, cycle }));
+            let outcome = self.statement(&statement.kind, span);
+            block.extend(self.recover(outcome).flatten().map(|kind| kind.at(span)));
+            self.flow.enclosing.pop_if(|_| exit.is_some());
+            block.extend(exit.map(|exit| StmtKind::Label(exit).at(span)));
+        }
+        block
+    }
+
+    pub fn statement(&mut self, written: &ast::StmtKind, span: Span) -> Fallible<Option<StmtKind>> {
+        use ast::StmtKind as Written;
+        Ok(Some(match written {
+            Written::Continue | Written::Format(_) => return Ok(None),
+            Written::Declaration(declaration) => match &**declaration {
+                Declaration::Data(sets) => return sets.iter().try_for_each(|(objects, values)| self.data_set(objects, values)).map(|()| None),
+                Declaration::Directive(directive) if directive.leaves == [fortile_syntax::omp::Leaf::Allocate] => return self.declarative_directive(directive).map(|()| None),
+                _ => return fail(span, "a declaration cannot follow an executable statement"),
+            },
+            Written::Assign(target, value) => {
+                let (target, value) = (self.assignment_target(target)?, self.value(value)?);
+                self.assignment(target, value, span)?
+            }
+            Written::PointerAssign(pointer, target) => self.pointer_assignment(pointer, target)?,
+            Written::Call(call) => self.call_statement(call)?,
+            Written::If(branches) => StmtKind::If(self.branches(branches, Self::condition)),
+            Written::Where(branches) => self.where_construct(branches)?,
+            Written::Forall(header, body) => self.in_construct(|this| this.forall(header, body))?,
+            Written::Do(kind, body) => self.do_construct(kind, body, span)?,
+            Written::Select(selector, cases) => self.select(selector, cases)?,
+            Written::Associate(names, body) => {
+                let selectors: Vec<Expr> = names.iter().map(|name| self.value(&name.1)).collect::<Fallible<_>>()?;
+                self.in_construct(|this| {
+                    let bound = names.iter().zip(selectors).map(|(name, selector)| this.associate_name(&name.0, selector)).collect::<Fallible<_>>()?;
+                    Ok(StmtKind::Associate(bound, this.block(body)))
+                })?
+            }
+            Written::Block(body) => {
+                let scope = self.new_scope(ScopeKind::Block, self.scope, &format!("B{}", self.scopes.len()));
+                self.within(scope, |this| {
+                    let first_executable = this.specification_part(body, None);
+                    let statements = this.block(&body[first_executable..]);
+                    StmtKind::Block(this.finish_scope(), statements)
+                })
+            }
+            Written::Exit(name) => StmtKind::Goto(self.enclosing(name.as_ref(), span)?.exit),
+            Written::Cycle(name) => StmtKind::Goto(self.enclosing(name.as_ref(), span)?.cycle.map_or_else(|| fail(span, "only a loop can be cycled"), Ok)?),
+            Written::Goto(label) => StmtKind::Goto(*label),
+            Written::ComputedGoto(labels, selector) => {
+                let selector = self.integer(selector)?;
+                self.jump_by_value(selector, labels.iter().zip(1..).map(|(&label, value)| (Operator::Eq, value, label)).collect())?
+            }
+            Written::ArithmeticIf(selector, [negative, zero, positive]) => {
+                let selector = self.scalar_of(selector, "integer or real", |ty| matches!(ty, Type::Integer(_) | Type::Real(_)))?;
+                self.jump_by_value(selector, vec![(Operator::Lt, 0, *negative), (Operator::Eq, 0, *zero), (Operator::Ne, 0, *positive)])?
+            }
+            Written::Return(None) => StmtKind::Goto(RETURN_LABEL),
+            Written::Return(Some(_)) => return unsupported(span, "alternate returns"),
+            Written::Stop { is_error, code, quiet } => StmtKind::Stop {
+                is_error: *is_error,
+                code: code.as_ref().map(|code| self.scalar_of(code, "integer or character", |ty| ty.is_integer() || ty == Type::Character)).transpose()?,
+                quiet: quiet.as_ref().map(|quiet| self.condition(quiet)).transpose()?,
+            },
+            Written::Allocate(spec, args) => self.allocate(spec.as_ref(), args)?,
+            Written::Deallocate(args) => self.deallocate(args)?,
+            Written::Nullify(args) => self.nullify(args)?,
+            Written::Io(verb, control, items) => StmtKind::Io(Box::new(self.io(*verb, control, items, span)?)),
+            Written::Omp(directive, body) => self.executable_directive(directive, body)?,
+        }))
+    }
+
+    fn assignment_target(&mut self, written: &ast::Expr) -> Fallible<Expr> {
+        match written.as_call() {
+            Some((name, _)) if self.lookup(&name.text).is_none() => {
+                let visible = self.ancestors(self.scope).flat_map(|scope| self.scopes[scope].names.keys()).map(String::as_str);
+                Err(Diagnostic::error(name.span, format!("'{}' is not a declared array", name.text)).suggesting(&name.text, visible))
+            }
+            _ => self.definable(written),
+        }
+    }
+
+    pub fn assignment(&mut self, target: Expr, value: Expr, span: Span) -> Fallible<StmtKind> {
+        let is_intrinsic = !matches!(target.ty, Type::Derived(_)) && (value.rank == 0 || value.rank == target.rank) && self.assignable(value.clone(), target.ty).is_ok();
+        if let Some(generic) = self.lookup("assignment(=)").filter(|_| !is_intrinsic) {
+            let actuals = vec![Actual::from(target.clone()), self.parenthesised(value.clone()).into()];
+            if let Some(specific) = self.choose_specific(generic, &actuals) {
+                return self.subroutine_call(self.procedure_expr(specific, span), actuals, span);
+            }
+        }
+        if target.rank == 0 && value.rank > 0 {
+            return fail(value.span, "an array cannot be assigned to a scalar");
+        }
+        self.conformable_rank([&target, &value])?;
+        let value = self.assignable(value, target.ty)?;
+        Ok(StmtKind::Assign(target, value))
+    }
+
+    fn branches(&mut self, written: &[ast::Branch], test: fn(&mut Self, &ast::Expr) -> Fallible<Expr>) -> Vec<Branch> {
+        let mut branch = |(condition, body): &ast::Branch| {
+            let condition = condition.as_ref().map(|condition| test(self, condition)).transpose();
+            (self.recover(condition).flatten(), self.block(body))
+        };
+        written.iter().map(&mut branch).collect()
+    }
+
+    fn where_construct(&mut self, written: &[ast::Branch]) -> Fallible<StmtKind> {
+        let branches = self.branches(written, |this, mask| {
+            let mask = this.value(mask)?;
+            if mask.rank > 0 && mask.ty.is_logical() { Ok(mask) } else { fail(mask.span, "a mask is a logical array") }
+        });
+        let masks = || branches.iter().filter_map(|branch| branch.0.as_ref());
+        for statement in branches.iter().flat_map(|branch| &branch.1) {
+            match &statement.kind {
+                StmtKind::Assign(shaped, _) if shaped.rank > 0 => drop(self.conformable_rank(masks().chain([shaped]))?),
+                StmtKind::Where(inner) => drop(self.conformable_rank(masks().chain(&inner[0].0))?),
+                StmtKind::Label(_) => {}
+                StmtKind::Call(_) => return unsupported(statement.span, "defined assignment under a mask"),
+                _ => return fail(statement.span, "'where' may hold only array assignments"),
+            }
+        }
+        Ok(StmtKind::Where(branches))
+    }
+
+    /// Declares the indices in the current scope. The first index comes last, as the innermost loop.
+    fn index_header(&mut self, header: &[Arg]) -> Fallible<(Vec<LoopControl>, Option<Expr>)> {
+        let (mut loops, mut mask) = (Vec::new(), None);
+        let names_type = |arg: &&Arg| arg.keyword.as_ref().is_some_and(|keyword| keyword.text == "::");
+        let ty = header.iter().find(names_type).map(|ty| {
+            let parameters = vec![Arg { keyword: None, ..ty.clone() }];
+            self.type_spec(&ast::TypeSpec { keyword: ast::TypeKeyword::Type, parameters, star: None, span: ty.span })
+        });
+        let ty = ty.transpose()?;
+        for arg in header.iter().filter(|arg| !names_type(arg)) {
+            match (&arg.keyword, &arg.value) {
+                (Some(name), ArgValue::Range(Some(lower), Some(upper), step)) if mask.is_none() => {
+                    let variable = if let Some((ty, _)) = ty { self.typed_variable(name, ty)? } else { self.statement_entity(name)? };
+                    let control = ast::LoopControl { variable: name.clone(), lower: lower.clone(), upper: upper.clone(), step: step.as_deref().cloned() };
+                    loops.insert(0, self.loop_control(&control, variable)?);
+                }
+                (None, ArgValue::Expr(written)) if mask.is_none() && !loops.is_empty() => mask = Some(self.condition(written)?),
+                _ => return fail(arg.span, "expected 'index = first:last[:step]'"),
+            }
+        }
+        Ok((loops, mask))
+    }
+
+    fn forall(&mut self, header: &[Arg], written: &[ast::Stmt]) -> Fallible<StmtKind> {
+        let (loops, mask) = self.index_header(header)?;
+        let body = self.block(written);
+        for statement in &body {
+            match statement.kind {
+                StmtKind::Assign(..) | StmtKind::Forall(..) | StmtKind::Label(_) => {}
+                StmtKind::Where(_) | StmtKind::PointerAssign(..) | StmtKind::Call(_) => {
+                    return unsupported(statement.span, "'where', pointer assignment and defined assignment inside 'forall'");
+                }
+                _ => return fail(statement.span, "'forall' may hold only assignments"),
+            }
+        }
+        Ok(StmtKind::Forall(loops, mask, body))
+    }
+
+    fn loop_body(&mut self, variables: &[SymbolId], written: &[ast::Stmt], span: Span) -> Vec<Stmt> {
+        let cycle = self.flow.enclosing.last().and_then(|innermost| innermost.cycle).expect("a loop has a cycle label");
+        self.flow.loop_variables.extend(variables);
+        let mut body = self.block(written);
+        self.flow.loop_variables.truncate(self.flow.loop_variables.len() - variables.len());
+        body.push(StmtKind::Label(cycle).at(span));
+        body
+    }
+
+    fn do_construct(&mut self, kind: &LoopKind, written: &[ast::Stmt], span: Span) -> Fallible<StmtKind> {
+        Ok(match kind {
+            LoopKind::Forever => StmtKind::Repeat(self.loop_body(&[], written, span)),
+            LoopKind::While(condition) => {
+                let condition = self.condition(condition).and_then(|condition| self.unary(&Operator::Not, condition, span));
+                let leave = StmtKind::Goto(self.enclosing(None, span)?.exit).at(span);
+                let body = self.loop_body(&[], written, span);
+                StmtKind::Repeat([StmtKind::If(vec![(Some(condition?), vec![leave])]).at(span)].into_iter().chain(body).collect())
+            }
+            LoopKind::Counted(control) => {
+                let variable = self.variable(&control.variable)?;
+                let checked = self.check_definable(&self.symbol_expr(variable, control.variable.span)).and_then(|()| self.loop_control(control, variable));
+                let body = self.loop_body(&[variable], written, span);
+                StmtKind::Do(checked?, body)
+            }
+            LoopKind::Concurrent { header, locality } => self.in_construct(|this| this.do_concurrent(header, locality, written, span))?,
+        })
+    }
+
+    fn do_concurrent(&mut self, header: &[Arg], locality: &[ast::Attribute], written: &[ast::Stmt], span: Span) -> Fallible<StmtKind> {
+        let (mut loops, mask) = self.index_header(header)?;
+        let indices: Vec<SymbolId> = loops.iter().map(|control| control.variable).collect();
+        let (mut locals, mut body, mut frozen) = (Vec::new(), Vec::new(), Vec::new());
+        for ast::Attribute { name: word, args } in locality.iter().filter(|clause| clause.name.text != "default") {
+            for name in args.iter().map(|arg| arg.name().map_or_else(|| fail(arg.span, "expected a variable"), Ok)) {
+                let outer = name.as_ref().map_err(Clone::clone).and_then(|name| self.variable(name))?;
+                match word.text.as_str() {
+                    // Run in order, the iterations reduce into the variable itself.
+                    "shared" | "reduce" => continue,
+                    "local" | "local_init" if !self.symbol(outer).has_descriptor() => {}
+                    "local" | "local_init" => return unsupported(word.span, "a local copy of a pointer or an assumed-shape array"),
+                    _ => return fail(word.span, "expected 'local', 'local_init', 'shared', 'reduce' or 'default(none)'"),
+                }
+                let local = self.statement_entity(&name?)?;
+                self.symbol_mut(local).shape = self.symbol(outer).shape.clone();
+                locals.push(local);
+                body.extend((word.text == "local_init").then(|| StmtKind::Assign(self.symbol_expr(local, span), self.symbol_expr(outer, span)).at(span)));
+            }
+        }
+        body.extend(self.loop_body(&indices, written, span));
+        let mut nest = StmtKind::Block(locals, body).at(span);
+        if mask.is_some() {
+            nest = StmtKind::If(vec![(mask, vec![nest])]).at(span);
+        }
+        while let Some(mut control) = loops.pop() {
+            for bound in [&mut control.lower, &mut control.upper, &mut control.step].into_iter().filter(|bound| bound.as_constant().is_none()) {
+                let (name, value) = self.frozen(bound.clone())?;
+                *bound = self.symbol_expr(name, span);
+                frozen.push((name, value));
+            }
+            nest = StmtKind::Do(control, vec![nest]).at(span);
+        }
+        Ok(StmtKind::Associate(frozen, vec![StmtKind::Block(indices, vec![nest]).at(span)]))
+    }
+
+    fn associate_name(&mut self, name: &Name, selector: Expr) -> Fallible<(SymbolId, Expr)> {
+        let id = self.typed_variable(name, selector.ty)?;
+        let is_variable = self.program.is_variable(&selector) && !selector.has_vector_subscript();
+        let is_target = selector.path().any(|part| self.symbol(part).has(Attrs::TARGET | Attrs::POINTER));
+        let length = self.program.static_length(&selector).map_or(Length::Assumed, |length| Length::Given(Expr::integer(length, Type::INDEX, name.span)));
+        let symbol = self.symbol_mut(id);
+        symbol.attrs |= Attrs::ASSOCIATE;
+        symbol.attrs.set(Attrs::READ_ONLY, !is_variable);
+        symbol.attrs.set(Attrs::TARGET, is_target);
+        symbol.length = if selector.ty == Type::Character { length } else { Length::None };
+        if selector.rank > 0 {
+            symbol.shape = Shape::Open(vec![Expr::integer(1, Type::INDEX, name.span); selector.rank]);
+        }
+        Ok((id, selector))
+    }
+
+    /// A nameless variable that holds what `value` was when its construct began.
+    pub fn frozen(&mut self, value: Expr) -> Fallible<(SymbolId, Expr)> {
+        let value = self.parenthesised(value);
+        self.in_construct(|this| this.associate_name(&Name { text: "value".into(), span: value.span }, value))
+    }
+
+    fn jump_by_value(&mut self, selector: Expr, tests: Vec<(Operator, i64, Label)>) -> Fallible<StmtKind> {
+        let span = selector.span;
+        let binding = self.frozen(selector)?;
+        let mut branches = Vec::new();
+        for (operator, value, label) in tests {
+            let test = self.binary(&operator, self.symbol_expr(binding.0, span), Expr::integer(value, Type::INTEGER, span), span)?;
+            branches.push((Some(test), vec![StmtKind::Goto(label).at(span)]));
+        }
+        Ok(StmtKind::Associate(vec![binding], vec![StmtKind::If(branches).at(span)]))
+    }
+
+    fn select(&mut self, selector: &ast::Expr, cases: &[(Option<Vec<Arg>>, Vec<ast::Stmt>)]) -> Fallible<StmtKind> {
+        let span = selector.span;
+        let selector = self.scalar_of(selector, "integer, logical or character", |ty| matches!(ty, Type::Integer(_) | Type::Logical(_) | Type::Character))?;
+        let binding = self.frozen(selector)?;
+        let (mut branches, mut default) = (Vec::new(), None);
+        for (values, body) in cases {
+            let mut any: Option<Expr> = None;
+            for value in values.iter().flatten() {
+                let test = self.case_test(self.symbol_expr(binding.0, span), value)?;
+                any = Some(if let Some(earlier) = any { self.binary(&Operator::Or, earlier, test, span)? } else { test });
+            }
+            let body = self.block(body);
+            if any.is_some() {
+                branches.push((any, body));
+            } else if default.replace((None, body)).is_some() {
+                return fail(span, "this 'select case' has two defaults");
+            }
+        }
+        branches.extend(default);
+        Ok(StmtKind::Associate(vec![binding], vec![StmtKind::If(branches).at(span)]))
+    }
+
+    fn case_test(&mut self, selector: Expr, value: &Arg) -> Fallible<Expr> {
+        let mut compare = |operator: Operator, written: &ast::Expr| {
+            let bound = self.scalar_of(written, "constant of the selector's type", |ty| std::mem::discriminant(&ty) == std::mem::discriminant(&selector.ty))?;
+            self.constant(&bound)?;
+            self.binary(&operator, selector.clone(), bound, written.span)
+        };
+        match &value.value {
+            ArgValue::Range(Some(first), Some(last), None) => {
+                let (above, below) = (compare(Operator::Ge, first)?, compare(Operator::Le, last)?);
+                self.binary(&Operator::And, above, below, value.span)
+            }
+            ArgValue::Range(Some(first), None, None) => compare(Operator::Ge, first),
+            ArgValue::Range(None, Some(last), None) => compare(Operator::Le, last),
+            _ => compare(if selector.ty.is_logical() { Operator::Eqv } else { Operator::Eq }, expression_of(value)?),
+        }
+    }
+
+    fn enclosing(&self, name: Option<&Name>, span: Span) -> Fallible<&Enclosing> {
+        let matches = |construct: &&Enclosing| name.map_or(construct.cycle.is_some(), |name| construct.name.as_ref() == Some(&name.text));
+        self.flow.enclosing.iter().rfind(matches).ok_or_else(|| {
+            Diagnostic::error(span, name.map_or("this is not inside a loop".into(), |name| format!("this is not inside a construct named '{}'", name.text)))
+        })
+    }
+}

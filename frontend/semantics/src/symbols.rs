@@ -1,0 +1,257 @@
+//! What names stand for.
+
+use crate::omp::{Construct, DeclaredReduction, Variant};
+use crate::{Constant, Expr, Intrinsic, Stmt};
+use fortile_source::Span;
+use la_arena::{Arena, Idx};
+use std::rc::Rc;
+
+pub type SymbolId = Idx<Symbol>;
+pub type TypeId = Idx<DerivedType>;
+pub type AreaId = Idx<Area>;
+
+/// A checked source file, with whatever it uses from modules.
+#[derive(Default)]
+pub struct Program {
+    pub symbols: Arena<Symbol>,
+    pub types: Arena<DerivedType>,
+    pub areas: Arena<Area>,
+    pub procedures: Vec<Procedure>,
+    /// `declare target` directives, with their lists as clauses.
+    pub device_declarations: Vec<Construct>,
+}
+
+/// The number is the kind: the size in bytes of the value, or of each part of a complex one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Integer(u8),
+    Real(u8),
+    Complex(u8),
+    Logical(u8),
+    Character,
+    Derived(TypeId),
+    Procedure,
+    /// `type(*)`, a BOZ constant, or `null()` with no mold.
+    Typeless,
+}
+
+impl Type {
+    pub const INTEGER: Type = Type::Integer(4);
+    pub const INDEX: Type = Type::Integer(8);
+    pub const LOGICAL: Type = Type::Logical(4);
+
+    pub fn kind(self) -> u8 {
+        match self {
+            Type::Integer(kind) | Type::Real(kind) | Type::Complex(kind) | Type::Logical(kind) => kind,
+            _ => 1,
+        }
+    }
+
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Type::Integer(_) | Type::Real(_) | Type::Complex(_))
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self, Type::Integer(_))
+    }
+
+    pub fn is_logical(self) -> bool {
+        matches!(self, Type::Logical(_))
+    }
+
+    /// Whether a value fits a register.
+    pub fn is_plain(self) -> bool {
+        self.is_numeric() || self.is_logical()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Length {
+    #[default]
+    None,
+    Given(Expr),
+    Assumed,
+    Deferred,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Shape {
+    #[default]
+    Scalar,
+    /// Lower and upper bounds; an assumed-size array lacks its last upper bound.
+    Explicit(Vec<(Expr, Option<Expr>)>),
+    /// Lower bounds. With `allocatable` or `pointer` the shape is deferred and they mean nothing.
+    Open(Vec<Expr>),
+}
+
+impl Shape {
+    pub fn rank(&self) -> usize {
+        match self {
+            Shape::Scalar => 0,
+            Shape::Explicit(bounds) => bounds.len(),
+            Shape::Open(lower) => lower.len(),
+        }
+    }
+
+    pub fn is_assumed_size(&self) -> bool {
+        matches!(self, Shape::Explicit(bounds) if bounds.iter().any(|bound| bound.1.is_none()))
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq)]
+    pub struct Attrs: u32 {
+        const ALLOCATABLE = 1;
+        const POINTER = 1 << 1;
+        const TARGET = 1 << 2;
+        const SAVE = 1 << 3;
+        const OPTIONAL = 1 << 4;
+        const VALUE = 1 << 5;
+        const IN = 1 << 6;
+        const OUT = 1 << 7;
+        const CONTIGUOUS = 1 << 8;
+        const VOLATILE = 1 << 9;
+        const PROTECTED = 1 << 10;
+        const PRIVATE = 1 << 11;
+        const NOPASS = 1 << 12;
+        const BIND_C = 1 << 13;
+        const PURE = 1 << 14;
+        const ELEMENTAL = 1 << 15;
+        const RECURSIVE = 1 << 16;
+        const DUMMY = 1 << 17;
+        const RESULT = 1 << 18;
+        /// Used by an internal procedure.
+        const CAPTURED = 1 << 19;
+        const THREADPRIVATE = 1 << 20;
+        const EQUIVALENCED = 1 << 21;
+        const COMMON = 1 << 22;
+        /// Declared in a module's specification part.
+        const MODULE = 1 << 23;
+        /// The name of an `associate` selector.
+        const ASSOCIATE = 1 << 24;
+        const INTERNAL = 1 << 25;
+        const ABSTRACT = 1 << 26;
+        /// An associate name whose selector is not a variable.
+        const READ_ONLY = 1 << 27;
+        /// Named by `declare target`.
+        const ON_DEVICE = 1 << 28;
+        const INDIRECT = Self::ALLOCATABLE.bits() | Self::POINTER.bits();
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Class {
+    /// Declared, but not yet known to be a variable or a function.
+    #[default]
+    Undecided,
+    Variable,
+    Constant(Constant),
+    /// With the procedure whose signature is its interface, if that is explicit.
+    Procedure(Option<SymbolId>),
+    /// With the derived type of the same name, if there is one.
+    Generic(Vec<SymbolId>, Option<SymbolId>),
+    Intrinsic(Intrinsic),
+    StatementFunction(Vec<SymbolId>, Expr),
+    Type(TypeId),
+    Namelist(Vec<SymbolId>),
+    Common(Vec<SymbolId>),
+    Reductions(Vec<DeclaredReduction>),
+    /// Any use is an error with this message.
+    Unusable(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Symbol {
+    pub name: String,
+    pub span: Span,
+    pub class: Class,
+    pub ty: Option<Type>,
+    pub length: Length,
+    pub shape: Shape,
+    pub attrs: Attrs,
+    pub initial: Option<Constant>,
+    pub signature: Option<Rc<Signature>>,
+    /// The name in the object file, for a procedure or a `bind(c)` variable.
+    pub link_name: Option<String>,
+    /// Where a variable lies if it is static or shares storage.
+    pub area: Option<AreaId>,
+    /// The offset in its area, or of a component in its type.
+    pub offset: u64,
+    /// The module that declares it.
+    pub module: Option<String>,
+    pub variants: Vec<Variant>,
+    /// The allocator and the alignment that an `allocate` directive gives it.
+    pub allocator: Option<Box<[Expr; 2]>>,
+}
+
+impl Symbol {
+    pub fn has(&self, attrs: Attrs) -> bool {
+        self.attrs.intersects(attrs)
+    }
+
+    pub fn is_procedure(&self) -> bool {
+        matches!(self.class, Class::Procedure(_))
+    }
+
+    /// The type of the data; a procedure pointer's is `Procedure`.
+    pub fn data_type(&self) -> Type {
+        if self.is_procedure() { Type::Procedure } else { self.ty.unwrap_or(Type::Typeless) }
+    }
+
+    /// Whether it is stored or passed as a descriptor.
+    pub fn has_descriptor(&self) -> bool {
+        !self.is_procedure() && (self.has(Attrs::INDIRECT) || matches!(self.shape, Shape::Open(_)))
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Signature {
+    pub dummies: Vec<SymbolId>,
+    pub result: Option<SymbolId>,
+    /// `PURE`, `ELEMENTAL`, `RECURSIVE` and `BIND_C`.
+    pub attrs: Attrs,
+}
+
+#[derive(Debug, Default)]
+pub struct DerivedType {
+    pub name: String,
+    pub components: Vec<SymbolId>,
+    pub is_complete: bool,
+    /// `sequence` or `bind(c)`: such types are the same wherever they are declared alike.
+    pub is_sequence: bool,
+    pub is_bind_c: bool,
+    pub size: u64,
+    pub alignment: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    /// Equivalenced locals, made anew on each call.
+    Automatic,
+    Internal,
+    Exported,
+    Imported,
+    Common,
+}
+
+/// A stretch of memory that holds one or more variables.
+#[derive(Debug)]
+pub struct Area {
+    pub link_name: String,
+    pub linkage: Linkage,
+    pub size: u64,
+    pub alignment: u64,
+    /// All zero if absent.
+    pub image: Option<Vec<u8>>,
+    pub is_threadprivate: bool,
+}
+
+#[derive(Debug)]
+pub struct Procedure {
+    pub symbol: SymbolId,
+    pub is_main: bool,
+    /// Every variable, dummy argument and result, in the order declared.
+    pub variables: Vec<SymbolId>,
+    pub body: Vec<Stmt>,
+    pub internal: Vec<Procedure>,
+}

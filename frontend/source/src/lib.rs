@@ -1,0 +1,17 @@
+//! Source files, diagnostics, and the way from bytes to logical statements.
+
+mod condition;
+mod diagnostic;
+mod files;
+mod fixed_form;
+mod free_form;
+mod macros;
+mod preprocess;
+mod prescan;
+mod text;
+
+pub use diagnostic::{Diagnostic, Fallible, Severity, closest, fail, unsupported};
+pub use files::{FileId, Position, SourceMap, Span};
+pub use preprocess::preprocess;
+pub use prescan::{Form, ScanOptions, Statement, prescan};
+pub use text::Text;

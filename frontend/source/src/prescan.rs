@@ -1,0 +1,119 @@
+//! Logical statements: lines joined, comments dropped, letters outside constants in lower case.
+
+use crate::{Diagnostic, FileId, SourceMap, Text, fixed_form, free_form, preprocess};
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Free,
+    Fixed,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ScanOptions {
+    pub form: Form,
+    pub fixed_line_length: usize,
+    pub preprocess: bool,
+    pub openmp: bool,
+    /// Definitions in command-line order; `None` removes one.
+    pub macros: Vec<(String, Option<String>)>,
+    pub include_dirs: Vec<PathBuf>,
+    pub builtin_includes: &'static [(&'static str, &'static str)],
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub label: Option<u32>,
+    /// For a directive, what follows the sentinel.
+    pub text: Text,
+    pub is_directive: bool,
+    /// In fixed form the text holds no blanks outside constants.
+    pub form: Form,
+}
+
+pub fn prescan(sources: &mut SourceMap, file: FileId, options: &ScanOptions) -> (Vec<Statement>, Vec<Diagnostic>) {
+    let (lines, diagnostics) = preprocess(sources, file, options);
+    let mut joiner = Joiner { form: options.form, diagnostics, ..Joiner::default() };
+    match options.form {
+        Form::Free => free_form::join(&lines, options, &mut joiner),
+        Form::Fixed => fixed_form::join(&lines, options, &mut joiner),
+    }
+    joiner.finish_statement();
+    (joiner.statements, joiner.diagnostics)
+}
+
+/// Collects the bytes of the statement in progress.
+#[derive(Default)]
+pub(crate) struct Joiner {
+    form: Form,
+    text: Text,
+    pub label: Option<u32>,
+    pub is_directive: bool,
+    pub quote: Option<u8>,
+    /// Bytes still to come of an `nH` edit descriptor.
+    hollerith: usize,
+    statements: Vec<Statement>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Joiner {
+    pub fn in_constant(&self) -> bool {
+        self.quote.is_some() || self.hollerith > 0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.text.bytes.is_empty()
+    }
+
+    pub fn push(&mut self, byte: u8, origin: u32) {
+        if self.in_constant() {
+            self.hollerith = self.hollerith.saturating_sub(1);
+            self.quote = self.quote.filter(|&quote| quote != byte);
+            return self.text.push(byte, origin);
+        }
+        match byte {
+            b';' if !self.is_directive => self.finish_statement(),
+            _ if byte.is_ascii_whitespace() && (self.form == Form::Fixed || self.is_empty()) => {}
+            _ if byte.is_ascii_whitespace() => self.text.push(b' ', origin),
+            _ => {
+                match byte {
+                    b'"' | b'\'' => self.quote = Some(byte),
+                    b'h' | b'H' => self.hollerith = self.hollerith_count(),
+                    _ => {}
+                }
+                self.text.push(byte.to_ascii_lowercase(), origin);
+            }
+        }
+    }
+
+    fn hollerith_count(&self) -> usize {
+        let digits = self.text.bytes.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        let (before, count) = self.text.bytes.split_at(self.text.bytes.len() - digits);
+        let keyword = &self.text.bytes[self.text.skip_while(0, |byte| byte.is_ascii_digit() || byte == b' ')..];
+        let in_format = keyword.strip_prefix(b"format").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"("));
+        if !in_format || !matches!(before.last(), Some(b'(' | b',' | b'/' | b' ' | b':' | b'x')) {
+            return 0;
+        }
+        String::from_utf8_lossy(count).parse().unwrap_or(0)
+    }
+
+    pub fn finish_statement(&mut self) {
+        let mut text = std::mem::take(&mut self.text).trimmed();
+        let mut label = self.label.take();
+        let digits = text.skip_while(0, |byte| byte.is_ascii_digit());
+        if self.form == Form::Free && (1..=5).contains(&digits) && !self.is_directive {
+            label = String::from_utf8_lossy(&text.bytes[..digits]).parse().ok();
+            if digits == text.bytes.len() {
+                self.diagnostics.push(Diagnostic::error(text.whole_span(), "a label needs a statement"));
+            }
+            text = text.slice(digits..text.bytes.len()).trimmed();
+        }
+        if self.quote.is_some() {
+            self.diagnostics.push(Diagnostic::error(text.whole_span(), "character constant has no closing quote"));
+        } else if !text.bytes.is_empty() {
+            self.statements.push(Statement { label, text, is_directive: self.is_directive, form: self.form });
+        }
+        (self.quote, self.hollerith) = (None, 0);
+    }
+}

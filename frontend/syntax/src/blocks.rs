@@ -1,0 +1,163 @@
+//! Nests executable statements into their constructs and directives.
+
+use crate::ast::*;
+use crate::classify::{Context, Line};
+use crate::omp::{Association, ClauseKind, Directive, Leaf};
+use crate::units::{Builder, Classified};
+use fortile_source::Diagnostic;
+
+impl Builder<'_> {
+    /// Reads statements until one closes the block, or through the one labelled `last`.
+    pub fn block(&mut self, last: Option<Label>) -> Vec<Stmt> {
+        let mut block = Vec::new();
+        self.closed_label = None;
+        while self.statement(&mut block) && (last.is_none() || self.closed_label != last) {}
+        block
+    }
+
+    /// Returns false, having read nothing, at a line that closes or divides a block.
+    fn statement(&mut self, block: &mut Vec<Stmt>) -> bool {
+        let Some(next) = self.next(Context::Body) else { return false };
+        let Classified { label, ref name, span, .. } = next;
+        let mut stmt = Stmt { label, name: name.clone(), kind: StmtKind::Continue, span };
+        self.depth += 1;
+        let after = match next.line {
+            Line::Simple(kind) => {
+                (stmt.kind, self.closed_label) = (kind, label);
+                None
+            }
+            Line::Open(kind, last) => {
+                stmt.kind = kind;
+                self.fill(&mut stmt, last)
+            }
+            Line::Directive(directive) => {
+                stmt.kind = self.directive(directive);
+                None
+            }
+            _ => {
+                self.put_back(next);
+                self.depth -= 1;
+                return false;
+            }
+        };
+        self.depth -= 1;
+        block.push(stmt);
+        block.extend(after);
+        true
+    }
+
+    /// Reads a construct's blocks. Returns the label of its `end` if a jump there leaves the construct.
+    fn fill(&mut self, stmt: &mut Stmt, last: Option<Label>) -> Option<Stmt> {
+        let keyword = match &mut stmt.kind {
+            StmtKind::Declaration(declaration) => {
+                self.fill_declaration(declaration, stmt.span);
+                return None;
+            }
+            StmtKind::Do(_, body) => {
+                *body = self.block(last);
+                if last.is_none() || self.closed_label != last {
+                    body.extend(self.end("do", stmt.name.as_ref(), stmt.span));
+                }
+                return None;
+            }
+            StmtKind::If(branches) => {
+                self.branches(branches, |line| matches!(line, Line::Else(_)));
+                "if"
+            }
+            StmtKind::Where(branches) => {
+                self.branches(branches, |line| matches!(line, Line::ElseWhere(_)));
+                "where"
+            }
+            StmtKind::Select(_, cases) => {
+                while let Some(Line::Case(values)) = self.next_if(|line| matches!(line, Line::Case(_))).map(|next| next.line) {
+                    cases.push((values, self.block(None)));
+                }
+                "select"
+            }
+            StmtKind::Forall(_, body) => {
+                *body = self.block(None);
+                "forall"
+            }
+            StmtKind::Associate(_, body) => {
+                *body = self.block(None);
+                "associate"
+            }
+            StmtKind::Block(body) => {
+                *body = self.block(None);
+                "block"
+            }
+            _ => unreachable!("no other statement opens a block"),
+        };
+        self.end(keyword, stmt.name.as_ref(), stmt.span)
+    }
+
+    fn branches(&mut self, branches: &mut Vec<Branch>, divides: fn(&Line) -> bool) {
+        branches[0].1 = self.block(None);
+        while branches.last().is_some_and(|branch| branch.0.is_some()) {
+            let Some(Line::Else(condition) | Line::ElseWhere(condition)) = self.next_if(divides).map(|next| next.line) else { break };
+            branches.push((condition, self.block(None)));
+        }
+    }
+
+    fn directive(&mut self, mut directive: Directive) -> StmtKind {
+        let mut body = Vec::new();
+        let association = directive.association();
+        let mut needs_end = false;
+        match association {
+            Association::Declarative => return StmtKind::Declaration(Box::new(Declaration::Directive(directive))),
+            Association::Standalone => {
+                self.closed_label = None;
+                return StmtKind::Omp(Box::new(directive), body);
+            }
+            Association::Loop => drop(self.statement(&mut body)),
+            Association::Statement => {
+                self.statement(&mut body);
+                if directive.leaves == [Leaf::Atomic] && takes_second_statement(&directive, &body) {
+                    self.statement(&mut body);
+                }
+            }
+            Association::Block => {
+                // A `block` construct is the whole region, and needs no end directive.
+                let strict = self.next_if(|line| matches!(line, Line::Open(StmtKind::Block(_), _)));
+                needs_end = strict.is_none() || directive.leaves.contains(&Leaf::Sections);
+                if let Some(opening) = strict {
+                    self.put_back(opening);
+                    self.statement(&mut body);
+                }
+                if needs_end {
+                    body.extend(self.block(None));
+                }
+            }
+        }
+        let closed = self.closed_label;
+        let closes = |line: &Line| matches!(line, Line::EndDirective(end) if end.name() == directive.name().trim_start_matches("begin "));
+        match self.next_if(closes).map(|next| next.line) {
+            Some(Line::EndDirective(end)) => self.merge_end(&mut directive, end),
+            _ if needs_end => {
+                self.mismatch(Diagnostic::error(directive.span, format!("this has no '!$omp end {}'", directive.name())));
+            }
+            _ => {}
+        }
+        self.closed_label = closed;
+        StmtKind::Omp(Box::new(directive), body)
+    }
+
+    fn merge_end(&mut self, directive: &mut Directive, end: Directive) {
+        let spelling = |directive: &Directive| directive.argument.iter().flatten().map(|item| item.text.clone()).collect::<String>();
+        if spelling(&end) != spelling(directive) {
+            self.mismatch(Diagnostic::error(end.span, "the name differs from that of the opening directive").with_note(directive.span, "opened here"));
+        }
+        for clause in end.clauses {
+            if !matches!(clause.kind, ClauseKind::Nowait | ClauseKind::Copyprivate) {
+                self.mismatch(Diagnostic::error(clause.span, "only 'nowait' and 'copyprivate' may stand on an end directive"));
+            }
+            directive.clauses.push(clause);
+        }
+    }
+}
+
+/// `atomic capture` covers two statements, unless it is the one `if` with an `else` that captures.
+fn takes_second_statement(directive: &Directive, body: &[Stmt]) -> bool {
+    let captures_in_else = matches!(body, [Stmt { kind: StmtKind::If(branches), .. }] if branches.len() == 2);
+    directive.has(ClauseKind::Capture) && !captures_in_else
+}

@@ -1,0 +1,408 @@
+//! Decides what kind of statement a line is, and parses it. No keyword is reserved.
+
+use crate::ast::*;
+use crate::cursor::{Cursor, piece};
+use crate::lexer::{Marker, TYPE_KEYWORDS, Token};
+use crate::omp::{self, Directive};
+use crate::pieces::{Piece, label};
+use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
+
+/// One statement, before blocks are matched.
+pub enum Line {
+    Simple(StmtKind),
+    /// Opens a construct, whose blocks are still empty. A `do` may name its last statement.
+    Open(StmtKind, Option<Label>),
+    Else(Option<Expr>),
+    ElseWhere(Option<Expr>),
+    Case(Option<Vec<Arg>>),
+    /// The keyword after `end`, or nothing, and the name after that.
+    End(&'static str, Option<Name>),
+    Contains,
+    Heading(Heading),
+    Enumerators(Vec<Entity>),
+    Specifics(Vec<Name>),
+    Directive(Directive),
+    EndDirective(Directive),
+}
+
+/// What surrounds a statement, where the text alone is ambiguous.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Context {
+    BetweenUnits,
+    Interface,
+    Body,
+}
+
+type Rule = fn(Cursor) -> Fallible<Line>;
+
+const ATTRIBUTES: &[&str] = &[
+    "allocatable", "asynchronous", "bind", "contiguous", "dimension", "external", "intent", "intrinsic", "optional",
+    "pointer", "private", "protected", "public", "save", "target", "value", "volatile",
+];
+
+const BLOCK_KEYWORDS: &[&str] = &[
+    "associate", "block", "block data", "do", "enum", "forall", "function", "if", "interface", "module", "program",
+    "select", "subroutine", "type", "where", "submodule", "procedure", "critical",
+];
+
+const REFUSED: &[(&str, &str)] = &[
+    ("submodule", "submodules"),
+    ("select type", "polymorphism (select type)"),
+    ("select rank", "assumed rank (select rank)"),
+    ("sync", "coarrays (sync)"),
+    ("codimension", "coarrays"),
+    ("critical", "coarrays (critical)"),
+    ("lock", "coarrays (lock)"),
+    ("unlock", "coarrays (unlock)"),
+    ("entry", "the entry statement"),
+    ("assign", "the assign statement"),
+    ("pause", "the pause statement"),
+    ("wait", "asynchronous input and output"),
+];
+
+const RULES: &[(&str, Rule)] = &[
+    ("allocate", allocate),
+    ("associate", |rest| Ok(Line::Open(rest.statement(Marker::Associate, Vec::new())?, None))),
+    ("abstract interface", |rest| interface(rest, true)),
+    ("backspace", |rest| io(IoVerb::Backspace, rest)),
+    ("block", |rest| rest.finish().map(|()| Line::Open(StmtKind::Block(Vec::new()), None))),
+    ("block data", |rest| unit_heading(UnitKind::BlockData, rest)),
+    ("call", |rest| Ok(Line::Simple(StmtKind::Call(rest.expr()?)))),
+    ("case", case),
+    ("close", |rest| io(IoVerb::Close, rest)),
+    ("common", |rest| Ok(declaration(Declaration::Common(groups(rest)?)))),
+    ("contains", |rest| rest.finish().map(|()| Line::Contains)),
+    ("continue", |rest| rest.finish().map(|()| Line::Simple(StmtKind::Continue))),
+    ("cycle", |rest| Ok(Line::Simple(StmtKind::Cycle(last_name(rest)?)))),
+    ("data", |rest| Ok(Line::Simple(rest.statement(Marker::Data, Vec::new())?))),
+    ("deallocate", |rest| Ok(Line::Simple(StmtKind::Deallocate(only_args(rest)?)))),
+    ("do", do_loop),
+    ("else", |rest| last_name(rest).map(|_| Line::Else(None))),
+    ("else if", else_if),
+    ("else where", |mut rest| {
+        let mask = rest.brackets(b'(').map(|mask| mask.expr()).transpose()?;
+        last_name(rest).map(|_| Line::ElseWhere(mask))
+    }),
+    ("end file", |rest| io(IoVerb::Endfile, rest)),
+    ("enum", |_| Ok(open_declaration(Declaration::Enum(Vec::new())))),
+    ("enumerator", enumerators),
+    ("equivalence", |rest| Ok(Line::Simple(rest.statement(Marker::Equivalence, Vec::new())?))),
+    ("error stop", |rest| stop(rest, true)),
+    ("exit", |rest| Ok(Line::Simple(StmtKind::Exit(last_name(rest)?)))),
+    ("flush", |rest| io(IoVerb::Flush, rest)),
+    ("forall", |mut rest| {
+        let header = index_header(rest.parentheses()?)?;
+        governed(rest, |body| StmtKind::Forall(header, body))
+    }),
+    ("format", |rest| Ok(Line::Simple(StmtKind::Format(rest.bytes().to_vec())))),
+    ("go to", goto),
+    ("if", if_statement),
+    ("implicit", implicit),
+    ("import", |mut rest| {
+        rest.eat("::");
+        Ok(declaration(Declaration::Import(rest.names()?)))
+    }),
+    ("inquire", |rest| io(IoVerb::Inquire, rest)),
+    ("interface", |rest| interface(rest, false)),
+    ("module", |rest| unit_heading(UnitKind::Module, rest)),
+    ("namelist", |rest| Ok(declaration(Declaration::Namelist(groups(rest)?)))),
+    ("nullify", |rest| Ok(Line::Simple(StmtKind::Nullify(only_args(rest)?)))),
+    ("open", |rest| io(IoVerb::Open, rest)),
+    ("parameter", |rest| Ok(declaration(Declaration::Parameter(only_args(rest)?)))),
+    ("print", |rest| short_transfer(IoVerb::Write, rest)),
+    ("program", |rest| unit_heading(UnitKind::Program, rest)),
+    ("read", |rest| if rest.peek() == Some(b'(') { io(IoVerb::Read, rest) } else { short_transfer(IoVerb::Read, rest) }),
+    ("return", |rest| Ok(Line::Simple(StmtKind::Return(rest.optional_expr()?)))),
+    ("rewind", |rest| io(IoVerb::Rewind, rest)),
+    ("select case", |mut rest| {
+        let selector = rest.parentheses()?.expr()?;
+        rest.finish().map(|()| Line::Open(StmtKind::Select(selector, Vec::new()), None))
+    }),
+    ("sequence", |rest| rest.finish().map(|()| declaration(Declaration::Sequence))),
+    ("stop", |rest| stop(rest, false)),
+    ("use", |rest| Ok(Line::Simple(rest.statement(Marker::Use, Vec::new())?))),
+    ("where", |mut rest| {
+        let mask = rest.parentheses()?.expr()?;
+        governed(rest, |body| StmtKind::Where(vec![(Some(mask), body)]))
+    }),
+    ("write", |rest| io(IoVerb::Write, rest)),
+];
+
+/// Returns the construct's name as well.
+pub fn classify(mut text: Cursor, is_directive: bool, context: Context) -> Fallible<(Option<Name>, Line)> {
+    if is_directive {
+        let line = if text.prefix("end") { Line::EndDirective } else { Line::Directive };
+        return Ok((None, line(omp::parse(text)?)));
+    }
+    let mut rest = text;
+    match rest.name() {
+        Some(name) if !rest.bytes().starts_with(b"::") && rest.eat(":") => Ok((Some(name), statement(rest, context)?)),
+        _ => Ok((None, statement(text, context)?)),
+    }
+}
+
+pub fn statement(text: Cursor, context: Context) -> Fallible<Line> {
+    if is_assignment(text) {
+        return Ok(Line::Simple(text.statement(Marker::Assign, Vec::new())?));
+    }
+    let mut rest = text;
+    if context == Context::Interface && (rest.keyword("module procedure") || rest.keyword("procedure")) {
+        rest.eat("::");
+        return Ok(Line::Specifics(rest.names()?));
+    }
+    if let Some(heading) = procedure_heading(text, context)? {
+        return Ok(Line::Heading(heading));
+    }
+    if let Some(tokens) = rest.type_keyword() {
+        return match &tokens[0].1 {
+            Token::Type(TypeKeyword::Type) if rest.peek() != Some(b'(') => match rest.bytes().ends_with(b")") {
+                true => unsupported(text.span(), "parameterised and polymorphic types"),
+                false => Ok(Line::Open(rest.statement(Marker::DerivedType, Vec::new())?, None)),
+            },
+            _ => Ok(Line::Simple(rest.statement(Marker::Typed, tokens)?)),
+        };
+    }
+    if let Some(attribute) = rest.longest(ATTRIBUTES.iter().map(|&word| (word, word))) {
+        let Span { start, end } = rest.span_since(text);
+        return Ok(Line::Simple(rest.statement(Marker::Attribute, vec![(start, Token::Name(attribute.into()), end)])?));
+    }
+    if let Some(feature) = rest.longest(REFUSED.iter().copied()) {
+        return unsupported(text.span(), feature);
+    }
+    if let Some(rule) = rest.longest(RULES.iter().copied()) {
+        return rule(rest);
+    }
+    if rest.prefix("end") {
+        let keyword = rest.longest(BLOCK_KEYWORDS.iter().map(|&word| (word, word))).unwrap_or_default();
+        if !keyword.is_empty() || rest.is_empty() {
+            return Ok(Line::End(keyword, if keyword == "interface" { None } else { last_name(rest)? }));
+        }
+    }
+    let word = { text }.name().map(|name| name.text).unwrap_or_else(|| " ".into());
+    let keywords = RULES.iter().map(|rule| rule.0).chain(TYPE_KEYWORDS.iter().map(|ty| ty.0)).chain(ATTRIBUTES.iter().copied());
+    Err(Diagnostic::error(text.span(), "this is not a Fortran statement").suggesting(&word, keywords.chain(["subroutine", "function", "end"])))
+}
+
+/// A designator, then `=` or `=>`, and no comma at depth 0: this tells `do10i=1.5` from `do10i=1,5`.
+fn is_assignment(mut text: Cursor) -> bool {
+    while text.name().is_some() {
+        while text.brackets(b'(').or_else(|| text.brackets(b'[')).is_some() {}
+        if !text.eat("%") {
+            return text.eat("=") && text.split_once(",").is_none();
+        }
+    }
+    false
+}
+
+fn declaration(declaration: Declaration) -> Line {
+    Line::Simple(StmtKind::Declaration(Box::new(declaration)))
+}
+
+fn open_declaration(declaration: Declaration) -> Line {
+    Line::Open(StmtKind::Declaration(Box::new(declaration)), None)
+}
+
+fn last_name(mut rest: Cursor) -> Fallible<Option<Name>> {
+    let name = rest.name();
+    rest.finish().map(|()| name)
+}
+
+fn only_args(mut rest: Cursor) -> Fallible<Vec<Arg>> {
+    let args = rest.parentheses()?.args()?;
+    rest.finish().map(|()| args)
+}
+
+fn groups(rest: Cursor) -> Fallible<Vec<Entity>> {
+    Ok(piece!(rest.tokens()?, rest.span(), Groups, Piece::Entities(entities) => entities))
+}
+
+fn unit_heading(kind: UnitKind, rest: Cursor) -> Fallible<Line> {
+    let name = match last_name(rest)? {
+        Some(name) => name,
+        None if kind == UnitKind::BlockData => Name { text: String::new(), span: rest.span() },
+        None => return fail(rest.span(), "expected a name"),
+    };
+    Ok(Line::Heading(Heading { kind, name, dummies: Vec::new(), attributes: Vec::new(), result_type: None }))
+}
+
+fn procedure_heading(mut rest: Cursor, context: Context) -> Fallible<Option<Heading>> {
+    let (mut attributes, mut result_type) = (Vec::new(), None);
+    let kind = loop {
+        let before = rest;
+        let prefixes = ["recursive", "non_recursive", "pure", "impure", "elemental"];
+        if let Some(word) = rest.longest(prefixes.map(|word| (word, word))) {
+            attributes.push(Attribute { name: Name { text: word.into(), span: rest.span_since(before) }, args: Vec::new() });
+        } else if let Some(kind) = rest.longest([("subroutine", UnitKind::Subroutine), ("function", UnitKind::Function)]) {
+            break kind;
+        } else if context == Context::Interface && rest.keyword("module") {
+            return unsupported(before.span(), "submodules (separate module procedures)");
+        } else if let Some(ty) = (context != Context::Body && result_type.is_none()).then(|| rest.type_prefix()).flatten() {
+            result_type = Some(ty);
+        } else {
+            return Ok(None);
+        }
+    };
+    if result_type.is_some() && (kind == UnitKind::Subroutine || !rest.bytes().contains(&b'(')) {
+        return Ok(None);
+    }
+    let (name, args, suffixes) = piece!(rest.tokens()?, rest.span(), Heading, Piece::Heading(a, b, c) => (a, b, c));
+    let dummy = |arg: &Arg| match arg.value {
+        ArgValue::Star(None) => Ok(Name { text: "*".into(), span: arg.span }),
+        _ => arg.name().map_or_else(|| fail(arg.span, "expected the name of a dummy argument"), Ok),
+    };
+    attributes.extend(suffixes);
+    Ok(Some(Heading { kind, name, dummies: args.iter().map(dummy).collect::<Fallible<_>>()?, attributes, result_type }))
+}
+
+fn interface(rest: Cursor, is_abstract: bool) -> Fallible<Line> {
+    if rest.spelling().ends_with("formatted)") {
+        return unsupported(rest.span(), "defined input and output");
+    }
+    let generic = rest.names()?.pop();
+    Ok(open_declaration(Declaration::Interface { generic, is_abstract, bodies: Vec::new(), procedures: Vec::new() }))
+}
+
+fn enumerators(rest: Cursor) -> Fallible<Line> {
+    let start = rest.span().start;
+    match rest.statement(Marker::Typed, vec![(start, Token::Type(TypeKeyword::Integer), start)])? {
+        StmtKind::Declaration(declaration) => match *declaration {
+            Declaration::Typed(_, _, entities) => Ok(Line::Enumerators(entities)),
+            _ => unreachable!("the rule yields a type declaration"),
+        },
+        _ => unreachable!("the rule yields a declaration"),
+    }
+}
+
+fn implicit(mut rest: Cursor) -> Fallible<Line> {
+    if rest.keyword("none") {
+        let only_external = rest.spelling() == "(external)";
+        return Ok(declaration(if only_external { Declaration::Implicit(Vec::new()) } else { Declaration::ImplicitNone }));
+    }
+    let mut tokens = Vec::new();
+    for rule in rest.split(",") {
+        tokens.extend(rule.typed_tokens()?);
+        tokens.push((rule.span().end, Token::Comma, rule.span().end));
+    }
+    tokens.pop();
+    Ok(Line::Simple(Cursor::statement_from(Marker::Implicit, tokens, rest.span())?))
+}
+
+fn allocate(mut rest: Cursor) -> Fallible<Line> {
+    let list = rest.parentheses()?;
+    rest.finish()?;
+    let tokens = if list.split_once("::").is_some() { list.typed_tokens()? } else { list.tokens()? };
+    Ok(Line::Simple(Cursor::statement_from(Marker::Allocate, tokens, list.span())?))
+}
+
+/// Moves a type written in the header to the end of the list, as an argument with the keyword `::`.
+fn index_header(header: Cursor) -> Fallible<Vec<Arg>> {
+    let Some((ty, indices)) = header.split_once("::").filter(|(ty, _)| ty.split_once("=").is_none()) else {
+        return header.args();
+    };
+    let keyword = Some(Name { text: "::".into(), span: ty.span() });
+    Ok([indices.args()?, vec![Arg { keyword, ..ty.expr()?.into() }]].concat())
+}
+
+fn do_loop(mut rest: Cursor) -> Fallible<Line> {
+    let last = rest.digits().and_then(|digits| digits.text.parse().ok());
+    rest.eat(",");
+    let open = |kind| Ok(Line::Open(StmtKind::Do(kind, Vec::new()), last));
+    let mut after = rest;
+    if rest.is_empty() {
+        open(LoopKind::Forever)
+    } else if after.prefix("while") && after.peek() == Some(b'(') {
+        let condition = after.parentheses()?.expr()?;
+        after.finish().and_then(|()| open(LoopKind::While(condition)))
+    } else if after.prefix("concurrent") && after.peek() == Some(b'(') {
+        let header = index_header(after.parentheses()?)?;
+        let mut locality = Vec::new();
+        while let Some(name) = after.name() {
+            let list = after.parentheses()?;
+            let variables = list.split_once(":").map_or(list, |(_operator, variables)| variables);
+            locality.push(Attribute { name, args: variables.args()? });
+        }
+        after.finish().and_then(|()| open(LoopKind::Concurrent { header, locality }))
+    } else {
+        Ok(Line::Open(rest.statement(Marker::Loop, Vec::new())?, last))
+    }
+}
+
+/// A one-line `if`, `where` or `forall`, or the opening of the construct if nothing follows.
+fn governed(rest: Cursor, build: impl FnOnce(Vec<Stmt>) -> StmtKind) -> Fallible<Line> {
+    if rest.is_empty() {
+        return Ok(Line::Open(build(Vec::new()), None));
+    }
+    match statement(rest, Context::Body)? {
+        Line::Simple(kind) if !matches!(kind, StmtKind::Declaration(_) | StmtKind::Format(_)) => {
+            Ok(Line::Simple(build(vec![Stmt { label: None, name: None, kind, span: rest.span() }])))
+        }
+        _ => fail(rest.span(), "expected a simple executable statement"),
+    }
+}
+
+fn if_statement(mut rest: Cursor) -> Fallible<Line> {
+    let condition = rest.parentheses()?.expr()?;
+    if rest.bytes() == b"then" {
+        return Ok(Line::Open(StmtKind::If(vec![(Some(condition), Vec::new())]), None));
+    }
+    if rest.is_empty() {
+        return fail(condition.span, "expected 'then' or a statement after this condition");
+    }
+    if !rest.peek().is_some_and(|byte| byte.is_ascii_digit()) {
+        return governed(rest, |body| StmtKind::If(vec![(Some(condition), body)]));
+    }
+    let labels: Vec<Label> = rest.split(",").iter().map(|part| label(&part.expr()?)).collect::<Fallible<_>>()?;
+    let labels = labels.try_into().or_else(|_| fail(rest.span(), "an arithmetic if needs three labels"))?;
+    Ok(Line::Simple(StmtKind::ArithmeticIf(condition, labels)))
+}
+
+fn else_if(mut rest: Cursor) -> Fallible<Line> {
+    let condition = rest.parentheses()?.expr()?;
+    if !rest.keyword("then") {
+        return fail(condition.span, "expected 'then' after this condition");
+    }
+    last_name(rest).map(|_| Line::Else(Some(condition)))
+}
+
+fn case(mut rest: Cursor) -> Fallible<Line> {
+    let values = if rest.keyword("default") { None } else { Some(rest.parentheses()?.args()?) };
+    last_name(rest).map(|_| Line::Case(values))
+}
+
+fn goto(rest: Cursor) -> Fallible<Line> {
+    Ok(Line::Simple(match rest.peek() {
+        Some(b'(') => rest.statement(Marker::ComputedGoto, Vec::new())?,
+        Some(b'a'..=b'z') => return unsupported(rest.span(), "the assigned goto statement"),
+        _ => StmtKind::Goto(label(&rest.expr()?)?),
+    }))
+}
+
+fn stop(rest: Cursor, is_error: bool) -> Fallible<Line> {
+    let (code, quiet) = match rest.split_once(",") {
+        Some((code, mut quiet)) => match quiet.prefix("quiet =") {
+            true => (code, Some(quiet.expr()?)),
+            false => return fail(quiet.span(), "expected 'quiet='"),
+        },
+        None => (rest, None),
+    };
+    Ok(Line::Simple(StmtKind::Stop { is_error, code: code.optional_expr()?, quiet }))
+}
+
+fn io(verb: IoVerb, rest: Cursor) -> Fallible<Line> {
+    if rest.peek() != Some(b'(') && matches!(verb, IoVerb::Rewind | IoVerb::Backspace | IoVerb::Endfile | IoVerb::Flush) {
+        return Ok(Line::Simple(StmtKind::Io(verb, vec![rest.expr()?.into()], Vec::new())));
+    }
+    Ok(piece!(rest.tokens()?, rest.span(), Controlled, Piece::Controlled(control, items) => Line::Simple(StmtKind::Io(verb, control, items))))
+}
+
+/// `print format, items` and `read format, items`.
+fn short_transfer(verb: IoVerb, rest: Cursor) -> Fallible<Line> {
+    let mut args = rest.args()?.into_iter();
+    let Some(format) = args.next() else { return fail(rest.span(), "expected a format or '*'") };
+    let item = |arg: Arg| match arg {
+        Arg { keyword: None, value: ArgValue::Expr(expr), .. } => Ok(expr),
+        _ => fail(arg.span, "expected an expression"),
+    };
+    let unit = Arg { keyword: None, value: ArgValue::Star(None), span: format.span };
+    Ok(Line::Simple(StmtKind::Io(verb, vec![unit, format], args.map(item).collect::<Fallible<_>>()?)))
+}

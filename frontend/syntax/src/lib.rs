@@ -1,0 +1,14 @@
+//! From logical statements to a parse tree. Nothing here looks up a name.
+
+pub mod ast;
+mod blocks;
+mod classify;
+mod cursor;
+mod lexer;
+pub mod omp;
+mod pieces;
+mod units;
+
+lalrpop_util::lalrpop_mod!(#[allow(clippy::all)] grammar);
+
+pub use units::parse;
