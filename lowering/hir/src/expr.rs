@@ -1,0 +1,201 @@
+//! Types, places and expressions.
+
+use crate::{GlobalId, VarId};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Bool,
+    Integer,
+    Real,
+    Complex,
+    Pointer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ty {
+    pub kind: Kind,
+    /// The size of one lane.
+    pub bytes: u8,
+    pub lanes: u8,
+}
+
+impl Ty {
+    pub const BOOL: Ty = Ty::new(Kind::Bool, 1);
+    pub const I8: Ty = Ty::new(Kind::Integer, 1);
+    pub const I32: Ty = Ty::new(Kind::Integer, 4);
+    pub const I64: Ty = Ty::new(Kind::Integer, 8);
+    pub const F32: Ty = Ty::new(Kind::Real, 4);
+    pub const F64: Ty = Ty::new(Kind::Real, 8);
+    pub const PTR: Ty = Ty::new(Kind::Pointer, 8);
+
+    pub const fn new(kind: Kind, bytes: u8) -> Ty {
+        Ty { kind, bytes, lanes: 1 }
+    }
+
+    pub fn with_lanes(self, lanes: u8) -> Ty {
+        Ty { lanes, ..self }
+    }
+
+    /// The type of each part of a complex number.
+    pub fn part(self) -> Ty {
+        Ty { kind: Kind::Real, bytes: self.bytes / 2, ..self }
+    }
+
+    pub fn alignment(self) -> u8 {
+        if self.kind == Kind::Complex { self.bytes / 2 } else { self.bytes }
+    }
+}
+
+/// Accesses of different origins never overlap, unless one is `Unknown`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Origin {
+    Unknown,
+    /// A field of an array descriptor.
+    Descriptor,
+    /// Anything that a pointer may point at.
+    Target,
+    /// One variable, component or group of equivalenced variables.
+    Object(u32),
+}
+
+impl Origin {
+    pub fn may_overlap(self, other: Origin) -> bool {
+        self == other || self == Origin::Unknown || other == Origin::Unknown
+    }
+}
+
+/// Adds `(index - lower) * stride` bytes to an address.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Subscript {
+    pub index: Expr,
+    pub lower: Expr,
+    pub stride: Expr,
+}
+
+/// A vector type covers adjacent elements.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Memory {
+    pub base: Expr,
+    pub subscripts: Vec<Subscript>,
+    pub ty: Ty,
+    pub origin: Origin,
+    /// Whether it can be read even where the program does not read it.
+    pub always_exists: bool,
+    pub is_volatile: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    Var(VarId, Ty),
+    Memory(Box<Memory>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// Integer addition, subtraction, multiplication and negation may be assumed not to overflow.
+    Add,
+    Sub,
+    Mul,
+    Neg,
+    /// Rounds toward zero.
+    Div,
+    Rem,
+    /// By a constant integer that is not negative.
+    Power,
+    Min,
+    Max,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightSigned,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    /// Between numbers, between a boolean and an integer, or between a pointer and an integer.
+    Convert,
+    /// Narrows an integer that is known to fit.
+    Narrow,
+    /// Evaluates both choices.
+    Select,
+    /// Evaluates only the chosen operand.
+    Conditional,
+    /// A pointer plus bytes.
+    Offset,
+    MakeComplex,
+    RealPart,
+    ImaginaryPart,
+    /// A function of the C library or of LLVM, by the name of its version for `double`.
+    Math(&'static str),
+    /// Marks its operand, a step of a declared reduction, as free to be regrouped.
+    Regroup,
+    /// A vector of one operand for each lane, or of one for all.
+    Pack,
+    Lane(u8),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Expr {
+    /// Also a boolean, or the null pointer.
+    Int(i64, Ty),
+    /// The bits of an `f64`.
+    Real(u64, Ty),
+    Load(Place),
+    Address(Place),
+    /// The address of a global; of the executing thread's copy, if it is threadprivate.
+    Global(GlobalId),
+    Function(Arc<str>),
+    Op(Op, Ty, Vec<Expr>),
+}
+
+impl Place {
+    pub fn ty(&self) -> Ty {
+        match self {
+            Place::Var(_, ty) => *ty,
+            Place::Memory(memory) => memory.ty,
+        }
+    }
+
+    pub fn as_var(&self) -> Option<VarId> {
+        match self {
+            Place::Var(var, _) => Some(*var),
+            Place::Memory(_) => None,
+        }
+    }
+
+    pub fn as_memory(&self) -> Option<&Memory> {
+        match self {
+            Place::Var(..) => None,
+            Place::Memory(memory) => Some(memory),
+        }
+    }
+}
+
+impl Expr {
+    pub fn ty(&self) -> Ty {
+        match self {
+            Expr::Int(_, ty) | Expr::Real(_, ty) | Expr::Op(_, ty, _) => *ty,
+            Expr::Load(place) => place.ty(),
+            Expr::Address(_) | Expr::Global(_) | Expr::Function(_) => Ty::PTR,
+        }
+    }
+
+    pub fn as_int(&self) -> Option<i64> {
+        match self {
+            Expr::Int(value, _) => Some(*value),
+            _ => None,
+        }
+    }
+
+    pub fn as_var(&self) -> Option<VarId> {
+        match self {
+            Expr::Load(place) => place.as_var(),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Statements, functions and modules.
+
+use crate::{ClauseKind, Expr, Leaf, Op, Place, Ty};
+use fortile_source::Span;
+use la_arena::{Arena, Idx};
+
+pub type VarId = Idx<Var>;
+pub type GlobalId = Idx<Global>;
+pub type Label = u32;
+pub type Block = Vec<Stmt>;
+
+#[derive(Debug, Default)]
+pub struct Module {
+    pub globals: Arena<Global>,
+    pub functions: Vec<Function>,
+    /// `declare target` directives, whose values are globals and functions.
+    pub declarations: Vec<Construct>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    Internal,
+    Exported,
+    Imported,
+    Common,
+}
+
+#[derive(Debug)]
+pub struct Global {
+    pub name: String,
+    pub linkage: Linkage,
+    pub size: u64,
+    pub alignment: u64,
+    /// The first bytes; the rest are zero.
+    pub image: Vec<u8>,
+    pub is_constant: bool,
+    pub is_threadprivate: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Function {
+    pub name: String,
+    pub is_exported: bool,
+    pub vars: Arena<Var>,
+    pub parameters: Vec<VarId>,
+    pub result: Option<VarId>,
+    pub body: Block,
+    /// No label in the body is this large.
+    pub next_label: Label,
+    pub span: Span,
+}
+
+/// A slot on the stack. No pointer to it outlives the statement that takes its address, unless it is a buffer.
+#[derive(Clone, Debug)]
+pub struct Var {
+    pub name: String,
+    pub ty: Ty,
+    /// The size of a buffer, which is used only through its address.
+    pub buffer: Option<u64>,
+    /// Made by the compiler, and not the user's.
+    pub is_temporary: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+}
+
+/// Runs from `lower` through `upper`. The three are evaluated once, in 64 bits.
+#[derive(Clone, Debug)]
+pub struct Header {
+    pub index: Place,
+    pub lower: Expr,
+    pub upper: Expr,
+    pub step: Expr,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Unroll {
+    #[default]
+    AsLlvmChooses,
+    Never,
+    Fully,
+}
+
+#[derive(Clone, Debug)]
+pub enum StmtKind {
+    Assign(Place, Expr),
+    Call { result: Option<Place>, callee: Expr, args: Vec<Expr> },
+    If(Expr, Block, Block),
+    /// Leaves the index at the first value that it does not run.
+    Do(Box<Header>, Unroll, Block),
+    Repeat(Block),
+    Label(Label),
+    Goto(Label),
+    Omp(Box<Construct>),
+    /// The collapsed loops that a loop construct shares out.
+    Nest(Vec<Header>, Block),
+}
+
+#[derive(Clone, Debug)]
+pub struct Construct {
+    pub leaf: Leaf,
+    pub clauses: Vec<Clause>,
+    pub name: Option<String>,
+    pub atomic: Option<Atomic>,
+    /// The variables of which each thread or task that runs the body has its own.
+    pub locals: Vec<VarId>,
+    /// For a loop construct, one `Nest`, or the next construct that shares it.
+    pub body: Block,
+}
+
+#[derive(Clone, Debug)]
+pub struct Atomic {
+    pub target: Place,
+    pub old: Place,
+    /// In terms of `old`.
+    pub new_value: Option<Expr>,
+    /// Whether `old` is used afterwards.
+    pub captures: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Clause {
+    pub kind: ClauseKind,
+    pub words: Vec<String>,
+    pub values: Vec<Expr>,
+    pub items: Vec<Item>,
+    /// What `copyin` does at the start of the region.
+    pub code: Block,
+    pub span: Span,
+}
+
+/// A variable in a clause.
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub name: String,
+    pub address: Expr,
+    pub role: Role,
+}
+
+#[derive(Clone, Debug)]
+pub enum Role {
+    Named,
+    /// With its size in bytes.
+    Mapped(Expr),
+    /// With the variable that stands for it inside.
+    Private(Place),
+    /// With the private variable, the operator and its identity.
+    Reduced(Place, Op, Expr),
+    /// With the function that copies it from its second argument to its first.
+    Broadcast(String),
+}
+
+impl StmtKind {
+    pub fn at(self, span: Span) -> Stmt {
+        Stmt { kind: self, span }
+    }
+}
+
+impl Function {
+    pub fn temporary(&mut self, name: &str, ty: Ty) -> Place {
+        Place::Var(self.vars.alloc(Var { name: name.into(), ty, buffer: None, is_temporary: true }), ty)
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.next_label += 1;
+        self.next_label - 1
+    }
+}
+
+impl Clause {
+    pub fn new(kind: ClauseKind, span: Span) -> Clause {
+        Clause { kind, words: Vec::new(), values: Vec::new(), items: Vec::new(), code: Vec::new(), span }
+    }
+
+    pub fn says(&self, word: &str) -> bool {
+        self.words.iter().any(|known| known == word)
+    }
+}
+
+impl Item {
+    pub fn private_copy(&self) -> Option<VarId> {
+        match &self.role {
+            Role::Private(copy) | Role::Reduced(copy, ..) => copy.as_var(),
+            _ => None,
+        }
+    }
+}
+
+impl Construct {
+    pub fn new(leaf: Leaf, clauses: Vec<Clause>, body: Block) -> Construct {
+        Construct { leaf, clauses, name: None, atomic: None, locals: Vec::new(), body }
+    }
+
+    pub fn at(self, span: Span) -> Stmt {
+        StmtKind::Omp(Box::new(self)).at(span)
+    }
+
+    pub fn clause(&self, kind: ClauseKind) -> Option<&Clause> {
+        self.clauses.iter().find(|clause| clause.kind == kind)
+    }
+
+    /// Whether the body becomes a function of its own.
+    pub fn is_outlined(&self) -> bool {
+        matches!(self.leaf, Leaf::Parallel | Leaf::Teams | Leaf::Task | Leaf::Target)
+    }
+
+    pub fn private_copies(&self) -> impl Iterator<Item = VarId> {
+        self.clauses.iter().flat_map(|clause| &clause.items).filter_map(Item::private_copy)
+    }
+}

@@ -1,0 +1,193 @@
+//! Walks and rewrites expressions and statements.
+
+use crate::*;
+
+/// Defines the accessors of parts once for shared borrows and once for mutable ones.
+macro_rules! accessors {
+    ($operands:ident $blocks:ident $targets:ident $expressions:ident $iter:ident $($mutable:tt)?) => {
+        impl Place {
+            pub fn $operands(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
+                let Place::Memory(memory) = self else { return Vec::new() };
+                let Memory { base, subscripts, .. } = &$($mutable)? **memory;
+                let parts = subscripts.$iter().flat_map(|Subscript { index, lower, stride }| [index, lower, stride]);
+                [base].into_iter().chain(parts).collect()
+            }
+        }
+
+        impl Expr {
+            pub fn $operands(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
+                match self {
+                    Expr::Load(place) | Expr::Address(place) => place.$operands(),
+                    Expr::Op(_, _, operands) => operands.$iter().collect(),
+                    _ => Vec::new(),
+                }
+            }
+        }
+
+        impl Stmt {
+            pub fn $blocks(&$($mutable)? self) -> Vec<&$($mutable)? Block> {
+                match &$($mutable)? self.kind {
+                    StmtKind::If(_, then, otherwise) => vec![then, otherwise],
+                    StmtKind::Do(.., body) | StmtKind::Repeat(body) | StmtKind::Nest(_, body) => vec![body],
+                    StmtKind::Omp(construct) => {
+                        let Construct { clauses, body, .. } = &$($mutable)? **construct;
+                        let code = clauses.$iter().map(|Clause { code, .. }| code);
+                        code.filter(|code| !code.is_empty()).chain([body]).collect()
+                    }
+                    _ => Vec::new(),
+                }
+            }
+
+            /// The places that this statement itself sets.
+            pub fn $targets(&$($mutable)? self) -> Vec<&$($mutable)? Place> {
+                match &$($mutable)? self.kind {
+                    StmtKind::Assign(target, _) | StmtKind::Call { result: Some(target), .. } => vec![target],
+                    StmtKind::Do(header, ..) => vec![&$($mutable)? header.index],
+                    StmtKind::Nest(headers, _) => headers.$iter().map(|Header { index, .. }| index).collect(),
+                    StmtKind::Omp(construct) => {
+                        construct.atomic.$iter().flat_map(|Atomic { target, old, .. }| [target, old]).collect()
+                    }
+                    _ => Vec::new(),
+                }
+            }
+
+            /// What this statement itself evaluates, the subscripts of its targets included.
+            pub fn $expressions(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
+                match &$($mutable)? self.kind {
+                    StmtKind::Assign(target, value) => target.$operands().into_iter().chain([value]).collect(),
+                    StmtKind::Call { result, callee, args } => {
+                        result.$iter().flat_map(Place::$operands).chain([callee]).chain(args).collect()
+                    }
+                    StmtKind::If(condition, ..) => vec![condition],
+                    StmtKind::Do(header, ..) => {
+                        let Header { index, lower, upper, step } = &$($mutable)? **header;
+                        index.$operands().into_iter().chain([lower, upper, step]).collect()
+                    }
+                    StmtKind::Nest(headers, _) => {
+                        headers.$iter().flat_map(|Header { lower, upper, step, .. }| [lower, upper, step]).collect()
+                    }
+                    StmtKind::Omp(construct) => {
+                        let Construct { clauses, atomic, .. } = &$($mutable)? **construct;
+                        let mut all = Vec::new();
+                        for Clause { values, items, .. } in clauses {
+                            all.extend(values);
+                            for Item { address, role, .. } in items {
+                                all.push(address);
+                                all.extend(if let Role::Mapped(size) = role { Some(size) } else { None });
+                            }
+                        }
+                        if let Some(Atomic { target, new_value, .. }) = atomic {
+                            all.extend(target.$operands().into_iter().chain(new_value));
+                        }
+                        all
+                    }
+                    StmtKind::Repeat(_) | StmtKind::Label(_) | StmtKind::Goto(_) => Vec::new(),
+                }
+            }
+        }
+    };
+}
+
+accessors!(operands blocks targets expressions iter);
+accessors!(operands_mut blocks_mut targets_mut expressions_mut iter_mut mut);
+
+impl Expr {
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        self.operands().into_iter().for_each(|operand| operand.walk(visit));
+    }
+
+    pub fn any(&self, mut test: impl FnMut(&Expr) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |part| found = found || test(part));
+        found
+    }
+
+    /// The place that this node reads or takes the address of.
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Expr::Load(place) | Expr::Address(place) => Some(place),
+            _ => None,
+        }
+    }
+
+    pub fn mentions(&self, var: VarId) -> bool {
+        self.any(|part| part.place().and_then(Place::as_var) == Some(var))
+    }
+
+    pub fn size(&self) -> usize {
+        1 + self.operands().into_iter().map(Expr::size).sum::<usize>()
+    }
+
+    /// Replaces each outermost part for which `replacement` has one, and folds what that uncovers.
+    pub fn rewrite(&mut self, replacement: &mut impl FnMut(&Expr) -> Option<Expr>) {
+        if let Some(new) = replacement(self) {
+            *self = new;
+            return;
+        }
+        self.operands_mut().into_iter().for_each(|operand| operand.rewrite(replacement));
+        *self = match std::mem::replace(self, Expr::NULL) {
+            Expr::Op(Op::Convert, ty, mut operands) => operands.remove(0).convert(ty),
+            Expr::Op(op @ (Op::Add | Op::Sub | Op::Mul), _, mut operands) => operands.remove(0).binary(op, operands.remove(0)),
+            other => other,
+        };
+    }
+}
+
+impl Stmt {
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
+        visit(self);
+        self.blocks().into_iter().flatten().for_each(|inner| inner.walk(visit));
+    }
+
+    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Stmt)) {
+        visit(self);
+        self.blocks_mut().into_iter().flatten().for_each(|inner| inner.walk_mut(visit));
+    }
+
+    pub fn any(&self, mut test: impl FnMut(&Stmt) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |inner| found = found || test(inner));
+        found
+    }
+
+    /// Visits each place that is used at any depth, and says whether it is set there.
+    pub fn walk_places<'a>(&'a self, visit: &mut impl FnMut(&'a Place, bool)) {
+        self.walk(&mut |inner| {
+            for expression in inner.expressions() {
+                expression.walk(&mut |part| part.place().into_iter().for_each(|place| visit(place, false)));
+            }
+            inner.targets().into_iter().for_each(|target| visit(target, true));
+        });
+    }
+
+    pub fn rewrite(&mut self, replacement: &mut impl FnMut(&Expr) -> Option<Expr>) {
+        self.walk_mut(&mut |inner| inner.expressions_mut().into_iter().for_each(|expression| expression.rewrite(replacement)));
+    }
+
+    pub fn as_construct(&self) -> Option<&Construct> {
+        match &self.kind {
+            StmtKind::Omp(construct) => Some(construct),
+            _ => None,
+        }
+    }
+}
+
+impl Construct {
+    /// The variables from outside that the body uses, in the order of their creation.
+    pub fn captured(&self) -> Vec<Place> {
+        let mut own: std::collections::HashSet<VarId> = self.locals.iter().copied().chain(self.private_copies()).collect();
+        let mut used = std::collections::BTreeMap::new();
+        for statement in &self.body {
+            statement.walk_places(&mut |place, _| used.extend(place.as_var().map(|var| (var, place.clone()))));
+            statement.walk(&mut |inner| {
+                if let Some(construct) = inner.as_construct() {
+                    // A copy that keeps its variable's name also reads the original.
+                    let renamed = construct.clauses.iter().flat_map(|clause| &clause.items).filter_map(|item| item.private_copy().filter(|&copy| !item.address.mentions(copy)));
+                    own.extend(construct.locals.iter().copied().chain(renamed));
+                }
+            });
+        }
+        used.into_iter().filter(|(var, _)| !own.contains(var)).map(|entry| entry.1).collect()
+    }
+}
