@@ -1,0 +1,152 @@
+//! What the optimiser tells its user about each nest.
+
+use fortile_source::Span;
+use std::fmt::{self, Display, Formatter};
+
+#[derive(Clone, Debug)]
+pub struct NestReport {
+    pub span: Span,
+    pub outcome: Outcome,
+    /// The isl schedule tree; empty if isl generated no loops.
+    pub schedule: String,
+    /// The isl AST as C; empty if isl generated no loops.
+    pub ast: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Transformed(Vec<Change>),
+    /// With the statement that is to blame.
+    Kept(Reason, Span),
+}
+
+/// Loops are named by their index.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// A thread walks its share of collapsed loops in rectangles.
+    WalkedByRows,
+    VersionedForUnitStride,
+    Distributed,
+    Fused,
+    Expanded {
+        scalar: String,
+    },
+    Interchanged {
+        innermost: String,
+    },
+    Tiled,
+    TimeTiled {
+        time: String,
+    },
+    Blocked {
+        sequential: String,
+    },
+    Skewed {
+        outer: String,
+    },
+    Product {
+        rows: usize,
+        columns: usize,
+    },
+    Vectorised {
+        index: String,
+        lanes: usize,
+    },
+    Jammed {
+        index: String,
+        copies: usize,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    Call,
+    Directive,
+    EarlyExit,
+    Volatile,
+    Threadprivate,
+    UnknownMemory,
+    BoundNotAffine,
+    IndexUsedAfterwards,
+    TooLarge,
+    Race,
+    Dependence,
+    ScalarNotPrivate,
+    NoGain,
+    OverBudget,
+    IslFailed,
+}
+
+impl NestReport {
+    pub(crate) fn new(span: Span, outcome: Outcome) -> NestReport {
+        NestReport { span, outcome, schedule: String::new(), ast: String::new() }
+    }
+}
+
+impl Outcome {
+    pub fn is_transformed(&self) -> bool {
+        matches!(self, Outcome::Transformed(_))
+    }
+}
+
+impl From<fortile_isl::Error> for Reason {
+    fn from(error: fortile_isl::Error) -> Reason {
+        match error {
+            fortile_isl::Error::OverBudget => Reason::OverBudget,
+            fortile_isl::Error::Invalid => Reason::IslFailed,
+        }
+    }
+}
+
+impl Display for Outcome {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Outcome::Transformed(changes) => {
+                f.write_str(&changes.iter().map(Change::to_string).collect::<Vec<_>>().join("; "))
+            }
+            Outcome::Kept(reason, _) => write!(f, "loops kept: {reason}"),
+        }
+    }
+}
+
+impl Display for Change {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Change::WalkedByRows => write!(f, "collapsed loops walked by rows"),
+            Change::VersionedForUnitStride => write!(f, "versioned for contiguous arrays"),
+            Change::Distributed => write!(f, "distributed"),
+            Change::Fused => write!(f, "fused with the next nest"),
+            Change::Expanded { scalar } => write!(f, "'{scalar}' expanded to an array"),
+            Change::Interchanged { innermost } => write!(f, "'{innermost}' made the innermost loop"),
+            Change::Tiled => write!(f, "tiled"),
+            Change::TimeTiled { time } => write!(f, "tiled in time across '{time}'"),
+            Change::Blocked { sequential } => write!(f, "blocked across '{sequential}'"),
+            Change::Skewed { outer } => write!(f, "iterations of '{outer}' overlapped in a wavefront"),
+            Change::Product { rows, columns } => write!(f, "packed product with a {rows} x {columns} register tile"),
+            Change::Vectorised { index, lanes } => write!(f, "outer loop '{index}' vectorised by {lanes}"),
+            Change::Jammed { index, copies } => write!(f, "'{index}' unrolled and jammed by {copies}"),
+        }
+    }
+}
+
+impl Display for Reason {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Reason::Call => "the nest calls a procedure",
+            Reason::Directive => "a directive fixes the order or the thread of its iterations",
+            Reason::EarlyExit => "a jump leaves the nest",
+            Reason::Volatile => "the nest uses volatile data",
+            Reason::Threadprivate => "the nest uses threadprivate data",
+            Reason::UnknownMemory => "an access may overlap anything",
+            Reason::BoundNotAffine => "a bound or step is not affine",
+            Reason::IndexUsedAfterwards => "an index is used after its loop",
+            Reason::TooLarge => "the nest is too large to model",
+            Reason::Race => "iterations that run on different threads may depend on each other",
+            Reason::Dependence => "a dependence forbids the better order",
+            Reason::ScalarNotPrivate => "a scalar carries a value that the better order would lose",
+            Reason::NoGain => "no other order is expected to be faster",
+            Reason::OverBudget => "the analysis ran over its budget",
+            Reason::IslFailed => "isl could not handle the nest",
+        })
+    }
+}
