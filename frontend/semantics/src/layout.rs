@@ -105,6 +105,11 @@ impl Program {
         }
     }
 
+    /// Whether it is `c_ptr` or `c_funptr`, which are passed by value and returned as one word.
+    pub fn is_c_address(&self, ty: Type) -> bool {
+        matches!(self.components(ty), [only] if self.symbols[*only].module.as_deref() == Some("iso_c_binding"))
+    }
+
     fn any_component(&self, ty: Type, test: fn(&Symbol) -> bool) -> bool {
         let mut components = self.components(ty).iter().map(|&id| &self.symbols[id]);
         components.any(|component| test(component) || (!component.has(Attrs::INDIRECT) && self.any_component(component.data_type(), test)))

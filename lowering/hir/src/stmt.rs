@@ -178,6 +178,11 @@ impl Clause {
     pub fn says(&self, word: &str) -> bool {
         self.words.iter().any(|known| known == word)
     }
+
+    /// Whether it is a `depend` clause whose items do not name every address that it stands for.
+    pub fn is_unlisted_dependence(&self) -> bool {
+        self.kind == ClauseKind::Depend && ["depobj", "iterator", "omp_all_memory"].iter().any(|word| self.says(word))
+    }
 }
 
 impl Item {
@@ -211,3 +216,6 @@ impl Construct {
         self.clauses.iter().flat_map(|clause| &clause.items).filter_map(Item::private_copy)
     }
 }
+
+/// A function that does nothing, but is taken to read and write all memory, that of its one argument included.
+pub const BARRIER: &str = "fortile.barrier";

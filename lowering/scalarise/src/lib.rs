@@ -1,0 +1,107 @@
+//! Lowers checked Fortran to HIR: arrays become loops, and descriptors, temporaries and copies become explicit.
+
+mod allocation;
+mod arguments;
+mod arrays;
+mod assignment;
+mod builder;
+mod calls;
+mod constructors;
+mod descriptors;
+mod designators;
+mod intrinsics;
+mod io;
+mod masked;
+mod memory;
+mod omp;
+mod origins;
+mod overlap;
+mod ownership;
+mod procedures;
+mod reference;
+mod statements;
+mod text;
+mod values;
+mod variables;
+
+use arrays::Array;
+use builder::Frame;
+use descriptors::Slot;
+use fortile_hir::{self as hir, Block, Expr, Kind, Op, Origin, Place, StmtKind, Ty};
+use fortile_semantics::{self as sema, Attrs, ExprKind, Intrinsic, Program, Symbol, SymbolId, Type};
+use fortile_source::{Diagnostic, SourceMap, Span};
+use memory::Storage;
+use reference::{Dim, Reference, Selection};
+use std::collections::HashMap;
+use values::Value;
+use variables::Binding;
+
+/// The module is usable only if there is no diagnostic.
+pub fn scalarise(program: &Program, sources: &SourceMap) -> (hir::Module, Vec<Diagnostic>) {
+    let mut lowering = Lowering {
+        program,
+        sources,
+        module: hir::Module::default(),
+        areas: HashMap::new(),
+        constants: HashMap::new(),
+        origins: origins::Origins::default(),
+        helpers: Vec::new(),
+        linked: Vec::new(),
+        frame: Frame::default(),
+        span: Span::default(),
+        diagnostics: Vec::new(),
+    };
+    for (area, _) in program.areas.iter().filter(|area| matches!(area.1.linkage, sema::Linkage::Exported | sema::Linkage::Common)) {
+        lowering.area(area);
+    }
+    program.procedures.iter().for_each(|procedure| lowering.procedure(procedure, None));
+    program.device_declarations.iter().for_each(|directive| lowering.declare_target(directive));
+    (lowering.module, lowering.diagnostics)
+}
+
+struct Lowering<'a> {
+    program: &'a Program,
+    sources: &'a SourceMap,
+    module: hir::Module,
+    areas: HashMap<sema::AreaId, hir::GlobalId>,
+    constants: HashMap<Vec<u8>, hir::GlobalId>,
+    origins: origins::Origins,
+    /// The names of the functions that were made for the compiler's own use.
+    helpers: Vec<String>,
+    /// The internal procedures that take a pointer to their host's variables.
+    linked: Vec<SymbolId>,
+    frame: Frame<'a>,
+    /// The statement being lowered.
+    span: Span,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Lowering<'a> {
+    fn symbol(&self, id: SymbolId) -> &'a Symbol {
+        &self.program.symbols[id]
+    }
+
+    fn refuse(&mut self, span: Span, feature: &str) {
+        self.diagnostics.extend(fortile_source::unsupported::<()>(span, feature).err());
+    }
+}
+
+/// The type in which a value is stored; a logical is an integer there.
+fn stored(ty: Type) -> Ty {
+    match ty {
+        Type::Integer(kind) | Type::Logical(kind) => Ty::new(Kind::Integer, kind),
+        Type::Real(kind) => Ty::new(Kind::Real, kind),
+        Type::Complex(kind) => Ty::new(Kind::Complex, 2 * kind),
+        Type::Procedure => Ty::PTR,
+        Type::Typeless => Ty::I64,
+        Type::Character | Type::Derived(_) => Ty::I8,
+    }
+}
+
+fn int32(value: i64) -> Expr {
+    Expr::Int(value, Ty::I32)
+}
+
+fn product(factors: &[Expr]) -> Expr {
+    factors.iter().fold(1.into(), |product, factor| product * factor.clone())
+}

@@ -1,0 +1,153 @@
+//! Elemental intrinsic functions.
+
+use crate::values::{complex, math};
+use crate::*;
+use Intrinsic::*;
+use hir::Kind;
+
+/// The names in the C library, for a real and for a complex argument.
+fn library_names(intrinsic: Intrinsic) -> Option<[&'static str; 2]> {
+    Some(match intrinsic {
+        Acos => ["acos", "cacos"],
+        Acosh => ["acosh", "cacosh"],
+        Asin => ["asin", "casin"],
+        Asinh => ["asinh", "casinh"],
+        Atan => ["atan", "catan"],
+        Atanh => ["atanh", "catanh"],
+        Cos => ["cos", "ccos"],
+        Cosh => ["cosh", "ccosh"],
+        Exp => ["exp", "cexp"],
+        Log => ["log", "clog"],
+        Sin => ["sin", "csin"],
+        Sinh => ["sinh", "csinh"],
+        Sqrt => ["sqrt", "csqrt"],
+        Tan => ["tan", "ctan"],
+        Tanh => ["tanh", "ctanh"],
+        Atan2 | Erf | Erfc | Hypot | Log10 => [intrinsic.name(); 2],
+        BesselJ0 | BesselJ1 | BesselY0 | BesselY1 => [&intrinsic.name()["bessel_".len()..]; 2],
+        Gamma => ["tgamma"; 2],
+        LogGamma => ["lgamma"; 2],
+        _ => return None,
+    })
+}
+
+/// Unlike the machine's, this shift may be by the whole width.
+fn shift(op: Op, value: Expr, count: Expr) -> Expr {
+    let (ty, bits) = (value.ty(), 8 * i64::from(value.ty().bytes));
+    let is_too_far = count.clone().convert(Ty::I64).test(Op::Ge, bits);
+    let shifted = value.binary(op, count.convert(Ty::I64).min((bits - 1).into()).convert(ty));
+    if op == Op::ShiftRightSigned { shifted } else { is_too_far.select(Expr::number(0, ty), shifted) }
+}
+
+fn low_bits(count: Expr, ty: Ty) -> Expr {
+    !shift(Op::ShiftLeft, Expr::number(-1, ty), count)
+}
+
+/// `to`, with `length` bits from `position` on taken from the low end of `bits`.
+pub fn with_bits(to: Expr, position: Expr, length: Expr, bits: Expr) -> Expr {
+    let field = shift(Op::ShiftLeft, low_bits(length, to.ty()), position.clone());
+    to.and(!field.clone()).or(shift(Op::ShiftLeft, bits, position).and(field))
+}
+
+pub fn bits_of(from: Expr, position: Expr, length: Expr) -> Expr {
+    let mask = low_bits(length, from.ty());
+    shift(Op::ShiftRight, from, position).and(mask)
+}
+
+impl Lowering<'_> {
+    pub fn elemental_intrinsic(&mut self, intrinsic: Intrinsic, mut operands: Vec<Option<Value>>, ty: Type) -> Value {
+        if let Some(kind) = intrinsic.position("kind") {
+            operands[kind] = None;
+        }
+        let operands: Vec<Value> = operands.into_iter().flatten().collect();
+        match (intrinsic, &operands[..]) {
+            (Adjustl, [text]) => self.adjust_left(text.clone()),
+            (Adjustr, [text]) => self.adjust_right(text.clone()),
+            (Achar, [code]) => Value::Text(self.table("character", vec![code.clone().word().convert(Ty::I8)]), 1.into()),
+            (Merge, [chosen, other, mask]) => chosen.clone().map({
+                let (mask, mut other) = (mask.clone().word(), Some(other.clone().word()));
+                move |word| other.take().map_or(word.clone(), |other| mask.clone().conditional(word, other))
+            }),
+            (_, [Value::Text(..), ..]) => Value::Plain(self.text_search(intrinsic, operands).convert(stored(ty))),
+            _ => {
+                let is_used_twice = matches!(intrinsic, Modulo | Ishft | Ishftc | Sign | Conjg | Isnan | Abs);
+                let words = operands.into_iter().map(|operand| if is_used_twice { self.shared(operand.word()) } else { operand.word() }).collect();
+                let result = self.numeric(intrinsic, words, stored(ty));
+                Value::Plain(if ty.is_logical() { result } else { result.convert(stored(ty)) })
+            }
+        }
+    }
+
+    fn text_search(&mut self, intrinsic: Intrinsic, mut operands: Vec<Value>) -> Expr {
+        let text = operands.remove(0);
+        match intrinsic {
+            Iachar => text::code_of(text.word()),
+            LenTrim => self.trimmed_length(text),
+            _ => {
+                let (wanted, back) = (operands.remove(0).text(), operands.pop().map_or(false.into(), Value::word));
+                self.ask(&format!("_FortranA{intrinsic:?}1"), [&text.text()[..], &wanted, &[back]].concat(), Ty::I64)
+            }
+        }
+    }
+
+    fn numeric(&mut self, intrinsic: Intrinsic, words: Vec<Expr>, result: Ty) -> Expr {
+        let [a, b, c] = [0, 1, 2].map(|position| words.get(position).cloned().unwrap_or(Expr::NULL));
+        let (ty, kind) = (a.ty(), a.ty().kind);
+        let number = |value: i64| Expr::number(value, ty);
+        let bit = || number(1).binary(Op::ShiftLeft, b.clone().convert(ty));
+        match intrinsic {
+            _ if let Some(names) = library_names(intrinsic) => math(names[usize::from(kind == Kind::Complex)], words),
+            Abs if kind == Kind::Complex => math("hypot", vec![a.clone().unary(Op::RealPart), a.unary(Op::ImaginaryPart)]),
+            Abs => math(if kind == Kind::Real { "fabs" } else { "abs" }, words),
+            Aimag => a.unary(Op::ImaginaryPart),
+            Aint => math("trunc", words),
+            Anint | Nint => math("round", words),
+            Ceiling => math("ceil", words),
+            Floor => math("floor", words),
+            Cmplx => complex(a.convert(result.part()), b.convert(result.part())),
+            Conjg => complex(a.clone().unary(Op::RealPart), a.unary(Op::ImaginaryPart).unary(Op::Neg)),
+            Dim => (a - b).max(number(0)),
+            Max => words.into_iter().reduce(Expr::max).expect("two or more"),
+            Min => words.into_iter().reduce(Expr::min).expect("two or more"),
+            Mod => a.binary(Op::Rem, b),
+            Modulo => {
+                let remainder = self.shared(a.binary(Op::Rem, b.clone()));
+                let signs_differ = remainder.clone().test(Op::Lt, 0).binary(Op::Ne, b.clone().test(Op::Lt, 0));
+                signs_differ.and(remainder.clone().is_nonzero()).select(remainder.clone() + b, remainder)
+            }
+            Sign if kind == Kind::Real => math("copysign", words),
+            Sign => b.test(Op::Lt, 0).select(math("abs", vec![a.clone()]).unary(Op::Neg), math("abs", vec![a])),
+            Isnan => Expr::Op(Op::Ne, Ty::BOOL, vec![a.clone(), a]),
+            IsIostatEnd => a.test(Op::Eq, -1),
+            IsIostatEor => a.test(Op::Eq, -2),
+            Iand => a.and(b),
+            Ior => a.or(b),
+            Ieor => a.binary(Op::Xor, b),
+            Not => !a,
+            Btest => a.and(bit()).is_nonzero(),
+            Ibclr => a.and(!bit()),
+            Ibset => a.or(bit()),
+            Ibits => bits_of(a, b, c),
+            Shifta => shift(Op::ShiftRightSigned, a, b),
+            Shiftl => shift(Op::ShiftLeft, a, b),
+            Shiftr => shift(Op::ShiftRight, a, b),
+            Ishft => b.clone().test(Op::Lt, 0).select(shift(Op::ShiftRight, a.clone(), Expr::from(0) - b.clone().convert(Ty::I64)), shift(Op::ShiftLeft, a, b)),
+            Ishftc => {
+                let (count, size) = (b.convert(Ty::I64), if words.len() > 2 { c.convert(Ty::I64) } else { (8 * i64::from(ty.bytes)).into() });
+                let left = self.shared(count.clone().test(Op::Lt, 0).select(count.clone() + size.clone(), count));
+                let low = self.shared(a.clone().and(low_bits(size.clone(), ty)));
+                with_bits(a, 0.into(), size.clone(), shift(Op::ShiftLeft, low.clone(), left.clone()).or(shift(Op::ShiftRight, low, size - left)))
+            }
+            Leadz => math("ctlz", words),
+            Trailz => math("cttz", words),
+            Popcnt => math("ctpop", words),
+            Poppar => math("ctpop", words).and(number(1)),
+            Exponent => self.ask(&format!("_FortranAExponent{}_4", ty.bytes), words, Ty::I32),
+            Fraction | Spacing => self.ask(&format!("_FortranA{intrinsic:?}{}", ty.bytes), words, ty),
+            Rrspacing => self.ask(&format!("_FortranARRSpacing{}", ty.bytes), words, ty),
+            Nearest => self.ask(&format!("_FortranANearest{}", ty.bytes), [a, b.test(Op::Gt, 0)], ty),
+            Scale | SetExponent => self.ask(&format!("_FortranA{intrinsic:?}{}", ty.bytes), [a, b.convert(Ty::I64)], ty),
+            _ => unreachable!("the front end rewrites '{}'", intrinsic.name()),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Where bytes come from: the stack, the heap, an OpenMP allocator, or the object file.
+
+use crate::*;
+
+/// Larger objects go to the heap, since a thread's stack is small.
+const LARGEST_ON_STACK: i64 = 64 << 10;
+/// An object whose size is known only at run time stays on the stack up to this size.
+const LARGEST_DYNAMIC_ON_STACK: i64 = 512;
+/// Objects from this size on start on a cache line, for the sake of vector loads.
+const SMALLEST_ALIGNED: i64 = 1024;
+const CACHE_LINE: i64 = 64;
+
+#[derive(Clone)]
+pub enum Storage {
+    Automatic,
+    /// May outlive the procedure.
+    Heap,
+    /// With the allocator and the alignment.
+    Allocator([Expr; 2]),
+}
+
+/// Memory that grows as it is filled.
+pub struct Growable {
+    pub base: Place,
+    pub used: Place,
+    capacity: Place,
+}
+
+impl Lowering<'_> {
+    pub fn buffer(&mut self, name: &str, bytes: i64) -> Expr {
+        // No data is stored as a boolean, so a buffer is never taken for a scalar variable.
+        let var = hir::Var { name: name.into(), ty: Ty::BOOL, buffer: Some(bytes.max(1) as u64), is_temporary: true };
+        Expr::Address(Place::Var(self.frame.function.vars.alloc(var), Ty::BOOL))
+    }
+
+    /// A buffer that holds `words`, eight bytes apart.
+    pub fn table(&mut self, name: &str, words: Vec<Expr>) -> Expr {
+        let table = self.buffer(name, 8 * words.len() as i64);
+        for (index, word) in words.into_iter().enumerate() {
+            self.set(&Place::at(table.clone().offset(8 * index as i64), word.ty(), Origin::Unknown), word);
+        }
+        table
+    }
+
+    /// Null if there is not enough memory.
+    pub fn try_malloc(&mut self, bytes: Expr) -> Expr {
+        let (bytes, memory) = (self.freeze(bytes), self.frame.function.temporary("memory", Ty::PTR));
+        let take = |name: &'static str, args: Vec<Expr>| StmtKind::Call { result: Some(memory.clone()), callee: Expr::Function(name.into()), args };
+        let whole_lines = (bytes.clone() + (CACHE_LINE - 1)).and((-CACHE_LINE).into());
+        self.branch(
+            bytes.clone().test(Op::Lt, SMALLEST_ALIGNED),
+            |this| this.emit(take("malloc", vec![bytes.max(1.into())])),
+            |this| this.emit(take("aligned_alloc", vec![CACHE_LINE.into(), whole_lines])),
+        );
+        memory.load()
+    }
+
+    fn checked(&mut self, memory: Expr) -> Expr {
+        self.when(memory.clone().test(Op::Eq, 0), |this| this.fatal("out of memory"));
+        memory
+    }
+
+    pub fn malloc(&mut self, bytes: Expr) -> Expr {
+        let memory = self.try_malloc(bytes);
+        self.checked(memory)
+    }
+
+    /// Memory that lasts as long as the current scope.
+    pub fn reserve(&mut self, name: &str, bytes: Expr, storage: &Storage) -> Expr {
+        match (storage, bytes.as_int()) {
+            (Storage::Automatic, Some(bytes @ ..=LARGEST_ON_STACK)) => self.buffer(name, bytes),
+            (Storage::Automatic, None) => {
+                let (small, bytes) = (self.buffer(name, LARGEST_DYNAMIC_ON_STACK), self.freeze(bytes));
+                let memory = self.mutable(name, small);
+                self.provided(Some(bytes.clone().test(Op::Gt, LARGEST_DYNAMIC_ON_STACK)), |this| {
+                    let large = this.reserve(name, bytes, &Storage::Heap);
+                    this.set(&memory, large);
+                });
+                memory.load()
+            }
+            (Storage::Allocator([allocator, alignment]), _) => {
+                let memory = self.ask("omp_aligned_alloc", [alignment.clone().max(16.into()), bytes.max(1.into()), allocator.clone()], Ty::PTR);
+                self.defer(|this| this.run("omp_free", [memory.clone(), allocator.clone()]));
+                self.checked(memory)
+            }
+            _ => {
+                let memory = self.malloc(bytes);
+                self.defer(|this| this.run("free", [memory.clone()]));
+                memory
+            }
+        }
+    }
+
+    /// The two may overlap.
+    pub fn copy_bytes(&mut self, to: Expr, from: Expr, bytes: Expr) {
+        self.run("memmove", [to, from, bytes]);
+    }
+
+    pub fn growable(&mut self) -> Growable {
+        let growable = Growable { base: self.mutable("list", Expr::NULL), used: self.mutable("used", 0.into()), capacity: self.mutable("capacity", 0.into()) };
+        self.defer(|this| this.run("free", [growable.base.load()]));
+        growable
+    }
+
+    /// The address of `bytes` more at the end.
+    pub fn grow(&mut self, list: &Growable, bytes: Expr) -> Expr {
+        let start = self.freeze(list.used.load());
+        self.set(&list.used, start.clone() + bytes);
+        self.when(list.used.load().binary(Op::Gt, list.capacity.load()), |this| {
+            this.set(&list.capacity, list.used.load() * 2 + 64);
+            let memory = this.ask("realloc", [list.base.load(), list.capacity.load()], Ty::PTR);
+            let memory = this.checked(memory);
+            this.set(&list.base, memory);
+        });
+        self.freeze(list.base.load().offset(start))
+    }
+
+    pub fn constant_bytes(&mut self, image: Vec<u8>) -> Expr {
+        let (globals, name) = (&mut self.module.globals, format!(".constant.{}", self.constants.len()));
+        Expr::Global(*self.constants.entry(image).or_insert_with_key(|image| {
+            let (size, image) = (image.len() as u64, image.clone());
+            globals.alloc(hir::Global { name, linkage: hir::Linkage::Internal, size, alignment: 8, image, is_constant: true, is_threadprivate: false })
+        }))
+    }
+
+    pub fn area(&mut self, id: sema::AreaId) -> Expr {
+        let area = &self.program.areas[id];
+        Expr::Global(*self.areas.entry(id).or_insert_with(|| {
+            let linkage = match area.linkage {
+                sema::Linkage::Common if area.image.is_none() => hir::Linkage::Common,
+                sema::Linkage::Common | sema::Linkage::Exported => hir::Linkage::Exported,
+                sema::Linkage::Imported => hir::Linkage::Imported,
+                sema::Linkage::Internal | sema::Linkage::Automatic => hir::Linkage::Internal,
+            };
+            let is_large = area.size >= SMALLEST_ALIGNED as u64 && linkage != hir::Linkage::Imported && area.linkage != sema::Linkage::Common;
+            self.module.globals.alloc(hir::Global {
+                name: area.link_name.clone(),
+                linkage,
+                size: area.size,
+                alignment: if is_large && !area.is_threadprivate { CACHE_LINE as u64 } else { area.alignment },
+                image: area.image.clone().unwrap_or_default(),
+                is_constant: false,
+                is_threadprivate: area.is_threadprivate,
+            })
+        }))
+    }
+}

@@ -1,0 +1,59 @@
+//! What `lastprivate` and `linear` leave in the original variables.
+
+use super::privates::Copy;
+use super::*;
+
+/// For each conditional copy, the number of the latest iteration or section in which this thread set it.
+pub struct Stamps<'a>(Vec<(Copy<'a>, Place)>);
+
+impl<'a> Lowering<'a> {
+    pub(super) fn copy_out(&mut self, copies: &[Copy<'a>]) {
+        for copy in copies.iter().filter(|copy| copy.is_last() && !copy.clause.says("conditional")) {
+            self.when(copy.exists(), |this| this.copy_variable(&copy.original, &copy.private));
+        }
+    }
+
+    pub(super) fn stamps(&mut self, copies: &[Copy<'a>]) -> Stamps<'a> {
+        Stamps(copies.iter().filter(|copy| copy.clause.says("conditional")).map(|copy| (copy.clone(), self.mutable("stamp", (-1).into()))).collect())
+    }
+
+    /// Emits `body`, in which each assignment to a conditional copy also records `number`.
+    pub(super) fn stamping(&mut self, stamps: &Stamps<'a>, number: Expr, body: impl FnOnce(&mut Self)) {
+        let mut block = self.capture(body);
+        stamps.0.iter().for_each(|(copy, stamp)| add_stamps(&mut block, &copy.private.data().place(), &StmtKind::Assign(stamp.clone(), number.clone())));
+        self.frame.block.extend(block);
+    }
+
+    /// With `is_shared`, the threads of a team compete, and the latest stamp wins.
+    pub(super) fn copy_out_latest(&mut self, stamps: &Stamps<'a>, is_shared: bool) {
+        for (copy, stamp) in &stamps.0 {
+            if !is_shared {
+                self.when(stamp.load().test(Op::Ge, 0), |this| this.copy_variable(&copy.original, &copy.private));
+                continue;
+            }
+            let latest = self.team_word((-1).into());
+            self.critical(".lastprivate", |this| {
+                this.when(stamp.load().binary(Op::Gt, latest.load()), |this| {
+                    this.set(&latest, stamp.load());
+                    this.copy_variable(&copy.original, &copy.private);
+                });
+            });
+            self.barrier();
+        }
+    }
+}
+
+impl Stamps<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+fn add_stamps(block: &mut Block, variable: &Place, stamp: &StmtKind) {
+    for mut statement in std::mem::take(block) {
+        statement.blocks_mut().into_iter().for_each(|inner| add_stamps(inner, variable, stamp));
+        let (is_set, span) = (statement.targets().contains(&variable), statement.span);
+        block.push(statement);
+        block.extend(is_set.then(|| stamp.clone().at(span)));
+    }
+}

@@ -1,0 +1,195 @@
+//! Loop constructs.
+
+use super::last_values::Stamps;
+use super::privates::Copy;
+use super::*;
+use hir::Header;
+use sema::LoopControl;
+
+/// A chunk that holds any loop whole.
+const WHOLE_LOOP: i64 = 1 << 40;
+
+/// The loops of a construct, with their bounds evaluated before any variable is private.
+pub struct Loops<'a> {
+    pub associated: Vec<(&'a LoopControl, &'a [sema::Stmt])>,
+    /// Of the perfectly nested, rectangular loops among the collapsed ones. The rest run inside an iteration.
+    pub bounds: Vec<[Expr; 3]>,
+}
+
+/// The `distribute` of `distribute parallel do`.
+pub fn distributed_loop(parallel: &Construct) -> Option<&Construct> {
+    match &parallel.body[..] {
+        [sema::Stmt { kind: sema::StmtKind::Omp(inner), .. }] if inner.leaf == Leaf::Distribute && inner.span == parallel.span => Some(inner),
+        _ => None,
+    }
+}
+
+pub fn trip_count([lower, upper, step]: &[Expr; 3]) -> Expr {
+    (upper.clone() - lower.clone() + step.clone()).binary(Op::Div, step.clone()).max(0.into())
+}
+
+impl<'a> Loops<'a> {
+    pub fn count(&self) -> Expr {
+        product(&self.bounds.iter().map(trip_count).collect::<Vec<_>>())
+    }
+
+    pub fn body(&self) -> &'a [sema::Stmt] {
+        self.associated[self.bounds.len() - 1].1
+    }
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn loops(&mut self, construct: &'a Construct) -> Loops<'a> {
+        let associated = construct.loops();
+        let joins = |depth: &usize| {
+            let is_rectangular = !associated[..*depth].iter().any(|outer| associated[*depth].0.bounds().iter().any(|bound| bound.mentions(outer.0.variable)));
+            is_rectangular && matches!(associated[depth - 1].1, [sema::Stmt { kind: sema::StmtKind::Do(..), .. }])
+        };
+        let depth = 1 + (1..construct.count(ClauseKind::Collapse).unwrap_or(1)).take_while(joins).count();
+        let is_last = |clause: &Clause| matches!(clause.kind, ClauseKind::Lastprivate | ClauseKind::Linear) && !clause.says("implicit");
+        let is_used_again = construct.leaf == Leaf::Taskloop || construct.clauses.iter().any(is_last) || !self.last_indices(construct, &associated).is_empty();
+        let bounds = associated[..depth].iter().map(|found| self.bounds(found.0).map(|bound| if is_used_again { self.freeze(bound) } else { bound })).collect();
+        Loops { associated, bounds }
+    }
+
+    pub(super) fn loop_construct(&mut self, construct: &'a Construct) {
+        let loops = self.loops(construct);
+        self.shared_loop(construct, construct, &loops, loops.bounds[0].clone());
+    }
+
+    /// The teams share out chunks of the outermost loop, and a team of threads runs each.
+    pub(super) fn distributed_parallel(&mut self, parallel: &'a Construct, distribute: &'a Construct) {
+        let mut loops = self.loops(distribute);
+        loops.bounds = loops.bounds.into_iter().map(|bounds| bounds.map(|bound| self.freeze(bound))).collect();
+        let (count, [lower, _, step]) = (self.freeze(trip_count(&loops.bounds[0])), loops.bounds[0].clone());
+        let mut clauses = self.kept_clauses(distribute);
+        let divided = |count: Expr, parts: Expr| (count + parts.clone() - 1).binary(Op::Div, parts);
+        let given = clauses.iter_mut().find(|clause| clause.kind == ClauseKind::DistSchedule).and_then(|clause| clause.values.first_mut());
+        let chunk = given.map(|chunk| std::mem::replace(chunk, 1.into())).unwrap_or_else(|| divided(count.clone(), self.ask("omp_get_num_teams", [], Ty::I32).convert(Ty::I64)));
+        let chunk = self.freeze(chunk.max(1.into()));
+        self.inside(Leaf::Distribute, clauses, |this| {
+            let index = this.frame.function.temporary("chunk", Ty::I64);
+            let body = this.nested(|this| {
+                let numbers = [index.load() * chunk.clone(), ((index.load() + 1) * chunk.clone()).min(count.clone()) - 1];
+                let [first, last] = numbers.map(|number| this.freeze(lower.clone() + number * step.clone()));
+                this.team(parallel, |this| this.shared_loop(distribute, distribute.wrapped().expect("a 'do' follows"), &loops, [first, last, step]));
+            });
+            this.emit(StmtKind::Nest(vec![Header { index, lower: 0.into(), upper: divided(count, chunk) - 1, step: 1.into() }], body));
+        });
+    }
+
+    /// `owner` has the data clauses, and `first` is the outermost leaf that is emitted. `share` bounds the outermost loop.
+    fn shared_loop(&mut self, owner: &'a Construct, first: &'a Construct, loops: &Loops<'a>, share: [Expr; 3]) {
+        let binds = |word: &str| first.clause(ClauseKind::Bind).is_some_and(|bind| bind.says(word));
+        let (is_worksharing, is_serial) = (first.leaf == Leaf::Do || binds("parallel"), first.leaf == Leaf::Simd || binds("thread"));
+        let chain: Vec<&'a Construct> = std::iter::successors(Some(first), |outer| outer.wrapped()).collect();
+        let mut clauses: Vec<Vec<hir::Clause>> = chain.iter().map(|leaf| self.kept_clauses(leaf)).collect();
+        let last_indices = self.last_indices(owner, &loops.associated);
+        let operands = self.private_operands(owner, first.leaf == Leaf::Do, &mut clauses[0]);
+        self.start_doacross(first, loops);
+        let copies = self.private_copies(owner, &operands, &Storage::Automatic);
+        let (stamps, linear) = (self.stamps(&copies), self.linear_starts(&copies));
+        if is_worksharing {
+            self.protect_originals(&copies);
+        }
+        let has_last = !last_indices.is_empty() || copies.iter().any(Copy::is_last);
+        let is_whole = copies.iter().any(|copy| copy.clause.says("inscan")) || (has_last && loops.bounds.len() < owner.count(ClauseKind::Collapse).unwrap_or(1));
+        self.adjust_schedule(first.leaf, &mut clauses[0], has_last, is_whole);
+        let has_code_after = has_last || copies.iter().any(|copy| copy.reducer.is_some());
+        let needs_barrier = first.leaf == Leaf::Do && self.closing_barrier(first, has_code_after, &mut clauses[0]) || (binds("parallel") && has_code_after);
+        let ran_last = has_last.then(|| self.mutable("last", false.into()));
+        for (control, _) in &loops.associated[loops.bounds.len()..] {
+            self.bind_register(control.variable);
+        }
+        self.with_task_modifier(owner, &copies, |this| {
+            let innermost = clauses.pop().expect("one for each leaf");
+            let mut built = this.enclose(chain[chain.len() - 1].leaf, innermost, &[], |this| {
+                let bounds = [share].into_iter().chain(loops.bounds[1..].iter().cloned());
+                let header = |(found, [lower, upper, step]): (&(&LoopControl, _), [Expr; 3])| Header { index: this.bind_register(found.0.variable), lower, upper, step };
+                let headers: Vec<Header> = loops.associated.iter().zip(bounds).map(header).collect();
+                let body = this.nested(|this| {
+                    let (mut number, mut is_last) = (Expr::from(0), Expr::from(true));
+                    for (header, bounds) in headers.iter().zip(&loops.bounds) {
+                        let own = (header.index.load().convert(Ty::I64) - bounds[0].clone()).binary(Op::Div, bounds[2].clone());
+                        is_last = is_last.and(own.clone().binary(Op::Eq, trip_count(bounds) - 1));
+                        number = number * trip_count(bounds) + own;
+                    }
+                    ran_last.iter().filter(|_| !is_serial).for_each(|ran_last| this.set(ran_last, is_last.clone()));
+                    this.iteration(loops, &copies, &stamps, &linear, number);
+                });
+                this.emit(StmtKind::Nest(headers, body));
+            });
+            for (leaf, clauses) in chain.iter().zip(clauses).rev() {
+                built = hir::Construct::new(leaf.leaf, clauses, vec![built.at(this.span)]);
+            }
+            this.emit_construct(built);
+        });
+        self.finish_doacross(first);
+        if is_serial { self.combine_alone(&copies) } else { self.combine_reductions(&copies) }
+        if let Some(ran_last) = ran_last {
+            self.when(if is_serial { loops.count().test(Op::Gt, 0) } else { ran_last.load() }, |this| this.finish_last(loops, &copies, &last_indices));
+        }
+        self.copy_out_latest(&stamps, is_worksharing);
+        if needs_barrier && stamps.is_empty() {
+            self.barrier();
+        }
+    }
+
+    /// The copy of a thread has the last value only if that thread takes its chunks in order.
+    fn adjust_schedule(&mut self, leaf: Leaf, clauses: &mut Vec<hir::Clause>, has_last: bool, is_whole: bool) {
+        let kind = if leaf == Leaf::Distribute { ClauseKind::DistSchedule } else { ClauseKind::Schedule };
+        if is_whole && matches!(leaf, Leaf::Do | Leaf::Distribute) {
+            clauses.retain(|clause| clause.kind != kind);
+            clauses.push(self.clause_with(kind, &["static"], vec![WHOLE_LOOP.into()]));
+        }
+        for schedule in clauses.iter_mut().filter(|clause| clause.kind == ClauseKind::Schedule && has_last && !clause.says("static")) {
+            schedule.words.retain(|word| !word.ends_with("monotonic"));
+            schedule.words.push("monotonic".into());
+        }
+    }
+
+    /// The originals of the indices whose final values are wanted, by depth.
+    pub(super) fn last_indices(&mut self, owner: &'a Construct, associated: &[(&LoopControl, &[sema::Stmt])]) -> Vec<(usize, Place)> {
+        let mut wanted = Vec::new();
+        for (depth, id) in associated.iter().map(|found| found.0.variable).enumerate() {
+            let symbol = self.symbol(id);
+            let is_seen = self.frame.omp.used_outside_loops.contains(&id) || symbol.area.is_some() || symbol.has(Attrs::DUMMY | Attrs::RESULT | Attrs::CAPTURED | Attrs::TARGET);
+            if is_seen && owner.clauses.iter().any(|clause| matches!(clause.kind, ClauseKind::Lastprivate | ClauseKind::Linear) && clause.names(id)) {
+                wanted.push((depth, self.binding(id).data().place()));
+            }
+        }
+        wanted
+    }
+
+    /// Each linear copy, with its start and its step.
+    pub(super) fn linear_starts(&mut self, copies: &[Copy<'a>]) -> Vec<(Place, Expr, Expr)> {
+        let mut starts = Vec::new();
+        for copy in copies.iter().filter(|copy| copy.clause.kind == ClauseKind::Linear) {
+            let step = self.rebinding(|this| {
+                this.frame.bindings.extend(copies.iter().map(|copy| (copy.id, copy.original.clone())));
+                this.index(&copy.clause.values[0])
+            });
+            starts.push((copy.private.data().place(), self.freeze(copy.original.data().place().load().convert(Ty::I64)), self.freeze(step)));
+        }
+        starts
+    }
+
+    /// The body, as the iteration with this number from zero.
+    pub(super) fn iteration(&mut self, loops: &Loops<'a>, copies: &[Copy<'a>], stamps: &Stamps<'a>, linear: &[(Place, Expr, Expr)], number: Expr) {
+        for (copy, start, step) in linear {
+            self.set(copy, (start.clone() + number.clone() * step.clone()).convert(copy.ty()));
+        }
+        self.stamping(stamps, number, |this| this.scanning(copies, loops.body(), |this| this.block(loops.body())));
+    }
+
+    pub(super) fn finish_last(&mut self, loops: &Loops<'a>, copies: &[Copy<'a>], last_indices: &[(usize, Place)]) {
+        self.copy_out(copies);
+        for (depth, original) in last_indices {
+            let value = match loops.bounds.get(*depth) {
+                Some(bounds) => bounds[0].clone() + trip_count(bounds) * bounds[2].clone(),
+                None => self.binding(loops.associated[*depth].0.variable).data().place().load(),
+            };
+            self.set(original, Expr::Op(Op::Convert, original.ty(), vec![value]));
+        }
+    }
+}

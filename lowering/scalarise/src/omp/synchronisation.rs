@@ -1,0 +1,61 @@
+//! `atomic`, and the cross-iteration dependences of `ordered`.
+
+use super::loops::Loops;
+use super::*;
+
+impl<'a> Lowering<'a> {
+    pub(super) fn atomic(&mut self, construct: &'a Construct) {
+        let atomic = construct.atomic.as_ref().expect("the front end fills it in");
+        let clauses = self.kept_clauses(construct);
+        atomic.operands.iter().for_each(|(id, value)| self.bind_value(*id, value));
+        let (target, old) = (self.reference(&atomic.target).place(), self.bind_register(atomic.old));
+        let mut new_value = None;
+        let code = self.nested(|this| new_value = atomic.new_value.as_ref().map(|value| this.plain(value).convert(old.ty())));
+        if old.ty().kind == Kind::Complex {
+            // The machine has no atomic operation that is wide enough for every kind.
+            self.critical(".atomic", |this| {
+                this.set(&old, target.load());
+                this.frame.block.extend(code);
+                new_value.into_iter().for_each(|value| this.set(&target, value));
+            });
+        } else {
+            if !code.is_empty() {
+                self.refuse(construct.span, "an atomic update with a power that is not constant");
+            }
+            let atomic = Some(hir::Atomic { target, old, new_value, captures: !atomic.captures.is_empty() });
+            self.emit_construct(hir::Construct { atomic, ..hir::Construct::new(Leaf::Atomic, clauses, Vec::new()) });
+        }
+        self.block(&atomic.captures);
+    }
+
+    pub(super) fn start_doacross(&mut self, construct: &'a Construct, loops: &Loops<'a>) {
+        let Some(depth) = construct.count(ClauseKind::Ordered) else { return };
+        let dimensions = loops.associated[..depth].iter().flat_map(|found| self.bounds(found.0)).collect();
+        let ([location, thread], dimensions) = (self.thread(), self.table("dimensions", dimensions));
+        self.run("__kmpc_doacross_init", [location, thread, int32(depth as i64), dimensions]);
+        self.frame.omp.doacross.push(loops.associated[..depth].iter().map(|found| found.0.variable).collect());
+    }
+
+    pub(super) fn finish_doacross(&mut self, construct: &'a Construct) {
+        if construct.count(ClauseKind::Ordered).is_some() {
+            self.frame.omp.doacross.pop();
+            let thread = self.thread();
+            self.run("__kmpc_doacross_fini", thread);
+        }
+    }
+
+    pub(super) fn doacross_step(&mut self, construct: &'a Construct) {
+        let indices = self.frame.omp.doacross.last().cloned().unwrap_or_default();
+        for clause in clauses_of(construct, ClauseKind::Doacross) {
+            let (entry, iteration): (_, Vec<Expr>) = match clause.says("source") {
+                true => ("__kmpc_doacross_post", indices.iter().map(|&id| self.binding(id).data().place().load().convert(Ty::I64)).collect()),
+                false => ("__kmpc_doacross_wait", clause.values.iter().map(|value| self.index(value)).collect()),
+            };
+            if iteration.len() != indices.len() || indices.is_empty() {
+                self.diagnostics.push(Diagnostic::error(clause.span, "this needs a loop with 'ordered(n)' around it, and n indices for 'sink'"));
+            }
+            let ([location, thread], iteration) = (self.thread(), self.table("iteration", iteration));
+            self.run(entry, [location, thread, iteration]);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! `task`, `taskloop` and `target`.
+
+use super::loops::trip_count;
+use super::privates::Copy;
+use super::*;
+
+/// Without `grainsize` or `num_tasks`.
+const TASKS_FOR_EACH_THREAD: i64 = 4;
+
+impl<'a> Lowering<'a> {
+    /// A task with the data environment of `owner`.
+    fn task(&mut self, owner: &'a Construct, mut clauses: Vec<hir::Clause>, body: impl FnOnce(&mut Self, &[Copy<'a>])) {
+        self.wait_for_unlisted(&mut clauses);
+        let operands = self.private_operands(owner, true, &mut clauses);
+        // The task may start after its creator has returned, so it owns its copies from its creation on.
+        let (copies, cleanup) = self.withholding(&[], |this| this.private_copies(owner, &operands, &Storage::Heap));
+        let mut built = self.enclose(Leaf::Task, clauses, &owner.body, |this| {
+            this.defer(|this| this.frame.block.extend(cleanup));
+            this.join_task_reductions(owner);
+            body(this, &copies);
+        });
+        let vars = &self.frame.function.vars;
+        let is_own = |place: &Place| place.as_var().is_some_and(|var| vars[var].is_temporary && vars[var].buffer.is_none());
+        let item = |place: Place| hir::Item { name: "temporary".into(), address: place.address(), role: Role::Private(place) };
+        let items = built.captured().into_iter().filter(is_own).map(item).collect();
+        built.clauses.push(hir::Clause { items, ..hir::Clause::new(ClauseKind::Firstprivate, self.span) });
+        self.emit_construct(built);
+    }
+
+    /// A dependence whose addresses are not known here is met by running after all earlier siblings, and at once.
+    fn wait_for_unlisted(&mut self, clauses: &mut Vec<hir::Clause>) {
+        let count = clauses.len();
+        clauses.retain(|clause| !clause.is_unlisted_dependence());
+        if clauses.len() < count {
+            self.inside(Leaf::Taskwait, Vec::new(), |_| {});
+            clauses.retain(|clause| clause.kind != ClauseKind::If);
+            clauses.push(self.clause_with(ClauseKind::If, &[], vec![false.into()]));
+        }
+    }
+
+    pub(super) fn task_construct(&mut self, construct: &'a Construct) {
+        let clauses = self.kept_clauses(construct);
+        self.task(construct, clauses, |this, _| this.block(&construct.body));
+    }
+
+    pub(super) fn taskloop(&mut self, construct: &'a Construct) {
+        let loops = self.loops(construct);
+        let (count, last_indices) = (self.freeze(loops.count()), self.last_indices(construct, &loops.associated));
+        let mut given = |kind: ClauseKind| construct.clause(kind).map(|clause| (self.index(&clause.values[0]), clause.says("strict")));
+        let (grain, wanted) = (given(ClauseKind::Grainsize), given(ClauseKind::NumTasks));
+        let tasks = match (&grain, wanted) {
+            (Some((grain, true)), _) => (count.clone() + grain.clone() - 1).binary(Op::Div, grain.clone()),
+            (Some((grain, false)), _) => count.clone().binary(Op::Div, grain.clone()),
+            (None, Some((wanted, _))) => wanted,
+            (None, None) => self.ask("omp_get_num_threads", [], Ty::I32).convert(Ty::I64) * TASKS_FOR_EACH_THREAD,
+        };
+        let tasks = self.freeze(tasks.max(1.into()).min(count.clone()));
+        let strict_grain = grain.filter(|grain| grain.1).map(|grain| self.freeze(grain.0));
+        let start_of = |task: Expr| match &strict_grain {
+            Some(grain) => (task * grain.clone()).min(count.clone()),
+            None => task.clone() * count.clone().binary(Op::Div, tasks.clone()) + task.min(count.clone().binary(Op::Rem, tasks.clone())),
+        };
+        let mut clauses = self.kept_clauses(construct);
+        clauses.iter_mut().flat_map(|clause| &mut clause.values).for_each(|value| *value = self.freeze(value.clone()));
+        let create = |this: &mut Self| {
+            this.times(tasks.clone(), |this, task| {
+                let [start, end] = [task.clone(), task + 1].map(|task| this.freeze(start_of(task)));
+                this.task(construct, clauses, |this, copies| {
+                    let (stamps, linear) = (this.stamps(copies), this.linear_starts(copies));
+                    let indices: Vec<Place> = loops.associated.iter().map(|found| this.bind_register(found.0.variable)).collect();
+                    this.times(end.clone() - start.clone(), |this, offset| {
+                        let (number, mut inner) = (start.clone() + offset, Expr::from(1));
+                        for (depth, (index, bounds)) in indices.iter().zip(&loops.bounds).enumerate().rev() {
+                            let outer = number.clone().binary(Op::Div, inner.clone());
+                            let own = if depth == 0 { outer } else { outer.binary(Op::Rem, trip_count(bounds)) };
+                            this.set(index, (bounds[0].clone() + own * bounds[2].clone()).narrow(index.ty()));
+                            inner = inner * trip_count(bounds);
+                        }
+                        this.iteration(&loops, copies, &stamps, &linear, number);
+                    });
+                    if !stamps.is_empty() {
+                        this.refuse(construct.span, "a conditional 'lastprivate' on 'taskloop'");
+                    }
+                    this.when(end.binary(Op::Eq, count.clone()), |this| this.finish_last(&loops, copies, &last_indices));
+                });
+            });
+        };
+        if construct.clause(ClauseKind::Nogroup).is_some() { create(self) } else { self.taskgroup(construct, ClauseKind::Reduction, create) }
+    }
+
+    /// The region runs on the host, in a task of its own if it may be deferred or has a thread limit.
+    pub(super) fn target(&mut self, construct: &'a Construct) {
+        let has = |kind: ClauseKind| construct.clause(kind).is_some();
+        let mut clauses = self.kept_clauses(construct);
+        clauses.iter_mut().for_each(|clause| self.pin_clause(clause));
+        let limit = clauses.iter().find(|clause| clause.kind == ClauseKind::ThreadLimit).map(|clause| clause.values[0].clone());
+        if !has(ClauseKind::Nowait) && !has(ClauseKind::Depend) && !has(ClauseKind::InReduction) && limit.is_none() {
+            let built = self.enclose(Leaf::Target, clauses, &construct.body, |this| {
+                this.private_copies(construct, &privates::Operands::default(), &Storage::Automatic);
+                this.block(&construct.body);
+            });
+            return self.emit_construct(built);
+        }
+        let (mut task_clauses, clauses): (Vec<_>, Vec<_>) = clauses.into_iter().partition(|clause| clause.kind == ClauseKind::Depend);
+        task_clauses.extend((!has(ClauseKind::Nowait)).then(|| self.clause_with(ClauseKind::If, &[], vec![false.into()])));
+        self.task(construct, task_clauses, |this, _| {
+            if let Some(limit) = limit {
+                let [location, thread] = this.thread();
+                this.run("__kmpc_set_thread_limit", [location, thread, limit.convert(Ty::I32)]);
+            }
+            this.inside(Leaf::Target, clauses, |this| this.block(&construct.body));
+        });
+    }
+
+    fn pin_clause(&mut self, clause: &mut hir::Clause) {
+        for item in &mut clause.items {
+            item.address = self.freeze(item.address.clone());
+            if let Role::Mapped(size) = &mut item.role {
+                *size = self.freeze(size.clone());
+            }
+        }
+        clause.values.iter_mut().for_each(|value| *value = self.freeze(value.clone()));
+    }
+}

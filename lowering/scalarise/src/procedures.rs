@@ -1,0 +1,165 @@
+//! Prologues and epilogues, and the way from an internal procedure to its host's variables.
+
+use crate::variables::Passed;
+use crate::*;
+use sema::Procedure;
+
+/// The host's variables, in which each part that is known only at run time is read from a table.
+pub struct Host {
+    bindings: Vec<(SymbolId, Binding)>,
+    presence: Vec<(SymbolId, Expr)>,
+}
+
+fn is_computed(part: &Expr) -> bool {
+    !matches!(part, Expr::Int(..))
+}
+
+impl<'a> Lowering<'a> {
+    pub fn link_name(&self, id: SymbolId) -> String {
+        let symbol = self.symbol(id);
+        symbol.link_name.clone().unwrap_or_else(|| format!("{}_", symbol.name))
+    }
+
+    pub fn procedure(&mut self, procedure: &'a Procedure, host: Option<&Host>) {
+        let symbol = self.symbol(procedure.symbol);
+        self.span = symbol.span;
+        let is_captured = |id: &SymbolId| {
+            let variable = self.symbol(*id);
+            variable.has(Attrs::CAPTURED) && variable.area.is_none_or(|area| self.program.areas[area].linkage == sema::Linkage::Automatic)
+        };
+        let captured: Vec<SymbolId> = procedure.variables.iter().copied().filter(is_captured).collect();
+        self.find_linked(procedure, &captured);
+        let mut shown = None;
+        self.function(&self.link_name(procedure.symbol), host.is_none(), &procedure.body, |this| {
+            this.frame.omp = omp::State::for_body(&procedure.body);
+            let result = this.prologue(procedure, host);
+            shown = Some(this.show_to_internal(&captured));
+            this.block(&procedure.body);
+            if let Some(result) = result {
+                let value = this.binding(result).data();
+                let value = if value.ty.is_plain() { value.place() } else { Place::at(value.address(), Ty::PTR, Origin::Unknown) };
+                this.frame.function.result = this.mutable("result", value.load()).as_var();
+            }
+            if procedure.is_main {
+                this.run("_FortranAProgramEndStatement", []);
+            }
+        });
+        procedure.internal.iter().for_each(|internal| self.procedure(internal, shown.as_ref()));
+        if procedure.is_main {
+            self.function("main", true, &[], |this| {
+                let [count, arguments, environment] = [Ty::I32, Ty::PTR, Ty::PTR].map(|ty| this.parameter("argument", ty));
+                this.run("_FortranAProgramStart", [count, arguments, environment, Expr::NULL]);
+                this.run("_QQmain", []);
+                this.frame.function.result = this.mutable("status", int32(0)).as_var();
+            });
+        }
+    }
+
+    /// Returns the result variable, if its value is returned in registers.
+    fn prologue(&mut self, procedure: &'a Procedure, host: Option<&Host>) -> Option<SymbolId> {
+        let signature = self.symbol(procedure.symbol).signature.as_deref();
+        let (dummies, result) = signature.map_or((&[][..], None), |signature| (&signature.dummies[..], signature.result));
+        let is_c = signature.is_some_and(|signature| signature.attrs.contains(Attrs::BIND_C));
+        let hidden = result.filter(|&result| self.returns_in_memory(self.symbol(result), is_c));
+        let mut passed = HashMap::new();
+        if let Some(result) = hidden {
+            let word = self.parameter("result", Ty::PTR);
+            passed.insert(result, Passed { word, length: self.has_hidden_length(self.symbol(result)).then(|| self.parameter("length", Ty::I64)) });
+        }
+        for &id in dummies {
+            let ty = self.word_type(self.symbol(id));
+            passed.insert(id, Passed { word: self.parameter(&self.symbol(id).name, ty), length: None });
+        }
+        for id in dummies.iter().filter(|&&id| self.has_hidden_length(&self.program.symbols[id]) && !is_c).collect::<Vec<_>>() {
+            passed.get_mut(id).expect("entered above").length = Some(self.parameter("length", Ty::I64));
+        }
+        if let Some(host) = host.filter(|_| self.linked.contains(&procedure.symbol)) {
+            self.adopt(host);
+        }
+        let mut variables = procedure.variables.clone();
+        variables.extend(dummies.iter().chain(&result).filter(|id| !procedure.variables.contains(id)));
+        self.declare(&variables, &mut |this, id| {
+            let Some(passed) = passed.remove(&id) else { return false };
+            this.bind_dummy(id, passed);
+            let (symbol, binding) = (this.symbol(id), this.binding(id));
+            if Some(id) == hidden {
+                this.begin(&binding);
+            } else if symbol.attrs & (Attrs::IN | Attrs::OUT | Attrs::POINTER) == Attrs::OUT && !symbol.shape.is_assumed_size() {
+                let presence = this.frame.presence.get(&id).cloned().unwrap_or(true.into());
+                if symbol.has(Attrs::ALLOCATABLE) || this.program.needs_initialisation(symbol.data_type()) {
+                    this.when(presence, |this| {
+                        this.end(&binding);
+                        this.begin(&binding);
+                    });
+                }
+            }
+            true
+        });
+        result.filter(|_| hidden.is_none())
+    }
+
+    /// Notes the internal procedures that use a captured variable, or call one that does.
+    fn find_linked(&mut self, host: &'a Procedure, captured: &[SymbolId]) {
+        let uses = |internal: &Procedure, wanted: &[SymbolId]| {
+            let mut parts: Vec<&sema::Expr> = internal.variables.iter().flat_map(|&id| self.program.symbols[id].specification()).collect();
+            let mut is_opaque = false;
+            for statement in &internal.body {
+                statement.walk(&mut |inner| {
+                    parts.extend(inner.expressions());
+                    match &inner.kind {
+                        sema::StmtKind::Do(control, _) => is_opaque |= wanted.contains(&control.variable),
+                        sema::StmtKind::Block(locals, _) => parts.extend(locals.iter().flat_map(|&id| self.program.symbols[id].specification())),
+                        sema::StmtKind::Io(io) => is_opaque |= matches!(io.format, sema::Format::Namelist(_)) && !wanted.is_empty(),
+                        sema::StmtKind::Omp(construct) => is_opaque |= construct.clauses.iter().any(|clause| !clause.reducers.is_empty()) && !wanted.is_empty(),
+                        _ => {}
+                    }
+                });
+            }
+            let names = |part: &sema::Expr| match &part.kind {
+                ExprKind::Symbol(id) => wanted.contains(id),
+                ExprKind::ImpliedDo(_, control) => wanted.contains(&control.variable),
+                _ => false,
+            };
+            is_opaque || parts.iter().any(|part| part.any(names))
+        };
+        let mut wanted = captured.to_vec();
+        while let Some(found) = host.internal.iter().find(|internal| !wanted.contains(&internal.symbol) && uses(internal, &wanted)) {
+            wanted.push(found.symbol);
+        }
+        self.linked.extend(&wanted[captured.len()..]);
+    }
+
+    fn show_to_internal(&mut self, captured: &[SymbolId]) -> Host {
+        let bindings: Vec<(SymbolId, Binding)> = captured.iter().map(|&id| (id, self.binding(id))).collect();
+        let presence: Vec<(SymbolId, Expr)> = captured.iter().filter_map(|&id| Some((id, self.frame.presence.get(&id)?.clone()))).collect();
+        let mut words = Vec::new();
+        for (_, binding) in &bindings {
+            binding.clone().map(&mut |part| {
+                words.extend(Some(part.clone()).filter(is_computed));
+                part
+            });
+        }
+        words.extend(presence.iter().map(|entry| entry.1.clone()));
+        if !captured.is_empty() {
+            self.frame.link = Some(self.table("host", words));
+        }
+        Host { bindings, presence }
+    }
+
+    fn adopt(&mut self, host: &Host) {
+        let (link, mut offset) = (self.parameter("host", Ty::PTR), -8);
+        let mut read = |this: &mut Self, part: Expr| {
+            offset += 8;
+            this.freeze(Place::at(link.clone().offset(offset), part.ty(), Origin::Unknown).load())
+        };
+        for (id, binding) in &host.bindings {
+            let binding = binding.clone().map(&mut |part| if is_computed(&part) { read(self, part) } else { part });
+            self.bind(*id, binding);
+        }
+        for (id, presence) in &host.presence {
+            let presence = read(self, presence.clone());
+            self.frame.presence.insert(*id, presence);
+        }
+        self.frame.link = Some(link);
+    }
+}
