@@ -1,1 +1,68 @@
-fn main(){}
+//! The `fortile` command.
+
+mod arguments;
+mod inputs;
+mod link;
+mod machine;
+mod order;
+mod output;
+mod pipeline;
+
+use arguments::Arguments;
+use fortile_source::{Diagnostic, SourceMap, Span};
+use rayon::prelude::*;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+/// The passes recurse as deep as the front end's limits let a program nest.
+const STACK_BYTES: usize = 1 << 30;
+
+/// An error that belongs to no place in a source.
+fn problem(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(Span::default(), message)
+}
+
+fn main() -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| eprintln!("fortile: internal error: {}", panic.to_string().replace('\n', " "))));
+    let arguments = match Arguments::read() {
+        Ok(arguments) => arguments,
+        Err(status) => return status,
+    };
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).num_threads(arguments.jobs()).build();
+    let outcome = pool.map_err(|error| problem(error.to_string())).and_then(|pool| pool.install(|| std::panic::catch_unwind(|| run(&arguments)).unwrap_or(Ok(false))));
+    let succeeded = outcome.unwrap_or_else(|error| {
+        eprint!("{}", error.render(&SourceMap::default(), false));
+        false
+    });
+    ExitCode::from(u8::from(!succeeded))
+}
+
+/// Whether all went well. Errors in sources are reported here.
+fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
+    if arguments.verbose {
+        eprintln!("fortile {}", env!("CARGO_PKG_VERSION"));
+    }
+    let inputs = inputs::classify(arguments)?;
+    if inputs.is_empty() {
+        return Ok(true);
+    }
+    let scratch = tempfile::tempdir().map_err(|error| problem(format!("cannot make a temporary folder: {error}")))?;
+    let destination = |number: usize, source: &Path| if arguments.links() { Some(scratch.path().join(format!("{number}.o"))) } else { arguments.destination(source) };
+    let mut objects: Vec<PathBuf> = inputs.iter().enumerate().map(|(number, input)| destination(number, &input.path).filter(|_| input.source.is_some()).unwrap_or(input.path.clone())).collect();
+    for wave in order::waves(&inputs, arguments) {
+        let compile = |&number: &usize| pipeline::compile_file(&inputs[number], destination(number, &inputs[number].path).as_deref(), arguments);
+        let reports: Vec<pipeline::Report> = wave.par_iter().map(compile).collect();
+        reports.iter().for_each(pipeline::Report::print);
+        if reports.iter().any(|report| report.failed) {
+            return Ok(false);
+        }
+    }
+    if arguments.links() {
+        for (name, text) in fortile_runtime::OPENMP_SUPPORT.iter().filter(|_| arguments.fopenmp) {
+            objects.push(scratch.path().join(name).with_extension("o"));
+            output::write(objects.last().map(PathBuf::as_path), &pipeline::compile_support(name, text)?)?;
+        }
+        link::link(&objects, arguments)?;
+    }
+    Ok(true)
+}

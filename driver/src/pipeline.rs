@@ -1,0 +1,123 @@
+//! Takes one source through the stages.
+
+use crate::inputs::{self, Input};
+use crate::{Arguments, machine, output, problem};
+use fortile_hir as hir;
+use fortile_semantics::ModuleFile;
+use fortile_source::{Diagnostic, FileId, ScanOptions, Severity, SourceMap};
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+/// Later ones mostly follow from the earlier.
+const MOST_ERRORS: usize = 50;
+
+/// What a job has to say. It is held back so that the order does not depend on threads.
+pub struct Report {
+    dumps: String,
+    messages: String,
+    pub failed: bool,
+}
+
+impl Report {
+    pub fn print(&self) {
+        // A reader that has gone away is no fault of the source.
+        std::io::stdout().write_all(self.dumps.as_bytes()).ok();
+        eprint!("{}", self.messages);
+    }
+}
+
+struct Job<'a> {
+    arguments: &'a Arguments,
+    sources: SourceMap,
+    diagnostics: Vec<Diagnostic>,
+    dumps: String,
+    module_files: Vec<ModuleFile>,
+}
+
+pub fn compile_file(input: &Input, destination: Option<&Path>, arguments: &Arguments) -> Report {
+    let (mut job, options) = (Job::new(arguments), input.source.as_ref().expect("only sources are compiled"));
+    let outcome = job.sources.load(&input.path).map_err(|error| problem(format!("cannot read '{}': {error}", input.path.display()))).and_then(|file| {
+        let Some(product) = job.run(file, options) else { return Ok(()) };
+        let folder = arguments.module_dir.clone().unwrap_or_default();
+        job.module_files.iter().try_for_each(|module| output::update(&folder.join(&module.name), &module.contents))?;
+        product.map_or(Ok(()), |bytes| output::write(destination, &bytes))
+    });
+    job.diagnostics.extend(outcome.err());
+    let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let failed = job.diagnostics.iter().any(Diagnostic::is_error);
+    if let Some((cut, _)) = job.diagnostics.iter().enumerate().filter(|entry| entry.1.is_error()).nth(MOST_ERRORS) {
+        job.diagnostics.splice(cut.., [problem(format!("stopping after {MOST_ERRORS} errors"))]);
+    }
+    Report { messages: job.diagnostics.iter().map(|diagnostic| diagnostic.render(&job.sources, colour)).collect(), dumps: job.dumps, failed }
+}
+
+/// The object of a source that the compiler carries.
+pub fn compile_support(name: &str, text: &str) -> Result<Vec<u8>, Diagnostic> {
+    let arguments = Arguments::from_words(["fortile", "-fopenmp"]).expect("these are valid");
+    let (mut job, options) = (Job::new(&arguments), inputs::scan_options(Path::new(name), &arguments).expect("it is a source"));
+    let file = job.sources.add(name, text.as_bytes());
+    job.run(file, &options).flatten().ok_or_else(|| problem(format!("internal error: {}", job.diagnostics[0].render(&job.sources, false))))
+}
+
+impl<'a> Job<'a> {
+    fn new(arguments: &'a Arguments) -> Job<'a> {
+        Job { arguments, sources: SourceMap::default(), diagnostics: Vec::new(), dumps: String::new(), module_files: Vec::new() }
+    }
+
+    /// Takes a stage's result, unless it came with an error.
+    fn checked<T>(&mut self, (result, diagnostics): (T, Vec<Diagnostic>)) -> Option<T> {
+        self.diagnostics.extend(diagnostics);
+        (!self.diagnostics.iter().any(Diagnostic::is_error)).then_some(result)
+    }
+
+    fn dump(&mut self, is_wanted: bool, text: impl FnOnce() -> String) {
+        self.dumps.extend(is_wanted.then(|| text().trim_end().to_string() + "\n"));
+    }
+
+    /// Nothing on an error, and otherwise the product if one is wanted.
+    fn run(&mut self, file: FileId, options: &ScanOptions) -> Option<Option<Vec<u8>>> {
+        let arguments = self.arguments;
+        if arguments.preprocess_only {
+            let lines = fortile_source::preprocess(&mut self.sources, file, options);
+            return Some(Some(self.checked(lines)?.into_iter().flat_map(|line| line.bytes.into_iter().chain([b'\n'])).collect()));
+        }
+        let (statements, problems) = fortile_source::prescan(&mut self.sources, file, options);
+        self.diagnostics.extend(problems);
+        let units = self.checked(fortile_syntax::parse(&statements))?;
+        self.dump(arguments.fdebug_dump_parse_tree, || format!("{units:#?}"));
+        let module_dirs = [PathBuf::from(".")].into_iter().chain(arguments.include_dirs.iter().cloned());
+        let options = fortile_semantics::Options {
+            module_dirs: arguments.module_dir.iter().cloned().chain(module_dirs).collect(),
+            builtin_sources: fortile_runtime::MODULES,
+            openmp: arguments.openmp(),
+            ..Default::default()
+        };
+        let analysis = fortile_semantics::analyse(&units, &mut self.sources, &options);
+        self.module_files = self.checked((analysis.module_files, analysis.diagnostics))?;
+        let mut module = self.checked(fortile_scalarise::scalarise(&analysis.program, &self.sources))?;
+        if arguments.level() >= 2 && !arguments.fno_polyhedral {
+            self.verify(&module)?;
+            self.optimise(&mut module);
+        }
+        self.dump(arguments.fdebug_dump_hir, || module.to_string());
+        self.verify(&module)?;
+        let Some(product) = arguments.product() else { return Some(None) };
+        let options = fortile_mlir::Options { target: arguments.march.target.clone(), level: arguments.level(), fast_math: arguments.fast_math(), vector_math: !arguments.fno_vector_math };
+        self.checked(fortile_mlir::compile(&module, &self.sources, &options, product))
+    }
+
+    fn verify(&mut self, module: &hir::Module) -> Option<()> {
+        self.checked(((), hir::verify(module).err().into_iter().collect()))
+    }
+
+    fn optimise(&mut self, module: &mut hir::Module) {
+        let arguments = self.arguments;
+        let options = fortile_polyhedral::Options { machine: machine::describe(&arguments.march), fast_math: arguments.fast_math() };
+        for nest in fortile_polyhedral::optimise(module, &options) {
+            let is_asked = if nest.outcome.is_transformed() { &arguments.report_passed } else { &arguments.report_missed }.is_some();
+            self.diagnostics.extend(is_asked.then(|| Diagnostic::new(Severity::Remark, nest.span, nest.outcome.to_string())));
+            self.dump(arguments.fdebug_dump_schedule && !nest.schedule.is_empty(), || nest.schedule);
+            self.dump(arguments.fdebug_dump_isl_ast && !nest.ast.is_empty(), || nest.ast);
+        }
+    }
+}

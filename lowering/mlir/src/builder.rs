@@ -1,0 +1,157 @@
+//! Builds ops, blocks, regions, types and attributes.
+
+use crate::*;
+use melior::ir::attribute::{DenseI32ArrayAttribute, FlatSymbolRefAttribute, FloatAttribute, IntegerAttribute, StringAttribute, TypeAttribute};
+use melior::ir::operation::{OperationBuilder, OperationRef};
+use melior::ir::{Block, Identifier};
+
+pub type Attributes<'c> = [(&'static str, Attribute<'c>)];
+
+pub fn type_text(ty: Ty) -> String {
+    let scalar = match ty.kind {
+        Kind::Bool => "i1".into(),
+        Kind::Integer => format!("i{}", 8 * ty.bytes),
+        Kind::Real => format!("f{}", 8 * ty.bytes),
+        Kind::Complex => format!("!llvm.struct<(f{0}, f{0})>", 4 * ty.bytes),
+        Kind::Pointer => "!llvm.ptr".into(),
+    };
+    if ty.lanes == 1 { scalar } else { format!("vector<{}x{scalar}>", ty.lanes) }
+}
+
+impl<'c> Emitter<'c, '_> {
+    pub fn parsed_type(&mut self, text: String) -> Type<'c> {
+        *self.parsed_types.entry(text).or_insert_with_key(|text| Type::parse(self.context, text).expect("the emitter spells types rightly"))
+    }
+
+    pub fn ty(&mut self, ty: Ty) -> Type<'c> {
+        self.parsed_type(type_text(ty))
+    }
+
+    /// For the enumerations of the dialects, which the C API has no constructors for.
+    pub fn parsed(&mut self, text: impl Into<String>) -> Attribute<'c> {
+        *self.parsed_attributes.entry(text.into()).or_insert_with_key(|text| Attribute::parse(self.context, text).expect("the emitter spells attributes rightly"))
+    }
+
+    pub fn string(&self, text: &str) -> Attribute<'c> {
+        StringAttribute::new(self.context, text).into()
+    }
+
+    pub fn symbol(&self, name: &str) -> Attribute<'c> {
+        FlatSymbolRefAttribute::new(self.context, name).into()
+    }
+
+    pub fn number(&mut self, value: i64, ty: Ty) -> Attribute<'c> {
+        IntegerAttribute::new(self.ty(ty), value).into()
+    }
+
+    pub fn unit(&self) -> Attribute<'c> {
+        Attribute::unit(self.context)
+    }
+
+    pub fn type_attribute(&mut self, ty: Ty) -> Attribute<'c> {
+        TypeAttribute::new(self.ty(ty)).into()
+    }
+
+    pub fn segments(&self, sizes: &[usize]) -> (&'static str, Attribute<'c>) {
+        ("operandSegmentSizes", DenseI32ArrayAttribute::new(self.context, &sizes.iter().map(|&size| size as i32).collect::<Vec<_>>()).into())
+    }
+
+    pub fn start(&self, name: &str, operands: &[Value<'c>], attributes: &Attributes<'c>) -> OperationBuilder<'c> {
+        let attributes: Vec<_> = attributes.iter().map(|&(name, value)| (Identifier::new(self.context, name), value)).collect();
+        OperationBuilder::new(name, self.location).add_operands(operands).add_attributes(&attributes)
+    }
+
+    pub fn append(&self, builder: OperationBuilder<'c>) -> OperationRef<'c, 'c> {
+        self.block.append_operation(builder.build().expect("no result type is inferred"))
+    }
+
+    pub fn effect(&self, name: &str, operands: &[Value<'c>], attributes: &Attributes<'c>) {
+        self.append(self.start(name, operands, attributes));
+    }
+
+    pub fn typed(&self, name: &str, operands: &[Value<'c>], attributes: &Attributes<'c>, ty: Type<'c>) -> Value<'c> {
+        self.append(self.start(name, operands, attributes).add_results(&[ty])).result(0).expect("it was given a result").into()
+    }
+
+    pub fn op(&mut self, name: &str, operands: &[Value<'c>], attributes: &Attributes<'c>, ty: Ty) -> Value<'c> {
+        let ty = self.ty(ty);
+        self.typed(name, operands, attributes, ty)
+    }
+
+    pub fn constant(&mut self, value: i64, ty: Ty) -> Value<'c> {
+        match ty.kind {
+            Kind::Pointer => self.op("llvm.mlir.zero", &[], &[], ty),
+            Kind::Real => self.real(value as f64, ty),
+            _ => {
+                let value = self.number(value, ty.with_lanes(1));
+                let scalar = self.op("llvm.mlir.constant", &[], &[("value", value)], ty.with_lanes(1));
+                self.pack(&[scalar], ty)
+            }
+        }
+    }
+
+    pub fn real(&mut self, value: f64, ty: Ty) -> Value<'c> {
+        let value = FloatAttribute::new(self.context, self.ty(ty.with_lanes(1)), value).into();
+        let scalar = self.op("llvm.mlir.constant", &[], &[("value", value)], ty.with_lanes(1));
+        self.pack(&[scalar], ty)
+    }
+
+    /// One value for each lane, or one for all.
+    pub fn pack(&mut self, lanes: &[Value<'c>], ty: Ty) -> Value<'c> {
+        if ty.lanes == 1 {
+            return lanes[0];
+        }
+        let mut vector = self.op("llvm.mlir.poison", &[], &[], ty);
+        for (position, &lane) in (0..).zip(lanes) {
+            let position = self.constant(position, Ty::I32);
+            vector = self.op("llvm.insertelement", &[vector, lane, position], &[], ty);
+        }
+        if lanes.len() > 1 {
+            return vector;
+        }
+        let mask = DenseI32ArrayAttribute::new(self.context, &vec![0; ty.lanes.into()]).into();
+        self.op("llvm.shufflevector", &[vector, vector], &[("mask", mask)], ty)
+    }
+
+    pub fn lane(&mut self, vector: Value<'c>, position: i64, ty: Ty) -> Value<'c> {
+        let position = self.constant(position, Ty::I32);
+        self.op("llvm.extractelement", &[vector, position], &[], ty)
+    }
+
+    fn unplaced_block(&self, types: &[Type<'c>]) -> Block<'c> {
+        Block::new(&types.iter().map(|&ty| (ty, self.location)).collect::<Vec<_>>())
+    }
+
+    /// A block at the end of the current region.
+    pub fn new_block(&self, types: &[Type<'c>]) -> BlockRef<'c, 'c> {
+        self.block.parent_region().expect("ops are emitted into regions").append_block(self.unplaced_block(types))
+    }
+
+    pub fn arguments(&self) -> Vec<Value<'c>> {
+        (0..self.block.argument_count()).filter_map(|position| self.block.argument(position).ok()).map(Value::from).collect()
+    }
+
+    pub fn region(&mut self, types: &[Type<'c>], build: impl FnOnce(&mut Self, Vec<Value<'c>>)) -> Region<'c> {
+        let region = Region::new();
+        let entry = llvm::lasting(region.append_block(self.unplaced_block(types)));
+        self.at(entry, |this| build(this, this.arguments()));
+        region
+    }
+
+    pub fn at<T>(&mut self, block: BlockRef<'c, 'c>, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (std::mem::replace(&mut self.block, block), self.location);
+        let result = build(self);
+        (self.block, self.location) = outer;
+        result
+    }
+
+    pub fn jump(&self, to: BlockRef<'c, 'c>, values: &[Value<'c>]) {
+        self.append(self.start("llvm.br", values, &[]).add_successors(&[&to]));
+    }
+
+    /// `values` go to the first of the two.
+    pub fn fork(&self, condition: Value<'c>, [then, otherwise]: [BlockRef<'c, 'c>; 2], values: &[Value<'c>], attributes: &Attributes<'c>) {
+        let attributes = [attributes, &[self.segments(&[1, values.len(), 0])]].concat();
+        self.append(self.start("llvm.cond_br", &[&[condition], values].concat(), &attributes).add_successors(&[&then, &otherwise]));
+    }
+}

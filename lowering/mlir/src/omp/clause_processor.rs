@@ -1,0 +1,219 @@
+//! Turns clauses into operands. Each method fills in one clause, consumes it, and says whether it was there.
+
+use super::*;
+
+pub struct ClauseProcessor<'e, 'c, 'm> {
+    pub(super) emitter: &'e mut Emitter<'c, 'm>,
+    pub(super) construct: &'m Construct,
+    left: Vec<&'m Clause>,
+}
+
+impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
+    pub fn new(emitter: &'e mut Emitter<'c, 'm>, construct: &'m Construct) -> Self {
+        ClauseProcessor { emitter, construct, left: construct.clauses.iter().collect() }
+    }
+
+    /// A clause that no method took is an error.
+    pub fn finish(self) {
+        for clause in self.left {
+            let feature = format!("'{}' on '{}'", clause.kind.name(), self.construct.leaf.name());
+            self.emitter.diagnostics.extend(fortile_source::unsupported::<()>(clause.span, feature).err());
+        }
+    }
+
+    /// Consumes each clause of `kind`.
+    pub(super) fn each(&mut self, kind: ClauseKind, mut process: impl FnMut(&mut Emitter<'c, 'm>, &'m Clause)) -> bool {
+        let taken: Vec<&Clause> = self.left.extract_if(.., |clause| clause.kind == kind).collect();
+        taken.iter().for_each(|clause| process(self.emitter, clause));
+        !taken.is_empty()
+    }
+
+    pub(super) fn flag(&mut self, kind: ClauseKind, name: &'static str, operands: &mut Operands<'c, 'm>) -> bool {
+        self.each(kind, |emitter, _| operands.attributes.push((name, emitter.unit())))
+    }
+
+    pub(super) fn value(&mut self, kind: ClauseKind, segment: Segment, ty: Ty, operands: &mut Operands<'c, 'm>) -> bool {
+        self.each(kind, |emitter, clause| operands.push(segment, emitter.expr(&clause.values[0].clone().convert(ty))))
+    }
+
+    fn count(&mut self, kind: ClauseKind, name: &'static str, operands: &mut Operands<'c, 'm>) -> bool {
+        self.each(kind, |emitter, clause| operands.attributes.push((name, emitter.number(clause.values.first().and_then(Expr::as_int).unwrap_or(0), Ty::I64))))
+    }
+
+    fn keyword(&mut self, kind: ClauseKind, name: &'static str, enumeration: &str, operands: &mut Operands<'c, 'm>) -> bool {
+        self.each(kind, |emitter, clause| operands.attributes.push((name, emitter.parsed(format!("#omp<{enumeration} {}>", clause.words[0])))))
+    }
+
+    pub fn process_aligned(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.each(ClauseKind::Aligned, |emitter, clause| {
+            // With no number given, nothing is promised.
+            let alignment = emitter.number(clause.values.first().and_then(Expr::as_int).unwrap_or(1), Ty::I64);
+            for item in &clause.items {
+                // The operand is a variable that holds the address.
+                let (address, variable) = (emitter.expr(&item.address), emitter.alloca(emitter.frame.scopes.len() - 1, Ty::PTR, None));
+                emitter.effect("llvm.store", &[address, variable], &[]);
+                operands.push(Segment::Aligned, variable);
+                operands.push_to_list("alignments", alignment);
+            }
+        })
+    }
+
+    /// It hints at where a task might run, and libomp has no use for it.
+    pub fn process_affinity(&mut self) -> bool {
+        self.each(ClauseKind::Affinity, |_, _| {})
+    }
+
+    pub fn process_bind(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.keyword(ClauseKind::Bind, "bind_kind", "bindkind", operands)
+    }
+
+    /// The construct that `cancel` and `cancellation point` name.
+    pub fn process_cancel_directive(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        let kinds = [(ClauseKind::Parallel, "parallel"), (ClauseKind::Do, "loop"), (ClauseKind::Sections, "sections"), (ClauseKind::Taskgroup, "taskgroup")];
+        kinds.into_iter().any(|(kind, name)| self.each(kind, |emitter, _| operands.attributes.push(("cancel_directive", emitter.parsed(format!("#omp<cancellationconstructtype {name}>"))))))
+    }
+
+    /// The clause lives on as the depth of the nest.
+    pub fn process_collapse(&mut self, nest: &[hir::Header], operands: &mut Operands<'c, 'm>) -> bool {
+        for header in nest {
+            for (segment, bound) in [(Segment::LowerBound, &header.lower), (Segment::UpperBound, &header.upper), (Segment::Step, &header.step)] {
+                operands.push(segment, self.emitter.expr(bound));
+            }
+        }
+        operands.attributes.extend([("collapse_num_loops", self.emitter.number(nest.len() as i64, Ty::I64)), ("loop_inclusive", self.emitter.unit())]);
+        nest.len() > 1
+    }
+
+    pub fn process_depend(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.each(ClauseKind::Depend, |emitter, clause| {
+            if clause.is_unlisted_dependence() {
+                return emitter.effect("omp.taskwait", &[], &[]);
+            }
+            for item in &clause.items {
+                operands.push(Segment::Depend, emitter.expr(&item.address));
+                operands.push_to_list("depend_kinds", emitter.parsed(format!("#omp<clause_task_depend(taskdepend{})>", clause.words[0])));
+            }
+        })
+    }
+
+    pub fn process_detach(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.each(ClauseKind::Detach, |emitter, clause| operands.push(Segment::Event, emitter.expr(&clause.items[0].address)))
+    }
+
+    pub fn process_dist_schedule(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.each(ClauseKind::DistSchedule, |emitter, clause| {
+            operands.attributes.push(("dist_schedule_static", emitter.unit()));
+            clause.values.iter().for_each(|chunk| operands.push(Segment::Chunk, emitter.expr(chunk)));
+        })
+    }
+
+    pub fn process_filter(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.value(ClauseKind::Filter, Segment::Filter, Ty::I32, operands)
+    }
+
+    pub fn process_final(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.value(ClauseKind::Final, Segment::Final, Ty::BOOL, operands)
+    }
+
+    /// The list of a `flush`. Every flush is a full fence, which meets any memory order.
+    pub fn process_flush_list(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.process_memory_order(&mut Operands::default(), [true; 2]);
+        self.each(ClauseKind::Shared, |emitter, clause| clause.items.iter().for_each(|item| operands.push(Segment::Flushed, emitter.expr(&item.address))))
+    }
+
+    pub fn process_hint(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.count(ClauseKind::Hint, "hint", operands)
+    }
+
+    /// The front end has given each leaf of a compound directive the clause that its modifier names.
+    pub fn process_if(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.value(ClauseKind::If, Segment::If, Ty::BOOL, operands)
+    }
+
+    /// An order that the op cannot have becomes the nearest that covers what it can mean there.
+    pub fn process_memory_order(&mut self, operands: &mut Operands<'c, 'm>, [reads, writes]: [bool; 2]) -> bool {
+        let either = |allowed: bool, order: &'static str| if allowed { order } else { "seq_cst" };
+        let orders = [
+            (ClauseKind::SeqCst, "seq_cst"),
+            (ClauseKind::AcqRel, either(reads && writes, "acq_rel")),
+            (ClauseKind::Acquire, either(reads, "acquire")),
+            (ClauseKind::Release, either(writes, "release")),
+            (ClauseKind::Relaxed, "relaxed"),
+        ];
+        orders.into_iter().any(|(kind, order)| self.each(kind, |emitter, _| operands.attributes.push(("memory_order", emitter.parsed(format!("#omp<memoryorderkind {order}>"))))))
+    }
+
+    pub fn process_mergeable(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.flag(ClauseKind::Mergeable, "mergeable", operands)
+    }
+
+    pub fn process_nontemporal(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.each(ClauseKind::Nontemporal, |emitter, clause| {
+            for item in &clause.items {
+                operands.push(Segment::Nontemporal, emitter.expr(&item.address));
+                operands.nontemporal.push(&item.address);
+            }
+        })
+    }
+
+    pub fn process_nowait(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.flag(ClauseKind::Nowait, "nowait", operands)
+    }
+
+    pub fn process_num_teams(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.each(ClauseKind::NumTeams, |emitter, clause| {
+            for (segment, bound) in [Segment::NumTeamsUpper, Segment::NumTeamsLower].into_iter().zip(clause.values.iter().rev()) {
+                operands.push(segment, emitter.expr(&bound.clone().convert(Ty::I32)));
+            }
+        })
+    }
+
+    pub fn process_num_threads(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.value(ClauseKind::NumThreads, Segment::NumThreads, Ty::I32, operands)
+    }
+
+    pub fn process_order(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.each(ClauseKind::Order, |emitter, clause| {
+            operands.attributes.push(("order", emitter.parsed("#omp<orderkind concurrent>")));
+            operands.attributes.extend((clause.words.len() > 1).then(|| ("order_mod", emitter.parsed(format!("#omp<order_mod {}>", clause.words[0])))));
+        })
+    }
+
+    pub fn process_ordered(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.count(ClauseKind::Ordered, "ordered", operands)
+    }
+
+    pub fn process_priority(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.value(ClauseKind::Priority, Segment::Priority, Ty::I32, operands)
+    }
+
+    pub fn process_proc_bind(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.keyword(ClauseKind::ProcBind, "proc_bind_kind", "procbindkind", operands)
+    }
+
+    pub fn process_safelen(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.count(ClauseKind::Safelen, "safelen", operands)
+    }
+
+    pub fn process_schedule(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.each(ClauseKind::Schedule, |emitter, clause| {
+            operands.attributes.push(("schedule_kind", emitter.parsed(format!("#omp<schedulekind {}>", clause.words[0]))));
+            for modifier in &clause.words[1..] {
+                operands.attributes.push(if modifier == "simd" { ("schedule_simd", emitter.unit()) } else { ("schedule_mod", emitter.parsed(format!("#omp<sched_mod {modifier}>"))) });
+            }
+            clause.values.iter().for_each(|chunk| operands.push(Segment::Chunk, emitter.expr(chunk)));
+        })
+    }
+
+    pub fn process_simdlen(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.count(ClauseKind::Simdlen, "simdlen", operands)
+    }
+
+    pub fn process_thread_limit(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.value(ClauseKind::ThreadLimit, Segment::ThreadLimit, Ty::I32, operands)
+    }
+
+    pub fn process_untied(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
+        self.flag(ClauseKind::Untied, "untied", operands)
+    }
+}

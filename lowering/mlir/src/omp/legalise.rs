@@ -1,0 +1,98 @@
+//! Rewrites what the dialect can say, but MLIR cannot translate or translates wrongly, for a run on the host.
+
+use super::ops::{has_segment_sizes, layout};
+use super::*;
+use melior::ir::attribute::{DenseI32ArrayAttribute, IntegerAttribute};
+use melior::ir::operation::{OperationBuilder, OperationRefMut};
+use melior::ir::r#type::IntegerType;
+use melior::ir::{Block, Identifier};
+
+type Op<'c> = OperationRefMut<'c, 'c>;
+
+pub fn legalise<'c>(context: &'c Context, module: &mut Module<'c>) {
+    legalise_block(context, llvm::lasting(module.body()));
+}
+
+fn legalise_block<'c>(context: &'c Context, block: BlockRef<'c, 'c>) {
+    let ops: Vec<Op> = std::iter::successors(block.first_operation_mut(), |op| op.next_in_block_mut()).collect();
+    for op in ops {
+        for region in op.regions() {
+            std::iter::successors(region.first_block(), |block| block.next_in_region()).for_each(|block| legalise_block(context, llvm::lasting(block)));
+        }
+        legalise_op(context, op);
+    }
+}
+
+fn legalise_op<'c>(context: &'c Context, mut op: Op<'c>) {
+    let name = op.name();
+    let name = name.as_string_ref().as_str().expect("op names are ASCII").to_string();
+    let dropped: &[&str] = match name.as_str() {
+        "llvm.func" | "llvm.mlir.global" => &["omp.declare_target"],
+        // Calls of libomp order a doacross loop; left here, the attribute would order whole iterations.
+        "omp.wsloop" if op.attribute("ordered").ok().and_then(|depth| IntegerAttribute::try_from(depth).ok()).is_some_and(|depth| depth.value() > 0) => &["ordered", "order", "order_mod"],
+        // Any order of the iterations is one that `order(concurrent)` allows.
+        "omp.wsloop" | "omp.distribute" | "omp.simd" => &["order", "order_mod"],
+        "omp.atomic.read" | "omp.atomic.write" | "omp.atomic.update" | "omp.atomic.capture" => &["hint"],
+        // A deferred region already stands in a task.
+        "omp.target" => &["nowait", "bare"],
+        "omp.loop" => return bind_loop(context, op),
+        "omp.taskwait" if op.operand_count() == 0 => &["nowait"],
+        // The host's data needs no moving, so only the order among tasks is left.
+        "omp.taskwait" | "omp.target_enter_data" | "omp.target_exit_data" | "omp.target_update" => return wait_for_dependences(context, op, &name),
+        _ => &[],
+    };
+    for attribute in dropped {
+        op.remove_attribute(attribute).ok();
+    }
+    if has_segment_sizes(&name) {
+        let is_dropped = |segment: Segment| matches!(segment, Segment::Allocate | Segment::Allocator | Segment::IsDevicePtr | Segment::Device);
+        let kept: Vec<_> = segments(&op, &name).into_iter().map(|(segment, values)| if is_dropped(segment) { Vec::new() } else { values }).collect();
+        op.set_operands(&kept.concat());
+        op.set_attribute("operandSegmentSizes", sizes(context, kept.iter().map(Vec::len)));
+    }
+}
+
+fn sizes<'c>(context: &'c Context, sizes: impl Iterator<Item = usize>) -> Attribute<'c> {
+    DenseI32ArrayAttribute::new(context, &sizes.map(|size| size as i32).collect::<Vec<_>>()).into()
+}
+
+fn segments<'c>(op: &Op<'c>, name: &str) -> Vec<(Segment, Vec<Value<'c>>)> {
+    let sizes = op.attribute("operandSegmentSizes").ok().and_then(|sizes| DenseI32ArrayAttribute::try_from(sizes).ok());
+    let size = |position: usize| sizes.and_then(|sizes| sizes.element(position).ok()).map_or(usize::MAX, |size| size as usize);
+    let mut operands = op.operands();
+    layout(name).iter().enumerate().map(|(position, &segment)| (segment, operands.by_ref().take(size(position)).collect())).collect()
+}
+
+fn insert_before<'c>(op: &Op<'c>, builder: OperationBuilder<'c>) -> melior::ir::operation::OperationRef<'c, 'c> {
+    let block = op.block().expect("the op is in a block");
+    let anchor = std::iter::successors(block.first_operation(), |other| other.next_in_block()).find(|other| **other == **op).expect("the op is in its block");
+    block.insert_operation_before(anchor, builder.build().expect("no result type is inferred"))
+}
+
+fn with_segments<'c>(context: &'c Context, name: &str, location: Location<'c>, given: &[(Segment, Vec<Value<'c>>)]) -> OperationBuilder<'c> {
+    let values: Vec<Vec<Value>> = layout(name).iter().map(|wanted| given.iter().find(|given| given.0 == *wanted).map_or(Vec::new(), |given| given.1.clone())).collect();
+    OperationBuilder::new(name, location).add_operands(&values.concat()).add_attributes(&[(Identifier::new(context, "operandSegmentSizes"), sizes(context, values.iter().map(Vec::len)))])
+}
+
+/// `loop` is shared out among whatever it is bound to.
+fn bind_loop<'c>(context: &'c Context, op: Op<'c>) {
+    let binding = op.attribute("bind_kind").map(|binding| binding.to_string()).unwrap_or_default();
+    let name = [("teams", "omp.distribute"), ("parallel", "omp.wsloop")].into_iter().find(|choice| binding.contains(choice.0)).map_or("omp.simd", |choice| choice.1);
+    let body = llvm::take_body(op.first_region().expect("a wrapper has a region"));
+    insert_before(&op, with_segments(context, name, op.location(), &[]).add_regions([body]));
+    llvm::erase(op);
+}
+
+/// Replaces the op by an empty task with its dependences, which is deferred only under `nowait`.
+fn wait_for_dependences<'c>(context: &'c Context, op: Op<'c>, name: &str) {
+    if let Ok(kinds) = op.attribute("depend_kinds") {
+        let (location, boolean) = (op.location(), IntegerType::new(context, 1).into());
+        let value = (Identifier::new(context, "value"), IntegerAttribute::new(boolean, op.has_attribute("nowait").into()).into());
+        let is_deferred = insert_before(&op, OperationBuilder::new("llvm.mlir.constant", location).add_attributes(&[value]).add_results(&[boolean]));
+        let operands = [segments(&op, name).remove(0), (Segment::If, is_deferred.results().map(Value::from).collect())];
+        let body = Region::new();
+        body.append_block(Block::new(&[])).append_operation(OperationBuilder::new("omp.terminator", location).build().expect("it has no result"));
+        insert_before(&op, with_segments(context, "omp.task", location, &operands).add_attributes(&[(Identifier::new(context, "depend_kinds"), kinds)]).add_regions([body]));
+    }
+    llvm::erase(op);
+}

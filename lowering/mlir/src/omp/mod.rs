@@ -1,0 +1,16 @@
+//! The `omp` dialect.
+
+mod atomic;
+mod clause_processor;
+mod constructs;
+mod data_clauses;
+mod device_clauses;
+mod legalise;
+mod ops;
+
+pub use legalise::legalise;
+
+use crate::*;
+use clause_processor::ClauseProcessor;
+use hir::{Clause, ClauseKind, Construct, Leaf, Role};
+use ops::{Operands, Segment};
