@@ -1,7 +1,20 @@
 //! The loop optimiser: HIR in, HIR out. `docs/optimiser.md` describes its stages and its rules.
 
+mod analysis;
+mod dependences;
+mod edit;
+mod generate;
+mod legality;
+mod model;
+mod plan;
+mod recipe;
+mod region;
 mod report;
+mod storage;
+mod walk;
+mod worksharing;
 
+use fortile_hir::{Expr, Module, Origin};
 pub use report::{Change, NestReport, Outcome, Reason};
 
 /// What the cost model knows about the target.
@@ -21,6 +34,20 @@ pub struct Options {
 }
 
 /// Transforms the loops of every function, and says what became of each nest, in source order.
-pub fn optimise(_module: &mut fortile_hir::Module, _options: &Options) -> Vec<NestReport> {
-    Vec::new()
+pub fn optimise(module: &mut Module, options: &Options) -> Vec<NestReport> {
+    let mut last = 0;
+    for statement in module.functions.iter().flat_map(|function| &function.body) {
+        statement.walk_places(&mut |place, _| {
+            if let Some(Origin::Object(number)) = place.as_memory().map(|memory| memory.origin) {
+                last = last.max(number);
+            }
+        });
+    }
+    let threadprivate = module.globals.iter().filter(|(_, global)| global.is_threadprivate);
+    let threadprivate = threadprivate.map(|(id, _)| Expr::Global(id)).collect();
+    let mut setting = region::Setting { options, origins: edit::Origins { last }, threadprivate };
+    let functions = module.functions.iter_mut();
+    let mut reports: Vec<_> = functions.flat_map(|function| walk::optimise_function(function, &mut setting)).collect();
+    reports.sort_by_key(|report| report.span.start);
+    reports
 }

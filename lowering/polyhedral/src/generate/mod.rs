@@ -1,0 +1,164 @@
+//! Turns an approved recipe into HIR: isl generates the loops, and the rest is built around them.
+
+mod ast;
+mod complex;
+mod jam;
+mod kernel;
+mod lanes;
+mod product;
+mod schedule;
+mod shape;
+mod vector;
+
+use crate::analysis::effects::Effects;
+use crate::analysis::jumps;
+use crate::edit::{self, Heap, Origins, Scratch};
+use crate::model::Model;
+use crate::recipe::{Execution, Recipe};
+use crate::storage::Home;
+use crate::{Change, Machine, Reason};
+use ast::{Client, Names};
+use fortile_hir::{Block, Clause, ClauseKind, Construct, Expr, Function, Header, Leaf, Place, StmtKind, VarId};
+use fortile_isl::Context;
+use fortile_source::Span;
+use schedule::Unit;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub struct Output {
+    pub block: Block,
+    /// The memory for expanded scalars, which the block needs lent to it.
+    pub heap: Heap,
+    pub changes: Vec<Change>,
+    pub schedule: String,
+    pub ast: String,
+}
+
+/// What new code is made with.
+pub struct Workshop<'a> {
+    pub function: &'a mut Function,
+    pub origins: &'a mut Origins,
+    pub context: &'a Context,
+    pub machine: Machine,
+    pub span: Span,
+}
+
+pub fn generate(mut workshop: Workshop, model: &Model, recipe: &Recipe, homes: &[Home]) -> Result<Output, Reason> {
+    let units = Unit::all(model, recipe, homes)?;
+    let generated =
+        workshop.context.generate(&schedule::tree(model, recipe, &units), &workshop.context.set("{ : }"))?;
+    let (mut heap, mut changes, mut expansions) = (Heap::new(workshop.function), Vec::new(), BTreeMap::new());
+    for home in homes.iter().filter(|home| !home.tiles.is_empty()) {
+        let (scalar, elements) =
+            (&workshop.function.vars[home.var], home.tiles.iter().map(|tile| tile.1.size).product());
+        expansions.insert(home.var, heap.reserve(elements, scalar.ty, workshop.origins.fresh()));
+        changes.push(Change::Expanded { scalar: scalar.name.clone() });
+    }
+    let parameters = Names::default().with(model.parameter_names().into_iter().zip(model.parameters.iter().cloned()));
+    let span = workshop.span;
+    let mut generator = Generator {
+        workshop: &mut workshop,
+        model,
+        units: &units,
+        homes,
+        expansions,
+        parameters: &parameters,
+        changes,
+    };
+    let block = ast::translate(&mut generator, &generated.root, &parameters, span)?;
+    Ok(Output { block, heap, changes: generator.changes, schedule: generated.schedule, ast: generated.as_c })
+}
+
+struct Generator<'a, 'w> {
+    workshop: &'a mut Workshop<'w>,
+    model: &'a Model,
+    units: &'a [Unit<'a>],
+    homes: &'a [Home],
+    expansions: BTreeMap<VarId, Scratch>,
+    parameters: &'a Names,
+    changes: Vec<Change>,
+}
+
+impl Client for Generator<'_, '_> {
+    fn function(&mut self) -> &mut Function {
+        self.workshop.function
+    }
+
+    fn statement(&mut self, name: &str, arguments: Vec<Expr>) -> Result<Block, Reason> {
+        let unit = self.units.iter().find(|unit| unit.name == name).ok_or(Reason::IslFailed)?;
+        let (iterators, tiles) = arguments.split_at_checked(unit.iterators.len()).ok_or(Reason::IslFailed)?;
+        let mut body = jumps::duplicate(self.workshop.function, &self.model.statements[unit.leaf.work.statement].body);
+        let tiles = unit.tiles.iter().copied().zip(tiles).collect();
+        edit::rename(
+            &mut body,
+            &self.homes.iter().filter_map(|home| Some((home.var, self.element(home, &tiles)?))).collect(),
+        );
+        edit::substitute(
+            &mut body,
+            &unit.iterators.iter().map(|&depth| self.model.iterators[depth]).zip(iterators.iter().cloned()).collect(),
+        );
+        let Some(axes) = unit.leaf.work.product else { return Ok(body) };
+        let names = self.parameters.with(unit.dimensions().into_iter().zip(arguments));
+        let shape = shape::Shape::new(self.workshop.context, names, axes, &unit.constraints);
+        let indices = [axes.row, axes.column, axes.sum].map(|depth| self.model.iterators[depth]);
+        let (block, change) = product::generate(self.workshop, &shape, indices, body)?;
+        self.changes.push(change);
+        Ok(block)
+    }
+
+    fn counted_loop(&mut self, marks: &[&str], iterator: &str, header: Header, body: Block, span: Span) -> Block {
+        let mark = marks.iter().find(|mark| mark.rsplit(' ').next() == Some(iterator));
+        let marked = mark.and_then(|&mark| {
+            self.units.iter().find_map(|unit| {
+                let mut levels = unit.leaf.levels.iter().enumerate();
+                Some((
+                    &unit.leaf,
+                    levels.position(|(position, level)| schedule::mark(level, position).as_deref() == Some(mark))?,
+                ))
+            })
+        });
+        let Some((leaf, position)) = marked else { return ast::plain_loop(header, body, span) };
+        let mut private = Effects::of(&body).vars;
+        private.retain(|var| self.homes.iter().all(|home| home.var != *var || home.private_levels > position));
+        let axis = leaf.coordinate(position).axis();
+        let index = axis.map_or_else(String::new, |axis| self.model.loop_of(leaf.work.statement, axis).name.clone());
+        let function = &mut *self.workshop.function;
+        let changed = match leaf.levels[position].execution {
+            Execution::Shared => return share(function, header, body, private, span),
+            Execution::Serial(_) => None,
+            Execution::Lanes { lanes, copies } => lanes::vectorise(function, &header, &body, &private, lanes, copies)
+                .zip(Some(Change::Vectorised { index, lanes: usize::from(lanes) * copies })),
+            Execution::Jammed { copies } => {
+                jam::jam(function, &header, &body, &private, copies).zip(Some(Change::Jammed { index, copies }))
+            }
+        };
+        let Some((block, change)) = changed else { return ast::plain_loop(header, body, span) };
+        self.changes.push(change);
+        block
+    }
+}
+
+impl Generator<'_, '_> {
+    /// The element that stands for an expanded scalar, given the number of the tile at each level.
+    fn element(&self, home: &Home, tiles: &BTreeMap<usize, &Expr>) -> Option<Place> {
+        let (mut indices, mut stride) = (Vec::new(), 1);
+        for (level, term) in &home.tiles {
+            indices.push((self.model.expression(&term.value) - (*tiles.get(level)?).clone() * term.size, stride));
+            stride *= term.size;
+        }
+        Some(self.expansions.get(&home.var)?.at(indices).into())
+    }
+}
+
+/// A parallel region whose threads take the loop's iterations one at a time.
+fn share(function: &mut Function, header: Header, body: Block, private: BTreeSet<VarId>, span: Span) -> Block {
+    let index = Vec::from_iter(header.index.as_var());
+    let (mut nest, own) = (vec![StmtKind::Nest(vec![header], body).at(span)], edit::twins(function, private));
+    edit::rename(&mut nest, &own);
+    let schedule = Clause { words: vec!["dynamic".into()], ..Clause::new(ClauseKind::Schedule, span) };
+    let work = Construct {
+        locals: index,
+        ..Construct::new(Leaf::Do, vec![schedule, Clause::new(ClauseKind::Nowait, span)], nest)
+    };
+    let locals = own.values().filter_map(Place::as_var).collect();
+    vec![Construct { locals, ..Construct::new(Leaf::Parallel, Vec::new(), vec![work.at(span)]) }.at(span)]
+}

@@ -1,0 +1,122 @@
+//! Evaluates scalar expressions for adjacent values of an index, one in each lane of a vector.
+
+use crate::analysis::effects::{is_speculable, may_trap};
+use crate::analysis::strides::is_contiguous;
+use crate::edit::{self, Code};
+use fortile_hir::{Expr, Function, Kind, Memory, Op, Place, Ty, VarId};
+use std::collections::BTreeMap;
+
+/// One vector's worth of iterations.
+#[derive(Clone)]
+pub struct Vector {
+    pub lanes: u8,
+    pub index: VarId,
+    /// How far the first lane is beyond the value of the index.
+    pub offset: i64,
+    /// The vector that stands for each variable whose value differs between lanes.
+    pub vars: BTreeMap<VarId, Place>,
+}
+
+pub fn has_vector_form(ty: Ty) -> bool {
+    matches!(ty.kind, Kind::Bool | Kind::Integer | Kind::Real) && ty.bytes <= 8
+}
+
+pub fn lane_of(vector: &Expr, lane: u8) -> Expr {
+    Expr::Op(Op::Lane(lane), vector.ty().with_lanes(1), vec![vector.clone()])
+}
+
+impl Vector {
+    /// `count` vectors that follow each other, each with variables of its own.
+    pub fn several(function: &mut Function, count: usize, lanes: u8, index: VarId, vars: &[VarId]) -> Vec<Vector> {
+        let vector = |copy| {
+            let mut vector = Vector { lanes, index, offset: copy as i64 * i64::from(lanes), vars: BTreeMap::new() };
+            vars.iter().for_each(|&var| vector.add(function, var));
+            vector
+        };
+        (0..count).map(vector).collect()
+    }
+
+    pub fn add(&mut self, function: &mut Function, var: VarId) {
+        let (name, ty) = (function.vars[var].name.clone(), function.vars[var].ty);
+        self.vars.insert(var, function.temporary(&name, ty.with_lanes(self.lanes)));
+    }
+
+    pub fn is_uniform(&self, expr: &Expr) -> bool {
+        !expr.any(|part| part.as_var().is_some_and(|var| var == self.index || self.vars.contains_key(&var)))
+    }
+
+    pub fn broadcast(&self, scalar: Expr) -> Expr {
+        Expr::Op(Op::Pack, scalar.ty().with_lanes(self.lanes), vec![scalar])
+    }
+
+    /// Where `mask` is false, nothing that might trap is evaluated, and the lane's value is arbitrary.
+    pub fn value(&self, expr: &Expr, mask: Option<&Expr>) -> Expr {
+        let ty = expr.ty().with_lanes(self.lanes);
+        let is_safe = mask.is_none() || is_speculable(expr);
+        let widened = |operands: &[Expr]| operands.iter().map(|operand| self.value(operand, mask)).collect::<Vec<_>>();
+        match expr {
+            _ if is_safe && self.is_uniform(expr) => self.broadcast(expr.clone()),
+            Expr::Load(Place::Var(var, _)) => match self.vars.get(var) {
+                Some(vector) => vector.load(),
+                None => {
+                    self.broadcast(self.in_lane(expr, 0))
+                        + Expr::Op(Op::Pack, ty, (0..self.lanes.into()).map(Expr::from).collect::<Vec<_>>())
+                }
+            },
+            Expr::Load(Place::Memory(memory)) if let Some(whole) = self.adjacent(memory).filter(|_| is_safe) => {
+                whole.load()
+            }
+            Expr::Op(op, _, operands) if operands.iter().all(|operand| has_vector_form(operand.ty())) => match op {
+                Op::Power => Expr::Op(Op::Power, ty, vec![self.value(&operands[0], mask), operands[1].clone()]),
+                Op::Conditional if operands[1..].iter().all(is_speculable) => {
+                    Expr::Op(Op::Select, ty, widened(operands))
+                }
+                Op::Conditional => self.lane_by_lane(expr, mask),
+                Op::Math(_) if operands.iter().any(|operand| operand.ty() != expr.ty()) => {
+                    self.lane_by_lane(expr, mask)
+                }
+                _ if mask.is_some() && may_trap(expr) => self.lane_by_lane(expr, mask),
+                _ => Expr::Op(*op, ty, widened(operands)),
+            },
+            _ => self.lane_by_lane(expr, mask),
+        }
+    }
+
+    fn lane_by_lane(&self, expr: &Expr, mask: Option<&Expr>) -> Expr {
+        let lane = |lane| match mask {
+            Some(mask) => lane_of(mask, lane).conditional(self.in_lane(expr, lane), Expr::number(0, expr.ty())),
+            None => self.in_lane(expr, lane),
+        };
+        Expr::Op(Op::Pack, expr.ty().with_lanes(self.lanes), (0..self.lanes).map(lane).collect())
+    }
+
+    fn lane_values(&self, lane: u8) -> BTreeMap<VarId, Expr> {
+        let vars = self.vars.iter().map(|(var, vector)| (*var, lane_of(&vector.load(), lane)));
+        vars.chain([(self.index, edit::value(self.index) + (self.offset + i64::from(lane)))]).collect()
+    }
+
+    fn in_lane(&self, expr: &Expr, lane: u8) -> Expr {
+        edit::substituted(expr, &self.lane_values(lane))
+    }
+
+    /// The elements of all lanes as one place, if they lie side by side.
+    fn adjacent(&self, memory: &Memory) -> Option<Place> {
+        let place = Place::from(memory.clone());
+        let uses_vector = place.load().any(|part| part.as_var().is_some_and(|var| self.vars.contains_key(&var)));
+        let Place::Memory(first) = edit::substituted_place(&place, &self.lane_values(0)) else { return None };
+        (is_contiguous(memory, self.index) && !uses_vector)
+            .then(|| Memory { ty: memory.ty.with_lanes(self.lanes), ..*first }.into())
+    }
+
+    pub fn store(&self, function: &mut Function, code: &mut Code, memory: &Memory, value: Expr, mask: Option<&Expr>) {
+        if let Some(whole) = self.adjacent(memory).filter(|_| mask.is_none()) {
+            return code.assign(&whole, value);
+        }
+        let (value, place) = (code.save(function, "stored", value), Place::from(memory.clone()));
+        for lane in 0..self.lanes {
+            let mut store = code.inner();
+            store.assign(&edit::substituted_place(&place, &self.lane_values(lane)), lane_of(&value, lane));
+            code.branch(mask.map_or(true.into(), |mask| lane_of(mask, lane)), store.block, Vec::new());
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Takes one region through the stages: model, plan, check, generate, guard.
+
+use crate::analysis::liveness::Live;
+use crate::analysis::strides::UnitStrides;
+use crate::dependences::Dependences;
+use crate::edit::{self, Code, Heap, Origins};
+use crate::generate::{Workshop, generate};
+use crate::model::{self, Refusal, SerialForm};
+use crate::{Change, NestReport, Options, Outcome, Reason, legality, plan};
+use fortile_hir::{Block, Expr, Function, Op, Stmt};
+use fortile_isl::Context;
+
+/// isl's operations for one region. The largest nests in the tests take about a fifth of this.
+const BUDGET: u64 = 6_000_000;
+
+/// What the optimiser keeps for a whole module.
+pub struct Setting<'a> {
+    pub options: &'a Options,
+    pub origins: Origins,
+    /// The addresses of threadprivate globals.
+    pub threadprivate: Vec<Expr>,
+}
+
+/// New code for a region, which still needs the original behind it.
+pub struct Replacement {
+    pub report: NestReport,
+    block: Block,
+    heap: Heap,
+    /// When it is right and is expected to pay.
+    condition: Expr,
+    /// The most threads for which it is expected to pay, if it starts teams.
+    parallelism: Option<Expr>,
+}
+
+pub fn optimise(
+    function: &mut Function,
+    setting: &mut Setting,
+    region: &[Stmt],
+    live_after: &Live,
+) -> Result<Replacement, Refusal> {
+    let (span, mut form) = (region[0].span, SerialForm::of(function, region, &setting.threadprivate)?);
+    let UnitStrides { block, conditions: mut assumptions } = UnitStrides::assume(&form.body);
+    let mut changes = Vec::from_iter((!assumptions.is_empty()).then_some(Change::VersionedForUnitStride));
+    form.body = block;
+    let model = model::extract(function, form, live_after)?;
+    let context = Context::new(BUDGET);
+    let dependences = Dependences::new(&model, &context);
+    let blame = |reason| (reason, span);
+    let plan = plan::plan(&dependences, setting.options).map_err(blame)?;
+    for (id, shared) in model.loops.iter().enumerate().filter(|(_, known)| known.is_shared) {
+        if legality::carries_dependence(&dependences, id).map_err(blame)? {
+            return Err((Reason::Race, shared.span));
+        }
+    }
+    let homes = legality::check_whole(&dependences, &plan.recipe).map_err(blame)?;
+    let workshop =
+        Workshop { function, origins: &mut setting.origins, context: &context, machine: setting.options.machine, span };
+    let output = generate(workshop, &model, &plan.recipe, &homes).map_err(blame)?;
+    if plan.changes.is_empty() && output.changes.is_empty() {
+        return Err(blame(Reason::NoGain));
+    }
+    for change in plan.changes.into_iter().chain(output.changes) {
+        changes.extend((!changes.contains(&change)).then_some(change));
+    }
+    // Each test is made only if those before it pass: the sizes may overflow until the parameters are known to be small.
+    assumptions.extend(model.assumptions.iter().cloned().chain(plan.pays_if));
+    let condition = assumptions.into_iter().rfold(true.into(), |rest, test| test.conditional(rest, false.into()));
+    let report =
+        NestReport { span, outcome: Outcome::Transformed(changes), schedule: output.schedule, ast: output.ast };
+    let parallelism = plan.parallelism.filter(|_| model.loops.iter().any(|known| known.is_shared));
+    Ok(Replacement { report, block: output.block, heap: output.heap, condition, parallelism })
+}
+
+impl Replacement {
+    pub fn guarded(self, function: &mut Function, original: Block) -> Block {
+        let mut code = Code::new(self.report.span);
+        let mut condition = self.condition;
+        if let Some(parallelism) = self.parallelism {
+            let threads = code.query(function, "omp_get_max_threads");
+            condition = condition.conditional(threads.binary(Op::Le, parallelism), false.into());
+        }
+        if self.heap.is_empty() {
+            code.branch(condition, self.block, original);
+            return code.block;
+        }
+        let (is_done, mut attempt) = (function.temporary("is_done", fortile_hir::Ty::BOOL), code.inner());
+        attempt.block = self.block;
+        attempt.assign(&is_done, true.into());
+        code.assign(&is_done, false.into());
+        code.branch(condition, self.heap.lend(attempt.block, Vec::new(), code.span), Vec::new());
+        code.branch(edit::all([!is_done.load()]), original, Vec::new());
+        code.block
+    }
+}
