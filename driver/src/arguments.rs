@@ -132,7 +132,8 @@ pub struct Processor {
 }
 
 fn processor(name: &str) -> Result<Processor, String> {
-    let target = Target::named(name).ok_or_else(|| format!("the processors are {}", Target::names().collect::<Vec<_>>().join(", ")))?;
+    let target = Target::named(name)
+        .ok_or_else(|| format!("the processors are {}", Target::names().collect::<Vec<_>>().join(", ")))?;
     Ok(Processor { target, is_native: name == "native" })
 }
 
@@ -140,14 +141,18 @@ fn processor(name: &str) -> Result<Processor, String> {
 fn respelled(argument: OsString) -> OsString {
     match argument.to_str().and_then(|text| text.strip_prefix('-')) {
         Some("O") => "-O1".into(),
-        Some(name) if name.len() > 1 && !name.starts_with(|first| first == '-' || JOINED.contains(first)) => format!("--{name}").into(),
+        Some(name) if name.len() > 1 && !name.starts_with(|first| first == '-' || JOINED.contains(first)) => {
+            format!("--{name}").into()
+        }
         _ => argument,
     }
 }
 
 /// Undoes `respelled` in what clap says.
 fn as_typed(text: &str) -> String {
-    DOUBLE_DASHED.iter().fold(text.replace("--", "-"), |text, name| text.replace(&format!("-{name}"), &format!("--{name}")).replace("openmp--", "openmp-"))
+    DOUBLE_DASHED.iter().fold(text.replace("--", "-"), |text, name| {
+        text.replace(&format!("-{name}"), &format!("--{name}")).replace("openmp--", "openmp-")
+    })
 }
 
 impl Arguments {
@@ -169,9 +174,14 @@ impl Arguments {
     pub fn from_words(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Arguments, clap::Error> {
         let matches = Self::command().try_get_matches_from(words.into_iter().map(|word| respelled(word.into())))?;
         let mut arguments = <Self as clap::FromArgMatches>::from_arg_matches(&matches)?;
-        let define = |text: &String| text.split_once('=').map_or((text.clone(), Some("1".into())), |(name, value)| (name.into(), Some(value.into())));
-        let positions = ["defined", "undefined"].into_iter().flat_map(|id| matches.indices_of(id).into_iter().flatten());
-        let changes = arguments.defined.iter().map(define).chain(arguments.undefined.iter().map(|name| (name.clone(), None)));
+        let define = |text: &String| {
+            text.split_once('=')
+                .map_or((text.clone(), Some("1".into())), |(name, value)| (name.into(), Some(value.into())))
+        };
+        let positions =
+            ["defined", "undefined"].into_iter().flat_map(|id| matches.indices_of(id).into_iter().flatten());
+        let changes =
+            arguments.defined.iter().map(define).chain(arguments.undefined.iter().map(|name| (name.clone(), None)));
         arguments.macros = positions.zip(changes).collect::<std::collections::BTreeMap<_, _>>().into_values().collect();
         Ok(arguments)
     }
@@ -191,8 +201,17 @@ impl Arguments {
 
     /// What each source is compiled to, if anything.
     pub fn product(&self) -> Option<Output> {
-        let asked = [(self.emit_mlir, Output::Mlir), (self.emit_llvm, Output::LlvmIr), (self.assembly, Output::Assembly), (true, Output::Object)];
-        asked.into_iter().find(|choice| choice.0).map(|choice| choice.1).filter(|_| !self.fsyntax_only && !self.preprocess_only)
+        let asked = [
+            (self.emit_mlir, Output::Mlir),
+            (self.emit_llvm, Output::LlvmIr),
+            (self.assembly, Output::Assembly),
+            (true, Output::Object),
+        ];
+        asked
+            .into_iter()
+            .find(|choice| choice.0)
+            .map(|choice| choice.1)
+            .filter(|_| !self.fsyntax_only && !self.preprocess_only)
     }
 
     pub fn links(&self) -> bool {

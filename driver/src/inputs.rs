@@ -14,19 +14,26 @@ pub struct Input {
 const OPENMP_DATES: [(u32, &str); 4] = [(45, "201511"), (50, "201811"), (51, "202011"), (52, "202111")];
 
 pub fn classify(arguments: &Arguments) -> Result<Vec<Input>, Diagnostic> {
-    let inputs: Vec<Input> = arguments.files.iter().map(|path| Input { path: path.clone(), source: scan_options(path, arguments) }).collect();
+    let inputs: Vec<Input> = arguments
+        .files
+        .iter()
+        .map(|path| Input { path: path.clone(), source: scan_options(path, arguments) })
+        .collect();
     for Input { path, source } in &inputs {
         let own = path.canonicalize().map_err(|error| problem(format!("cannot read '{}': {error}", path.display())))?;
         if arguments.output.as_ref().is_some_and(|output| output.canonicalize().is_ok_and(|output| output == own)) {
             return Err(problem(format!("the output would overwrite the input '{}'", path.display())));
         }
         if source.is_none() && !arguments.links() {
-            return Err(problem(format!("'{}' is not a Fortran source", path.display())).with_help("name it .f90 or .f, or .F90 or .F to preprocess it"));
+            return Err(problem(format!("'{}' is not a Fortran source", path.display()))
+                .with_help("name it .f90 or .f, or .F90 or .F to preprocess it"));
         }
     }
     match inputs.len() {
         0 if !arguments.verbose => Err(problem("no input files")),
-        2.. if arguments.output.is_some() && !arguments.links() => Err(problem("-o names one output, but each of several sources has its own")),
+        2.. if arguments.output.is_some() && !arguments.links() => {
+            Err(problem("-o names one output, but each of several sources has its own"))
+        }
         _ => Ok(inputs),
     }
 }
@@ -38,13 +45,17 @@ pub fn scan_options(path: &Path, arguments: &Arguments) -> Option<ScanOptions> {
         "f90" | "f95" | "f03" | "f08" | "f18" => Form::Free,
         _ => return None,
     };
-    let chosen = [(arguments.ffixed_form, Form::Fixed), (arguments.ffree_form, Form::Free)].into_iter().find(|choice| choice.0);
-    let openmp = OPENMP_DATES.into_iter().filter(|date| Some(date.0) == arguments.openmp()).map(|date| ("_OPENMP", date.1));
-    let predefined = [("__FORTILE__", "1")].into_iter().chain(openmp).map(|(name, text)| (name.into(), Some(text.into())));
+    let chosen =
+        [(arguments.ffixed_form, Form::Fixed), (arguments.ffree_form, Form::Free)].into_iter().find(|choice| choice.0);
+    let openmp =
+        OPENMP_DATES.into_iter().filter(|date| Some(date.0) == arguments.openmp()).map(|date| ("_OPENMP", date.1));
+    let predefined =
+        [("__FORTILE__", "1")].into_iter().chain(openmp).map(|(name, text)| (name.into(), Some(text.into())));
     Some(ScanOptions {
         form: chosen.map_or(usual, |choice| choice.1),
         fixed_line_length: arguments.ffixed_line_length.into(),
-        preprocess: (extension.starts_with('F') || extension == "fpp" || arguments.cpp || arguments.preprocess_only) && !arguments.nocpp,
+        preprocess: (extension.starts_with('F') || extension == "fpp" || arguments.cpp || arguments.preprocess_only)
+            && !arguments.nocpp,
         openmp: arguments.fopenmp,
         macros: predefined.chain(arguments.macros.iter().cloned()).collect(),
         include_dirs: arguments.include_dirs.clone(),

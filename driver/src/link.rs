@@ -15,7 +15,8 @@ pub fn link(objects: &[PathBuf], arguments: &Arguments) -> Result<(), Diagnostic
     let libraries = Path::new(LLVM).join("lib");
     let fortran_runtime = libraries.join("clang/22/lib/x86_64-pc-linux-gnu/libflang_rt.runtime.a");
     if !fortran_runtime.exists() {
-        return Err(problem(format!("cannot find LLVM's Fortran runtime, '{}'", fortran_runtime.display())).with_help("install libflang-22-dev"));
+        return Err(problem(format!("cannot find LLVM's Fortran runtime, '{}'", fortran_runtime.display()))
+            .with_help("install libflang-22-dev"));
     }
     let mut command = Command::new("cc");
     command.args(objects).arg("-o").arg(arguments.output.as_deref().unwrap_or(Path::new("a.out")));
@@ -25,7 +26,10 @@ pub fn link(objects: &[PathBuf], arguments: &Arguments) -> Result<(), Diagnostic
     for library in &arguments.libraries {
         command.arg("-l").arg(library);
     }
-    command.arg(fortran_runtime).args(arguments.fopenmp.then(|| libraries.join("libomp.so"))).args(["-lm", "-Wl,--gc-sections"]);
+    command
+        .arg(fortran_runtime)
+        .args(arguments.fopenmp.then(|| libraries.join("libomp.so")))
+        .args(["-lm", "-Wl,--gc-sections"]);
     if arguments.verbose {
         eprintln!("{command:?}");
     }

@@ -15,6 +15,13 @@ fn cache_bytes(index: u32) -> Option<u64> {
 
 pub fn describe(processor: &Processor) -> Machine {
     let vector_bytes = processor.target.vector_bytes;
-    let [l1_bytes, l2_bytes] = [(0, USUAL_L1_BYTES), (2, USUAL_L2_BYTES)].map(|(index, usual)| processor.is_native.then(|| cache_bytes(index)).flatten().unwrap_or(usual));
-    Machine { vector_bytes, vector_registers: if vector_bytes == 64 { 32 } else { 16 }, has_fma: vector_bytes >= 32, l1_bytes, l2_bytes }
+    let [l1_bytes, l2_bytes] = [(0, USUAL_L1_BYTES), (2, USUAL_L2_BYTES)]
+        .map(|(index, usual)| processor.is_native.then(|| cache_bytes(index)).flatten().unwrap_or(usual));
+    Machine {
+        vector_bytes,
+        vector_registers: if vector_bytes == 64 { 32 } else { 16 },
+        has_fma: vector_bytes >= 32,
+        l1_bytes,
+        l2_bytes,
+    }
 }

@@ -23,13 +23,17 @@ fn problem(message: impl Into<String>) -> Diagnostic {
 }
 
 fn main() -> ExitCode {
-    std::panic::set_hook(Box::new(|panic| eprintln!("fortile: internal error: {}", panic.to_string().replace('\n', " "))));
+    std::panic::set_hook(Box::new(|panic| {
+        eprintln!("fortile: internal error: {}", panic.to_string().replace('\n', " "))
+    }));
     let arguments = match Arguments::read() {
         Ok(arguments) => arguments,
         Err(status) => return status,
     };
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).num_threads(arguments.jobs()).build();
-    let outcome = pool.map_err(|error| problem(error.to_string())).and_then(|pool| pool.install(|| std::panic::catch_unwind(|| run(&arguments)).unwrap_or(Ok(false))));
+    let outcome = pool
+        .map_err(|error| problem(error.to_string()))
+        .and_then(|pool| pool.install(|| std::panic::catch_unwind(|| run(&arguments)).unwrap_or(Ok(false))));
     let succeeded = outcome.unwrap_or_else(|error| {
         eprint!("{}", error.render(&SourceMap::default(), false));
         false
@@ -47,10 +51,20 @@ fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
         return Ok(true);
     }
     let scratch = tempfile::tempdir().map_err(|error| problem(format!("cannot make a temporary folder: {error}")))?;
-    let destination = |number: usize, source: &Path| if arguments.links() { Some(scratch.path().join(format!("{number}.o"))) } else { arguments.destination(source) };
-    let mut objects: Vec<PathBuf> = inputs.iter().enumerate().map(|(number, input)| destination(number, &input.path).filter(|_| input.source.is_some()).unwrap_or(input.path.clone())).collect();
+    let destination = |number: usize, source: &Path| {
+        if arguments.links() { Some(scratch.path().join(format!("{number}.o"))) } else { arguments.destination(source) }
+    };
+    let mut objects: Vec<PathBuf> = inputs
+        .iter()
+        .enumerate()
+        .map(|(number, input)| {
+            destination(number, &input.path).filter(|_| input.source.is_some()).unwrap_or(input.path.clone())
+        })
+        .collect();
     for wave in order::waves(&inputs, arguments) {
-        let compile = |&number: &usize| pipeline::compile_file(&inputs[number], destination(number, &inputs[number].path).as_deref(), arguments);
+        let compile = |&number: &usize| {
+            pipeline::compile_file(&inputs[number], destination(number, &inputs[number].path).as_deref(), arguments)
+        };
         let reports: Vec<pipeline::Report> = wave.par_iter().map(compile).collect();
         reports.iter().for_each(pipeline::Report::print);
         if reports.iter().any(|report| report.failed) {

@@ -17,7 +17,10 @@ impl Modules {
     fn of(input: &Input) -> Modules {
         let (mut sources, mut modules) = (SourceMap::default(), Modules::default());
         if let (Ok(file), Some(options)) = (sources.load(&input.path), &input.source) {
-            fortile_syntax::parse(&prescan(&mut sources, file, options).0).0.iter().for_each(|unit| modules.note_unit(unit));
+            fortile_syntax::parse(&prescan(&mut sources, file, options).0)
+                .0
+                .iter()
+                .for_each(|unit| modules.note_unit(unit));
         }
         modules
     }
@@ -45,11 +48,21 @@ pub fn waves(inputs: &[Input], arguments: &Arguments) -> Vec<Vec<usize>> {
     if waiting.len() < 2 || arguments.preprocess_only {
         return waiting.into_iter().map(|number| vec![number]).collect();
     }
-    let modules: Vec<Modules> = inputs.par_iter().map(|input| if input.source.is_some() { Modules::of(input) } else { Modules::default() }).collect();
-    let needs = |user: usize, other: usize| other != user && modules[user].used.iter().any(|name| modules[other].defined.contains(name) && !modules[user].defined.contains(name));
+    let modules: Vec<Modules> = inputs
+        .par_iter()
+        .map(|input| if input.source.is_some() { Modules::of(input) } else { Modules::default() })
+        .collect();
+    let needs = |user: usize, other: usize| {
+        other != user
+            && modules[user]
+                .used
+                .iter()
+                .any(|name| modules[other].defined.contains(name) && !modules[user].defined.contains(name))
+    };
     let mut waves = Vec::new();
     while !waiting.is_empty() {
-        let (mut ready, mut rest): (Vec<usize>, Vec<usize>) = waiting.iter().partition(|&&user| !waiting.iter().any(|&other| needs(user, other)));
+        let (mut ready, mut rest): (Vec<usize>, Vec<usize>) =
+            waiting.iter().partition(|&&user| !waiting.iter().any(|&other| needs(user, other)));
         // In a cycle the first source reports the module that it lacks.
         if ready.is_empty() {
             ready.push(rest.remove(0));

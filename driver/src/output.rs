@@ -8,14 +8,17 @@ use std::path::Path;
 
 /// With no path, to standard output.
 pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Diagnostic> {
-    let Some(path) = path else { return std::io::stdout().write_all(bytes).map_err(|error| problem(format!("cannot write the output: {error}"))) };
+    let Some(path) = path else {
+        return std::io::stdout().write_all(bytes).map_err(|error| problem(format!("cannot write the output: {error}")));
+    };
     let replace = || {
         // A device such as /dev/null must stay what it is.
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
             return std::fs::write(path, bytes);
         }
         let folder = path.parent().unwrap_or(Path::new(""));
-        let mut file = tempfile::Builder::new().permissions(std::fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        let mut file =
+            tempfile::Builder::new().permissions(std::fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
         file.write_all(bytes)?;
         file.persist(path).map(drop).map_err(|failure| failure.error)
     };

@@ -36,32 +36,51 @@ struct Job<'a> {
 
 pub fn compile_file(input: &Input, destination: Option<&Path>, arguments: &Arguments) -> Report {
     let (mut job, options) = (Job::new(arguments), input.source.as_ref().expect("only sources are compiled"));
-    let outcome = job.sources.load(&input.path).map_err(|error| problem(format!("cannot read '{}': {error}", input.path.display()))).and_then(|file| {
-        let Some(product) = job.run(file, options) else { return Ok(()) };
-        let folder = arguments.module_dir.clone().unwrap_or_default();
-        job.module_files.iter().try_for_each(|module| output::update(&folder.join(&module.name), &module.contents))?;
-        product.map_or(Ok(()), |bytes| output::write(destination, &bytes))
-    });
+    let outcome = job
+        .sources
+        .load(&input.path)
+        .map_err(|error| problem(format!("cannot read '{}': {error}", input.path.display())))
+        .and_then(|file| {
+            let Some(product) = job.run(file, options) else { return Ok(()) };
+            let folder = arguments.module_dir.clone().unwrap_or_default();
+            job.module_files
+                .iter()
+                .try_for_each(|module| output::update(&folder.join(&module.name), &module.contents))?;
+            product.map_or(Ok(()), |bytes| output::write(destination, &bytes))
+        });
     job.diagnostics.extend(outcome.err());
     let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let failed = job.diagnostics.iter().any(Diagnostic::is_error);
     if let Some((cut, _)) = job.diagnostics.iter().enumerate().filter(|entry| entry.1.is_error()).nth(MOST_ERRORS) {
         job.diagnostics.splice(cut.., [problem(format!("stopping after {MOST_ERRORS} errors"))]);
     }
-    Report { messages: job.diagnostics.iter().map(|diagnostic| diagnostic.render(&job.sources, colour)).collect(), dumps: job.dumps, failed }
+    Report {
+        messages: job.diagnostics.iter().map(|diagnostic| diagnostic.render(&job.sources, colour)).collect(),
+        dumps: job.dumps,
+        failed,
+    }
 }
 
 /// The object of a source that the compiler carries.
 pub fn compile_support(name: &str, text: &str) -> Result<Vec<u8>, Diagnostic> {
     let arguments = Arguments::from_words(["fortile", "-fopenmp"]).expect("these are valid");
-    let (mut job, options) = (Job::new(&arguments), inputs::scan_options(Path::new(name), &arguments).expect("it is a source"));
+    let (mut job, options) =
+        (Job::new(&arguments), inputs::scan_options(Path::new(name), &arguments).expect("it is a source"));
     let file = job.sources.add(name, text.as_bytes());
-    job.run(file, &options).flatten().ok_or_else(|| problem(format!("internal error: {}", job.diagnostics[0].render(&job.sources, false))))
+    job.run(file, &options)
+        .flatten()
+        .ok_or_else(|| problem(format!("internal error: {}", job.diagnostics[0].render(&job.sources, false))))
 }
 
 impl<'a> Job<'a> {
     fn new(arguments: &'a Arguments) -> Job<'a> {
-        Job { arguments, sources: SourceMap::default(), diagnostics: Vec::new(), dumps: String::new(), module_files: Vec::new() }
+        Job {
+            arguments,
+            sources: SourceMap::default(),
+            diagnostics: Vec::new(),
+            dumps: String::new(),
+            module_files: Vec::new(),
+        }
     }
 
     /// Takes a stage's result, unless it came with an error.
@@ -79,7 +98,9 @@ impl<'a> Job<'a> {
         let arguments = self.arguments;
         if arguments.preprocess_only {
             let lines = fortile_source::preprocess(&mut self.sources, file, options);
-            return Some(Some(self.checked(lines)?.into_iter().flat_map(|line| line.bytes.into_iter().chain([b'\n'])).collect()));
+            return Some(Some(
+                self.checked(lines)?.into_iter().flat_map(|line| line.bytes.into_iter().chain([b'\n'])).collect(),
+            ));
         }
         let (statements, problems) = fortile_source::prescan(&mut self.sources, file, options);
         self.diagnostics.extend(problems);
@@ -102,7 +123,12 @@ impl<'a> Job<'a> {
         self.dump(arguments.fdebug_dump_hir, || module.to_string());
         self.verify(&module)?;
         let Some(product) = arguments.product() else { return Some(None) };
-        let options = fortile_mlir::Options { target: arguments.march.target.clone(), level: arguments.level(), fast_math: arguments.fast_math(), vector_math: !arguments.fno_vector_math };
+        let options = fortile_mlir::Options {
+            target: arguments.march.target.clone(),
+            level: arguments.level(),
+            fast_math: arguments.fast_math(),
+            vector_math: !arguments.fno_vector_math,
+        };
         self.checked(fortile_mlir::compile(&module, &self.sources, &options, product))
     }
 
@@ -112,10 +138,16 @@ impl<'a> Job<'a> {
 
     fn optimise(&mut self, module: &mut hir::Module) {
         let arguments = self.arguments;
-        let options = fortile_polyhedral::Options { machine: machine::describe(&arguments.march), fast_math: arguments.fast_math() };
+        let options = fortile_polyhedral::Options {
+            machine: machine::describe(&arguments.march),
+            fast_math: arguments.fast_math(),
+        };
         for nest in fortile_polyhedral::optimise(module, &options) {
-            let is_asked = if nest.outcome.is_transformed() { &arguments.report_passed } else { &arguments.report_missed }.is_some();
-            self.diagnostics.extend(is_asked.then(|| Diagnostic::new(Severity::Remark, nest.span, nest.outcome.to_string())));
+            let is_asked =
+                if nest.outcome.is_transformed() { &arguments.report_passed } else { &arguments.report_missed }
+                    .is_some();
+            self.diagnostics
+                .extend(is_asked.then(|| Diagnostic::new(Severity::Remark, nest.span, nest.outcome.to_string())));
             self.dump(arguments.fdebug_dump_schedule && !nest.schedule.is_empty(), || nest.schedule);
             self.dump(arguments.fdebug_dump_isl_ast && !nest.ast.is_empty(), || nest.ast);
         }

@@ -8,6 +8,7 @@ macro_rules! carried {
 
 /// The intrinsic modules and headers, by file name.
 pub const MODULES: &[(&str, &str)] = carried!("modules":
+    "ieee_arithmetic.f90",
     "iso_c_binding.f90",
     "iso_fortran_env.f90",
     "omp_lib.f90",

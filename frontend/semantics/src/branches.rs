@@ -27,7 +27,8 @@ pub fn check_and_prune(body: &mut Vec<Stmt>) -> Vec<Diagnostic> {
         };
         let error = match inside.strip_prefix(&around[..]).map(|left| left.iter().rev().find_map(|fence| fence.1)) {
             None => Diagnostic::error(*span, "this jumps into a construct from outside it"),
-            Some(Some(region)) => Diagnostic::error(*span, format!("this branches out of an OpenMP '{region}' region")).with_help("a region is left only at its end, by 'stop' or by '!$omp cancel'"),
+            Some(Some(region)) => Diagnostic::error(*span, format!("this branches out of an OpenMP '{region}' region"))
+                .with_help("a region is left only at its end, by 'stop' or by '!$omp cancel'"),
             Some(None) => continue,
         };
         survey.errors.push(if *label < RETURN_LABEL { error.with_note(*place, "the label is here") } else { error });
@@ -39,11 +40,15 @@ pub fn check_and_prune(body: &mut Vec<Stmt>) -> Vec<Diagnostic> {
 impl Survey {
     fn block(&mut self, block: &[Stmt]) {
         for statement in block {
-            self.jumps.extend(statement.jump_targets().into_iter().map(|label| (label, statement.span, self.fences.clone())));
+            self.jumps
+                .extend(statement.jump_targets().into_iter().map(|label| (label, statement.span, self.fences.clone())));
             let fence = match &statement.kind {
                 StmtKind::Label(label) => {
                     let earlier = self.labels.insert(*label, (statement.span, self.fences.clone()));
-                    self.errors.extend(earlier.map(|earlier| Diagnostic::error(statement.span, format!("the label {label} is used twice")).with_note(earlier.0, "first here")));
+                    self.errors.extend(earlier.map(|earlier| {
+                        Diagnostic::error(statement.span, format!("the label {label} is used twice"))
+                            .with_note(earlier.0, "first here")
+                    }));
                     None
                 }
                 StmtKind::Omp(construct) => Some(Some(construct.leaf.name())),

@@ -26,7 +26,8 @@ pub fn arrange(callee: &str, dummies: &[&str], actuals: Vec<Actual>) -> Fallible
         let position = match &keyword {
             None => index,
             Some(keyword) => dummies.iter().position(|&dummy| dummy == keyword.text).ok_or_else(|| {
-                Diagnostic::error(keyword.span, format!("'{callee}' has no argument '{}'", keyword.text)).suggesting(&keyword.text, dummies.iter().copied())
+                Diagnostic::error(keyword.span, format!("'{callee}' has no argument '{}'", keyword.text))
+                    .suggesting(&keyword.text, dummies.iter().copied())
             })?,
         };
         match slots.get_mut(position) {
@@ -40,7 +41,9 @@ pub fn arrange(callee: &str, dummies: &[&str], actuals: Vec<Actual>) -> Fallible
 
 impl Program {
     pub fn signature_of(&self, procedure: SymbolId) -> Option<&Rc<Signature>> {
-        let interface = |&id: &SymbolId| if let Class::Procedure(next) = self.symbols[id].class { next.filter(|&next| next != id) } else { None };
+        let interface = |&id: &SymbolId| {
+            if let Class::Procedure(next) = self.symbols[id].class { next.filter(|&next| next != id) } else { None }
+        };
         std::iter::successors(Some(procedure), interface).take(100).find_map(|id| self.symbols[id].signature.as_ref())
     }
 }
@@ -66,9 +69,11 @@ impl Analyser<'_> {
     }
 
     fn callee(&mut self, name: &Name, actuals: &[Actual], is_function: bool) -> Fallible<Callee> {
-        let intrinsic = Intrinsic::named(&name.text, self.importing).filter(|found| (found.category() == Category::Subroutine) != is_function);
+        let intrinsic = Intrinsic::named(&name.text, self.importing)
+            .filter(|found| (found.category() == Category::Subroutine) != is_function);
         let found = self.lookup(&name.text);
-        let is_free = found.is_none_or(|id| matches!(self.symbol(id).class, Class::Undecided) && !self.symbol(id).has(Attrs::DUMMY));
+        let is_free = found
+            .is_none_or(|id| matches!(self.symbol(id).class, Class::Undecided) && !self.symbol(id).has(Attrs::DUMMY));
         if let (Some(intrinsic), true) = (intrinsic, is_free) {
             found.into_iter().for_each(|id| self.symbol_mut(id).class = Class::Intrinsic(intrinsic));
             return Ok(Callee::Intrinsic(intrinsic));
@@ -92,12 +97,23 @@ impl Analyser<'_> {
                 (None, Some(_), _) => Callee::Type(self.derived_type(name)?),
                 (None, None, Some(intrinsic)) => Callee::Intrinsic(intrinsic),
                 _ => {
-                    let describe = |actual: &Actual| format!("{} of rank {}", self.program.describe_type(actual.value.ty), actual.value.rank);
+                    let describe = |actual: &Actual| {
+                        format!("{} of rank {}", self.program.describe_type(actual.value.ty), actual.value.rank)
+                    };
                     let given = actuals.iter().map(describe).collect::<Vec<_>>().join(", ");
                     return fail(name.span, format!("no specific procedure of '{}' takes ({given})", name.text));
                 }
             },
-            _ => return fail(name.span, format!("'{}' is not {}", name.text, if is_function { "an array or a function" } else { "a subroutine" })),
+            _ => {
+                return fail(
+                    name.span,
+                    format!(
+                        "'{}' is not {}",
+                        name.text,
+                        if is_function { "an array or a function" } else { "a subroutine" }
+                    ),
+                );
+            }
         })
     }
 
@@ -112,14 +128,18 @@ impl Analyser<'_> {
     }
 
     fn expand_statement_function(&mut self, id: SymbolId, actuals: Vec<Actual>, span: Span) -> Fallible<Expr> {
-        let Class::StatementFunction(dummies, mut body) = self.symbol(id).class.clone() else { unreachable!("chosen by its class") };
+        let Class::StatementFunction(dummies, mut body) = self.symbol(id).class.clone() else {
+            unreachable!("chosen by its class")
+        };
         if dummies.len() != actuals.len() || actuals.iter().any(|actual| actual.value.rank > 0) {
             return fail(span, format!("'{}' takes {} scalar arguments", self.symbol(id).name, dummies.len()));
         }
         let mut mentioned = Vec::new();
         body.walk(&mut |part| mentioned.extend(part.as_symbol().filter(|symbol| !dummies.contains(symbol))));
         mentioned.into_iter().for_each(|symbol| self.note_use(symbol));
-        let bind = |(&dummy, actual): (&SymbolId, Actual)| Ok((dummy, self.assignable(actual.value, self.symbol(dummy).data_type())?));
+        let bind = |(&dummy, actual): (&SymbolId, Actual)| {
+            Ok((dummy, self.assignable(actual.value, self.symbol(dummy).data_type())?))
+        };
         let mut bindings: Vec<_> = dummies.iter().zip(actuals).map(bind).collect::<Fallible<_>>()?;
         if body.ty == Type::Character {
             // Binding the value to a variable gives it the function's length.
@@ -136,8 +156,12 @@ impl Analyser<'_> {
         let (call, elemental_rank) = self.checked_call(callee, actuals, span)?;
         let (ty, rank) = match call.signature.as_ref().map(|signature| signature.result) {
             None => (self.type_of(procedure)?, 0),
-            Some(Some(result)) if self.symbol(result).is_procedure() => return unsupported(span, "functions that return a procedure pointer"),
-            Some(Some(result)) => (self.symbol(result).data_type(), self.symbol(result).shape.rank().max(elemental_rank)),
+            Some(Some(result)) if self.symbol(result).is_procedure() => {
+                return unsupported(span, "functions that return a procedure pointer");
+            }
+            Some(Some(result)) => {
+                (self.symbol(result).data_type(), self.symbol(result).shape.rank().max(elemental_rank))
+            }
             Some(None) => return fail(span, format!("'{}' is a subroutine", self.symbol(procedure).name)),
         };
         Ok(Expr { kind: ExprKind::Call(Box::new(call)), ty, rank, span })
@@ -181,16 +205,26 @@ impl Analyser<'_> {
             if let Class::Procedure(Some(_)) = symbol.class {
                 return unsupported(span, format!("using '{}' in a specification before its definition", symbol.name));
             }
-            if let Some(actual) = actuals.iter().find(|actual| actual.keyword.is_some() || actual.value.ty == Type::Typeless) {
-                return fail(actual.value.span, format!("this argument needs an explicit interface for '{}'", symbol.name));
+            if let Some(actual) =
+                actuals.iter().find(|actual| actual.keyword.is_some() || actual.value.ty == Type::Typeless)
+            {
+                return fail(
+                    actual.value.span,
+                    format!("this argument needs an explicit interface for '{}'", symbol.name),
+                );
             }
-            return Ok((Call { callee, signature: None, args: actuals.into_iter().map(|actual| Some(actual.value)).collect() }, 0));
+            return Ok((
+                Call { callee, signature: None, args: actuals.into_iter().map(|actual| Some(actual.value)).collect() },
+                0,
+            ));
         };
         let args = self.match_arguments(procedure, &signature, actuals, false, span)?;
         let is_elemental = signature.attrs.contains(Attrs::ELEMENTAL);
         let rank = self.conformable_rank(args.iter().flatten().filter(|_| is_elemental))?;
         for (arg, &dummy) in args.iter().zip(&signature.dummies) {
-            if let Some(arg) = arg.as_ref().filter(|_| self.symbol(dummy).has(Attrs::OUT) && !self.symbol(dummy).has(Attrs::POINTER)) {
+            if let Some(arg) =
+                arg.as_ref().filter(|_| self.symbol(dummy).has(Attrs::OUT) && !self.symbol(dummy).has(Attrs::POINTER))
+            {
                 self.check_definable(arg)?;
             }
         }
@@ -209,7 +243,14 @@ impl Analyser<'_> {
     }
 
     /// With `exact_ranks`, an element or an array does not stand for a sequence of another rank.
-    fn match_arguments(&self, procedure: SymbolId, signature: &Signature, actuals: Vec<Actual>, exact_ranks: bool, span: Span) -> Fallible<Vec<Option<Expr>>> {
+    fn match_arguments(
+        &self,
+        procedure: SymbolId,
+        signature: &Signature,
+        actuals: Vec<Actual>,
+        exact_ranks: bool,
+        span: Span,
+    ) -> Fallible<Vec<Option<Expr>>> {
         let callee = &self.symbol(procedure).name;
         let names: Vec<&str> = signature.dummies.iter().map(|&dummy| self.symbol(dummy).name.as_str()).collect();
         let args = arrange(callee, &names, actuals)?;
@@ -221,7 +262,10 @@ impl Analyser<'_> {
                 Some(arg) => self.mismatch(dummy, arg, signature.attrs.contains(Attrs::ELEMENTAL), exact_ranks),
             };
             if let Some(problem) = problem {
-                let error = Diagnostic::error(arg.as_ref().map_or(span, |arg| arg.span), format!("the argument '{}' of '{callee}' {problem}", dummy.name));
+                let error = Diagnostic::error(
+                    arg.as_ref().map_or(span, |arg| arg.span),
+                    format!("the argument '{}' of '{callee}' {problem}", dummy.name),
+                );
                 return Err(error.with_note(dummy.span, "declared here"));
             }
         }
@@ -232,19 +276,39 @@ impl Analyser<'_> {
         let (ty, rank) = (dummy.data_type(), dummy.shape.rank());
         let has = |attrs: Attrs| self.program.entity(arg).is_some_and(|symbol| symbol.has(attrs));
         let may_be_procedure = matches!(dummy.class, Class::Undecided) && arg.ty == Type::Procedure && !exact_ranks;
-        if may_be_procedure || (arg.is_null() && dummy.has(Attrs::INDIRECT | Attrs::OPTIONAL)) {
+        if may_be_procedure
+            || (arg.is_null()
+                && dummy.has(Attrs::INDIRECT | Attrs::OPTIONAL)
+                && (arg.ty == Type::Typeless || (self.same_type(ty, arg.ty) && arg.rank == rank)))
+        {
             return None;
         }
         if ty != Type::Typeless && !self.same_type(ty, arg.ty) {
-            return Some(format!("must be {}, not {}", self.program.describe_type(ty), self.program.describe_type(arg.ty)));
+            return Some(format!(
+                "must be {}, not {}",
+                self.program.describe_type(ty),
+                self.program.describe_type(arg.ty)
+            ));
         }
-        let is_element = std::iter::successors(Some(arg), |part| part.parent()).any(|part| matches!(part.kind, ExprKind::Index(..)));
-        let is_sequence = !exact_ranks && matches!(dummy.shape, Shape::Explicit(_)) && (arg.rank > 0 || is_element || ty == Type::Character);
+        let is_element =
+            std::iter::successors(Some(arg), |part| part.parent()).any(|part| matches!(part.kind, ExprKind::Index(..)));
+        let is_sequence = !exact_ranks
+            && matches!(dummy.shape, Shape::Explicit(_))
+            && (arg.rank > 0 || is_element || ty == Type::Character);
         Some(match () {
-            _ if arg.rank != rank && !is_sequence && !is_elemental => format!("must have rank {rank}, not {}", arg.rank),
+            _ if arg.rank != rank && !is_sequence && !is_elemental => {
+                format!("must have rank {rank}, not {}", arg.rank)
+            }
             _ if dummy.has(Attrs::ALLOCATABLE) && !has(Attrs::ALLOCATABLE) => "must be allocatable".into(),
-            _ if dummy.has(Attrs::POINTER) && !has(Attrs::POINTER) && dummy.attrs & (Attrs::IN | Attrs::OUT) != Attrs::IN => "must be a pointer".into(),
-            _ if (dummy.has_descriptor() || is_elemental) && self.check_has_size(arg).is_err() => "cannot be an assumed-size array".into(),
+            _ if dummy.has(Attrs::POINTER)
+                && !has(Attrs::POINTER)
+                && dummy.attrs & (Attrs::IN | Attrs::OUT) != Attrs::IN =>
+            {
+                "must be a pointer".into()
+            }
+            _ if (dummy.has_descriptor() || is_elemental) && self.check_has_size(arg).is_err() => {
+                "cannot be an assumed-size array".into()
+            }
             _ => return None,
         })
     }

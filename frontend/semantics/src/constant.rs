@@ -65,7 +65,9 @@ impl Constant {
 
     pub fn map(&self, apply: impl Fn(&Constant) -> Option<Constant>) -> Option<Constant> {
         match self {
-            Constant::Array(extents, elements) => Some(Constant::Array(extents.clone(), elements.iter().map(apply).collect::<Option<_>>()?)),
+            Constant::Array(extents, elements) => {
+                Some(Constant::Array(extents.clone(), elements.iter().map(apply).collect::<Option<_>>()?))
+            }
             scalar => apply(scalar),
         }
     }
@@ -75,7 +77,9 @@ impl Constant {
         let round = |value: f64| if ty.kind() == 4 { f64::from(value as f32) } else { value };
         let (real, imaginary) = match (self, ty) {
             (Constant::Array(..), _) => return self.map(|element| element.converted(ty)),
-            (Constant::Integer(value), Type::Integer(kind)) => return (wrap(*value, kind) == *value).then(|| self.clone()),
+            (Constant::Integer(value), Type::Integer(kind)) => {
+                return (wrap(*value, kind) == *value).then(|| self.clone());
+            }
             (Constant::Integer(value), Type::Logical(_)) => return Some(Constant::Logical(*value != 0)),
             (Constant::Logical(value), Type::Integer(_)) => return Some(Constant::Integer(i64::from(*value))),
             (Constant::Integer(value), _) if ty.kind() == 4 => (f64::from(*value as f32), 0.0),
@@ -94,7 +98,9 @@ impl Constant {
 
     /// Cuts or pads character values to `length`.
     pub fn with_length(&self, length: usize) -> Constant {
-        let resize = |element: &Constant| Some(element.as_text()?.iter().copied().chain(std::iter::repeat(b' ')).take(length).collect());
+        let resize = |element: &Constant| {
+            Some(element.as_text()?.iter().copied().chain(std::iter::repeat(b' ')).take(length).collect())
+        };
         self.map(|element| resize(element).map(Constant::Text)).unwrap_or_else(|| self.clone())
     }
 }

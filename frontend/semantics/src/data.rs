@@ -51,21 +51,30 @@ impl Analyser<'_> {
             let mut left = repeat.as_ref().map_or(Ok(1), |repeat| self.constant_integer(repeat))?.max(0) as u64;
             let typed = self.expr(value)?;
             while left > 0 {
-                let Some(run) = runs.peek_mut() else { return fail(value.span, "there are more values than variables") };
+                let Some(run) = runs.peek_mut() else {
+                    return fail(value.span, "there are more values than variables");
+                };
                 let count = left.min(run.count);
                 let bytes = self.data_bytes(&typed, run)?;
                 if bytes.iter().any(|&byte| byte != 0) {
                     if count.saturating_mul(run.size) > 1 << 30 {
                         return fail(value.span, "data with an initial value other than zero may take at most 1 GiB");
                     }
-                    self.scopes[self.owners[&run.symbol]].data.push((run.symbol, run.offset, bytes.repeat(count as usize)));
+                    self.scopes[self.owners[&run.symbol]].data.push((
+                        run.symbol,
+                        run.offset,
+                        bytes.repeat(count as usize),
+                    ));
                 }
                 (run.offset, run.count, left) = (run.offset + count * run.size, run.count - count, left - count);
                 runs.next_if(|run| run.count == 0);
             }
         }
         if runs.next().is_some() {
-            self.diagnostics.push(fortile_source::Diagnostic::warning(objects[0].span, "there are fewer values than variables; the rest are zero"));
+            self.diagnostics.push(fortile_source::Diagnostic::warning(
+                objects[0].span,
+                "there are fewer values than variables; the rest are zero",
+            ));
         }
         Ok(())
     }
@@ -84,9 +93,12 @@ impl Analyser<'_> {
     }
 
     fn data_runs(&mut self, object: &Expr, bindings: &mut Bindings, runs: &mut Vec<Run>) -> Fallible {
-        let not_constant = |span: Span| fail(span, "a data statement needs a variable with constant subscripts within its bounds");
+        let not_constant =
+            |span: Span| fail(span, "a data statement needs a variable with constant subscripts within its bounds");
         if let ExprKind::ImpliedDo(items, control) = &object.kind {
-            let Some(values) = self.program.loop_values(control.bounds().map(Some), (0, 0), bindings) else { return not_constant(object.span) };
+            let Some(values) = self.program.loop_values(control.bounds().map(Some), (0, 0), bindings) else {
+                return not_constant(object.span);
+            };
             for value in values {
                 bindings.push((control.variable, Constant::Integer(value)));
                 items.iter().try_for_each(|item| self.data_runs(item, bindings, runs))?;
@@ -104,14 +116,20 @@ impl Analyser<'_> {
         };
         let size = match &object.kind {
             ExprKind::Substring(base, first, last) => {
-                let mut end = |end: &Option<Box<Expr>>, default| end.as_ref().map_or(default, |end| self.program.evaluate(end, bindings)?.as_integer());
-                end(last, self.program.static_length(base)).zip(end(first, Some(1))).map(|(last, first)| (last - first + 1).max(0))
+                let mut end = |end: &Option<Box<Expr>>, default| {
+                    end.as_ref().map_or(default, |end| self.program.evaluate(end, bindings)?.as_integer())
+                };
+                end(last, self.program.static_length(base))
+                    .zip(end(first, Some(1)))
+                    .map(|(last, first)| (last - first + 1).max(0))
             }
             _ if object.ty == Type::Character => self.program.static_length(object),
             _ => Some(self.program.type_size(object.ty) as i64),
         };
         let root = object.root().filter(|id| self.unit_of(self.owners[id]) == self.unit_of(self.scope));
-        let (Some(symbol), Some(offset), Some(size), Some(count)) = (root, self.program.static_offset(object, bindings), size, count) else {
+        let (Some(symbol), Some(offset), Some(size), Some(count)) =
+            (root, self.program.static_offset(object, bindings), size, count)
+        else {
             return not_constant(object.span);
         };
         if self.symbol(symbol).has(Attrs::DUMMY | Attrs::RESULT | Attrs::ALLOCATABLE) {
@@ -133,6 +151,11 @@ impl Analyser<'_> {
             subscripts[position] = Subscript::Value(Expr::integer(index, Type::INDEX, object.span));
             Expr { kind: ExprKind::Index(base.clone(), subscripts), rank: object.rank - 1, ..*object }
         };
-        Some(self.program.loop_values(range.each_ref().map(Option::as_ref), (lower, lower + extent - 1), bindings)?.map(element).collect())
+        Some(
+            self.program
+                .loop_values(range.each_ref().map(Option::as_ref), (lower, lower + extent - 1), bindings)?
+                .map(element)
+                .collect(),
+        )
     }
 }

@@ -34,20 +34,28 @@ impl Analyser<'_> {
             Declaration::Attribute(attribute, entities) => self.attribute_statement(attribute, entities)?,
             Declaration::Parameter(definitions) => {
                 for definition in definitions {
-                    let Some(name) = &definition.keyword else { return fail(definition.span, "expected 'name = value'") };
+                    let Some(name) = &definition.keyword else {
+                        return fail(definition.span, "expected 'name = value'");
+                    };
                     let id = self.local(name)?;
                     self.define_constant(id, expression_of(definition)?)?;
                 }
             }
             Declaration::ImplicitNone => self.current().implicit.clear(),
-            Declaration::Implicit(rules) => rules.iter().try_for_each(|(spec, letters)| self.implicit_rule(spec, letters))?,
+            Declaration::Implicit(rules) => {
+                rules.iter().try_for_each(|(spec, letters)| self.implicit_rule(spec, letters))?
+            }
             Declaration::Use(statement) => self.use_module(statement)?,
-            Declaration::Import(names) => self.current().imports.get_or_insert_default().extend(names.iter().map(|name| name.text.clone())),
+            Declaration::Import(names) => {
+                self.current().imports.get_or_insert_default().extend(names.iter().map(|name| name.text.clone()))
+            }
             Declaration::Common(list) => self.common(list, span)?,
             Declaration::Namelist(list) => self.namelist(list)?,
             Declaration::Equivalence(sets) => self.current().equivalences.extend(sets.iter().cloned()),
             Declaration::DerivedType { name, attributes, body } => self.define_type(name, attributes, body)?,
-            Declaration::Interface { generic, is_abstract, bodies, procedures } => self.interface_block(generic.as_ref(), *is_abstract, bodies, procedures)?,
+            Declaration::Interface { generic, is_abstract, bodies, procedures } => {
+                self.interface_block(generic.as_ref(), *is_abstract, bodies, procedures)?
+            }
             Declaration::Enum(enumerators) => self.enumerators(enumerators)?,
             Declaration::Sequence => return fail(span, "'sequence' belongs in a derived type"),
             // These wait until every name is declared.
@@ -78,8 +86,13 @@ impl Analyser<'_> {
                 return unsupported(entity.name.span, "a size after the name of a variable that is not character");
             }
             // A dummy used in an earlier bound has been typed implicitly, and may be confirmed.
-            let confirms = self.symbol(id).has(Attrs::DUMMY) && matches!(self.symbol(id).class, Class::Variable) && self.symbol(id).ty == Some(ty);
-            let can_have_type = matches!(self.symbol(id).class, Class::Undecided | Class::Variable | Class::Procedure(None) | Class::Intrinsic(_));
+            let confirms = self.symbol(id).has(Attrs::DUMMY)
+                && matches!(self.symbol(id).class, Class::Variable)
+                && self.symbol(id).ty == Some(ty);
+            let can_have_type = matches!(
+                self.symbol(id).class,
+                Class::Undecided | Class::Variable | Class::Procedure(None) | Class::Intrinsic(_)
+            );
             if !can_have_type || (self.symbol(id).ty.is_some() && !confirms) {
                 return Err(self.redeclared(&entity.name, id));
             }
@@ -87,7 +100,10 @@ impl Analyser<'_> {
             (symbol.ty, symbol.length) = (Some(ty), length);
         }
         let is_constant = attributes.iter().any(|attribute| attribute.name.text == "parameter");
-        attributes.iter().filter(|attribute| attribute.name.text != "parameter").try_for_each(|attribute| self.apply_attribute(id, attribute))?;
+        attributes
+            .iter()
+            .filter(|attribute| attribute.name.text != "parameter")
+            .try_for_each(|attribute| self.apply_attribute(id, attribute))?;
         self.apply_dimensions(id, entity.dimensions.as_deref())?;
         match &entity.initialiser {
             Some(Initialiser::Value(value)) if is_constant => self.define_constant(id, value),
@@ -97,7 +113,9 @@ impl Analyser<'_> {
                 self.initialise(id, initial);
                 Ok(())
             }
-            Some(Initialiser::Value(value)) => fail(value.span, "a dummy argument, pointer or allocatable cannot be given a value here"),
+            Some(Initialiser::Value(value)) => {
+                fail(value.span, "a dummy argument, pointer or allocatable cannot be given a value here")
+            }
             Some(Initialiser::Target(target)) if target.as_call().is_some_and(|call| call.0.text == "null") => {
                 self.initialise(id, Constant::Null);
                 Ok(())
@@ -148,7 +166,9 @@ impl Analyser<'_> {
             "dimension" if args.is_empty() => return Ok(()),
             "dimension" => return self.apply_dimensions(id, Some(args)),
             "intent" => match args.first().and_then(Arg::name).as_ref().map(|intent| intent.text.as_str()) {
-                _ if !self.symbol(id).has(Attrs::DUMMY) => return fail(name.span, format!("'{}' is not a dummy argument", self.symbol(id).name)),
+                _ if !self.symbol(id).has(Attrs::DUMMY) => {
+                    return fail(name.span, format!("'{}' is not a dummy argument", self.symbol(id).name));
+                }
                 Some("in") => Attrs::IN,
                 Some("out") => Attrs::OUT,
                 Some("inout") => Attrs::IN | Attrs::OUT,
@@ -162,7 +182,10 @@ impl Analyser<'_> {
             "intrinsic" => {
                 let written = self.symbol(id).name.clone();
                 let found = Intrinsic::named(&written, self.importing);
-                self.symbol_mut(id).class = found.map_or_else(|| Class::Unusable(format!("not supported: the intrinsic '{written}'")), Class::Intrinsic);
+                self.symbol_mut(id).class = found.map_or_else(
+                    || Class::Unusable(format!("not supported: the intrinsic '{written}'")),
+                    Class::Intrinsic,
+                );
                 return Ok(());
             }
             "private" | "public" => {
@@ -171,7 +194,8 @@ impl Analyser<'_> {
                 return Ok(());
             }
             "bind" => {
-                self.symbol_mut(id).link_name = Some(self.binding_label(attribute, &self.symbol(id).name.clone())?);
+                self.symbol_mut(id).link_name = Some(self.binding_label(attribute, &self.symbol(id).name.clone())?)
+                    .filter(|label| !label.is_empty());
                 Attrs::BIND_C
             }
             "asynchronous" => Attrs::VOLATILE,
@@ -181,8 +205,14 @@ impl Analyser<'_> {
             word => match SIMPLE_ATTRIBUTES.iter().find(|known| known.0 == word) {
                 Some(known) => known.1,
                 None => {
-                    let known = SIMPLE_ATTRIBUTES.iter().map(|known| known.0).chain(["dimension", "intent", "parameter", "external"]);
-                    return Err(fortile_source::Diagnostic::error(name.span, format!("unknown attribute '{word}'")).suggesting(word, known));
+                    let known = SIMPLE_ATTRIBUTES.iter().map(|known| known.0).chain([
+                        "dimension",
+                        "intent",
+                        "parameter",
+                        "external",
+                    ]);
+                    return Err(fortile_source::Diagnostic::error(name.span, format!("unknown attribute '{word}'"))
+                        .suggesting(word, known));
                 }
             },
         };
@@ -204,14 +234,19 @@ impl Analyser<'_> {
         match word {
             "save" if entities.is_empty() => self.current().saves_all = true,
             "private" | "public" if entities.is_empty() => self.current().private_by_default = word == "private",
-            "private" | "public" => self.current().privacy.extend(entities.iter().map(|entity| (entity.name.text.clone(), word == "private"))),
+            "private" | "public" => self
+                .current()
+                .privacy
+                .extend(entities.iter().map(|entity| (entity.name.text.clone(), word == "private"))),
             "pointer" if !attribute.args.is_empty() => return unsupported(attribute.name.span, "Cray pointers"),
             _ => {
                 for entity in entities {
                     let outer = self.lookup(&entity.name.text).filter(|_| matches!(word, "volatile" | "asynchronous"));
                     let id = match outer {
                         Some(id) => id,
-                        None if entity.name.text.starts_with('/') => self.group(&entity.name, Class::Common(Vec::new()))?,
+                        None if entity.name.text.starts_with('/') => {
+                            self.group(&entity.name, Class::Common(Vec::new()))?
+                        }
                         None => self.local(&entity.name)?,
                     };
                     self.apply_attribute(id, attribute)?;
@@ -228,7 +263,9 @@ impl Analyser<'_> {
         let value = match self.symbol(id).static_bounds() {
             Some(bounds) if !bounds.is_empty() && value.extents().is_empty() => {
                 let count = self.symbol(id).static_count().filter(|&count| count <= fold::MAX_ELEMENTS as u64);
-                let Some(count) = count else { return fail(written.span, format!("a constant may have at most {} elements", fold::MAX_ELEMENTS)) };
+                let Some(count) = count else {
+                    return fail(written.span, format!("a constant may have at most {} elements", fold::MAX_ELEMENTS));
+                };
                 Constant::Array(bounds.iter().map(|bound| bound.1).collect(), vec![value; count as usize].into())
             }
             _ => value,
@@ -243,15 +280,22 @@ impl Analyser<'_> {
         let typed = self.expr(written)?;
         let typed = self.assignable(typed, ty)?;
         let value = self.constant(&typed)?;
-        let found_length = self.program.static_length(&typed).or(value.elements().first().and_then(Constant::as_text).map(|text| text.len() as i64));
+        let found_length = self.program.static_length(&typed).or(value
+            .elements()
+            .first()
+            .and_then(Constant::as_text)
+            .map(|text| text.len() as i64));
         let symbol = self.symbol_mut(id);
         if let Length::Assumed = symbol.length {
             symbol.length = Length::Given(Expr::integer(found_length.unwrap_or(0), Type::INDEX, written.span));
         }
-        if let (Shape::Explicit(bounds), [.., extent]) = (&mut symbol.shape, value.extents()) && let [.., (lower, upper @ None)] = &mut bounds[..] {
+        if let (Shape::Explicit(bounds), [.., extent]) = (&mut symbol.shape, value.extents())
+            && let [.., (lower, upper @ None)] = &mut bounds[..]
+        {
             *upper = lower.as_integer().map(|lower| Expr::integer(lower + extent - 1, Type::INDEX, written.span));
         }
-        let extents: Option<Vec<i64>> = symbol.static_bounds().map(|bounds| bounds.iter().map(|bound| bound.1).collect());
+        let extents: Option<Vec<i64>> =
+            symbol.static_bounds().map(|bounds| bounds.iter().map(|bound| bound.1).collect());
         if extents.is_none_or(|extents| !value.extents().is_empty() && value.extents() != extents) {
             return fail(written.span, format!("the shape of this value differs from that of '{}'", symbol.name));
         }
@@ -265,7 +309,9 @@ impl Analyser<'_> {
                 ast::ExprKind::Binary(Operator::Subtract, first, last) => [first.as_name(), last.as_name()],
                 _ => [range.name(), range.name()],
             };
-            let [Some(first), Some(last)] = ends.map(|name| name.filter(|name| name.text.len() == 1).map(|name| name.text.as_bytes()[0])) else {
+            let [Some(first), Some(last)] =
+                ends.map(|name| name.filter(|name| name.text.len() == 1).map(|name| name.text.as_bytes()[0]))
+            else {
                 return fail(range.span, "expected a letter or a range of letters");
             };
             self.current().implicit.extend((first..=last).map(|letter| (letter, rule.clone())));
@@ -301,7 +347,9 @@ impl Analyser<'_> {
             }
             self.apply_dimensions(member, entity.dimensions.as_deref())?;
             self.symbol_mut(member).attrs |= Attrs::COMMON;
-            self.symbol_mut(member).class = Class::Variable;
+            if !self.symbol(member).is_procedure() {
+                self.symbol_mut(member).class = Class::Variable;
+            }
             let block = self.group(&block, Class::Common(Vec::new()))?;
             if let Class::Common(members) = &mut self.symbol_mut(block).class {
                 members.push(member);
@@ -342,7 +390,8 @@ impl Analyser<'_> {
 
     /// Types are declared before anything else, since a pointer may refer to one that is defined later.
     pub fn announce_type(&mut self, name: &Name) -> Fallible {
-        let id = self.program.types.alloc(DerivedType { name: name.text.clone(), alignment: 1, ..DerivedType::default() });
+        let id =
+            self.program.types.alloc(DerivedType { name: name.text.clone(), alignment: 1, ..DerivedType::default() });
         self.declare(name, Class::Type(id)).map(drop)
     }
 
@@ -352,7 +401,9 @@ impl Analyser<'_> {
         for attribute in attributes {
             match attribute.name.text.as_str() {
                 "bind" => (is_sequence, is_bind_c) = (true, true),
-                word @ ("private" | "public") => drop(self.current().privacy.insert(name.text.clone(), word == "private")),
+                word @ ("private" | "public") => {
+                    drop(self.current().privacy.insert(name.text.clone(), word == "private"))
+                }
                 "extends" | "abstract" => return unsupported(attribute.name.span, "type extension"),
                 _ => return fail(attribute.name.span, "unknown attribute of a type"),
             }
@@ -361,13 +412,19 @@ impl Analyser<'_> {
         let mut components = Vec::new();
         for statement in body {
             match &statement.kind {
-                ast::StmtKind::Declaration(declaration) if matches!(**declaration, Declaration::Sequence) => is_sequence = true,
-                ast::StmtKind::Declaration(declaration) => self.within(scope, |this| this.declaration(declaration, statement.span))?,
+                ast::StmtKind::Declaration(declaration) if matches!(**declaration, Declaration::Sequence) => {
+                    is_sequence = true
+                }
+                ast::StmtKind::Declaration(declaration) => {
+                    self.within(scope, |this| this.declaration(declaration, statement.span))?
+                }
                 _ => return fail(statement.span, "expected the declaration of a component"),
             }
             // Components hide nothing: `real :: x(n)` may follow a component named `n`.
             for (_, component) in std::mem::take(&mut self.scopes[scope].names) {
-                if let Some(&earlier) = components.iter().find(|&&earlier| self.symbol(earlier).name == self.symbol(component).name) {
+                if let Some(&earlier) =
+                    components.iter().find(|&&earlier| self.symbol(earlier).name == self.symbol(component).name)
+                {
                     let Symbol { name, span, .. } = self.symbol(component).clone();
                     return Err(self.redeclared(&Name { text: name, span }, earlier));
                 }
@@ -380,7 +437,8 @@ impl Analyser<'_> {
             if let Class::Unusable(reason) = &symbol.class {
                 return fail(symbol.span, reason.clone());
             }
-            let incomplete = matches!(symbol.data_type(), Type::Derived(inner) if !self.program.types[inner].is_complete);
+            let incomplete =
+                matches!(symbol.data_type(), Type::Derived(inner) if !self.program.types[inner].is_complete);
             if incomplete && symbol.has(Attrs::ALLOCATABLE) {
                 return unsupported(symbol.span, "allocatable components of a recursive type");
             }
@@ -396,7 +454,15 @@ impl Analyser<'_> {
             (size, alignment) = (symbol.offset + bytes, alignment.max(needed));
         }
         let size = size.next_multiple_of(alignment);
-        self.program.types[id] = DerivedType { name: name.text.clone(), components, is_complete: true, is_sequence, is_bind_c, size, alignment };
+        self.program.types[id] = DerivedType {
+            name: name.text.clone(),
+            components,
+            is_complete: true,
+            is_sequence,
+            is_bind_c,
+            size,
+            alignment,
+        };
         Ok(())
     }
 }

@@ -18,7 +18,9 @@ impl Analyser<'_> {
     pub fn named(&mut self, name: &Name) -> Fallible<Expr> {
         let id = self.resolve(name)?;
         match &self.symbol(id).class {
-            Class::Constant(value) if value.extents().is_empty() => Ok(Expr { kind: ExprKind::Constant(value.clone()), ..self.symbol_expr(id, name.span) }),
+            Class::Constant(value) if value.extents().is_empty() => {
+                Ok(Expr { kind: ExprKind::Constant(value.clone()), ..self.symbol_expr(id, name.span) })
+            }
             Class::Constant(_) => Ok(self.symbol_expr(id, name.span)),
             Class::Procedure(_) | Class::Generic(..) => match self.specific_named(name) {
                 Some(specific) => Ok(self.procedure_expr(specific, name.span)),
@@ -57,7 +59,14 @@ impl Analyser<'_> {
 
     fn indexed(&mut self, base: Expr, declared_rank: usize, args: &[Arg], span: Span) -> Fallible<Expr> {
         if args.len() != declared_rank {
-            return fail(span, format!("'{}' has rank {declared_rank}, but {} subscripts are given", self.program.describe(&base), args.len()));
+            return fail(
+                span,
+                format!(
+                    "'{}' has rank {declared_rank}, but {} subscripts are given",
+                    self.program.describe(&base),
+                    args.len()
+                ),
+            );
         }
         let mut subscripts = Vec::new();
         for arg in args {
@@ -83,7 +92,10 @@ impl Analyser<'_> {
         if matches!(subscripts.last(), Some(Subscript::Range(parts)) if parts[1].is_none()) {
             self.check_has_size(&base)?;
         }
-        let own = subscripts.iter().filter(|subscript| !matches!(subscript, Subscript::Value(value) if value.rank == 0)).count();
+        let own = subscripts
+            .iter()
+            .filter(|subscript| !matches!(subscript, Subscript::Value(value) if value.rank == 0))
+            .count();
         let inherited = base.parent().map_or(0, |owner| owner.rank);
         if own > 0 && inherited > 0 {
             return fail(span, "only one part of a designator may be an array");
@@ -96,7 +108,12 @@ impl Analyser<'_> {
         self.check_one_array_part(&base)?;
         match (base.ty, name.text.as_str()) {
             (Type::Complex(kind), part @ ("re" | "im")) => {
-                return Ok(self.folded(Expr { ty: Type::Real(kind), rank: base.rank, span, kind: ExprKind::ComplexPart(Box::new(base), part == "im") }));
+                return Ok(self.folded(Expr {
+                    ty: Type::Real(kind),
+                    rank: base.rank,
+                    span,
+                    kind: ExprKind::ComplexPart(Box::new(base), part == "im"),
+                }));
             }
             (ty, "kind" | "len") if ty.is_plain() || ty == Type::Character => {
                 let intrinsic = if name.text == "len" { Intrinsic::Len } else { Intrinsic::Kind };
@@ -106,7 +123,10 @@ impl Analyser<'_> {
         }
         let components = self.program.components(base.ty);
         let Some(&id) = components.iter().find(|&&id| self.symbol(id).name == name.text) else {
-            let error = Diagnostic::error(name.span, format!("{} has no component '{}'", self.program.describe_type(base.ty), name.text));
+            let error = Diagnostic::error(
+                name.span,
+                format!("{} has no component '{}'", self.program.describe_type(base.ty), name.text),
+            );
             return Err(error.suggesting(&name.text, components.iter().map(|&id| self.symbol(id).name.as_str())));
         };
         let component = self.symbol(id);
@@ -116,13 +136,22 @@ impl Analyser<'_> {
         if base.rank > 0 && component.has(Attrs::INDIRECT) {
             return fail(name.span, "an allocatable or pointer component cannot be taken from a whole array");
         }
-        Ok(self.folded(Expr { ty: component.data_type(), rank: base.rank.max(component.shape.rank()), span, kind: ExprKind::Component(Box::new(base), id) }))
+        let selected = Expr {
+            ty: component.data_type(),
+            rank: base.rank.max(component.shape.rank()),
+            span,
+            kind: ExprKind::Component(Box::new(base), id),
+        };
+        // An array component of a constant keeps its name, for the sake of its bounds and of subscripts.
+        Ok(if component.shape.rank() > 0 { selected } else { self.folded(selected) })
     }
 
     /// An array component of an array needs subscripts.
     pub fn check_one_array_part(&self, expr: &Expr) -> Fallible {
         match &expr.kind {
-            ExprKind::Component(base, id) if base.rank > 0 && self.symbol(*id).shape.rank() > 0 => fail(expr.span, "only one part of a designator may be an array"),
+            ExprKind::Component(base, id) if base.rank > 0 && self.symbol(*id).shape.rank() > 0 => {
+                fail(expr.span, "only one part of a designator may be an array")
+            }
             _ => Ok(()),
         }
     }
@@ -137,7 +166,9 @@ impl Analyser<'_> {
             _ if root.attrs & (Attrs::IN | Attrs::OUT) == Attrs::IN => "is intent(in)",
             _ if root.has(Attrs::READ_ONLY) => "stands for an expression",
             _ if root.has(Attrs::PROTECTED) && root.module != self.scopes[self.scope].module => "is protected",
-            _ if expr.as_symbol().is_some_and(|id| self.flow.loop_variables.contains(&id)) => "is the variable of an enclosing loop",
+            _ if expr.as_symbol().is_some_and(|id| self.flow.loop_variables.contains(&id)) => {
+                "is the variable of an enclosing loop"
+            }
             _ => return Ok(()),
         };
         fail(expr.span, format!("'{}' {reason}, so it cannot be changed", root.name))

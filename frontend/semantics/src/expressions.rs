@@ -14,7 +14,10 @@ impl Analyser<'_> {
         match &written.kind {
             ast::ExprKind::Integer(literal) => self.integer_literal(literal, "", span),
             ast::ExprKind::Real(literal) => self.real_literal(literal, span),
-            ast::ExprKind::Logical(literal) => constant(Constant::Logical(literal.digits == ".true."), self.literal_type(literal, Type::LOGICAL, span)?),
+            ast::ExprKind::Logical(literal) => constant(
+                Constant::Logical(literal.digits == ".true."),
+                self.literal_type(literal, Type::LOGICAL, span)?,
+            ),
             ast::ExprKind::Boz(bits) => constant(Constant::Integer(*bits as i64), Type::Typeless),
             ast::ExprKind::Text(text) => constant(Constant::Text(text[..].into()), Type::Character),
             ast::ExprKind::Name(text) => self.named(&Name { text: text.clone(), span }),
@@ -37,15 +40,28 @@ impl Analyser<'_> {
             ast::ExprKind::Paren(inner) => self.value(inner).map(|inner| Expr { span, ..self.parenthesised(inner) }),
             ast::ExprKind::Complex(real, imaginary) => {
                 let parts = [self.value(real)?, self.value(imaginary)?];
-                if let Some(wrong) = parts.iter().find(|part| part.rank > 0 || !matches!(part.ty, Type::Integer(_) | Type::Real(_))) {
+                if let Some(wrong) =
+                    parts.iter().find(|part| part.rank > 0 || !matches!(part.ty, Type::Integer(_) | Type::Real(_)))
+                {
                     return fail(wrong.span, "a part of a complex constant is a scalar integer or real");
                 }
-                let kind = parts.iter().filter(|part| !part.ty.is_integer()).map(|part| part.ty.kind()).max().unwrap_or(self.real_kind());
-                let args = parts.into_iter().map(Some).chain([Some(Expr::integer(kind.into(), Type::INTEGER, span))]).collect();
+                let kind = parts
+                    .iter()
+                    .filter(|part| !part.ty.is_integer())
+                    .map(|part| part.ty.kind())
+                    .max()
+                    .unwrap_or(self.real_kind());
+                let args = parts
+                    .into_iter()
+                    .map(Some)
+                    .chain([Some(Expr::integer(kind.into(), Type::INTEGER, span))])
+                    .collect();
                 Ok(self.folded(Expr::scalar(ExprKind::Intrinsic(Intrinsic::Cmplx, args), Type::Complex(kind), span)))
             }
             ast::ExprKind::Constructor(spec, items) => self.array_constructor(spec.as_ref(), items, span),
-            ast::ExprKind::ImpliedDo(..) => fail(span, "an implied do belongs in an array constructor, a data statement or an I/O list"),
+            ast::ExprKind::ImpliedDo(..) => {
+                fail(span, "an implied do belongs in an array constructor, a data statement or an I/O list")
+            }
         }
     }
 
@@ -61,7 +77,9 @@ impl Analyser<'_> {
 
     pub fn check_has_size(&self, expr: &Expr) -> Fallible {
         match expr.as_symbol().map(|id| self.symbol(id)) {
-            Some(array) if array.shape.is_assumed_size() => fail(expr.span, format!("'{}' has an assumed size, so it needs a last upper bound here", array.name)),
+            Some(array) if array.shape.is_assumed_size() => {
+                fail(expr.span, format!("'{}' has an assumed size, so it needs a last upper bound here", array.name))
+            }
             _ => Ok(()),
         }
     }
@@ -106,8 +124,14 @@ impl Analyser<'_> {
             let value = layout::decode(&bits.to_le_bytes()[..kind.into()], ty).expect("any bits are a number");
             return Ok(Expr::scalar(ExprKind::Constant(value), ty, expr.span));
         }
-        if !(self.same_type(expr.ty, ty) || (expr.ty.is_numeric() && ty.is_numeric()) || (expr.ty.is_logical() && ty.is_logical())) {
-            return fail(expr.span, format!("cannot convert {} to {}", self.program.describe_type(expr.ty), self.program.describe_type(ty)));
+        if !(self.same_type(expr.ty, ty)
+            || (expr.ty.is_numeric() && ty.is_numeric())
+            || (expr.ty.is_logical() && ty.is_logical()))
+        {
+            return fail(
+                expr.span,
+                format!("cannot convert {} to {}", self.program.describe_type(expr.ty), self.program.describe_type(ty)),
+            );
         }
         if expr.as_constant().is_some_and(|value| value.converted(ty).is_none()) {
             return fail(expr.span, format!("this value does not fit {}", self.program.describe_type(ty)));
@@ -120,14 +144,19 @@ impl Analyser<'_> {
         if kind.is_empty() {
             return fail(span, "expected a kind after '_'");
         }
-        with_kind(default, kind.parse().or_else(|_| self.constant_integer(&Name { text: kind.clone(), span }.into()))?, span)
+        with_kind(
+            default,
+            kind.parse().or_else(|_| self.constant_integer(&Name { text: kind.clone(), span }.into()))?,
+            span,
+        )
     }
 
     fn integer_literal(&mut self, literal: &Literal, sign: &str, span: Span) -> Fallible<Expr> {
         let ty = self.literal_type(literal, Type::INTEGER, span)?;
         match format!("{sign}{}", literal.digits).parse() {
             Ok(value) if Constant::Integer(value).converted(ty).is_some() => Ok(Expr::integer(value, ty, span)),
-            _ => Err(Diagnostic::error(span, format!("this number does not fit {}", self.program.describe_type(ty))).with_help("a larger kind is written as in 10000000000_8")),
+            _ => Err(Diagnostic::error(span, format!("this number does not fit {}", self.program.describe_type(ty)))
+                .with_help("a larger kind is written as in 10000000000_8")),
         }
     }
 
@@ -135,7 +164,11 @@ impl Analyser<'_> {
         if literal.digits.contains('q') {
             return unsupported(span, "extended and quad precision");
         }
-        let ty = self.literal_type(literal, Type::Real(if literal.digits.contains('d') { 8 } else { self.real_kind() }), span)?;
+        let ty = self.literal_type(
+            literal,
+            Type::Real(if literal.digits.contains('d') { 8 } else { self.real_kind() }),
+            span,
+        )?;
         let digits = literal.digits.replace('d', "e");
         match if ty.kind() == 4 { digits.parse::<f32>().map(f64::from) } else { digits.parse() } {
             Ok(value) if value.is_finite() => Ok(Expr::scalar(ExprKind::Constant(Constant::Real(value)), ty, span)),
@@ -169,7 +202,8 @@ impl Analyser<'_> {
         let scope = self.new_scope(scope::ScopeKind::Construct, self.scope, "");
         let variable = self.within(scope, |this| this.statement_entity(&control.variable))?;
         let control = self.loop_control(control, variable)?;
-        let items: Vec<Expr> = self.within(scope, |this| items.iter().map(|item| this.constructor_item(item)).collect::<Fallible<_>>())?;
+        let items: Vec<Expr> =
+            self.within(scope, |this| items.iter().map(|item| this.constructor_item(item)).collect::<Fallible<_>>())?;
         Ok(Expr { ty: items[0].ty, rank: 1, span: written.span, kind: ExprKind::ImpliedDo(items, Box::new(control)) })
     }
 
@@ -182,8 +216,11 @@ impl Analyser<'_> {
         };
         let length = if let Length::Given(length) = length { Some(Box::new(length)) } else { None };
         let first_length = items.first().and_then(|first| self.program.static_length(first)).filter(|_| spec.is_none());
-        if let Some(other) = items.iter().find(|item| first_length.zip(self.program.static_length(item)).is_some_and(|(a, b)| a != b)) {
-            return Err(Diagnostic::error(other.span, "the lengths in an array constructor differ").with_help("name one, as in [character(10) :: ...]"));
+        if let Some(other) =
+            items.iter().find(|item| first_length.zip(self.program.static_length(item)).is_some_and(|(a, b)| a != b))
+        {
+            return Err(Diagnostic::error(other.span, "the lengths in an array constructor differ")
+                .with_help("name one, as in [character(10) :: ...]"));
         }
         let items = items.into_iter().map(|item| self.typed_item(item, ty, spec.is_some())).collect::<Fallible<_>>()?;
         Ok(self.folded(Expr { kind: ExprKind::Constructor(items, length), ty, rank: 1, span }))
@@ -192,11 +229,19 @@ impl Analyser<'_> {
     fn typed_item(&self, item: Expr, ty: Type, converts: bool) -> Fallible<Expr> {
         match item.kind {
             ExprKind::ImpliedDo(items, control) => {
-                let items = items.into_iter().map(|inner| self.typed_item(inner, ty, converts)).collect::<Fallible<_>>()?;
+                let items =
+                    items.into_iter().map(|inner| self.typed_item(inner, ty, converts)).collect::<Fallible<_>>()?;
                 Ok(Expr { kind: ExprKind::ImpliedDo(items, control), ty, ..item })
             }
             _ if converts || item.ty == Type::Typeless || self.same_type(item.ty, ty) => self.assignable(item, ty),
-            _ => fail(item.span, format!("this is {} in an array of {}", self.program.describe_type(item.ty), self.program.describe_type(ty))),
+            _ => fail(
+                item.span,
+                format!(
+                    "this is {} in an array of {}",
+                    self.program.describe_type(item.ty),
+                    self.program.describe_type(ty)
+                ),
+            ),
         }
     }
 
@@ -207,15 +252,23 @@ impl Analyser<'_> {
         for (given, &component) in arrange(name, &names, actuals)?.into_iter().zip(components) {
             let symbol = self.symbol(component);
             let (ty, rank) = (symbol.data_type(), symbol.shape.rank());
-            let default = symbol.initial.clone().or((symbol.has(Attrs::ALLOCATABLE) || self.importing || self.program.needs_initialisation(ty)).then_some(Constant::Null));
+            let default = symbol
+                .initial
+                .clone()
+                .or((symbol.has(Attrs::ALLOCATABLE) || self.importing || self.program.needs_initialisation(ty))
+                    .then_some(Constant::Null));
             values.push(match (given, default) {
                 (Some(value), _) if symbol.has(Attrs::INDIRECT) && value.is_null() => value,
-                (Some(target), _) if symbol.has(Attrs::POINTER) => self.check_target(symbol, &target, false).map(|()| target)?,
+                (Some(target), _) if symbol.has(Attrs::POINTER) => {
+                    self.check_target(symbol, &target, false).map(|()| target)?
+                }
                 (Some(value), _) if value.rank == rank || (value.rank == 0 && !symbol.has(Attrs::ALLOCATABLE)) => {
                     self.conformable_rank([&Expr { kind: ExprKind::Symbol(component), ty, rank, span }, &value])?;
                     self.assignable(value, ty)?
                 }
-                (Some(value), _) => return fail(value.span, format!("the component '{}' has rank {rank}", symbol.name)),
+                (Some(value), _) => {
+                    return fail(value.span, format!("the component '{}' has rank {rank}", symbol.name));
+                }
                 (None, Some(value)) => Expr { rank: value.extents().len(), kind: ExprKind::Constant(value), ty, span },
                 (None, None) => return fail(span, format!("the component '{}' needs a value", symbol.name)),
             });

@@ -17,9 +17,21 @@ pub(crate) type Bindings = Vec<(SymbolId, Constant)>;
 impl Analyser<'_> {
     /// Folds a node whose operands have been folded already.
     pub fn folded(&self, expr: Expr) -> Expr {
-        let is_known = |operand: &Expr| operand.as_constant().is_some() || operand.root().is_some_and(|id| matches!(self.symbol(id).class, Class::Constant(_)));
-        let is_inquiry = matches!(expr.kind, ExprKind::Intrinsic(intrinsic, _) if intrinsic.category() == Category::Inquiry);
-        let is_small = || expr.rank == 0 || self.program.static_shape(&expr).iter().try_fold(1i64, |count, extent| count.checked_mul((*extent)?)).is_some_and(|count| (1..=MAX_EAGER_ELEMENTS).contains(&count));
+        let is_known = |operand: &Expr| {
+            operand.as_constant().is_some()
+                || operand.root().is_some_and(|id| matches!(self.symbol(id).class, Class::Constant(_)))
+        };
+        let is_inquiry =
+            matches!(expr.kind, ExprKind::Intrinsic(intrinsic, _) if intrinsic.category() == Category::Inquiry);
+        let is_small = || {
+            expr.rank == 0
+                || self
+                    .program
+                    .static_shape(&expr)
+                    .iter()
+                    .try_fold(1i64, |count, extent| count.checked_mul((*extent)?))
+                    .is_some_and(|count| (1..=MAX_EAGER_ELEMENTS).contains(&count))
+        };
         let is_ready = is_inquiry || (expr.operands().into_iter().all(is_known) && is_small());
         match is_ready.then(|| self.program.evaluate(&expr, &mut Vec::new())).flatten() {
             Some(value) => Expr { kind: ExprKind::Constant(value), ..expr },
@@ -42,8 +54,15 @@ impl Analyser<'_> {
 
 impl Program {
     /// The values of a loop or a range, whose ends default to `bounds`.
-    pub(crate) fn loop_values(&self, parts: [Option<&Expr>; 3], bounds: (i64, i64), bindings: &mut Bindings) -> Option<impl Iterator<Item = i64> + use<>> {
-        let mut part = |index: usize, default: i64| parts[index].map_or(Some(default), |part| self.evaluate(part, bindings)?.as_integer());
+    pub(crate) fn loop_values(
+        &self,
+        parts: [Option<&Expr>; 3],
+        bounds: (i64, i64),
+        bindings: &mut Bindings,
+    ) -> Option<impl Iterator<Item = i64> + use<>> {
+        let mut part = |index: usize, default: i64| {
+            parts[index].map_or(Some(default), |part| self.evaluate(part, bindings)?.as_integer())
+        };
         let (first, last, step) = (part(0, bounds.0)?, part(1, bounds.1)?, part(2, 1)?);
         let count = trip_count(first, last, step).filter(|&count| count <= MAX_ELEMENTS as i64)?;
         Some((0..count).map(move |index| first + index * step))
@@ -59,7 +78,12 @@ impl Program {
             ExprKind::Component(base, id) => {
                 let position = self.components(base.ty).iter().position(|component| component == id)?;
                 self.evaluate(base, bindings)?.map(|record| match record {
-                    Constant::Record(values) if values[position] != Constant::Null && (base.rank == 0 || self.symbols[*id].shape.rank() == 0) => Some(values[position].clone()),
+                    Constant::Record(values)
+                        if values[position] != Constant::Null
+                            && (base.rank == 0 || self.symbols[*id].shape.rank() == 0) =>
+                    {
+                        Some(values[position].clone())
+                    }
                     _ => None,
                 })
             }
@@ -69,30 +93,46 @@ impl Program {
             }),
             ExprKind::Index(base, subscripts) => self.section(base, subscripts, bindings),
             ExprKind::Substring(base, first, last) => {
-                let mut end = |end: &Option<Box<Expr>>| end.as_ref().map_or(Some(None), |end| self.evaluate(end, bindings)?.as_integer().map(Some));
+                let mut end = |end: &Option<Box<Expr>>| {
+                    end.as_ref().map_or(Some(None), |end| self.evaluate(end, bindings)?.as_integer().map(Some))
+                };
                 let (first, last) = (end(first)?.unwrap_or(1), end(last)?);
                 self.evaluate(base, bindings)?.map(|value| {
                     let text = value.as_text()?;
                     let last = last.unwrap_or(text.len() as i64);
-                    Some(Constant::Text(if last < first { &[] } else { text.get(usize::try_from(first.checked_sub(1)?).ok()?..last as usize)? }.into()))
+                    Some(Constant::Text(
+                        if last < first {
+                            &[]
+                        } else {
+                            text.get(usize::try_from(first.checked_sub(1)?).ok()?..last as usize)?
+                        }
+                        .into(),
+                    ))
                 })
             }
             ExprKind::Paren(inner) => self.evaluate(inner, bindings),
             ExprKind::Convert(inner) => self.evaluate(inner, bindings)?.converted(expr.ty),
-            ExprKind::Unary(operator, operand) => self.evaluate(operand, bindings)?.map(|value| match (operator, value) {
-                (Operator::Not, _) => Some(Constant::Logical(!value.is_true())),
-                (_, Constant::Integer(value)) => Constant::Integer(value.checked_neg()?).converted(expr.ty),
-                (_, Constant::Real(value)) => Some(Constant::Real(-value)),
-                (_, Constant::Complex(real, imaginary)) => Some(Constant::Complex(-real, -imaginary)),
-                _ => None,
-            }),
+            ExprKind::Unary(operator, operand) => {
+                self.evaluate(operand, bindings)?.map(|value| match (operator, value) {
+                    (Operator::Not, _) => Some(Constant::Logical(!value.is_true())),
+                    (_, Constant::Integer(value)) => Constant::Integer(value.checked_neg()?).converted(expr.ty),
+                    (_, Constant::Real(value)) => Some(Constant::Real(-value)),
+                    (_, Constant::Complex(real, imaginary)) => Some(Constant::Complex(-real, -imaginary)),
+                    _ => None,
+                })
+            }
             ExprKind::Binary(operator, left, right) => {
                 let operands = [Some(self.evaluate(left, bindings)?), Some(self.evaluate(right, bindings)?)];
                 elementwise(&operands, |pair| apply(operator, pair[0]?, pair[1]?, left.ty))
             }
-            ExprKind::Intrinsic(intrinsic, args) if intrinsic.category() == Category::Inquiry => self.inquire(*intrinsic, args)?.converted(expr.ty),
+            ExprKind::Intrinsic(intrinsic, args) if intrinsic.category() == Category::Inquiry => {
+                self.inquire(*intrinsic, args)?.converted(expr.ty)
+            }
             ExprKind::Intrinsic(intrinsic, args) => {
-                let values: Vec<_> = args.iter().map(|arg| arg.as_ref().map_or(Some(None), |arg| self.evaluate(arg, bindings).map(Some))).collect::<Option<_>>()?;
+                let values: Vec<_> = args
+                    .iter()
+                    .map(|arg| arg.as_ref().map_or(Some(None), |arg| self.evaluate(arg, bindings).map(Some)))
+                    .collect::<Option<_>>()?;
                 self.fold_intrinsic(*intrinsic, args, &values, expr.ty)?.converted(expr.ty)
             }
             ExprKind::Constructor(items, length) => {
@@ -100,20 +140,31 @@ impl Program {
                 self.gather(items, bindings, &mut elements)?;
                 let vector = Constant::vector(elements);
                 match length {
-                    Some(length) => Some(vector.with_length(self.evaluate(length, bindings)?.as_integer()?.max(0) as usize)),
+                    Some(length) => {
+                        Some(vector.with_length(self.evaluate(length, bindings)?.as_integer()?.max(0) as usize))
+                    }
                     None => Some(vector),
                 }
             }
             ExprKind::Structure(values) => {
                 let component = |(value, &id): (&Expr, &SymbolId)| {
                     let (component, value) = (&self.symbols[id], self.evaluate(value, bindings)?);
-                    let extents: Vec<i64> = component.static_bounds().unwrap_or_default().iter().map(|bound| bound.1).collect();
-                    let value = component.static_length().map_or(value.clone(), |length| value.with_length(length as usize));
+                    let extents: Vec<i64> =
+                        component.static_bounds().unwrap_or_default().iter().map(|bound| bound.1).collect();
+                    let value =
+                        component.static_length().map_or(value.clone(), |length| value.with_length(length as usize));
                     match value {
                         Constant::Null | Constant::Array(..) if !component.has(Attrs::INDIRECT) => Some(value),
                         _ if component.has(Attrs::INDIRECT) => Some(value).filter(|value| *value == Constant::Null),
                         _ if extents.is_empty() => Some(value),
-                        _ => Some(Constant::Array(extents.into(), vec![value; component.static_count().filter(|&count| count <= MAX_ELEMENTS as u64)? as usize].into())),
+                        _ => Some(Constant::Array(
+                            extents.into(),
+                            vec![
+                                value;
+                                component.static_count().filter(|&count| count <= MAX_ELEMENTS as u64)? as usize
+                            ]
+                            .into(),
+                        )),
                     }
                 };
                 values.iter().zip(self.components(expr.ty)).map(component).collect::<Option<_>>().map(Constant::Record)
@@ -141,32 +192,59 @@ impl Program {
 
     fn section(&self, base: &Expr, subscripts: &[Subscript], bindings: &mut Bindings) -> Option<Constant> {
         let array = self.evaluate(base, bindings)?;
-        let bounds = self.whole_array(base).map_or(Some(array.extents().iter().map(|&extent| (1, extent)).collect()), Symbol::static_bounds)?;
+        let bounds = self
+            .whole_array(base)
+            .map_or(Some(array.extents().iter().map(|&extent| (1, extent)).collect()), Symbol::static_bounds)?;
         let (mut offsets, mut extents, mut stride) = (vec![0], Vec::new(), 1);
         for (subscript, (lower, extent)) in subscripts.iter().zip(bounds) {
             let indices: Vec<i64> = match subscript {
-                Subscript::Value(value) => self.evaluate(value, bindings)?.elements().iter().map(Constant::as_integer).collect::<Option<_>>()?,
-                Subscript::Range(parts) => self.loop_values(parts.each_ref().map(Option::as_ref), (lower, lower + extent - 1), bindings)?.collect(),
+                Subscript::Value(value) => self
+                    .evaluate(value, bindings)?
+                    .elements()
+                    .iter()
+                    .map(Constant::as_integer)
+                    .collect::<Option<_>>()?,
+                Subscript::Range(parts) => self
+                    .loop_values(parts.each_ref().map(Option::as_ref), (lower, lower + extent - 1), bindings)?
+                    .collect(),
             };
             if !matches!(subscript, Subscript::Value(value) if value.rank == 0) {
                 extents.push(indices.len() as i64);
             }
-            (indices.iter().all(|index| (lower..lower + extent).contains(index)) && indices.len() * offsets.len() <= MAX_ELEMENTS).then_some(())?;
-            offsets = indices.iter().flat_map(|index| offsets.iter().map(move |offset| offset + (index - lower) * stride)).collect();
+            (indices.iter().all(|index| (lower..lower + extent).contains(index))
+                && indices.len() * offsets.len() <= MAX_ELEMENTS)
+                .then_some(())?;
+            offsets = indices
+                .iter()
+                .flat_map(|index| offsets.iter().map(move |offset| offset + (index - lower) * stride))
+                .collect();
             stride *= extent;
         }
         let mut elements = offsets.into_iter().map(|offset| array.elements().get(offset as usize).cloned());
-        if extents.is_empty() { elements.next()? } else { Some(Constant::Array(extents.into(), elements.collect::<Option<_>>()?)) }
+        if extents.is_empty() {
+            elements.next()?
+        } else {
+            Some(Constant::Array(extents.into(), elements.collect::<Option<_>>()?))
+        }
     }
 }
 
-pub(crate) fn elementwise(operands: &[Option<Constant>], apply: impl Fn(&[Option<&Constant>]) -> Option<Constant>) -> Option<Constant> {
+pub(crate) fn elementwise(
+    operands: &[Option<Constant>],
+    apply: impl Fn(&[Option<&Constant>]) -> Option<Constant>,
+) -> Option<Constant> {
     let at = |index: usize| {
-        let elements = operands.iter().map(|operand| operand.as_ref().and_then(|operand| operand.elements().get(if operand.extents().is_empty() { 0 } else { index })));
+        let elements = operands.iter().map(|operand| {
+            operand
+                .as_ref()
+                .and_then(|operand| operand.elements().get(if operand.extents().is_empty() { 0 } else { index }))
+        });
         apply(&elements.collect::<Vec<_>>())
     };
     match operands.iter().flatten().find(|operand| !operand.extents().is_empty()) {
-        Some(array) => Some(Constant::Array(array.extents().into(), (0..array.elements().len()).map(at).collect::<Option<_>>()?)),
+        Some(array) => {
+            Some(Constant::Array(array.extents().into(), (0..array.elements().len()).map(at).collect::<Option<_>>()?))
+        }
         None => at(0),
     }
 }
@@ -213,8 +291,12 @@ pub(crate) fn apply(operator: &Operator, a: &Constant, b: &Constant, ty: Type) -
         (Add, Complex(a, b), Complex(c, d)) => Complex(a + c, b + d),
         (Subtract, Complex(a, b), Complex(c, d)) => Complex(a - c, b - d),
         (Multiply, Complex(a, b), Complex(c, d)) => Complex(a * c - b * d, a * d + b * c),
-        (Divide, Complex(a, b), Complex(c, d)) if (c * c + d * d).is_normal() => Complex((a * c + b * d) / (c * c + d * d), (b * c - a * d) / (c * c + d * d)),
-        (Power, Complex(..), Integer(count @ 0..=64)) => (0..*count).try_fold(Complex(1.0, 0.0), |product, _| apply(&Multiply, &product, a, Type::Complex(8)))?,
+        (Divide, Complex(a, b), Complex(c, d)) if (c * c + d * d).is_normal() => {
+            Complex((a * c + b * d) / (c * c + d * d), (b * c - a * d) / (c * c + d * d))
+        }
+        (Power, Complex(..), Integer(count @ 0..=64)) => {
+            (0..*count).try_fold(Complex(1.0, 0.0), |product, _| apply(&Multiply, &product, a, Type::Complex(8)))?
+        }
         _ => return None,
     }
     .converted(ty)

@@ -31,54 +31,79 @@ impl Program {
     /// Lower bound and extent of one dimension of a whole array, as far as they are constant.
     pub(crate) fn declared_bounds(&self, array: &Symbol, dimension: usize) -> (Option<i64>, Option<i64>) {
         let Shape::Explicit(bounds) = &array.shape else { return (None, None) };
-        let (lower, upper) = (bounds[dimension].0.as_integer(), bounds[dimension].1.as_ref().and_then(Expr::as_integer));
+        let (lower, upper) =
+            (bounds[dimension].0.as_integer(), bounds[dimension].1.as_ref().and_then(Expr::as_integer));
         (lower, lower.zip(upper).and_then(|(lower, upper)| trip_count(lower, upper, 1)))
     }
 
     pub fn static_shape(&self, expr: &Expr) -> Vec<Option<i64>> {
         let of_first_array = |operands: Vec<&Expr>| {
-            let shapes = operands.into_iter().filter(|operand| operand.rank > 0).map(|operand| self.static_shape(operand));
+            let shapes =
+                operands.into_iter().filter(|operand| operand.rank > 0).map(|operand| self.static_shape(operand));
             shapes.reduce(|known, other| known.into_iter().zip(other).map(|(a, b)| a.or(b)).collect())
         };
         let shape = match &expr.kind {
             _ if expr.rank == 0 => None,
             ExprKind::Constant(value) if !expr.is_null() => Some(value.extents().iter().copied().map(Some).collect()),
-            _ if self.whole_array(expr).is_some() => self.whole_array(expr).map(|array| (0..expr.rank).map(|index| self.declared_bounds(array, index).1).collect()),
-            ExprKind::Index(base, subscripts) if subscripts.iter().any(|subscript| !matches!(subscript, Subscript::Value(value) if value.rank == 0)) => {
+            _ if self.whole_array(expr).is_some() => self
+                .whole_array(expr)
+                .map(|array| (0..expr.rank).map(|index| self.declared_bounds(array, index).1).collect()),
+            ExprKind::Index(base, subscripts)
+                if subscripts
+                    .iter()
+                    .any(|subscript| !matches!(subscript, Subscript::Value(value) if value.rank == 0)) =>
+            {
                 let extent = |(index, subscript): (usize, &Subscript)| match subscript {
                     Subscript::Value(value) => self.static_shape(value).pop(),
-                    Subscript::Range(parts) => Some(self.range_extent(parts, self.whole_array(base).map_or((None, None), |array| self.declared_bounds(array, index)))),
+                    Subscript::Range(parts) => Some(self.range_extent(
+                        parts,
+                        self.whole_array(base).map_or((None, None), |array| self.declared_bounds(array, index)),
+                    )),
                 };
                 Some(subscripts.iter().enumerate().filter_map(extent).collect())
             }
             ExprKind::Index(base, _) => base.parent().map(|owner| self.static_shape(owner)),
             ExprKind::Constructor(items, _) => Some(vec![self.item_count(items, &mut Vec::new())]),
-            ExprKind::Intrinsic(Intrinsic::Shape | Intrinsic::Lbound | Intrinsic::Ubound, args) => Some(vec![args[0].as_ref().map(|array| array.rank as i64)]),
-            ExprKind::Intrinsic(intrinsic @ (Intrinsic::Maxloc | Intrinsic::Minloc | Intrinsic::Findloc), args) if intrinsic.position("dim").is_some_and(|dim| args[dim].is_none()) => {
+            ExprKind::Intrinsic(Intrinsic::Shape | Intrinsic::Lbound | Intrinsic::Ubound, args) => {
                 Some(vec![args[0].as_ref().map(|array| array.rank as i64)])
             }
-            ExprKind::Intrinsic(Intrinsic::Reshape, args) => {
-                args[1].as_ref().and_then(|shape| self.evaluate(shape, &mut Vec::new())).map(|shape| shape.elements().iter().map(Constant::as_integer).collect())
+            ExprKind::Intrinsic(intrinsic @ (Intrinsic::Maxloc | Intrinsic::Minloc | Intrinsic::Findloc), args)
+                if intrinsic.position("dim").is_some_and(|dim| args[dim].is_none()) =>
+            {
+                Some(vec![args[0].as_ref().map(|array| array.rank as i64)])
             }
+            ExprKind::Intrinsic(Intrinsic::Reshape, args) => args[1]
+                .as_ref()
+                .and_then(|shape| self.evaluate(shape, &mut Vec::new()))
+                .map(|shape| shape.elements().iter().map(Constant::as_integer).collect()),
             ExprKind::Intrinsic(intrinsic, _) if intrinsic.category() != Category::Elemental => None,
-            ExprKind::Call(_) if self.entity(expr).is_some_and(|result| result.shape.rank() > 0) => {
-                self.entity(expr).map(|result| (0..expr.rank).map(|index| self.declared_bounds(result, index).1).collect())
-            }
+            ExprKind::Call(_) if self.entity(expr).is_some_and(|result| result.shape.rank() > 0) => self
+                .entity(expr)
+                .map(|result| (0..expr.rank).map(|index| self.declared_bounds(result, index).1).collect()),
             _ => of_first_array(expr.operands()),
         };
         shape.unwrap_or_else(|| vec![None; expr.rank])
     }
 
-    fn range_extent(&self, [first, last, step]: &[Option<Expr>; 3], (lower, extent): (Option<i64>, Option<i64>)) -> Option<i64> {
+    fn range_extent(
+        &self,
+        [first, last, step]: &[Option<Expr>; 3],
+        (lower, extent): (Option<i64>, Option<i64>),
+    ) -> Option<i64> {
         let given = |part: &Option<Expr>, default: Option<i64>| part.as_ref().map_or(default, Expr::as_integer);
-        trip_count(given(first, lower)?, given(last, lower.zip(extent).map(|(lower, extent)| lower + (extent - 1)))?, given(step, Some(1))?)
+        trip_count(
+            given(first, lower)?,
+            given(last, lower.zip(extent).map(|(lower, extent)| lower + (extent - 1)))?,
+            given(step, Some(1))?,
+        )
     }
 
     fn item_count(&self, items: &[Expr], bindings: &mut Bindings) -> Option<i64> {
         items.iter().try_fold(0i64, |total, item| {
             total.checked_add(match &item.kind {
                 ExprKind::ImpliedDo(inner, control) => {
-                    let [lower, upper, step] = control.bounds().map(|bound| self.evaluate(bound, bindings)?.as_integer());
+                    let [lower, upper, step] =
+                        control.bounds().map(|bound| self.evaluate(bound, bindings)?.as_integer());
                     trip_count(lower?, upper?, step?)?.checked_mul(self.item_count(inner, bindings)?)?
                 }
                 _ => self.static_shape(item).into_iter().try_fold(1i64, |count, extent| count.checked_mul(extent?))?,
@@ -102,7 +127,9 @@ impl Program {
             ExprKind::Constructor(items, None) | ExprKind::ImpliedDo(items, _) => self.static_length(items.first()?),
             ExprKind::Intrinsic(Intrinsic::Achar | Intrinsic::NewLine, _) => Some(1),
             ExprKind::Intrinsic(Intrinsic::Trim | Intrinsic::Repeat, _) => None,
-            ExprKind::Intrinsic(intrinsic, args) => self.static_length(args[usize::from(*intrinsic == Intrinsic::Transfer)].as_ref()?),
+            ExprKind::Intrinsic(intrinsic, args) => {
+                self.static_length(args[usize::from(*intrinsic == Intrinsic::Transfer)].as_ref()?)
+            }
             _ => None,
         }
     }
@@ -112,10 +139,19 @@ impl Program {
         use Intrinsic::*;
         let subject = args.first()?.as_ref()?;
         let by_kind = |single: i64, double: i64| if subject.ty.kind() == 4 { single } else { double };
-        let real = |single: f32, double: f64| Some(Constant::Real(if subject.ty.kind() == 4 { single.into() } else { double }));
+        let real = |single: f32, double: f64| {
+            Some(Constant::Real(if subject.ty.kind() == 4 { single.into() } else { double }))
+        };
         let bits = 8 * i64::from(subject.ty.kind());
-        let element_size = || if subject.ty == Type::Character { self.static_length(subject) } else { Some(self.type_size(subject.ty) as i64) };
-        let count = || self.static_shape(subject).into_iter().try_fold(1i64, |count, extent| count.checked_mul(extent?));
+        let element_size = || {
+            if subject.ty == Type::Character {
+                self.static_length(subject)
+            } else {
+                Some(self.type_size(subject.ty) as i64)
+            }
+        };
+        let count =
+            || self.static_shape(subject).into_iter().try_fold(1i64, |count, extent| count.checked_mul(extent?));
         Some(Constant::Integer(match intrinsic {
             Kind => subject.ty.kind().into(),
             BitSize => bits,
@@ -139,7 +175,8 @@ impl Program {
             Size | Shape | Lbound | Ubound => {
                 let extents = self.static_shape(subject);
                 let answer = |index: usize| {
-                    let lower = || self.whole_array(subject).map_or(Some(1), |array| self.declared_bounds(array, index).0);
+                    let lower =
+                        || self.whole_array(subject).map_or(Some(1), |array| self.declared_bounds(array, index).0);
                     let value = match (intrinsic, *extents.get(index)?) {
                         (Lbound, Some(0)) => 1,
                         (Lbound, Some(_)) => lower()?,

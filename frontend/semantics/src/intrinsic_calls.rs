@@ -10,12 +10,19 @@ use fortile_source::{Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::Name;
 
 impl Analyser<'_> {
-    pub fn intrinsic_arguments(&mut self, intrinsic: Intrinsic, mut actuals: Vec<Actual>, span: Span) -> Fallible<Vec<Option<Expr>>> {
+    pub fn intrinsic_arguments(
+        &mut self,
+        intrinsic: Intrinsic,
+        mut actuals: Vec<Actual>,
+        span: Span,
+    ) -> Fallible<Vec<Option<Expr>>> {
         let dummies = intrinsic.dummies();
         let is_variadic = matches!(intrinsic, Intrinsic::Max | Intrinsic::Min);
         if let (Some(dim), Some(_)) = (intrinsic.position("dim"), intrinsic.position("mask").filter(|&mask| mask > 0)) {
             // In `sum(a, m)` a logical stands for the mask.
-            if let Some(actual) = actuals.get_mut(dim).filter(|actual| actual.keyword.is_none() && actual.value.ty.is_logical()) {
+            if let Some(actual) =
+                actuals.get_mut(dim).filter(|actual| actual.keyword.is_none() && actual.value.ty.is_logical())
+            {
                 actual.keyword = Some(Name { text: "mask".into(), span });
             }
         }
@@ -25,25 +32,39 @@ impl Analyser<'_> {
         let extra = if is_variadic { actuals.split_off(actuals.len().min(2)) } else { Vec::new() };
         let mut args = arrange(intrinsic.name(), &dummies.iter().map(|dummy| dummy.name).collect::<Vec<_>>(), actuals)?;
         args.extend(extra.into_iter().map(|actual| Some(actual.value)));
-        let partner = args.iter().flatten().map(|arg| arg.ty).find(|&ty| ty != Type::Typeless).filter(|_| intrinsic.yields() == Yields::Common);
+        let partner = args
+            .iter()
+            .flatten()
+            .map(|arg| arg.ty)
+            .find(|&ty| ty != Type::Typeless)
+            .filter(|_| intrinsic.yields() == Yields::Common);
         for (index, slot) in args.iter_mut().enumerate() {
             let dummy = &dummies[index.min(dummies.len() - 1)];
             let what = format!("the argument '{}' of '{}'", dummy.name, intrinsic.name());
             let Some(arg) = slot else {
                 if dummy.accepts.contains('?') { continue } else { return fail(span, format!("{what} is missing")) }
             };
-            if arg.ty == Type::Typeless && arg.as_integer().is_some() && intrinsic.yields() != Yields::Real && intrinsic.yields() != Yields::Double {
+            if arg.ty == Type::Typeless
+                && arg.as_integer().is_some()
+                && !matches!(intrinsic.yields(), Yields::Real | Yields::Double | Yields::Complex)
+            {
                 *arg = self.assignable(arg.clone(), partner.unwrap_or(Type::INDEX))?;
             }
             let is_boz = arg.ty == Type::Typeless && arg.as_integer().is_some();
-            if arg.ty == Type::Character && matches!(dummy.accepts, "IR" | "IR+") && matches!(&intrinsic.name()[..3], "max" | "min") {
+            if arg.ty == Type::Character
+                && matches!(dummy.accepts, "IR" | "IR+")
+                && matches!(&intrinsic.name()[..3], "max" | "min")
+            {
                 return unsupported(arg.span, format!("'{}' of characters", intrinsic.name()));
             }
             if !dummy.takes(arg.ty) && !is_boz {
                 return fail(arg.span, format!("{what} cannot be {}", self.program.describe_type(arg.ty)));
             }
             if dummy.accepts.contains(if arg.rank == 0 { '+' } else { '0' }) {
-                return fail(arg.span, format!("{what} must be {}", if arg.rank == 0 { "an array" } else { "a scalar" }));
+                return fail(
+                    arg.span,
+                    format!("{what} must be {}", if arg.rank == 0 { "an array" } else { "a scalar" }),
+                );
             }
             if dummy.accepts.contains('!') {
                 self.check_definable(arg)?;
@@ -67,21 +88,33 @@ impl Analyser<'_> {
             _ => return Ok(()),
         };
         for arg in args[positions].iter().flatten() {
-            if !self.program.entity(arg).is_some_and(|symbol| symbol.has(attrs)) && !(arg.is_null() && attrs == Attrs::POINTER) {
+            if !self.program.entity(arg).is_some_and(|symbol| symbol.has(attrs))
+                && !(arg.is_null() && attrs == Attrs::POINTER)
+            {
                 return fail(arg.span, format!("'{}' needs {what} here", intrinsic.name()));
             }
         }
         match args {
-            [Some(from), Some(to)] if intrinsic == Intrinsic::MoveAlloc && (!self.same_type(from.ty, to.ty) || from.rank != to.rank) => {
+            [Some(from), Some(to)]
+                if intrinsic == Intrinsic::MoveAlloc && (!self.same_type(from.ty, to.ty) || from.rank != to.rank) =>
+            {
                 fail(to.span, "both allocatables need the same type and rank")
             }
-            [_, Some(pointer), shape] if (pointer.rank > 0) != shape.is_some() => fail(pointer.span, "'shape' is given for an array pointer, and only then"),
+            [_, Some(pointer), shape] if (pointer.rank > 0) != shape.is_some() => {
+                fail(pointer.span, "'shape' is given for an array pointer, and only then")
+            }
             _ => Ok(()),
         }
     }
 
     /// `written` is the name used, which may be a specific one.
-    pub fn intrinsic_function(&mut self, mut intrinsic: Intrinsic, written: &str, actuals: Vec<Actual>, span: Span) -> Fallible<Expr> {
+    pub fn intrinsic_function(
+        &mut self,
+        mut intrinsic: Intrinsic,
+        written: &str,
+        actuals: Vec<Actual>,
+        span: Span,
+    ) -> Fallible<Expr> {
         if intrinsic.category() == Category::Subroutine {
             return fail(span, format!("'{written}' is a subroutine"));
         }
@@ -93,10 +126,22 @@ impl Analyser<'_> {
         if written == "dcmplx" {
             ty = Type::Complex(8);
         }
+        for part in
+            args.iter_mut().take(2).flatten().filter(|part| intrinsic == Intrinsic::Cmplx && part.ty == Type::Typeless)
+        {
+            *part = self.assignable(part.clone(), Type::Real(ty.kind()))?;
+        }
         let first = args.first().cloned().flatten();
         let result = match (intrinsic, first) {
-            (Intrinsic::Null, mold) => Expr { kind: ExprKind::Constant(Constant::Null), ty: mold.as_ref().map_or(Type::Typeless, |mold| mold.ty), rank: mold.map_or(0, |mold| mold.rank), span },
-            (Intrinsic::Int | Intrinsic::Real | Intrinsic::Dble | Intrinsic::Logical, Some(value)) => self.converted_value(value, ty)?,
+            (Intrinsic::Null, mold) => Expr {
+                kind: ExprKind::Constant(Constant::Null),
+                ty: mold.as_ref().map_or(Type::Typeless, |mold| mold.ty),
+                rank: mold.map_or(0, |mold| mold.rank),
+                span,
+            },
+            (Intrinsic::Int | Intrinsic::Real | Intrinsic::Dble | Intrinsic::Logical, Some(value)) => {
+                self.converted_value(value, ty)?
+            }
             (Intrinsic::Cmplx, Some(value)) if args[1].is_none() => self.converted_value(value, ty)?,
             (Intrinsic::Dprod, Some(x)) => {
                 let [x, y] = [x, args[1].clone().expect("required")].map(|factor| self.convert(factor, ty));
@@ -123,9 +168,9 @@ impl Analyser<'_> {
         })
     }
 
-    /// A conversion yields a value, even if the type is the same.
+    /// A conversion yields a value with lower bounds of one, even if the type is the same.
     fn converted_value(&mut self, value: Expr, ty: Type) -> Fallible<Expr> {
-        if value.ty == ty { Ok(self.parenthesised(value)) } else { self.assignable(value, ty) }
+        self.assignable(value, ty).map(|value| self.parenthesised(value))
     }
 
     fn result_type(&mut self, intrinsic: Intrinsic, args: &mut [Option<Expr>]) -> Fallible<Type> {
@@ -138,14 +183,22 @@ impl Analyser<'_> {
             Yields::Common => {
                 let types = args.iter().flatten().map(|arg| Some(arg.ty));
                 let common = types.reduce(|a, b| common_type(a?, b?)).flatten();
-                let Some(common) = common else { return fail(args[0].as_ref().expect("required").span, "the arguments' types do not go together") };
+                let Some(common) = common else {
+                    return fail(args[0].as_ref().expect("required").span, "the arguments' types do not go together");
+                };
                 args.iter_mut().for_each(|arg| *arg = arg.take().map(|arg| self.convert(arg, common)));
                 common
             }
             Yields::Address if matches!(intrinsic, Intrinsic::CLoc | Intrinsic::CFunloc) => {
                 let wanted = if intrinsic == Intrinsic::CLoc { "c_ptr" } else { "c_funptr" };
-                let scope = self.modules.get("iso_c_binding").and_then(|module| module.scope).expect("the name came from this module");
-                Type::Derived(self.within(scope, |this| this.derived_type(&Name { text: wanted.into(), span: Span::default() }))?)
+                let scope = self
+                    .modules
+                    .get("iso_c_binding")
+                    .and_then(|module| module.scope)
+                    .expect("the name came from this module");
+                Type::Derived(
+                    self.within(scope, |this| this.derived_type(&Name { text: wanted.into(), span: Span::default() }))?,
+                )
             }
             Yields::Address => Type::INDEX,
             Yields::Integer => Type::INTEGER,
@@ -181,8 +234,12 @@ impl Analyser<'_> {
         if let Some(dim) = named("dim") {
             let limit = rank(0) + usize::from(intrinsic == Spread);
             match dim.as_integer() {
-                Some(value) if value < 1 || value > limit as i64 => return fail(dim.span, format!("'dim' must lie between 1 and {limit}")),
-                None if intrinsic.category() != Category::Inquiry && limit > 1 => return unsupported(dim.span, "a 'dim' that is not constant"),
+                Some(value) if value < 1 || value > limit as i64 => {
+                    return fail(dim.span, format!("'dim' must lie between 1 and {limit}"));
+                }
+                None if intrinsic.category() != Category::Inquiry && limit > 1 => {
+                    return unsupported(dim.span, "a 'dim' that is not constant");
+                }
                 _ => {}
             }
         }
@@ -190,20 +247,33 @@ impl Analyser<'_> {
         if intrinsic != Unpack {
             self.conformable_rank(array.into_iter().chain(named("mask")))?;
         }
-        let lacks_extent = |array: &Expr| self.check_has_size(array).is_err() && named("dim").is_none_or(|dim| dim.as_integer() == Some(array.rank as i64));
+        let lacks_extent = |array: &Expr| {
+            self.check_has_size(array).is_err()
+                && named("dim").is_none_or(|dim| dim.as_integer() == Some(array.rank as i64))
+        };
         if matches!(intrinsic, Size | Ubound) && array.is_some_and(lacks_extent) {
             return fail(span, "an assumed-size array has no last extent");
         }
         Ok(match intrinsic {
             Lbound | Ubound => usize::from(named("dim").is_none()),
             Shape | Pack => 1,
-            All | Any | Count | Iall | Iany | Iparity | Maxval | Minval | Norm2 | Parity | Product | Sum => named("dim").map_or(0, |_| rank(0) - 1),
+            All | Any | Count | Iall | Iany | Iparity | Maxval | Minval | Norm2 | Parity | Product | Sum => {
+                named("dim").map_or(0, |_| rank(0) - 1)
+            }
             Findloc | Maxloc | Minloc => named("dim").map_or(1, |_| rank(0) - 1),
-            Cshift | Eoshift if [rank(1), named("boundary").map_or(0, |boundary| boundary.rank)].iter().all(|&other| other == 0 || other + 1 == rank(0)) => rank(0),
+            Cshift | Eoshift
+                if [rank(1), named("boundary").map_or(0, |boundary| boundary.rank)]
+                    .iter()
+                    .all(|&other| other == 0 || other + 1 == rank(0)) =>
+            {
+                rank(0)
+            }
             DotProduct if rank(0) + rank(1) == 2 => self.conformable_rank(args.iter().flatten())? - 1,
             Matmul if rank(0).max(rank(1)) == 2 => rank(0) + rank(1) - 2,
             Transpose if rank(0) == 2 => 2,
-            Cshift | Eoshift | DotProduct | Matmul | Transpose => return fail(span, format!("the ranks of the arguments do not suit '{}'", intrinsic.name())),
+            Cshift | Eoshift | DotProduct | Matmul | Transpose => {
+                return fail(span, format!("the ranks of the arguments do not suit '{}'", intrinsic.name()));
+            }
             Reshape => match self.program.static_shape(args[1].as_ref().expect("required"))[..] {
                 [Some(rank @ 1..=15)] => rank as usize,
                 _ => return fail(span, "the 'shape' of 'reshape' needs a constant size from 1 to 15"),

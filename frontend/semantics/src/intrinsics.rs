@@ -94,6 +94,8 @@ intrinsics! {
         Ibclr "ibclr" "i:I pos:I" First,
         Ibits "ibits" "i:I pos:I len:I" First,
         Ibset "ibset" "i:I pos:I" First,
+        IeeeIsFinite "ieee_is_finite" "x:R" Logical,
+        IeeeValue "ieee_value" "x:R class:*" First,
         Ieor "ieor" "i:I j:I" Common,
         Index "index" "string:C substring:C back:L? kind:I0?" Integer,
         Int "int" "a:IRZ kind:I0?" Integer,
@@ -219,6 +221,7 @@ intrinsics! {
         Mvbits "mvbits" "from:I0 frompos:I0 len:I0 to:I0! topos:I0" Nothing,
         RandomNumber "random_number" "harvest:R!" Nothing,
         RandomSeed "random_seed" "size:I0!? put:I+? get:I+!?" Nothing,
+        Sleep "sleep" "seconds:I0" Nothing,
         SystemClock "system_clock" "count:I0!? count_rate:IR0!? count_max:I0!?" Nothing,
     }
 }
@@ -252,6 +255,7 @@ const ALIASES: &[(Intrinsic, &str)] = &[
     (Intrinsic::Ieor, "xor"),
     (Intrinsic::Int, "ifix idint"),
     (Intrinsic::Ior, "or"),
+    (Intrinsic::Isnan, "ieee_is_nan"),
     (Intrinsic::LenTrim, "lnblnk"),
     (Intrinsic::Log, "alog dlog clog cdlog zlog"),
     (Intrinsic::Log10, "alog10 dlog10"),
@@ -277,11 +281,13 @@ pub(crate) const REFUSED: &str = "bessel_jn bessel_yn bge bgt ble blt dshiftl ds
     co_min co_broadcast co_reduce atomic_define atomic_ref";
 
 impl Intrinsic {
-    /// The names of `iso_c_binding` exist only for a module that declares them.
+    /// The names of `iso_c_binding` and `ieee_arithmetic` exist only for a module that declares them.
     pub(crate) fn named(name: &str, in_module_file: bool) -> Option<Intrinsic> {
         let alias = ALIASES.iter().find(|alias| alias.1.split(' ').any(|known| known == name)).map(|alias| alias.0);
         let found = Self::ALL.iter().copied().find(|intrinsic| intrinsic.name() == name).or(alias);
-        found.or((name == "c_sizeof").then_some(Self::Sizeof)).filter(|_| in_module_file || !name.starts_with("c_"))
+        found
+            .or((name == "c_sizeof").then_some(Self::Sizeof))
+            .filter(|_| in_module_file || !(name.starts_with("c_") || name.starts_with("ieee_")))
     }
 
     pub fn name(self) -> &'static str {
@@ -297,7 +303,12 @@ impl Intrinsic {
     }
 
     pub(crate) fn dummies(self) -> Vec<Dummy> {
-        self.entry().2.split(' ').filter_map(|dummy| dummy.split_once(':')).map(|(name, accepts)| Dummy { name, accepts }).collect()
+        self.entry()
+            .2
+            .split(' ')
+            .filter_map(|dummy| dummy.split_once(':'))
+            .map(|(name, accepts)| Dummy { name, accepts })
+            .collect()
     }
 
     /// Where the dummy of this name stands.

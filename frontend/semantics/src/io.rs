@@ -28,7 +28,14 @@ fn specifiers(verb: IoVerb) -> [&'static str; 3] {
 
 impl Analyser<'_> {
     pub fn io(&mut self, verb: IoVerb, control: &[Arg], items: &[ast::Expr], span: Span) -> Fallible<Io> {
-        let mut io = Io { verb, unit: None, format: Format::Unformatted, specifiers: Vec::new(), jumps: Vec::new(), items: Vec::new() };
+        let mut io = Io {
+            verb,
+            unit: None,
+            format: Format::Unformatted,
+            specifiers: Vec::new(),
+            jumps: Vec::new(),
+            items: Vec::new(),
+        };
         let transfers = matches!(verb, IoVerb::Read | IoVerb::Write);
         let mut seen = Vec::new();
         for (position, arg) in control.iter().enumerate() {
@@ -45,18 +52,27 @@ impl Analyser<'_> {
                     let name = ["err", "end", "eor"].into_iter().find(|&name| name == keyword).expect("matched above");
                     io.jumps.push((name, self.constant_integer(label)?.clamp(0, 99_999) as Label));
                 }
-                ("id" | "asynchronous", _) if transfers => return unsupported(arg.span, "asynchronous input and output"),
+                ("id" | "asynchronous", _) if transfers => {
+                    return unsupported(arg.span, "asynchronous input and output");
+                }
                 _ => io.specifiers.push(self.specifier(verb, keyword, arg)?),
             }
         }
-        if !["unit", "newunit"].iter().chain(["file", "iolength"].iter().filter(|_| verb == IoVerb::Inquire)).any(|name| seen.contains(name)) {
+        if !["unit", "newunit"]
+            .iter()
+            .chain(["file", "iolength"].iter().filter(|_| verb == IoVerb::Inquire))
+            .any(|name| seen.contains(name))
+        {
             return fail(span, "this statement needs a unit");
         }
         let takes_items = (transfers && !matches!(io.format, Format::Namelist(_))) || seen.contains(&"iolength");
         if let Some(item) = items.first().filter(|_| !takes_items) {
             return fail(item.span, "this statement takes no list of items");
         }
-        if matches!(io.format, Format::Unformatted) && transfers && io.unit.as_ref().is_none_or(|unit| unit.ty == Type::Character) {
+        if matches!(io.format, Format::Unformatted)
+            && transfers
+            && io.unit.as_ref().is_none_or(|unit| unit.ty == Type::Character)
+        {
             return fail(span, "this unit needs a format");
         }
         io.items = items.iter().map(|item| self.io_item(verb, item)).collect::<Fallible<_>>()?;
@@ -78,7 +94,9 @@ impl Analyser<'_> {
         if let ArgValue::Star(None) = arg.value {
             return Ok(Format::List);
         }
-        if let Some(group) = arg.name().and_then(|name| self.lookup(&name.text)) && let Class::Namelist(members) = self.symbol(group).class.clone() {
+        if let Some(group) = arg.name().and_then(|name| self.lookup(&name.text))
+            && let Class::Namelist(members) = self.symbol(group).class.clone()
+        {
             for member in members {
                 self.note_use(member);
                 if let Type::Derived(_) = self.type_of(member)? {
@@ -91,7 +109,11 @@ impl Analyser<'_> {
         match (format.ty, format.as_integer()) {
             (Type::Character, _) => Ok(Format::Text(format)),
             (_, Some(label)) => match self.flow.formats.get(&(label as Label)) {
-                Some(text) => Ok(Format::Text(Expr::scalar(ExprKind::Constant(Constant::Text(text[..].into())), Type::Character, arg.span))),
+                Some(text) => Ok(Format::Text(Expr::scalar(
+                    ExprKind::Constant(Constant::Text(text[..].into())),
+                    Type::Character,
+                    arg.span,
+                ))),
                 None => fail(arg.span, format!("no format statement has the label {label}")),
             },
             _ => fail(arg.span, "a format is '*', a label or a character expression"),
@@ -99,10 +121,19 @@ impl Analyser<'_> {
     }
 
     fn specifier(&mut self, verb: IoVerb, keyword: &str, arg: &Arg) -> Fallible<(&'static str, Expr)> {
-        let known = || specifiers(verb).into_iter().enumerate().flat_map(|(class, names)| names.split_whitespace().map(move |name| (class, name)));
+        let known = || {
+            specifiers(verb)
+                .into_iter()
+                .enumerate()
+                .flat_map(|(class, names)| names.split_whitespace().map(move |name| (class, name)))
+        };
         let Some((class, name)) = known().find(|known| known.1 == keyword) else {
             let error = Diagnostic::error(arg.span, "this is not a specifier of this statement");
-            return Err(if keyword.is_empty() { error } else { error.suggesting(keyword, known().map(|known| known.1)) });
+            return Err(if keyword.is_empty() {
+                error
+            } else {
+                error.suggesting(keyword, known().map(|known| known.1))
+            });
         };
         let value = match class {
             0 => self.scalar_of(expression_of(arg)?, "character", |ty| ty == Type::Character)?,
@@ -120,7 +151,12 @@ impl Analyser<'_> {
             let variable = self.variable(&control.variable)?;
             let control = self.loop_control(control, variable)?;
             let items: Vec<Expr> = items.iter().map(|item| self.io_item(verb, item)).collect::<Fallible<_>>()?;
-            return Ok(Expr { ty: items[0].ty, rank: 1, span: written.span, kind: ExprKind::ImpliedDo(items, Box::new(control)) });
+            return Ok(Expr {
+                ty: items[0].ty,
+                rank: 1,
+                span: written.span,
+                kind: ExprKind::ImpliedDo(items, Box::new(control)),
+            });
         }
         let item = if verb == IoVerb::Read { self.definable(written)? } else { self.value(written)? };
         if self.holds_address(item.ty) {
@@ -130,6 +166,10 @@ impl Analyser<'_> {
     }
 
     fn holds_address(&self, ty: Type) -> bool {
-        self.program.components(ty).iter().map(|&id| self.symbol(id)).any(|component| component.has(Attrs::INDIRECT) || self.holds_address(component.data_type()))
+        self.program
+            .components(ty)
+            .iter()
+            .map(|&id| self.symbol(id))
+            .any(|component| component.has(Attrs::INDIRECT) || self.holds_address(component.data_type()))
     }
 }

@@ -19,7 +19,8 @@ pub mod descriptor {
     const ADDENDUM_SIZE: u64 = 16;
 
     pub fn size(ty: Type, rank: usize) -> u64 {
-        (DIMENSIONS + DIMENSION_SIZE * rank as i64) as u64 + if matches!(ty, Type::Derived(_)) { ADDENDUM_SIZE } else { 0 }
+        (DIMENSIONS + DIMENSION_SIZE * rank as i64) as u64
+            + if matches!(ty, Type::Derived(_)) { ADDENDUM_SIZE } else { 0 }
     }
 
     pub fn header(ty: Type, rank: usize, attrs: crate::Attrs) -> i64 {
@@ -32,7 +33,8 @@ pub mod descriptor {
             Type::Character => 40,
             Type::Derived(_) | Type::Procedure | Type::Typeless => 42,
         };
-        let attribute = i64::from(attrs.contains(crate::Attrs::POINTER)) + 2 * i64::from(attrs.contains(crate::Attrs::ALLOCATABLE));
+        let attribute =
+            i64::from(attrs.contains(crate::Attrs::POINTER)) + 2 * i64::from(attrs.contains(crate::Attrs::ALLOCATABLE));
         VERSION | (rank as i64) << 32 | code << 40 | attribute << 48
     }
 }
@@ -112,7 +114,9 @@ impl Program {
 
     fn any_component(&self, ty: Type, test: fn(&Symbol) -> bool) -> bool {
         let mut components = self.components(ty).iter().map(|&id| &self.symbols[id]);
-        components.any(|component| test(component) || (!component.has(Attrs::INDIRECT) && self.any_component(component.data_type(), test)))
+        components.any(|component| {
+            test(component) || (!component.has(Attrs::INDIRECT) && self.any_component(component.data_type(), test))
+        })
     }
 
     /// Whether a value of the type holds allocatable components at any depth.
@@ -129,7 +133,9 @@ impl Program {
         let end = image.len() + self.storage_size(symbol).unwrap_or(0) as usize;
         if symbol.has_descriptor() {
             let header = descriptor::header(symbol.data_type(), symbol.shape.rank(), symbol.attrs);
-            image.extend([0, self.element_size(symbol).unwrap_or(0) as i64, header].iter().flat_map(|word| word.to_le_bytes()));
+            image.extend(
+                [0, self.element_size(symbol).unwrap_or(0) as i64, header].iter().flat_map(|word| word.to_le_bytes()),
+            );
         } else {
             let value = symbol.static_length().map_or(value.clone(), |length| value.with_length(length as usize));
             for element in value.elements().iter().cycle().take(symbol.static_count().unwrap_or(0) as usize) {
@@ -147,7 +153,11 @@ impl Program {
                 let start = image.len();
                 for (index, &component) in self.types[id].components.iter().enumerate() {
                     let component = &self.symbols[component];
-                    let given = if let Constant::Record(values) = value { Some(&values[index]) } else { component.initial.as_ref() };
+                    let given = if let Constant::Record(values) = value {
+                        Some(&values[index])
+                    } else {
+                        component.initial.as_ref()
+                    };
                     image.resize(start + component.offset as usize, 0);
                     self.encode_object(component, given.unwrap_or(&Constant::Null), image);
                 }
@@ -157,7 +167,9 @@ impl Program {
             (Constant::Logical(value), _) => image.extend(&u64::from(*value).to_le_bytes()[..kind]),
             (Constant::Real(value), _) if kind == 4 => image.extend((*value as f32).to_le_bytes()),
             (Constant::Real(value), _) => image.extend(value.to_le_bytes()),
-            (Constant::Complex(real, imaginary), _) => [real, imaginary].into_iter().for_each(|part| self.encode(&Constant::Real(*part), ty, image)),
+            (Constant::Complex(real, imaginary), _) => {
+                [real, imaginary].into_iter().for_each(|part| self.encode(&Constant::Real(*part), ty, image))
+            }
             (Constant::Text(text), _) => image.extend(text.iter()),
             (Constant::Null | Constant::Record(_), _) => {}
         }
@@ -167,7 +179,9 @@ impl Program {
 /// The value of an intrinsic type that `bytes` hold.
 pub(crate) fn decode(bytes: &[u8], ty: Type) -> Option<Constant> {
     let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
-    let real = |bytes: &[u8]| if bytes.len() == 4 { f64::from(f32::from_bits(word(bytes) as u32)) } else { f64::from_bits(word(bytes)) };
+    let real = |bytes: &[u8]| {
+        if bytes.len() == 4 { f64::from(f32::from_bits(word(bytes) as u32)) } else { f64::from_bits(word(bytes)) }
+    };
     Some(match ty {
         Type::Integer(kind) => Constant::Integer(crate::constant::wrap(word(bytes) as i64, kind)),
         Type::Logical(_) if word(bytes) <= 1 => Constant::Logical(word(bytes) == 1),

@@ -10,11 +10,18 @@ impl Analyser<'_> {
     fn indirect(&mut self, written: &ast::Expr, attrs: Attrs) -> Fallible<Expr> {
         let object = self.expr(written)?;
         match object.whole().map(|id| self.symbol(id)) {
-            Some(symbol) if symbol.has(attrs) && object.as_symbol().is_some() && symbol.attrs & (Attrs::IN | Attrs::OUT) == Attrs::IN => {
+            Some(symbol)
+                if symbol.has(attrs)
+                    && object.as_symbol().is_some()
+                    && symbol.attrs & (Attrs::IN | Attrs::OUT) == Attrs::IN =>
+            {
                 fail(object.span, format!("'{}' is intent(in), so it cannot be changed", symbol.name))
             }
             Some(symbol) if symbol.has(attrs) => Ok(object),
-            _ => fail(object.span, if attrs == Attrs::POINTER { "expected a pointer" } else { "expected an allocatable or a pointer" }),
+            _ => fail(
+                object.span,
+                if attrs == Attrs::POINTER { "expected a pointer" } else { "expected an allocatable or a pointer" },
+            ),
         }
     }
 
@@ -43,7 +50,9 @@ impl Analyser<'_> {
         }
         for (keyword, arg) in args.iter().filter_map(|arg| Some((arg.keyword.as_ref()?, arg))) {
             match keyword.text.as_str() {
-                word @ ("source" | "mold") => (allocate.model, allocate.copies_model) = (Some(self.value(expression_of(arg)?)?), word == "source"),
+                word @ ("source" | "mold") => {
+                    (allocate.model, allocate.copies_model) = (Some(self.value(expression_of(arg)?)?), word == "source")
+                }
                 _ => self.status_option(&mut allocate.status, keyword, expression_of(arg)?)?,
             }
         }
@@ -51,17 +60,26 @@ impl Analyser<'_> {
             let (written, dimensions) = Self::with_bounds(expression_of(arg)?);
             let object = self.indirect(written, Attrs::INDIRECT)?;
             let bounds = match self.shape(dimensions)? {
-                Shape::Explicit(bounds) => bounds.into_iter().map(|(lower, upper)| Some((lower, upper?))).collect::<Option<Vec<_>>>(),
+                Shape::Explicit(bounds) => {
+                    bounds.into_iter().map(|(lower, upper)| Some((lower, upper?))).collect::<Option<Vec<_>>>()
+                }
                 _ => None,
             };
             let model_rank = allocate.model.as_ref().map_or(0, |model| model.rank);
-            let fits = |bounds: &Vec<_>| (bounds.len() == object.rank && model_rank == 0) || (model_rank == object.rank && [0, model_rank].contains(&bounds.len()));
-            let Some(bounds) = bounds.filter(fits) else { return fail(arg.span, format!("expected bounds for {} dimensions", object.rank)) };
+            let fits = |bounds: &Vec<_>| {
+                (bounds.len() == object.rank && model_rank == 0)
+                    || (model_rank == object.rank && [0, model_rank].contains(&bounds.len()))
+            };
+            let Some(bounds) = bounds.filter(fits) else {
+                return fail(arg.span, format!("expected bounds for {} dimensions", object.rank));
+            };
             let given_type = named.as_ref().map(|named| named.0).or(allocate.model.as_ref().map(|model| model.ty));
             if given_type.is_some_and(|ty| !self.same_type(ty, object.ty)) {
                 return fail(object.span, "the type of this differs from the one that the statement gives");
             }
-            if given_type.is_none() && self.program.entity(&object).is_some_and(|symbol| matches!(symbol.length, Length::Deferred)) {
+            if given_type.is_none()
+                && self.program.entity(&object).is_some_and(|symbol| matches!(symbol.length, Length::Deferred))
+            {
                 return fail(object.span, "a deferred length needs a type, 'source=' or 'mold='");
             }
             allocate.objects.push((object, bounds));
@@ -83,7 +101,8 @@ impl Analyser<'_> {
     pub fn nullify(&mut self, args: &[Arg]) -> Fallible<StmtKind> {
         let mut nullify = |arg: &Arg| {
             let null = Expr::scalar(ExprKind::Constant(Constant::Null), Type::Typeless, arg.span);
-            Ok(StmtKind::PointerAssign(self.indirect(expression_of(arg)?, Attrs::POINTER)?, Vec::new(), null).at(arg.span))
+            Ok(StmtKind::PointerAssign(self.indirect(expression_of(arg)?, Attrs::POINTER)?, Vec::new(), null)
+                .at(arg.span))
         };
         Ok(StmtKind::Block(Vec::new(), args.iter().map(&mut nullify).collect::<Fallible<_>>()?))
     }
@@ -93,11 +112,15 @@ impl Analyser<'_> {
         let (pointer, target) = (self.indirect(pointer, Attrs::POINTER)?, self.expr(target)?);
         let mut bounds = Vec::new();
         for dimension in dimensions {
-            let ArgValue::Range(Some(lower), upper, None) = &dimension.value else { return fail(dimension.span, "expected 'lower:' or 'lower:upper'") };
+            let ArgValue::Range(Some(lower), upper, None) = &dimension.value else {
+                return fail(dimension.span, "expected 'lower:' or 'lower:upper'");
+            };
             bounds.push((self.index(lower)?, upper.as_ref().map(|upper| self.index(upper)).transpose()?));
         }
         let remaps = bounds.iter().any(|bound| bound.1.is_some());
-        if !bounds.is_empty() && (bounds.len() != pointer.rank || bounds.iter().any(|bound| bound.1.is_some() != remaps)) {
+        if !bounds.is_empty()
+            && (bounds.len() != pointer.rank || bounds.iter().any(|bound| bound.1.is_some() != remaps))
+        {
             return fail(written.span, format!("expected bounds of one form for {} dimensions", pointer.rank));
         }
         self.check_target(self.program.entity(&pointer).expect("a pointer is named whole"), &target, remaps)?;
@@ -109,12 +132,18 @@ impl Analyser<'_> {
             return Ok(());
         }
         self.check_has_size(target)?;
-        if !self.same_type(pointer.data_type(), target.ty) || (if remaps { target.rank == 0 } else { target.rank != pointer.shape.rank() }) {
+        if !self.same_type(pointer.data_type(), target.ty)
+            || (if remaps { target.rank == 0 } else { target.rank != pointer.shape.rank() })
+        {
             return fail(target.span, format!("the type or rank of this differs from that of '{}'", pointer.name));
         }
-        let is_target = target.path().any(|id| self.symbol(id).has(Attrs::TARGET | Attrs::POINTER)) || (target.root().is_none() && self.program.is_variable(target));
+        let is_target = target.path().any(|id| self.symbol(id).has(Attrs::TARGET | Attrs::POINTER))
+            || (target.root().is_none() && self.program.is_variable(target));
         if target.ty != Type::Procedure && (!is_target || target.has_vector_subscript()) {
-            return fail(target.span, "a pointer can point only at a target or another pointer, with no vector subscript");
+            return fail(
+                target.span,
+                "a pointer can point only at a target or another pointer, with no vector subscript",
+            );
         }
         Ok(())
     }

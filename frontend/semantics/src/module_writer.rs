@@ -38,8 +38,15 @@ impl Analyser<'_> {
             private.extend(local.contains('$').then_some(local));
         }
         let names = &self.scopes[scope].names;
-        let has_access = |id: SymbolId| !matches!(self.symbol(id).class, Class::Common(_) | Class::Reductions(_) | Class::Unusable(_));
-        private.extend(names.iter().filter(|(name, id)| self.scopes[scope].is_private(name) && has_access(**id)).map(|entry| entry.0));
+        let has_access = |id: SymbolId| {
+            !matches!(self.symbol(id).class, Class::Common(_) | Class::Reductions(_) | Class::Unusable(_))
+        };
+        private.extend(
+            names
+                .iter()
+                .filter(|(name, id)| self.scopes[scope].is_private(name) && has_access(**id))
+                .map(|entry| entry.0),
+        );
         lines.extend(private.iter().map(|name| format!("private::{name}")));
         let need = |module: &String| format!("!need$ {:016x} n {module}", self.modules[module].checksum);
         let needs = needed.into_iter().filter(|module| !self.modules[*module].is_intrinsic).map(need);
@@ -62,16 +69,28 @@ impl Names for Writer<'_> {
         if symbol.module == self.scope().module || !symbol.has(Attrs::MODULE) {
             return symbol.name.clone();
         }
-        let leads_here = |found: SymbolId| found == id || matches!(self.analyser.symbol(found).class, Class::Generic(_, Some(ty)) if ty == id);
+        let leads_here = |found: SymbolId| {
+            found == id || matches!(self.analyser.symbol(found).class, Class::Generic(_, Some(ty)) if ty == id)
+        };
         match self.scope().names.iter().find(|(_, found)| leads_here(**found)) {
             Some((name, _)) => name.clone(),
-            None => self.borrowed.borrow_mut().entry(id).or_insert(format!("{}${}", symbol.module.as_deref().unwrap_or_default(), symbol.name)).clone(),
+            None => self
+                .borrowed
+                .borrow_mut()
+                .entry(id)
+                .or_insert(format!("{}${}", symbol.module.as_deref().unwrap_or_default(), symbol.name))
+                .clone(),
         }
     }
 
     fn derived_type(&self, id: TypeId) -> String {
         let mut symbols = self.analyser.program.symbols.iter();
-        self.symbol(symbols.find(|(_, symbol)| matches!(symbol.class, Class::Type(ty) if ty == id)).expect("each type has a symbol").0)
+        self.symbol(
+            symbols
+                .find(|(_, symbol)| matches!(symbol.class, Class::Type(ty) if ty == id))
+                .expect("each type has a symbol")
+                .0,
+        )
     }
 }
 
@@ -88,7 +107,11 @@ impl Writer<'_> {
         let mut used = Vec::new();
         for (name, &id) in &self.scope().names {
             match &self.analyser.symbol(id).class {
-                Class::Generic(_, Some(ty)) if self.analyser.owners[ty] != self.module && self.analyser.owners[&id] == self.module => used.push((name.clone(), *ty)),
+                Class::Generic(_, Some(ty))
+                    if self.analyser.owners[ty] != self.module && self.analyser.owners[&id] == self.module =>
+                {
+                    used.push((name.clone(), *ty))
+                }
                 Class::Common(_) | Class::Unusable(_) => {}
                 _ if self.analyser.owners[&id] != self.module => used.push((name.clone(), id)),
                 _ => {}
@@ -100,7 +123,12 @@ impl Writer<'_> {
     fn module_declarations(&self) -> Vec<String> {
         let scope = self.scope();
         let symbols = || scope.declared.iter().map(|&id| (id, self.analyser.symbol(id)));
-        let is_contained = |id: SymbolId| self.analyser.procedure_scopes.get(&id).is_some_and(|&inner| self.analyser.scopes[inner].kind == scope::ScopeKind::Procedure);
+        let is_contained = |id: SymbolId| {
+            self.analyser
+                .procedure_scopes
+                .get(&id)
+                .is_some_and(|&inner| self.analyser.scopes[inner].kind == scope::ScopeKind::Procedure)
+        };
         let mut lines = Vec::new();
         self.entities(scope.declared.iter().copied().filter(|&id| !is_contained(id)), &mut lines);
         for (id, symbol) in symbols() {
@@ -114,16 +142,25 @@ impl Writer<'_> {
                 Class::Namelist(members) => lines.push(format!("namelist/{}/{}", symbol.name, list(members))),
                 Class::Common(members) if !members.is_empty() => {
                     lines.push(format!("common{}{}", symbol.name, list(members)));
-                    lines.extend(symbol.link_name.iter().map(|label| format!("bind(c,name=\"{label}\")::{}", symbol.name)));
+                    lines.extend(
+                        symbol.link_name.iter().map(|label| format!("bind(c,name=\"{label}\")::{}", symbol.name)),
+                    );
                     if self.analyser.symbol(members[0]).has(Attrs::THREADPRIVATE) {
                         lines.push(format!("!$omp threadprivate({})", symbol.name));
                     }
                 }
-                _ if symbol.has(Attrs::THREADPRIVATE) && !symbol.has(Attrs::COMMON) => lines.push(format!("!$omp threadprivate({})", symbol.name)),
+                _ if symbol.has(Attrs::THREADPRIVATE) && !symbol.has(Attrs::COMMON) => {
+                    lines.push(format!("!$omp threadprivate({})", symbol.name))
+                }
                 _ => {}
             }
         }
-        lines.extend(scope.shared_storage.iter().map(|set| format!("equivalence({})", join(set, |&(id, offset)| self.element_at(id, offset)))));
+        lines.extend(
+            scope
+                .shared_storage
+                .iter()
+                .map(|set| format!("equivalence({})", join(set, |&(id, offset)| self.element_at(id, offset)))),
+        );
         lines.extend(scope.directives.iter().map(omp::spell));
         lines.push("contains".into());
         symbols().filter(|&(id, _)| is_contained(id)).for_each(|(id, _)| self.procedure(id, &mut lines));
@@ -140,7 +177,11 @@ impl Writer<'_> {
             index /= extent.max(1);
             here.to_string()
         };
-        let subscripts = if symbol.shape.rank() > 0 { format!("({})", join(symbol.static_bounds().unwrap_or_default(), subscript)) } else { String::new() };
+        let subscripts = if symbol.shape.rank() > 0 {
+            format!("({})", join(symbol.static_bounds().unwrap_or_default(), subscript))
+        } else {
+            String::new()
+        };
         let substring = if offset % size > 0 { format!("({}:)", offset % size + 1) } else { String::new() };
         format!("{}{subscripts}{substring}", symbol.name)
     }
@@ -160,14 +201,21 @@ impl Writer<'_> {
                     let ty = &self.analyser.program.types[*ty];
                     lines.push(format!("type{}::{}", if ty.is_bind_c { ",bind(c)" } else { "" }, ty.name));
                     lines.extend((ty.is_sequence && !ty.is_bind_c).then(|| "sequence".into()));
-                    lines.extend(ty.components.iter().map(|&component| self.entity(self.analyser.symbol(component), true)));
+                    lines.extend(
+                        ty.components.iter().map(|&component| self.entity(self.analyser.symbol(component), true)),
+                    );
                     lines.push("end type".into());
                 }
                 Class::Procedure(_) if symbol.signature.is_some() => {
                     lines.push(if symbol.has(Attrs::ABSTRACT) { "abstract interface" } else { "interface" }.into());
                     self.procedure(id, lines);
                     lines.push("end interface".into());
-                    lines.extend(SIMPLE_ATTRIBUTES.iter().filter(|known| symbol.has(known.1)).map(|known| format!("{}::{}", known.0, symbol.name)));
+                    lines.extend(
+                        SIMPLE_ATTRIBUTES
+                            .iter()
+                            .filter(|known| symbol.has(known.1))
+                            .map(|known| format!("{}::{}", known.0, symbol.name)),
+                    );
                 }
                 Class::Intrinsic(_) => lines.push(format!("intrinsic::{}", symbol.name)),
                 Class::Variable | Class::Constant(_) | Class::Procedure(_) => lines.push(self.entity(symbol, false)),
@@ -189,11 +237,20 @@ impl Writer<'_> {
             Class::Procedure(Some(interface)) => mentioned.push(*interface),
             _ => {}
         }
-        if let Some(signature) = symbol.signature.as_ref().filter(|_| self.analyser.scopes[self.analyser.procedure_scopes[&id]].kind == scope::ScopeKind::InterfaceBody) {
+        if let Some(signature) = symbol.signature.as_ref().filter(|_| {
+            self.analyser.scopes[self.analyser.procedure_scopes[&id]].kind == scope::ScopeKind::InterfaceBody
+        }) {
             mentioned.extend(signature.dummies.iter().chain(&signature.result));
         }
-        if let (Some(Type::Derived(ty)), false) = (symbol.ty, symbol.has(Attrs::POINTER) && self.analyser.owners[&id] != scope) {
-            mentioned.extend(self.analyser.scopes[scope].declared.iter().find(|&&other| matches!(program.symbols[other].class, Class::Type(found) if found == ty)));
+        if let (Some(Type::Derived(ty)), false) =
+            (symbol.ty, symbol.has(Attrs::POINTER) && self.analyser.owners[&id] != scope)
+        {
+            mentioned.extend(
+                self.analyser.scopes[scope]
+                    .declared
+                    .iter()
+                    .find(|&&other| matches!(program.symbols[other].class, Class::Type(found) if found == ty)),
+            );
         }
         mentioned.into_iter().for_each(|other| self.order(other, scope, open, ordered));
         if self.analyser.owners[&id] == scope {
@@ -214,12 +271,27 @@ impl Writer<'_> {
             Class::Procedure(None) => format!("procedure({})", ty.unwrap_or_default()),
             _ => ty.unwrap_or_default(),
         }];
-        words.extend(SIMPLE_ATTRIBUTES.iter().filter(|known| symbol.has(known.1) && !(known.1 == Attrs::SAVE && symbol.has(Attrs::COMMON))).map(|known| known.0.into()));
+        words.extend(
+            SIMPLE_ATTRIBUTES
+                .iter()
+                .filter(|known| symbol.has(known.1) && !(known.1 == Attrs::SAVE && symbol.has(Attrs::COMMON)))
+                .map(|known| known.0.into()),
+        );
         words.extend(symbol.has(Attrs::IN | Attrs::OUT).then(|| {
-            format!("intent({}{})", if symbol.has(Attrs::IN) { "in" } else { "" }, if symbol.has(Attrs::OUT) { "out" } else { "" })
+            format!(
+                "intent({}{})",
+                if symbol.has(Attrs::IN) { "in" } else { "" },
+                if symbol.has(Attrs::OUT) { "out" } else { "" }
+            )
         }));
         words.extend(symbol.has(Attrs::PRIVATE).then(|| "private".into()));
-        words.extend(symbol.link_name.iter().filter(|_| symbol.has(Attrs::BIND_C)).map(|label| format!("bind(c,name=\"{label}\")")));
+        words.extend(
+            symbol
+                .link_name
+                .iter()
+                .filter(|_| symbol.has(Attrs::BIND_C))
+                .map(|label| format!("bind(c,name=\"{label}\")")),
+        );
         let value = match &symbol.class {
             Class::Constant(value) => {
                 words.push("parameter".into());
@@ -232,11 +304,19 @@ impl Writer<'_> {
             Shape::Open(lower) if symbol.has(Attrs::INDIRECT) => format!("({})", join(lower, |_| ":".into())),
             Shape::Open(lower) => format!("({})", join(lower, |lower| printer.expr(lower) + ":")),
             Shape::Explicit(bounds) => {
-                format!("({})", join(bounds, |(lower, upper)| format!("{}:{}", printer.expr(lower), upper.as_ref().map_or("*".into(), |upper| printer.expr(upper)))))
+                format!(
+                    "({})",
+                    join(bounds, |(lower, upper)| format!(
+                        "{}:{}",
+                        printer.expr(lower),
+                        upper.as_ref().map_or("*".into(), |upper| printer.expr(upper))
+                    ))
+                )
             }
         };
         let mark = if symbol.has(Attrs::POINTER) { "=>" } else { "=" };
-        let value = value.map(|value| format!("{mark}{}", printer.constant(value, symbol.data_type()))).unwrap_or_default();
+        let value =
+            value.map(|value| format!("{mark}{}", printer.constant(value, symbol.data_type()))).unwrap_or_default();
         format!("{}::{}{bounds}{value}", words.join(","), symbol.name)
     }
 
@@ -245,20 +325,39 @@ impl Writer<'_> {
         let signature = symbol.signature.as_ref().expect("only procedures with a signature are written");
         let scope = &self.analyser.scopes[self.analyser.procedure_scopes[&id]];
         let has = |attrs: Attrs| signature.attrs.contains(attrs);
-        let prefixes = [(has(Attrs::RECURSIVE), "recursive "), (has(Attrs::PURE), "pure "), (has(Attrs::ELEMENTAL) && !has(Attrs::PURE), "impure "), (has(Attrs::ELEMENTAL), "elemental ")];
+        let prefixes = [
+            (has(Attrs::RECURSIVE), "recursive "),
+            (has(Attrs::PURE), "pure "),
+            (has(Attrs::ELEMENTAL) && !has(Attrs::PURE), "impure "),
+            (has(Attrs::ELEMENTAL), "elemental "),
+        ];
         let mut heading: String = prefixes.iter().filter(|prefix| prefix.0).map(|prefix| prefix.1).collect();
         let keyword = if signature.result.is_some() { "function" } else { "subroutine" };
         heading += &format!("{keyword} {}({})", symbol.name, join(&signature.dummies, |&dummy| self.symbol(dummy)));
         match &symbol.link_name {
             _ if !has(Attrs::BIND_C) => {}
-            Some(label) if !symbol.has(Attrs::ABSTRACT | Attrs::DUMMY | Attrs::POINTER) => heading += &format!(" bind(c,name=\"{label}\")"),
+            Some(label) if !symbol.has(Attrs::ABSTRACT | Attrs::DUMMY | Attrs::POINTER) => {
+                heading += &format!(" bind(c,name=\"{label}\")")
+            }
             _ => heading += " bind(c)",
         }
-        heading.extend(signature.result.map(|result| self.symbol(result)).filter(|result| *result != symbol.name).map(|result| format!(" result({result})")));
+        heading.extend(
+            signature
+                .result
+                .map(|result| self.symbol(result))
+                .filter(|result| *result != symbol.name)
+                .map(|result| format!(" result({result})")),
+        );
         lines.push(heading);
         lines.extend((scope.kind == scope::ScopeKind::InterfaceBody).then(|| "import".into()));
         self.entities(signature.dummies.iter().chain(&signature.result).copied(), lines);
-        lines.extend(scope.directives.iter().filter(|directive| directive.leaves == [fortile_syntax::omp::Leaf::DeclareVariant]).map(omp::spell));
+        lines.extend(
+            scope
+                .directives
+                .iter()
+                .filter(|directive| directive.leaves == [fortile_syntax::omp::Leaf::DeclareVariant])
+                .map(omp::spell),
+        );
         lines.push("end".into());
     }
 }

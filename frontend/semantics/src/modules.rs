@@ -20,7 +20,10 @@ impl Analyser<'_> {
         let mut module = self.modules.remove(&name.text).unwrap_or_default();
         if !self.importing {
             if module.scope.is_some() {
-                self.diagnostics.push(Diagnostic::error(name.span, format!("module '{}' is defined twice, or used before its definition", name.text)));
+                self.diagnostics.push(Diagnostic::error(
+                    name.span,
+                    format!("module '{}' is defined twice, or used before its definition", name.text),
+                ));
             }
             if !self.diagnostics.iter().any(Diagnostic::is_error) {
                 let (contents, sum) = self.module_file(&name.text, scope);
@@ -35,7 +38,8 @@ impl Analyser<'_> {
         let name = &statement.module;
         if !self.modules.contains_key(&name.text) {
             let nature = statement.nature.as_ref().map(|nature| nature.text.as_str());
-            let builtin = self.options.builtin_sources.iter().find(|source| source.0.strip_suffix(".f90") == Some(&name.text));
+            let builtin =
+                self.options.builtin_sources.iter().find(|source| source.0.strip_suffix(".f90") == Some(&name.text));
             let candidates = self.options.module_dirs.iter().map(|folder| folder.join(format!("{}.mod", name.text)));
             let path = candidates.filter(|_| nature != Some("intrinsic")).find(|path| path.is_file());
             // Another compiler's omp_lib.mod on the include path does not replace ours.
@@ -45,40 +49,57 @@ impl Analyser<'_> {
                     self.read_module(name, file, Module { is_intrinsic: true, ..Module::default() })?;
                 }
                 (None, Some(path)) => {
-                    let bad = |why: String| Diagnostic::error(name.span, format!("cannot use '{}': {why}", path.display()));
+                    let bad =
+                        |why: String| Diagnostic::error(name.span, format!("cannot use '{}': {why}", path.display()));
                     let file = self.sources.load(&path).map_err(|error| bad(error.to_string()))?;
-                    let checksum = verified_checksum(self.sources.bytes(file)).map_err(|why| bad(why.into()).with_help("compile that module again with fortile"))?;
+                    let checksum = verified_checksum(self.sources.bytes(file))
+                        .map_err(|why| bad(why.into()).with_help("compile that module again with fortile"))?;
                     self.read_module(name, file, Module { checksum, ..Module::default() })?;
                 }
                 (None, None) => {
                     let error = Diagnostic::error(name.span, format!("cannot find module '{}'", name.text));
-                    let builtins = self.options.builtin_sources.iter().filter_map(|source| source.0.strip_suffix(".f90"));
+                    let builtins =
+                        self.options.builtin_sources.iter().filter_map(|source| source.0.strip_suffix(".f90"));
                     let known = builtins.chain(self.modules.keys().map(String::as_str));
-                    return Err(error.with_help("compile it first, and name its folder with -I").suggesting(&name.text, known));
+                    return Err(error
+                        .with_help("compile it first, and name its folder with -I")
+                        .suggesting(&name.text, known));
                 }
             }
         }
-        self.modules[&name.text].scope.map_or_else(|| fail(name.span, format!("module '{}' uses itself, or its file defines another module", name.text)), Ok)
+        self.modules[&name.text].scope.map_or_else(
+            || fail(name.span, format!("module '{}' uses itself, or its file defines another module", name.text)),
+            Ok,
+        )
     }
 
     fn read_module(&mut self, name: &Name, file: FileId, module: Module) -> Fallible {
         self.modules.insert(name.text.clone(), module);
-        let options = ScanOptions { openmp: true, builtin_includes: self.options.builtin_sources, ..ScanOptions::default() };
+        let options =
+            ScanOptions { openmp: true, builtin_includes: self.options.builtin_sources, ..ScanOptions::default() };
         let (statements, mut problems) = prescan(self.sources, file, &options);
         let (units, more) = fortile_syntax::parse(&statements);
         problems.extend(more);
-        let outer = (std::mem::replace(&mut self.importing, true), std::mem::take(&mut self.flow), std::mem::take(&mut self.diagnostics));
+        let outer = (
+            std::mem::replace(&mut self.importing, true),
+            std::mem::take(&mut self.flow),
+            std::mem::take(&mut self.diagnostics),
+        );
         units.iter().for_each(|unit| self.program_unit(unit));
         problems.append(&mut self.diagnostics);
         (self.importing, self.flow, self.diagnostics) = outer;
         for (needed, sum) in needs(self.sources.bytes(file)) {
             if self.modules.get(&needed).is_some_and(|found| !found.is_intrinsic && found.checksum != sum) {
-                let error = Diagnostic::error(name.span, format!("module '{}' was compiled against another version of module '{needed}'", name.text));
+                let error = Diagnostic::error(
+                    name.span,
+                    format!("module '{}' was compiled against another version of module '{needed}'", name.text),
+                );
                 return Err(error.with_help("compile it again"));
             }
         }
         match problems.into_iter().find(Diagnostic::is_error) {
-            Some(problem) => Err(Diagnostic::error(name.span, format!("cannot use module '{}'", name.text)).with_note(problem.span, problem.message)),
+            Some(problem) => Err(Diagnostic::error(name.span, format!("cannot use module '{}'", name.text))
+                .with_note(problem.span, problem.message)),
             None => Ok(()),
         }
     }
@@ -92,10 +113,22 @@ impl Analyser<'_> {
             let original = &rename.original;
             let Some(&symbol) = module.names.get(&original.text).filter(|_| is_visible(&original.text)) else {
                 let what = if module.names.contains_key(&original.text) { "is private to" } else { "is not in" };
-                let error = Diagnostic::error(original.span, format!("'{}' {what} module '{}'", original.text, statement.module.text));
+                let error = Diagnostic::error(
+                    original.span,
+                    format!("'{}' {what} module '{}'", original.text, statement.module.text),
+                );
                 return Err(error.suggesting(&original.text, module.names.keys().map(String::as_str)));
             };
             wanted.push((rename.local.clone(), symbol));
+            // A reduction is renamed with its operator.
+            let [old, new] = [original, &rename.local].map(|name| name.text.replacen("operator(", "reduction(", 1));
+            wanted.extend(
+                module
+                    .names
+                    .get(&old)
+                    .filter(|_| old != original.text && old != new)
+                    .map(|&reduction| (Name { text: new, span: original.span }, reduction)),
+            );
         }
         let is_renamed = |name: &str| statement.renames.iter().any(|rename| rename.original.text == name);
         for (name, &symbol) in &module.names {
@@ -116,16 +149,28 @@ impl Analyser<'_> {
         };
         let (old, new) = (self.symbol(earlier), self.symbol(symbol));
         let merged = match (&old.class, &new.class) {
-            (Class::Generic(..) | Class::Procedure(_) | Class::Type(_), Class::Generic(specifics, ty)) => return self.extend_generic(name, specifics.clone(), *ty),
-            (Class::Generic(..), Class::Procedure(_) | Class::Type(_)) | (Class::Common(_), _) | (Class::Intrinsic(_), Class::Intrinsic(_)) => return Ok(()),
+            (Class::Generic(..) | Class::Procedure(_) | Class::Type(_), Class::Generic(specifics, ty)) => {
+                return self.extend_generic(name, specifics.clone(), *ty);
+            }
+            (Class::Generic(..), Class::Procedure(_) | Class::Type(_))
+            | (Class::Common(_), _)
+            | (Class::Intrinsic(_), Class::Intrinsic(_)) => return Ok(()),
             (Class::Reductions(first), Class::Reductions(second)) => Class::Reductions([&first[..], second].concat()),
-            (Class::Procedure(_), Class::Procedure(_)) if old.link_name.is_some() && old.link_name == new.link_name => return Ok(()),
-            _ if old.module == self.scopes[self.scope].module && self.owners[&earlier] == self.scope && !matches!(old.class, Class::Unusable(_)) => {
+            (Class::Procedure(_), Class::Procedure(_)) if old.link_name.is_some() && old.link_name == new.link_name => {
+                return Ok(());
+            }
+            _ if old.module == self.scopes[self.scope].module
+                && self.owners[&earlier] == self.scope
+                && !matches!(old.class, Class::Unusable(_)) =>
+            {
                 return Err(self.redeclared(name, earlier));
             }
             _ => {
                 let [first, second] = [old, new].map(|symbol| symbol.module.clone().unwrap_or_default());
-                Class::Unusable(format!("'{}' is ambiguous: modules '{first}' and '{second}' both provide it", name.text))
+                Class::Unusable(format!(
+                    "'{}' is ambiguous: modules '{first}' and '{second}' both provide it",
+                    name.text
+                ))
             }
         };
         let id = self.new_symbol(name, merged);
@@ -136,7 +181,8 @@ impl Analyser<'_> {
 
 fn verified_checksum(bytes: &[u8]) -> Result<u64, &'static str> {
     let foreign = "it is not a module file in version 1 of the format of fortile and flang";
-    let (written, body) = bytes.strip_prefix(HEADER.as_bytes()).and_then(|rest| rest.split_at_checked(17)).ok_or(foreign)?;
+    let (written, body) =
+        bytes.strip_prefix(HEADER.as_bytes()).and_then(|rest| rest.split_at_checked(17)).ok_or(foreign)?;
     let sum = checksum(body);
     if written == format!("{sum:016x}\n").as_bytes() { Ok(sum) } else { Err("its checksum is wrong") }
 }

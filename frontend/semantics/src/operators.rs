@@ -24,14 +24,21 @@ impl Analyser<'_> {
         let Some(first) = arrays.next() else { return Ok(0) };
         for other in arrays {
             if other.rank != first.rank {
-                let error = Diagnostic::error(other.span, format!("this has rank {} where rank {} is needed", other.rank, first.rank));
+                let error = Diagnostic::error(
+                    other.span,
+                    format!("this has rank {} where rank {} is needed", other.rank, first.rank),
+                );
                 return Err(error.with_note(first.span, format!("this has rank {}", first.rank)));
             }
             // Long chains of operations would make the search for extents quadratic.
             let is_chain = matches!(first.kind, ExprKind::Binary(..));
-            let mut pairs = (!is_chain).then(|| self.program.static_shape(first).into_iter().zip(self.program.static_shape(other))).into_iter().flatten();
+            let mut pairs = (!is_chain)
+                .then(|| self.program.static_shape(first).into_iter().zip(self.program.static_shape(other)))
+                .into_iter()
+                .flatten();
             if let Some((Some(a), Some(b))) = pairs.find(|pair| matches!(pair, (Some(a), Some(b)) if a != b)) {
-                return Err(Diagnostic::error(other.span, format!("this has an extent of {b} where {a} is needed")).with_note(first.span, format!("this has {a}")));
+                return Err(Diagnostic::error(other.span, format!("this has an extent of {b} where {a} is needed"))
+                    .with_note(first.span, format!("this has {a}")));
             }
         }
         Ok(first.rank)
@@ -40,8 +47,15 @@ impl Analyser<'_> {
     pub fn unary(&mut self, operator: &Operator, operand: Expr, span: Span) -> Fallible<Expr> {
         match operator {
             Operator::Add if operand.ty.is_numeric() => Ok(self.parenthesised(operand)),
-            Operator::Subtract | Operator::Not if if *operator == Operator::Not { operand.ty.is_logical() } else { operand.ty.is_numeric() } => {
-                Ok(self.folded(Expr { ty: operand.ty, rank: operand.rank, span, kind: ExprKind::Unary(operator.clone(), Box::new(operand)) }))
+            Operator::Subtract | Operator::Not
+                if if *operator == Operator::Not { operand.ty.is_logical() } else { operand.ty.is_numeric() } =>
+            {
+                Ok(self.folded(Expr {
+                    ty: operand.ty,
+                    rank: operand.rank,
+                    span,
+                    kind: ExprKind::Unary(operator.clone(), Box::new(operand)),
+                }))
             }
             _ => self.defined_operation(operator, vec![operand], span),
         }
@@ -54,31 +68,44 @@ impl Analyser<'_> {
         } else if right.ty == Type::Typeless && left.ty.is_integer() {
             right = self.assignable(right, left.ty)?;
         }
-        let common = common_type(left.ty, right.ty).or((left.ty == Type::Character && right.ty == Type::Character).then_some(Type::Character));
+        let common = common_type(left.ty, right.ty)
+            .or((left.ty == Type::Character && right.ty == Type::Character).then_some(Type::Character));
         let types = common.and_then(|common| match (operator, common) {
             (Add | Subtract | Multiply | Divide | Power, _) if common.is_numeric() => Some((common, common)),
-            (Eq | Ne, Type::Complex(_)) | (Eq | Ne | Lt | Le | Gt | Ge, Type::Integer(_) | Type::Real(_) | Type::Character) => Some((common, Type::LOGICAL)),
+            (Eq | Ne, Type::Complex(_))
+            | (Eq | Ne | Lt | Le | Gt | Ge, Type::Integer(_) | Type::Real(_) | Type::Character) => {
+                Some((common, Type::LOGICAL))
+            }
             (And | Or | Eqv | Neqv, Type::Logical(_)) | (Concat, Type::Character) => Some((common, common)),
             _ => None,
         });
         let ranks_differ = left.rank != right.rank && left.rank > 0 && right.rank > 0;
-        let Some((common, ty)) = types.filter(|_| !ranks_differ || self.lookup(&operator.generic_name()).is_none()) else {
+        let Some((common, ty)) = types.filter(|_| !ranks_differ || self.lookup(&operator.generic_name()).is_none())
+        else {
             return self.defined_operation(operator, vec![left, right], span);
         };
         let rank = self.conformable_rank([&left, &right])?;
         let keeps_exponent = *operator == Power && right.ty.is_integer() && !common.is_integer();
         let right = if keeps_exponent { right } else { self.convert(right, common) };
-        Ok(self.folded(Expr { kind: ExprKind::Binary(operator.clone(), Box::new(self.convert(left, common)), Box::new(right)), ty, rank, span }))
+        Ok(self.folded(Expr {
+            kind: ExprKind::Binary(operator.clone(), Box::new(self.convert(left, common)), Box::new(right)),
+            ty,
+            rank,
+            span,
+        }))
     }
 
     fn defined_operation(&mut self, operator: &Operator, operands: Vec<Expr>, span: Span) -> Fallible<Expr> {
         let actuals: Vec<Actual> = operands.into_iter().map(Actual::from).collect();
-        if let Some(specific) = self.lookup(&operator.generic_name()).and_then(|generic| self.choose_specific(generic, &actuals)) {
+        if let Some(specific) =
+            self.lookup(&operator.generic_name()).and_then(|generic| self.choose_specific(generic, &actuals))
+        {
             return self.function_call(self.procedure_expr(specific, span), actuals, span);
         }
         let types: Vec<String> = actuals.iter().map(|actual| self.program.describe_type(actual.value.ty)).collect();
         let message = format!("'{}' is not defined for {}", operator.spelling(), types.join(" and "));
-        if matches!(operator, Operator::Eq | Operator::Ne) && actuals.iter().all(|actual| actual.value.ty.is_logical()) {
+        if matches!(operator, Operator::Eq | Operator::Ne) && actuals.iter().all(|actual| actual.value.ty.is_logical())
+        {
             return Err(Diagnostic::error(span, message).with_help("compare logicals with .eqv. or .neqv."));
         }
         fail(span, message)

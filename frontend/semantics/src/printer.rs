@@ -62,12 +62,16 @@ impl Printer<'_> {
     pub fn constant(&self, value: &Constant, ty: Type) -> String {
         let kind = ty.kind();
         match value {
-            Constant::Integer(value) if *value == i64::MIN >> (64 - 8 * kind) => format!("({}_{kind}-1_{kind})", value + 1),
+            Constant::Integer(value) if *value == i64::MIN >> (64 - 8 * kind) => {
+                format!("({}_{kind}-1_{kind})", value + 1)
+            }
             Constant::Integer(value) => format!("{value}_{kind}"),
             Constant::Real(value) if value.is_nan() => format!("(0._{kind}/0._{kind})"),
             Constant::Real(value) if value.is_infinite() => format!("({}._{kind}/0._{kind})", value.signum()),
             Constant::Real(value) => format!("{value:e}_{kind}"),
-            Constant::Complex(real, imaginary) => format!("({})", join([real, imaginary], |part| self.constant(&Constant::Real(*part), ty))),
+            Constant::Complex(real, imaginary) => {
+                format!("({})", join([real, imaginary], |part| self.constant(&Constant::Real(*part), ty)))
+            }
             Constant::Logical(value) => format!(".{value}._{kind}"),
             Constant::Text(text) => quote(text),
             Constant::Null => "null()".into(),
@@ -77,15 +81,24 @@ impl Printer<'_> {
             }),
             Constant::Array(extents, elements) => {
                 let length = || elements.first().and_then(Constant::as_text).map_or(0, <[u8]>::len).to_string();
-                let vector = format!("[{}::{}]", self.constructor_type(ty, length), join(elements.iter(), |element| self.constant(element, ty)));
-                if extents.len() == 1 { vector } else { format!("reshape({vector},shape=[{}])", join(extents.iter(), i64::to_string)) }
+                let vector = format!(
+                    "[{}::{}]",
+                    self.constructor_type(ty, length),
+                    join(elements.iter(), |element| self.constant(element, ty))
+                );
+                if extents.len() == 1 {
+                    vector
+                } else {
+                    format!("reshape({vector},shape=[{}])", join(extents.iter(), i64::to_string))
+                }
             }
         }
     }
 
     fn structure(&self, ty: Type, value: impl Fn(usize, &Symbol) -> Option<String>) -> String {
         let components = self.program.components(ty).iter().map(|&id| &self.program.symbols[id]).enumerate();
-        let given = components.filter_map(|(index, component)| Some(format!("{}={}", component.name, value(index, component)?)));
+        let given = components
+            .filter_map(|(index, component)| Some(format!("{}={}", component.name, value(index, component)?)));
         format!("{}({})", self.constructor_type(ty, String::new), join(given, |text| text))
     }
 
@@ -95,7 +108,11 @@ impl Printer<'_> {
 
     fn operand(&self, expr: &Expr) -> String {
         let text = self.expr(expr);
-        if matches!(expr.kind, ExprKind::Unary(..) | ExprKind::Binary(..)) || text.starts_with('-') { format!("({text})") } else { text }
+        if matches!(expr.kind, ExprKind::Unary(..) | ExprKind::Binary(..)) || text.starts_with('-') {
+            format!("({text})")
+        } else {
+            text
+        }
     }
 
     pub fn expr(&self, expr: &Expr) -> String {
@@ -103,7 +120,9 @@ impl Printer<'_> {
             ExprKind::Constant(value) => self.constant(value, expr.ty),
             ExprKind::Symbol(id) => self.names.symbol(*id),
             ExprKind::Component(base, id) => format!("{}%{}", self.expr(base), self.program.symbols[*id].name),
-            ExprKind::ComplexPart(base, imaginary) => format!("{}%{}", self.expr(base), if *imaginary { "im" } else { "re" }),
+            ExprKind::ComplexPart(base, imaginary) => {
+                format!("{}%{}", self.expr(base), if *imaginary { "im" } else { "re" })
+            }
             ExprKind::Index(base, subscripts) => {
                 let subscript = |subscript: &Subscript| match subscript {
                     Subscript::Value(value) => self.expr(value),
@@ -114,7 +133,9 @@ impl Printer<'_> {
                 };
                 format!("{}({})", self.expr(base), join(subscripts, subscript))
             }
-            ExprKind::Substring(base, first, last) => format!("{}({}:{})", self.expr(base), self.optional(first.as_deref()), self.optional(last.as_deref())),
+            ExprKind::Substring(base, first, last) => {
+                format!("{}({}:{})", self.expr(base), self.optional(first.as_deref()), self.optional(last.as_deref()))
+            }
             ExprKind::Paren(inner) => format!("({})", self.expr(inner)),
             ExprKind::Let(_, body) => self.expr(body),
             ExprKind::Convert(inner) => {
@@ -127,17 +148,36 @@ impl Printer<'_> {
                 format!("{name}({},kind={})", self.expr(inner), expr.ty.kind())
             }
             ExprKind::Unary(operator, operand) => format!("{}{}", operator.spelling(), self.operand(operand)),
-            ExprKind::Binary(operator, left, right) => format!("{}{}{}", self.operand(left), operator.spelling(), self.operand(right)),
+            ExprKind::Binary(operator, left, right) => {
+                format!("{}{}{}", self.operand(left), operator.spelling(), self.operand(right))
+            }
             ExprKind::Intrinsic(intrinsic, args) => {
                 let dummies = intrinsic.dummies();
                 let given = args.iter().enumerate().filter_map(|(index, arg)| Some((index, arg.as_ref()?)));
-                let keyword = |index: usize| dummies.get(index).filter(|_| args[..index].iter().any(Option::is_none)).map(|dummy| format!("{}=", dummy.name));
-                format!("{}({})", intrinsic.name(), join(given, |(index, arg)| keyword(index).unwrap_or_default() + &self.expr(arg)))
+                let keyword = |index: usize| {
+                    dummies
+                        .get(index)
+                        .filter(|_| args[..index].iter().any(Option::is_none))
+                        .map(|dummy| format!("{}=", dummy.name))
+                };
+                format!(
+                    "{}({})",
+                    intrinsic.name(),
+                    join(given, |(index, arg)| keyword(index).unwrap_or_default() + &self.expr(arg))
+                )
             }
             ExprKind::Call(call) => {
                 let given = call.args.iter().enumerate().filter_map(|(index, arg)| Some((index, arg.as_ref()?)));
-                let keyword = |index: usize| call.signature.as_ref().map(|signature| format!("{}=", self.program.symbols[signature.dummies[index]].name));
-                format!("{}({})", self.expr(&call.callee), join(given, |(index, arg)| keyword(index).unwrap_or_default() + &self.expr(arg)))
+                let keyword = |index: usize| {
+                    call.signature
+                        .as_ref()
+                        .map(|signature| format!("{}=", self.program.symbols[signature.dummies[index]].name))
+                };
+                format!(
+                    "{}({})",
+                    self.expr(&call.callee),
+                    join(given, |(index, arg)| keyword(index).unwrap_or_default() + &self.expr(arg))
+                )
             }
             ExprKind::Constructor(items, length) => {
                 let ty = length.as_ref().map(|length| self.constructor_type(expr.ty, || self.expr(length)) + "::");
@@ -145,7 +185,11 @@ impl Printer<'_> {
             }
             ExprKind::ImpliedDo(items, control) => {
                 let variable = &self.program.symbols[control.variable].name;
-                format!("({},{variable}={})", join(items, |item| self.expr(item)), join(control.bounds(), |bound| self.expr(bound)))
+                format!(
+                    "({},{variable}={})",
+                    join(items, |item| self.expr(item)),
+                    join(control.bounds(), |bound| self.expr(bound))
+                )
             }
             ExprKind::Structure(values) => self.structure(expr.ty, |index, _| Some(self.expr(&values[index]))),
         }

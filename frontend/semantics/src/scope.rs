@@ -39,6 +39,8 @@ pub struct Scope {
     /// The start of the link names of what is declared here.
     pub prefix: String,
     pub module: Option<String>,
+    /// The types of the integers that are declared here, for a dummy argument that a bound uses before then.
+    pub announced_types: HashMap<String, ast::TypeSpec>,
     pub saves_all: bool,
     pub private_by_default: bool,
     /// Whether each name that has an access attribute is private.
@@ -56,7 +58,8 @@ pub struct Scope {
 impl Scope {
     pub fn global(options: &Options) -> Scope {
         let real = Type::Real(if options.default_real_8 { 8 } else { 4 });
-        let rule = |letter: u8| (letter, (if (b'i'..=b'n').contains(&letter) { Type::INTEGER } else { real }, Length::None));
+        let rule =
+            |letter: u8| (letter, (if (b'i'..=b'n').contains(&letter) { Type::INTEGER } else { real }, Length::None));
         let implicit = (b'a'..=b'z').filter(|_| !options.implicit_none).map(rule).collect();
         Scope { implicit, prefix: "_Q".into(), ..Scope::default() }
     }
@@ -82,7 +85,8 @@ impl Analyser<'_> {
     pub fn new_scope(&mut self, kind: ScopeKind, parent: ScopeId, mangled: &str) -> ScopeId {
         let host = &self.scopes[parent];
         let rules = if kind == ScopeKind::InterfaceBody { &self.scopes[self.global_scope()] } else { host };
-        let (implicit, prefix, module) = (rules.implicit.clone(), format!("{}{mangled}", host.prefix), host.module.clone());
+        let (implicit, prefix, module) =
+            (rules.implicit.clone(), format!("{}{mangled}", host.prefix), host.module.clone());
         self.scopes.alloc(Scope { kind, parent: Some(parent), implicit, prefix, module, ..Scope::default() })
     }
 
@@ -112,7 +116,8 @@ impl Analyser<'_> {
             if let Some(&symbol) = scope.names.get(name) {
                 return Some(symbol);
             }
-            let imported = scope.imports.as_ref().is_some_and(|names| names.is_empty() || names.iter().any(|known| known == name));
+            let imported =
+                scope.imports.as_ref().is_some_and(|names| names.is_empty() || names.iter().any(|known| known == name));
             if scope.kind == ScopeKind::InterfaceBody && !imported && !self.importing {
                 break;
             }
@@ -125,7 +130,14 @@ impl Analyser<'_> {
         let scope = &self.scopes[self.scope];
         let in_module = scope.kind == ScopeKind::Module;
         let attrs = if in_module { Attrs::MODULE } else { Attrs::empty() };
-        let symbol = Symbol { name: name.text.clone(), span: name.span, class, attrs, module: scope.module.clone(), ..Symbol::default() };
+        let symbol = Symbol {
+            name: name.text.clone(),
+            span: name.span,
+            class,
+            attrs,
+            module: scope.module.clone(),
+            ..Symbol::default()
+        };
         let id = self.program.symbols.alloc(symbol);
         self.current().declared.push(id);
         self.owners.insert(id, self.scope);
@@ -145,7 +157,9 @@ impl Analyser<'_> {
     pub fn redeclared(&self, name: &Name, earlier: SymbolId) -> Diagnostic {
         let error = Diagnostic::error(name.span, format!("'{}' is already declared", name.text));
         match &self.symbol(earlier).module {
-            Some(module) if self.owners[&earlier] != self.scope => error.with_help(format!("it comes from module '{module}'")),
+            Some(module) if self.owners[&earlier] != self.scope => {
+                error.with_help(format!("it comes from module '{module}'"))
+            }
             _ => error.with_note(self.symbol(earlier).span, "declared here"),
         }
     }
@@ -178,16 +192,20 @@ impl Analyser<'_> {
 
     pub fn note_use(&mut self, id: SymbolId) {
         let owner = self.unit_of(self.owners[&id]);
-        if owner != self.unit_of(self.scope) && matches!(self.scopes[owner].kind, ScopeKind::Main | ScopeKind::Procedure) {
+        if owner != self.unit_of(self.scope)
+            && matches!(self.scopes[owner].kind, ScopeKind::Main | ScopeKind::Procedure)
+        {
             self.symbol_mut(id).attrs |= Attrs::CAPTURED;
         }
     }
 
     pub fn implicit_type(&self, scope: ScopeId, name: &Name) -> Fallible<(Type, Length)> {
         self.scopes[scope].implicit.get(&name.text.as_bytes()[0]).cloned().ok_or_else(|| {
-            let visible = self.ancestors(self.scope).flat_map(|scope| self.scopes[scope].names.keys()).map(String::as_str);
+            let visible =
+                self.ancestors(self.scope).flat_map(|scope| self.scopes[scope].names.keys()).map(String::as_str);
             let intrinsics = Intrinsic::ALL.iter().map(|intrinsic| intrinsic.name());
-            Diagnostic::error(name.span, format!("'{}' has no declared type", name.text)).suggesting(&name.text, visible.chain(intrinsics))
+            Diagnostic::error(name.span, format!("'{}' has no declared type", name.text))
+                .suggesting(&name.text, visible.chain(intrinsics))
         })
     }
 
@@ -197,7 +215,10 @@ impl Analyser<'_> {
         if let Some(ty) = symbol.ty {
             return Ok(ty);
         }
-        let outcome = self.implicit_type(self.owners[&id], &Name { text: symbol.name.clone(), span: symbol.span });
+        let (name, owner) = (Name { text: symbol.name.clone(), span: symbol.span }, self.owners[&id]);
+        let announced =
+            symbol.has(Attrs::DUMMY).then(|| self.scopes[owner].announced_types.remove(&name.text)).flatten();
+        let outcome = announced.map_or(self.implicit_type(owner, &name), |spec| self.type_spec(&spec));
         // A type is given even on failure, so that the name is reported once.
         let (ty, length) = outcome.clone().unwrap_or((Type::INTEGER, Length::None));
         let symbol = self.symbol_mut(id);

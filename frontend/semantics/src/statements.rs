@@ -64,7 +64,11 @@ impl Analyser<'_> {
             let is_loop = matches!(statement.kind, ast::StmtKind::Do(..));
             let exit = (is_loop || statement.name.is_some()).then(|| self.flow.new_label());
             let cycle = is_loop.then(|| self.flow.new_label());
-            self.flow.enclosing.extend(exit.map(|exit| Enclosing { name: statement.name.as_ref().map(|name| name.text.clone()), exit, cycle }));
+            self.flow.enclosing.extend(exit.map(|exit| Enclosing {
+                name: statement.name.as_ref().map(|name| name.text.clone()),
+                exit,
+                cycle,
+            }));
             let outcome = self.statement(&statement.kind, span);
             block.extend(self.recover(outcome).flatten().map(|kind| kind.at(span)));
             self.flow.enclosing.pop_if(|_| exit.is_some());
@@ -78,8 +82,12 @@ impl Analyser<'_> {
         Ok(Some(match written {
             Written::Continue | Written::Format(_) => return Ok(None),
             Written::Declaration(declaration) => match &**declaration {
-                Declaration::Data(sets) => return sets.iter().try_for_each(|(objects, values)| self.data_set(objects, values)).map(|()| None),
-                Declaration::Directive(directive) if directive.leaves == [fortile_syntax::omp::Leaf::Allocate] => return self.declarative_directive(directive).map(|()| None),
+                Declaration::Data(sets) => {
+                    return sets.iter().try_for_each(|(objects, values)| self.data_set(objects, values)).map(|()| None);
+                }
+                Declaration::Directive(directive) if directive.leaves == [fortile_syntax::omp::Leaf::Allocate] => {
+                    return self.declarative_directive(directive).map(|()| None);
+                }
                 _ => return fail(span, "a declaration cannot follow an executable statement"),
             },
             Written::Assign(target, value) => {
@@ -96,7 +104,11 @@ impl Analyser<'_> {
             Written::Associate(names, body) => {
                 let selectors: Vec<Expr> = names.iter().map(|name| self.value(&name.1)).collect::<Fallible<_>>()?;
                 self.in_construct(|this| {
-                    let bound = names.iter().zip(selectors).map(|(name, selector)| this.associate_name(&name.0, selector)).collect::<Fallible<_>>()?;
+                    let bound = names
+                        .iter()
+                        .zip(selectors)
+                        .map(|(name, selector)| this.associate_name(&name.0, selector))
+                        .collect::<Fallible<_>>()?;
                     Ok(StmtKind::Associate(bound, this.block(body)))
                 })?
             }
@@ -109,21 +121,37 @@ impl Analyser<'_> {
                 })
             }
             Written::Exit(name) => StmtKind::Goto(self.enclosing(name.as_ref(), span)?.exit),
-            Written::Cycle(name) => StmtKind::Goto(self.enclosing(name.as_ref(), span)?.cycle.map_or_else(|| fail(span, "only a loop can be cycled"), Ok)?),
+            Written::Cycle(name) => StmtKind::Goto(
+                self.enclosing(name.as_ref(), span)?
+                    .cycle
+                    .map_or_else(|| fail(span, "only a loop can be cycled"), Ok)?,
+            ),
             Written::Goto(label) => StmtKind::Goto(*label),
             Written::ComputedGoto(labels, selector) => {
                 let selector = self.integer(selector)?;
-                self.jump_by_value(selector, labels.iter().zip(1..).map(|(&label, value)| (Operator::Eq, value, label)).collect())?
+                self.jump_by_value(
+                    selector,
+                    labels.iter().zip(1..).map(|(&label, value)| (Operator::Eq, value, label)).collect(),
+                )?
             }
             Written::ArithmeticIf(selector, [negative, zero, positive]) => {
-                let selector = self.scalar_of(selector, "integer or real", |ty| matches!(ty, Type::Integer(_) | Type::Real(_)))?;
-                self.jump_by_value(selector, vec![(Operator::Lt, 0, *negative), (Operator::Eq, 0, *zero), (Operator::Ne, 0, *positive)])?
+                let selector =
+                    self.scalar_of(selector, "integer or real", |ty| matches!(ty, Type::Integer(_) | Type::Real(_)))?;
+                self.jump_by_value(
+                    selector,
+                    vec![(Operator::Lt, 0, *negative), (Operator::Eq, 0, *zero), (Operator::Ne, 0, *positive)],
+                )?
             }
             Written::Return(None) => StmtKind::Goto(RETURN_LABEL),
             Written::Return(Some(_)) => return unsupported(span, "alternate returns"),
             Written::Stop { is_error, code, quiet } => StmtKind::Stop {
                 is_error: *is_error,
-                code: code.as_ref().map(|code| self.scalar_of(code, "integer or character", |ty| ty.is_integer() || ty == Type::Character)).transpose()?,
+                code: code
+                    .as_ref()
+                    .map(|code| {
+                        self.scalar_of(code, "integer or character", |ty| ty.is_integer() || ty == Type::Character)
+                    })
+                    .transpose()?,
                 quiet: quiet.as_ref().map(|quiet| self.condition(quiet)).transpose()?,
             },
             Written::Allocate(spec, args) => self.allocate(spec.as_ref(), args)?,
@@ -137,15 +165,19 @@ impl Analyser<'_> {
     fn assignment_target(&mut self, written: &ast::Expr) -> Fallible<Expr> {
         match written.as_call() {
             Some((name, _)) if self.lookup(&name.text).is_none() => {
-                let visible = self.ancestors(self.scope).flat_map(|scope| self.scopes[scope].names.keys()).map(String::as_str);
-                Err(Diagnostic::error(name.span, format!("'{}' is not a declared array", name.text)).suggesting(&name.text, visible))
+                let visible =
+                    self.ancestors(self.scope).flat_map(|scope| self.scopes[scope].names.keys()).map(String::as_str);
+                Err(Diagnostic::error(name.span, format!("'{}' is not a declared array", name.text))
+                    .suggesting(&name.text, visible))
             }
             _ => self.definable(written),
         }
     }
 
     pub fn assignment(&mut self, target: Expr, value: Expr, span: Span) -> Fallible<StmtKind> {
-        let is_intrinsic = !matches!(target.ty, Type::Derived(_)) && (value.rank == 0 || value.rank == target.rank) && self.assignable(value.clone(), target.ty).is_ok();
+        let is_intrinsic = !matches!(target.ty, Type::Derived(_))
+            && (value.rank == 0 || value.rank == target.rank)
+            && self.assignable(value.clone(), target.ty).is_ok();
         if let Some(generic) = self.lookup("assignment(=)").filter(|_| !is_intrinsic) {
             let actuals = vec![Actual::from(target.clone()), self.parenthesised(value.clone()).into()];
             if let Some(specific) = self.choose_specific(generic, &actuals) {
@@ -198,11 +230,22 @@ impl Analyser<'_> {
         for arg in header.iter().filter(|arg| !names_type(arg)) {
             match (&arg.keyword, &arg.value) {
                 (Some(name), ArgValue::Range(Some(lower), Some(upper), step)) if mask.is_none() => {
-                    let variable = if let Some((ty, _)) = ty { self.typed_variable(name, ty)? } else { self.statement_entity(name)? };
-                    let control = ast::LoopControl { variable: name.clone(), lower: lower.clone(), upper: upper.clone(), step: step.as_deref().cloned() };
+                    let variable = if let Some((ty, _)) = ty {
+                        self.typed_variable(name, ty)?
+                    } else {
+                        self.statement_entity(name)?
+                    };
+                    let control = ast::LoopControl {
+                        variable: name.clone(),
+                        lower: lower.clone(),
+                        upper: upper.clone(),
+                        step: step.as_deref().cloned(),
+                    };
                     loops.insert(0, self.loop_control(&control, variable)?);
                 }
-                (None, ArgValue::Expr(written)) if mask.is_none() && !loops.is_empty() => mask = Some(self.condition(written)?),
+                (None, ArgValue::Expr(written)) if mask.is_none() && !loops.is_empty() => {
+                    mask = Some(self.condition(written)?)
+                }
                 _ => return fail(arg.span, "expected 'index = first:last[:step]'"),
             }
         }
@@ -216,7 +259,10 @@ impl Analyser<'_> {
             match statement.kind {
                 StmtKind::Assign(..) | StmtKind::Forall(..) | StmtKind::Label(_) => {}
                 StmtKind::Where(_) | StmtKind::PointerAssign(..) | StmtKind::Call(_) => {
-                    return unsupported(statement.span, "'where', pointer assignment and defined assignment inside 'forall'");
+                    return unsupported(
+                        statement.span,
+                        "'where', pointer assignment and defined assignment inside 'forall'",
+                    );
                 }
                 _ => return fail(statement.span, "'forall' may hold only assignments"),
             }
@@ -237,22 +283,35 @@ impl Analyser<'_> {
         Ok(match kind {
             LoopKind::Forever => StmtKind::Repeat(self.loop_body(&[], written, span)),
             LoopKind::While(condition) => {
-                let condition = self.condition(condition).and_then(|condition| self.unary(&Operator::Not, condition, span));
+                let condition =
+                    self.condition(condition).and_then(|condition| self.unary(&Operator::Not, condition, span));
                 let leave = StmtKind::Goto(self.enclosing(None, span)?.exit).at(span);
                 let body = self.loop_body(&[], written, span);
-                StmtKind::Repeat([StmtKind::If(vec![(Some(condition?), vec![leave])]).at(span)].into_iter().chain(body).collect())
+                StmtKind::Repeat(
+                    [StmtKind::If(vec![(Some(condition?), vec![leave])]).at(span)].into_iter().chain(body).collect(),
+                )
             }
             LoopKind::Counted(control) => {
                 let variable = self.variable(&control.variable)?;
-                let checked = self.check_definable(&self.symbol_expr(variable, control.variable.span)).and_then(|()| self.loop_control(control, variable));
+                let checked = self
+                    .check_definable(&self.symbol_expr(variable, control.variable.span))
+                    .and_then(|()| self.loop_control(control, variable));
                 let body = self.loop_body(&[variable], written, span);
                 StmtKind::Do(checked?, body)
             }
-            LoopKind::Concurrent { header, locality } => self.in_construct(|this| this.do_concurrent(header, locality, written, span))?,
+            LoopKind::Concurrent { header, locality } => {
+                self.in_construct(|this| this.do_concurrent(header, locality, written, span))?
+            }
         })
     }
 
-    fn do_concurrent(&mut self, header: &[Arg], locality: &[ast::Attribute], written: &[ast::Stmt], span: Span) -> Fallible<StmtKind> {
+    fn do_concurrent(
+        &mut self,
+        header: &[Arg],
+        locality: &[ast::Attribute],
+        written: &[ast::Stmt],
+        span: Span,
+    ) -> Fallible<StmtKind> {
         let (mut loops, mask) = self.index_header(header)?;
         let indices: Vec<SymbolId> = loops.iter().map(|control| control.variable).collect();
         let (mut locals, mut body, mut frozen) = (Vec::new(), Vec::new(), Vec::new());
@@ -263,13 +322,21 @@ impl Analyser<'_> {
                     // Run in order, the iterations reduce into the variable itself.
                     "shared" | "reduce" => continue,
                     "local" | "local_init" if !self.symbol(outer).has_descriptor() => {}
-                    "local" | "local_init" => return unsupported(word.span, "a local copy of a pointer or an assumed-shape array"),
-                    _ => return fail(word.span, "expected 'local', 'local_init', 'shared', 'reduce' or 'default(none)'"),
+                    "local" | "local_init" => {
+                        return unsupported(word.span, "a local copy of a pointer or an assumed-shape array");
+                    }
+                    _ => {
+                        return fail(word.span, "expected 'local', 'local_init', 'shared', 'reduce' or 'default(none)'");
+                    }
                 }
                 let local = self.statement_entity(&name?)?;
                 self.symbol_mut(local).shape = self.symbol(outer).shape.clone();
                 locals.push(local);
-                body.extend((word.text == "local_init").then(|| StmtKind::Assign(self.symbol_expr(local, span), self.symbol_expr(outer, span)).at(span)));
+                body.extend(
+                    (word.text == "local_init").then(|| {
+                        StmtKind::Assign(self.symbol_expr(local, span), self.symbol_expr(outer, span)).at(span)
+                    }),
+                );
             }
         }
         body.extend(self.loop_body(&indices, written, span));
@@ -278,7 +345,10 @@ impl Analyser<'_> {
             nest = StmtKind::If(vec![(mask, vec![nest])]).at(span);
         }
         while let Some(mut control) = loops.pop() {
-            for bound in [&mut control.lower, &mut control.upper, &mut control.step].into_iter().filter(|bound| bound.as_constant().is_none()) {
+            for bound in [&mut control.lower, &mut control.upper, &mut control.step]
+                .into_iter()
+                .filter(|bound| bound.as_constant().is_none())
+            {
                 let (name, value) = self.frozen(bound.clone())?;
                 *bound = self.symbol_expr(name, span);
                 frozen.push((name, value));
@@ -292,7 +362,10 @@ impl Analyser<'_> {
         let id = self.typed_variable(name, selector.ty)?;
         let is_variable = self.program.is_variable(&selector) && !selector.has_vector_subscript();
         let is_target = selector.path().any(|part| self.symbol(part).has(Attrs::TARGET | Attrs::POINTER));
-        let length = self.program.static_length(&selector).map_or(Length::Assumed, |length| Length::Given(Expr::integer(length, Type::INDEX, name.span)));
+        let length = self
+            .program
+            .static_length(&selector)
+            .map_or(Length::Assumed, |length| Length::Given(Expr::integer(length, Type::INDEX, name.span)));
         let symbol = self.symbol_mut(id);
         symbol.attrs |= Attrs::ASSOCIATE;
         symbol.attrs.set(Attrs::READ_ONLY, !is_variable);
@@ -315,7 +388,12 @@ impl Analyser<'_> {
         let binding = self.frozen(selector)?;
         let mut branches = Vec::new();
         for (operator, value, label) in tests {
-            let test = self.binary(&operator, self.symbol_expr(binding.0, span), Expr::integer(value, Type::INTEGER, span), span)?;
+            let test = self.binary(
+                &operator,
+                self.symbol_expr(binding.0, span),
+                Expr::integer(value, Type::INTEGER, span),
+                span,
+            )?;
             branches.push((Some(test), vec![StmtKind::Goto(label).at(span)]));
         }
         Ok(StmtKind::Associate(vec![binding], vec![StmtKind::If(branches).at(span)]))
@@ -323,14 +401,17 @@ impl Analyser<'_> {
 
     fn select(&mut self, selector: &ast::Expr, cases: &[(Option<Vec<Arg>>, Vec<ast::Stmt>)]) -> Fallible<StmtKind> {
         let span = selector.span;
-        let selector = self.scalar_of(selector, "integer, logical or character", |ty| matches!(ty, Type::Integer(_) | Type::Logical(_) | Type::Character))?;
+        let selector = self.scalar_of(selector, "integer, logical or character", |ty| {
+            matches!(ty, Type::Integer(_) | Type::Logical(_) | Type::Character)
+        })?;
         let binding = self.frozen(selector)?;
         let (mut branches, mut default) = (Vec::new(), None);
         for (values, body) in cases {
             let mut any: Option<Expr> = None;
             for value in values.iter().flatten() {
                 let test = self.case_test(self.symbol_expr(binding.0, span), value)?;
-                any = Some(if let Some(earlier) = any { self.binary(&Operator::Or, earlier, test, span)? } else { test });
+                any =
+                    Some(if let Some(earlier) = any { self.binary(&Operator::Or, earlier, test, span)? } else { test });
             }
             let body = self.block(body);
             if any.is_some() {
@@ -345,7 +426,9 @@ impl Analyser<'_> {
 
     fn case_test(&mut self, selector: Expr, value: &Arg) -> Fallible<Expr> {
         let mut compare = |operator: Operator, written: &ast::Expr| {
-            let bound = self.scalar_of(written, "constant of the selector's type", |ty| std::mem::discriminant(&ty) == std::mem::discriminant(&selector.ty))?;
+            let bound = self.scalar_of(written, "constant of the selector's type", |ty| {
+                std::mem::discriminant(&ty) == std::mem::discriminant(&selector.ty)
+            })?;
             self.constant(&bound)?;
             self.binary(&operator, selector.clone(), bound, written.span)
         };
@@ -361,9 +444,16 @@ impl Analyser<'_> {
     }
 
     fn enclosing(&self, name: Option<&Name>, span: Span) -> Fallible<&Enclosing> {
-        let matches = |construct: &&Enclosing| name.map_or(construct.cycle.is_some(), |name| construct.name.as_ref() == Some(&name.text));
+        let matches = |construct: &&Enclosing| {
+            name.map_or(construct.cycle.is_some(), |name| construct.name.as_ref() == Some(&name.text))
+        };
         self.flow.enclosing.iter().rfind(matches).ok_or_else(|| {
-            Diagnostic::error(span, name.map_or("this is not inside a loop".into(), |name| format!("this is not inside a construct named '{}'", name.text)))
+            Diagnostic::error(
+                span,
+                name.map_or("this is not inside a loop".into(), |name| {
+                    format!("this is not inside a construct named '{}'", name.text)
+                }),
+            )
         })
     }
 }

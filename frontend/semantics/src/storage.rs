@@ -21,7 +21,10 @@ impl Analyser<'_> {
             for written in &set {
                 let object = self.expr(written)?;
                 let place = self.program.static_offset(&object, &mut Vec::new());
-                let allowed = |id: SymbolId| self.owners[&id] == self.scope && !self.symbol(id).has(Attrs::DUMMY | Attrs::INDIRECT | Attrs::RESULT);
+                let allowed = |id: SymbolId| {
+                    self.owners[&id] == self.scope
+                        && !self.symbol(id).has(Attrs::DUMMY | Attrs::INDIRECT | Attrs::RESULT)
+                };
                 let Some((id, offset)) = object.root().filter(|&id| allowed(id)).zip(place) else {
                     return fail(written.span, "only a local variable with constant subscripts can be equivalenced");
                 };
@@ -47,16 +50,30 @@ impl Analyser<'_> {
     fn check_variable(&self, id: SymbolId) -> Fallible {
         let symbol = self.symbol(id);
         let problem = match (&symbol.shape, &symbol.length) {
-            (Shape::Explicit(_), _) if symbol.has(Attrs::INDIRECT) => "is allocatable or a pointer, so its bounds must be ':'",
-            (Shape::Open(_), _) if !symbol.has(Attrs::INDIRECT | Attrs::DUMMY) => "has bounds ':', so it must be allocatable, a pointer or a dummy argument",
-            (shape, _) if shape.is_assumed_size() && !symbol.has(Attrs::DUMMY) => "has an assumed size, so it must be a dummy argument",
-            (_, Length::Deferred) if !symbol.has(Attrs::INDIRECT) => "has a deferred length, so it must be allocatable or a pointer",
-            (_, Length::Assumed) if !symbol.has(Attrs::DUMMY | Attrs::RESULT) => "has an assumed length, so it must be a dummy argument or a constant",
+            (Shape::Explicit(_), _) if symbol.has(Attrs::INDIRECT) => {
+                "is allocatable or a pointer, so its bounds must be ':'"
+            }
+            (Shape::Open(_), _) if !symbol.has(Attrs::INDIRECT | Attrs::DUMMY) => {
+                "has bounds ':', so it must be allocatable, a pointer or a dummy argument"
+            }
+            (shape, _) if shape.is_assumed_size() && !symbol.has(Attrs::DUMMY) => {
+                "has an assumed size, so it must be a dummy argument"
+            }
+            (_, Length::Deferred) if !symbol.has(Attrs::INDIRECT) => {
+                "has a deferred length, so it must be allocatable or a pointer"
+            }
+            (_, Length::Assumed) if !symbol.has(Attrs::DUMMY | Attrs::RESULT) => {
+                "has an assumed length, so it must be a dummy argument or a constant"
+            }
             _ if symbol.has(Attrs::OPTIONAL | Attrs::VALUE) && !symbol.has(Attrs::DUMMY) => "is not a dummy argument",
-            _ if symbol.ty == Some(Type::Typeless) && !symbol.has(Attrs::DUMMY) => "has an assumed type, so it must be a dummy argument",
+            _ if symbol.ty == Some(Type::Typeless) && !symbol.has(Attrs::DUMMY) => {
+                "has an assumed type, so it must be a dummy argument"
+            }
             _ if symbol.attrs.contains(Attrs::INDIRECT) => "cannot be both allocatable and a pointer",
             _ if symbol.specification().iter().any(|part| part.mentions(id)) => "is used in its own bounds or length",
-            _ if self.program.storage_size(symbol).is_some_and(|size| size >= MAX_OBJECT_BYTES) => "is larger than the limit of 64 TiB",
+            _ if self.program.storage_size(symbol).is_some_and(|size| size >= MAX_OBJECT_BYTES) => {
+                "is larger than the limit of 64 TiB"
+            }
             _ => return Ok(()),
         };
         fail(symbol.span, format!("'{}' {problem}", symbol.name))
@@ -66,8 +83,12 @@ impl Analyser<'_> {
     pub fn finish_scope(&mut self) -> Vec<SymbolId> {
         let errors = self.diagnostics.len();
         self.decide_variables();
-        let is_data = |symbol: &Symbol| matches!(symbol.class, Class::Variable) || (symbol.is_procedure() && symbol.has(Attrs::POINTER | Attrs::DUMMY));
-        let variables: Vec<SymbolId> = self.scopes[self.scope].declared.iter().copied().filter(|&id| is_data(self.symbol(id))).collect();
+        let is_data = |symbol: &Symbol| {
+            matches!(symbol.class, Class::Variable)
+                || (symbol.is_procedure() && symbol.has(Attrs::POINTER | Attrs::DUMMY))
+        };
+        let variables: Vec<SymbolId> =
+            self.scopes[self.scope].declared.iter().copied().filter(|&id| is_data(self.symbol(id))).collect();
         if errors == self.diagnostics.len() {
             let outcome = self.lay_out(&variables);
             self.recover(outcome);
@@ -96,7 +117,10 @@ impl Analyser<'_> {
                 let shift = -shared_byte - group[&id];
                 let conflicts = merged.1.get(&id).is_some_and(|&offset| offset != -shared_byte);
                 if conflicts || (block.is_some() && merged.0.is_some()) {
-                    return fail(self.symbol(id).span, format!("the equivalences of '{}' contradict each other", self.symbol(id).name));
+                    return fail(
+                        self.symbol(id).span,
+                        format!("the equivalences of '{}' contradict each other", self.symbol(id).name),
+                    );
                 }
                 merged.0 = merged.0.or(block);
                 merged.1.extend(group.into_iter().map(|(member, offset)| (member, offset + shift)));
@@ -117,26 +141,46 @@ impl Analyser<'_> {
 
     fn static_size(&self, id: SymbolId) -> Fallible<u64> {
         let symbol = self.symbol(id);
-        self.program.storage_size(symbol).map_or_else(|| fail(symbol.span, format!("'{}' needs constant bounds and a constant length", symbol.name)), Ok)
+        self.program.storage_size(symbol).map_or_else(
+            || fail(symbol.span, format!("'{}' needs constant bounds and a constant length", symbol.name)),
+            Ok,
+        )
     }
 
     fn is_static(&self, id: SymbolId) -> bool {
         let (symbol, scope) = (self.symbol(id), &self.scopes[self.scope]);
         let size = self.program.storage_size(symbol);
-        let owner = self.procedure_scopes.iter().find(|(_, scope)| **scope == self.scope).map(|(&owner, _)| self.symbol(owner));
-        let reentrant = || self.options.openmp.is_some() || owner.and_then(|owner| owner.signature.as_ref()).is_none_or(|signature| !signature.attrs.is_empty());
+        let owner =
+            self.procedure_scopes.iter().find(|(_, scope)| **scope == self.scope).map(|(&owner, _)| self.symbol(owner));
+        let reentrant = || {
+            self.options.openmp.is_some()
+                || owner.and_then(|owner| owner.signature.as_ref()).is_none_or(|signature| !signature.attrs.is_empty())
+        };
         match scope.kind {
             _ if symbol.has(Attrs::DUMMY | Attrs::RESULT) => false,
             _ if symbol.has(Attrs::SAVE | Attrs::MODULE | Attrs::THREADPRIVATE) => true,
-            ScopeKind::Main => symbol.has(Attrs::CAPTURED | Attrs::TARGET | Attrs::VOLATILE) || (!symbol.has(Attrs::INDIRECT) && (symbol.shape.rank() > 0 || !symbol.data_type().is_plain())),
-            _ => size.is_some_and(|size| scope.saves_all || (size > LARGEST_STACK_LOCAL && !self.program.needs_initialisation(symbol.data_type()) && !reentrant())),
+            ScopeKind::Main => {
+                symbol.has(Attrs::CAPTURED | Attrs::TARGET | Attrs::VOLATILE)
+                    || (!symbol.has(Attrs::INDIRECT) && (symbol.shape.rank() > 0 || !symbol.data_type().is_plain()))
+            }
+            _ => size.is_some_and(|size| {
+                scope.saves_all
+                    || (size > LARGEST_STACK_LOCAL
+                        && !self.program.needs_initialisation(symbol.data_type())
+                        && !reentrant())
+            }),
         }
     }
 
     fn place(&mut self, block: Option<SymbolId>, group: Group) -> Fallible {
         let members: Vec<&Symbol> = group.keys().map(|&id| self.symbol(id)).collect();
-        let (start, first) = group.iter().map(|(&id, &offset)| (offset, self.symbol(id))).min_by_key(|(offset, symbol)| (*offset, &symbol.name)).expect("a group has members");
-        if block.is_some() && !group.iter().any(|(&id, &offset)| offset == start && self.symbol(id).has(Attrs::COMMON)) {
+        let (start, first) = group
+            .iter()
+            .map(|(&id, &offset)| (offset, self.symbol(id)))
+            .min_by_key(|(offset, symbol)| (*offset, &symbol.name))
+            .expect("a group has members");
+        if block.is_some() && !group.iter().any(|(&id, &offset)| offset == start && self.symbol(id).has(Attrs::COMMON))
+        {
             return fail(first.span, "an equivalence cannot extend a common block before its start");
         }
         let mut size = 0;
@@ -159,11 +203,23 @@ impl Analyser<'_> {
         let is_threadprivate = members.iter().any(|member| member.has(Attrs::THREADPRIVATE));
         let alignment = members.iter().map(|member| self.program.alignment(member)).max().unwrap_or(1);
         let known = block.and_then(|_| self.commons.get(&link_name)).copied();
-        let id = known.unwrap_or_else(|| self.program.areas.alloc(Area { link_name: link_name.clone(), linkage, size, alignment, image: None, is_threadprivate }));
+        let id = known.unwrap_or_else(|| {
+            self.program.areas.alloc(Area {
+                link_name: link_name.clone(),
+                linkage,
+                size,
+                alignment,
+                image: None,
+                is_threadprivate,
+            })
+        });
         self.commons.extend(block.map(|_| (link_name, id)));
         let area = &mut self.program.areas[id];
         if area.is_threadprivate != is_threadprivate {
-            return fail(self.symbol(block.unwrap_or(group.keys()[0])).span, "this common block is threadprivate in one place and not in another");
+            return fail(
+                self.symbol(block.unwrap_or(group.keys()[0])).span,
+                "this common block is threadprivate in one place and not in another",
+            );
         }
         (area.size, area.alignment) = (area.size.max(size), area.alignment.max(alignment));
         for (member, offset) in group {
@@ -176,7 +232,8 @@ impl Analyser<'_> {
 
     fn write_initial_value(&mut self, id: SymbolId) -> Fallible {
         let symbol = self.symbol(id);
-        let has_default = !symbol.has(Attrs::COMMON) && (symbol.has_descriptor() || self.program.needs_initialisation(symbol.data_type()));
+        let has_default = !symbol.has(Attrs::COMMON)
+            && (symbol.has_descriptor() || self.program.needs_initialisation(symbol.data_type()));
         if self.importing || !(has_default || symbol.initial.is_some()) {
             return Ok(());
         }

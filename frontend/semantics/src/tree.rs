@@ -98,7 +98,10 @@ impl Expr {
     /// The designator that this one selects from.
     pub fn parent(&self) -> Option<&Expr> {
         match &self.kind {
-            ExprKind::Component(base, _) | ExprKind::ComplexPart(base, _) | ExprKind::Index(base, _) | ExprKind::Substring(base, ..) => Some(base),
+            ExprKind::Component(base, _)
+            | ExprKind::ComplexPart(base, _)
+            | ExprKind::Index(base, _)
+            | ExprKind::Substring(base, ..) => Some(base),
             _ => None,
         }
     }
@@ -157,7 +160,11 @@ pub enum StmtKind {
     Block(Vec<SymbolId>, Vec<Stmt>),
     Label(Label),
     Goto(Label),
-    Stop { is_error: bool, code: Option<Expr>, quiet: Option<Expr> },
+    Stop {
+        is_error: bool,
+        code: Option<Expr>,
+        quiet: Option<Expr>,
+    },
     Allocate(Box<Allocate>),
     Deallocate(Vec<Expr>, Status),
     Io(Box<Io>),

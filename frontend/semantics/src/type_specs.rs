@@ -43,8 +43,12 @@ impl Analyser<'_> {
         };
         let kind = match (&spec.parameters[..], &spec.star) {
             ([], None) => return Ok((category, Length::None)),
-            ([kind], None) if kind.keyword.as_ref().is_none_or(|keyword| keyword.text == "kind") => self.constant_argument(kind)?,
-            ([], Some(size)) => self.constant_argument(size)? / if matches!(category, Type::Complex(_)) { 2 } else { 1 },
+            ([kind], None) if kind.keyword.as_ref().is_none_or(|keyword| keyword.text == "kind") => {
+                self.constant_argument(kind)?
+            }
+            ([], Some(size)) => {
+                self.constant_argument(size)? / if matches!(category, Type::Complex(_)) { 2 } else { 1 }
+            }
             _ => return fail(spec.span, "expected one kind"),
         };
         Ok((with_kind(category, kind, spec.span)?, Length::None))
@@ -57,7 +61,8 @@ impl Analyser<'_> {
     fn character_parameters(&mut self, spec: &TypeSpec) -> Fallible<Length> {
         let mut length = Length::Given(Expr::integer(1, Type::INDEX, spec.span));
         for (position, parameter) in spec.star.as_deref().into_iter().chain(&spec.parameters).enumerate() {
-            match parameter.keyword.as_ref().map_or(if position == 0 { "len" } else { "kind" }, |keyword| &keyword.text) {
+            match parameter.keyword.as_ref().map_or(if position == 0 { "len" } else { "kind" }, |keyword| &keyword.text)
+            {
                 "len" => length = self.length(parameter)?,
                 "kind" => drop(with_kind(Type::Character, self.constant_argument(parameter)?, parameter.span)?),
                 _ => return fail(parameter.span, "expected 'len=' or 'kind='"),
@@ -80,7 +85,10 @@ impl Analyser<'_> {
             return Ok((Type::Typeless, Length::None));
         }
         let written = expression_of(arg)?;
-        let (name, parameters) = written.as_call().or(written.as_name().map(|name| (name, &[][..]))).map_or_else(|| fail(arg.span, "expected the name of a type"), Ok)?;
+        let (name, parameters) = written
+            .as_call()
+            .or(written.as_name().map(|name| (name, &[][..])))
+            .map_or_else(|| fail(arg.span, "expected the name of a type"), Ok)?;
         let keyword = match name.text.as_str() {
             "integer" => TypeKeyword::Integer,
             "real" => TypeKeyword::Real,
@@ -103,7 +111,8 @@ impl Analyser<'_> {
             Some(Class::Unusable(reason)) => fail(name.span, reason.clone()),
             _ => {
                 let known = self.program.types.values().map(|ty| ty.name.as_str());
-                Err(Diagnostic::error(name.span, format!("'{}' is not a derived type", name.text)).suggesting(&name.text, known))
+                Err(Diagnostic::error(name.span, format!("'{}' is not a derived type", name.text))
+                    .suggesting(&name.text, known))
             }
         }
     }
@@ -117,13 +126,17 @@ impl Analyser<'_> {
                 ArgValue::Star(lower) if position + 1 == dimensions.len() => (lower, None),
                 _ => return fail(dimension.span, "expected array bounds"),
             };
-            let lower = lower.as_ref().map_or(Ok(Expr::integer(1, Type::INDEX, dimension.span)), |lower| self.index(lower))?;
+            let lower =
+                lower.as_ref().map_or(Ok(Expr::integer(1, Type::INDEX, dimension.span)), |lower| self.index(lower))?;
             match (upper, &dimension.value) {
                 (None, ArgValue::Range(..)) => open.push(lower),
                 _ => explicit.push((lower, upper.map(|upper| self.index(upper)).transpose()?)),
             }
             if position >= MAX_RANK || !(explicit.is_empty() || open.is_empty()) {
-                return fail(dimension.span, format!("an array has at most {MAX_RANK} dimensions, all explicit or all ':'"));
+                return fail(
+                    dimension.span,
+                    format!("an array has at most {MAX_RANK} dimensions, all explicit or all ':'"),
+                );
             }
         }
         Ok(if open.is_empty() { Shape::Explicit(explicit) } else { Shape::Open(open) })
@@ -133,8 +146,13 @@ impl Analyser<'_> {
     pub fn same_type(&self, a: Type, b: Type) -> bool {
         let (Type::Derived(x), Type::Derived(y)) = (a, b) else { return a == b };
         let (first, second) = (&self.program.types[x], &self.program.types[y]);
-        let names = |ty: &DerivedType| ty.components.iter().map(|&id| (self.symbol(id).name.clone(), self.symbol(id).offset)).collect::<Vec<_>>();
-        x == y || (first.is_sequence && second.is_sequence && (&first.name, first.size, names(first)) == (&second.name, second.size, names(second)))
+        let names = |ty: &DerivedType| {
+            ty.components.iter().map(|&id| (self.symbol(id).name.clone(), self.symbol(id).offset)).collect::<Vec<_>>()
+        };
+        x == y
+            || (first.is_sequence
+                && second.is_sequence
+                && (&first.name, first.size, names(first)) == (&second.name, second.size, names(second)))
     }
 }
 

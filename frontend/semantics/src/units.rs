@@ -31,7 +31,11 @@ impl Analyser<'_> {
         let (kind, mangled, link_name) = match unit.heading.kind {
             UnitKind::Module => (ScopeKind::Module, format!("M{}", name.text), None),
             UnitKind::Program => (ScopeKind::Main, "F".into(), Some("_QQmain".into())),
-            UnitKind::BlockData => (ScopeKind::Procedure, format!("F{}", name.text), (!name.text.is_empty()).then(|| format!("{}_", name.text))),
+            UnitKind::BlockData => (
+                ScopeKind::Procedure,
+                format!("F{}", name.text),
+                (!name.text.is_empty()).then(|| format!("{}_", name.text)),
+            ),
             _ => (ScopeKind::Procedure, format!("F{}", name.text), Some(format!("{}_", name.text))),
         };
         self.symbol_mut(symbol).link_name = link_name;
@@ -59,10 +63,16 @@ impl Analyser<'_> {
         if symbol.link_name.is_none() {
             return;
         }
-        let earlier = self.program.procedures.iter().map(|other| self.symbol(other.symbol)).find(|other| other.link_name == symbol.link_name);
+        let earlier = self
+            .program
+            .procedures
+            .iter()
+            .map(|other| self.symbol(other.symbol))
+            .find(|other| other.link_name == symbol.link_name);
         if let Some(earlier) = earlier {
             let what = if procedure.is_main { "the main program".into() } else { format!("'{}'", symbol.name) };
-            let error = fortile_source::Diagnostic::error(symbol.span, format!("{what} is defined twice")).with_note(earlier.span, "first here");
+            let error = fortile_source::Diagnostic::error(symbol.span, format!("{what} is defined twice"))
+                .with_note(earlier.span, "first here");
             self.diagnostics.push(error);
         }
         self.program.procedures.push(procedure);
@@ -73,11 +83,15 @@ impl Analyser<'_> {
         self.within(scope, |this| {
             let heading = this.heading(&unit.heading, symbol);
             let mut signature = this.recover(heading).unwrap_or_default();
-            let announced: Vec<_> = unit.contained.iter().map(|inner| this.announce_procedure(&inner.heading)).collect();
+            let announced: Vec<_> =
+                unit.contained.iter().map(|inner| this.announce_procedure(&inner.heading)).collect();
             let result_type = unit.heading.result_type.as_ref().zip(signature.result);
             let first_executable = this.specification_part(&unit.body, result_type);
             let label = unit.heading.attributes.iter().find(|attribute| attribute.name.text == "bind");
-            if let Some(label) = label.map(|attribute| this.binding_label(attribute, &unit.heading.name.text)).and_then(|label| this.recover(label)) {
+            if let Some(label) = label
+                .map(|attribute| this.binding_label(attribute, &unit.heading.name.text))
+                .and_then(|label| this.recover(label))
+            {
                 signature.attrs |= Attrs::BIND_C;
                 if !label.is_empty() && !this.symbol(symbol).has(Attrs::INTERNAL) {
                     this.symbol_mut(symbol).link_name = Some(label);
@@ -113,7 +127,13 @@ impl Analyser<'_> {
             }
             let internal = opened.contained.into_iter().map(|inner| this.close(inner)).collect();
             let variables = this.finish_scope();
-            Procedure { symbol: opened.symbol, is_main: this.current().kind == ScopeKind::Main, variables, body, internal }
+            Procedure {
+                symbol: opened.symbol,
+                is_main: this.current().kind == ScopeKind::Main,
+                variables,
+                body,
+                internal,
+            }
         })
     }
 
@@ -156,18 +176,32 @@ impl Analyser<'_> {
             self.symbol_mut(variable).attrs |= Attrs::RESULT;
             signature.result = Some(variable);
         }
-        if matches!(heading.kind, UnitKind::Function | UnitKind::Subroutine) && self.owners[&symbol] == self.global_scope() {
+        if matches!(heading.kind, UnitKind::Function | UnitKind::Subroutine)
+            && self.owners[&symbol] == self.global_scope()
+        {
             self.current().names.entry(heading.name.text.clone()).or_insert(symbol);
         }
         Ok(signature)
     }
 
     /// Reads declarations up to the first executable statement, whose position it returns.
-    pub fn specification_part(&mut self, body: &[ast::Stmt], mut result_type: Option<(&ast::TypeSpec, SymbolId)>) -> usize {
+    pub fn specification_part(
+        &mut self,
+        body: &[ast::Stmt],
+        mut result_type: Option<(&ast::TypeSpec, SymbolId)>,
+    ) -> usize {
         for declaration in body.iter().filter_map(declaration_in) {
-            if let Declaration::DerivedType { name, .. } = declaration {
-                let outcome = self.announce_type(name);
-                self.recover(outcome);
+            match declaration {
+                Declaration::DerivedType { name, .. } => {
+                    let outcome = self.announce_type(name);
+                    self.recover(outcome);
+                }
+                Declaration::Typed(spec, _, entities) if spec.keyword == ast::TypeKeyword::Integer => {
+                    self.current()
+                        .announced_types
+                        .extend(entities.iter().map(|entity| (entity.name.text.clone(), spec.clone())));
+                }
+                _ => {}
             }
         }
         let mut position = 0;
@@ -175,7 +209,9 @@ impl Analyser<'_> {
             let statement = body.get(position);
             let declaration = statement.and_then(declaration_in);
             // The type before `function` may use names that `use` and `import` bring in.
-            if let Some((spec, result)) = result_type.take_if(|_| !matches!(declaration, Some(Declaration::Use(_) | Declaration::Import(_)))) {
+            if let Some((spec, result)) =
+                result_type.take_if(|_| !matches!(declaration, Some(Declaration::Use(_) | Declaration::Import(_))))
+            {
                 let outcome = self.type_spec(spec);
                 let (ty, length) = self.recover(outcome).unwrap_or((Type::INTEGER, Length::None));
                 (self.symbol_mut(result).ty, self.symbol_mut(result).length) = (Some(ty), length);
@@ -184,8 +220,13 @@ impl Analyser<'_> {
             let outcome = match (declaration, &statement.kind) {
                 (Some(declaration), _) => self.declaration(declaration, statement.span),
                 (_, ast::StmtKind::Format(_)) => Ok(()),
-                (_, ast::StmtKind::Assign(head, value)) if self.is_statement_function(head) => self.statement_function(head, value),
-                (_, ast::StmtKind::Omp(directive, _)) if omp::is_utility(directive) && body[position..].iter().any(|later| declaration_in(later).is_some()) => {
+                (_, ast::StmtKind::Assign(head, value)) if self.is_statement_function(head) => {
+                    self.statement_function(head, value)
+                }
+                (_, ast::StmtKind::Omp(directive, _))
+                    if omp::is_utility(directive)
+                        && body[position..].iter().any(|later| declaration_in(later).is_some()) =>
+                {
                     self.utility_in_specification(directive)
                 }
                 _ => break,
@@ -219,7 +260,11 @@ impl Analyser<'_> {
         let id = self.local(&name)?;
         let ty = self.type_of(id)?;
         let (dummies, body) = self.in_construct(|this| {
-            let dummies = dummies.iter().filter_map(ast::Arg::name).map(|name| this.statement_entity(&name)).collect::<Fallible<_>>()?;
+            let dummies = dummies
+                .iter()
+                .filter_map(ast::Arg::name)
+                .map(|name| this.statement_entity(&name))
+                .collect::<Fallible<_>>()?;
             let body = this.expr(value)?;
             Ok((dummies, this.assignable(body, ty)?))
         })?;
@@ -229,7 +274,10 @@ impl Analyser<'_> {
 
     /// A new variable with the type that its name has in the enclosing scope.
     pub fn statement_entity(&mut self, name: &Name) -> Fallible<SymbolId> {
-        let outer = self.lookup(&name.text).map(|id| self.symbol(id)).and_then(|symbol| Some((symbol.ty?, symbol.length.clone())));
+        let outer = self
+            .lookup(&name.text)
+            .map(|id| self.symbol(id))
+            .and_then(|symbol| Some((symbol.ty?, symbol.length.clone())));
         let (ty, length) = outer.map_or_else(|| self.implicit_type(self.scope, name), Ok)?;
         let id = self.typed_variable(name, ty)?;
         self.symbol_mut(id).length = length;
@@ -249,11 +297,22 @@ impl Analyser<'_> {
         }
     }
 
-    pub fn interface_block(&mut self, generic: Option<&Name>, is_abstract: bool, bodies: &[Unit], named: &[Name]) -> Fallible {
+    pub fn interface_block(
+        &mut self,
+        generic: Option<&Name>,
+        is_abstract: bool,
+        bodies: &[Unit],
+        named: &[Name],
+    ) -> Fallible {
         let mut specifics = Vec::new();
         for body in bodies {
             let name = &body.heading.name;
-            let hidden = self.current().names.get(&name.text).copied().is_some_and(|id| matches!(self.symbol(id).class, Class::Generic(..)));
+            let hidden = self
+                .current()
+                .names
+                .get(&name.text)
+                .copied()
+                .is_some_and(|id| matches!(self.symbol(id).class, Class::Generic(..)));
             let symbol = if hidden { self.new_symbol(name, Class::Undecided) } else { self.local(name)? };
             if hidden {
                 self.current().hidden.insert(name.text.clone(), symbol);
@@ -279,7 +338,12 @@ impl Analyser<'_> {
     }
 
     /// Gives `name` a generic that holds `specifics` and whatever the name meant before.
-    pub fn extend_generic(&mut self, name: &Name, mut specifics: Vec<SymbolId>, mut same_name_type: Option<SymbolId>) -> Fallible {
+    pub fn extend_generic(
+        &mut self,
+        name: &Name,
+        mut specifics: Vec<SymbolId>,
+        mut same_name_type: Option<SymbolId>,
+    ) -> Fallible {
         let local = self.current().names.get(&name.text).copied();
         if let Some(earlier) = local.or(self.lookup(&name.text)) {
             match &self.symbol(earlier).class {
@@ -289,7 +353,9 @@ impl Analyser<'_> {
                     same_name_type = same_name_type.or(*ty);
                 }
                 Class::Type(_) => same_name_type = Some(earlier),
-                Class::Procedure(_) if local.is_some() => drop(self.current().hidden.insert(name.text.clone(), earlier)),
+                Class::Procedure(_) if local.is_some() => {
+                    drop(self.current().hidden.insert(name.text.clone(), earlier))
+                }
                 Class::Intrinsic(_) => {}
                 _ if local.is_some() => return Err(self.redeclared(name, earlier)),
                 _ => {}

@@ -60,7 +60,9 @@ impl Symbol {
     pub fn specification(&self) -> Vec<&Expr> {
         let mut parts: Vec<&Expr> = match &self.shape {
             Shape::Scalar => Vec::new(),
-            Shape::Explicit(bounds) => bounds.iter().flat_map(|(lower, upper)| [lower].into_iter().chain(upper)).collect(),
+            Shape::Explicit(bounds) => {
+                bounds.iter().flat_map(|(lower, upper)| [lower].into_iter().chain(upper)).collect()
+            }
             Shape::Open(lower) => lower.iter().collect(),
         };
         if let Length::Given(length) = &self.length {
@@ -76,9 +78,11 @@ impl Stmt {
         use StmtKind::*;
         match &self.kind {
             Assign(target, value) => vec![target, value],
-            PointerAssign(pointer, bounds, target) => {
-                bounds.iter().flat_map(|(lower, upper)| [lower].into_iter().chain(upper)).chain([pointer, target]).collect()
-            }
+            PointerAssign(pointer, bounds, target) => bounds
+                .iter()
+                .flat_map(|(lower, upper)| [lower].into_iter().chain(upper))
+                .chain([pointer, target])
+                .collect(),
             Call(call) => call.operands().collect(),
             Intrinsic(_, args) => args.iter().flatten().collect(),
             If(branches) | Where(branches) => branches.iter().filter_map(|branch| branch.0.as_ref()).collect(),
@@ -87,14 +91,22 @@ impl Stmt {
             Associate(names, _) => names.iter().map(|name| &name.1).collect(),
             Stop { code, quiet, .. } => code.iter().chain(quiet).collect(),
             Allocate(allocate) => {
-                let objects = allocate.objects.iter().flat_map(|(object, bounds)| bounds.iter().flat_map(|(a, b)| [a, b]).chain([object]));
+                let objects = allocate
+                    .objects
+                    .iter()
+                    .flat_map(|(object, bounds)| bounds.iter().flat_map(|(a, b)| [a, b]).chain([object]));
                 let options = [&allocate.length, &allocate.model, &allocate.status.code, &allocate.status.message];
                 objects.chain(options.into_iter().flatten()).collect()
             }
             Deallocate(objects, status) => objects.iter().chain(&status.code).chain(&status.message).collect(),
             Io(io) => {
                 let format = if let Format::Text(text) = &io.format { Some(text) } else { None };
-                io.unit.iter().chain(format).chain(io.specifiers.iter().map(|specifier| &specifier.1)).chain(&io.items).collect()
+                io.unit
+                    .iter()
+                    .chain(format)
+                    .chain(io.specifiers.iter().map(|specifier| &specifier.1))
+                    .chain(&io.items)
+                    .collect()
             }
             Omp(construct) => construct.expressions(),
             Repeat(_) | Block(..) | Label(_) | Goto(_) => Vec::new(),

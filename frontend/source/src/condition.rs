@@ -4,8 +4,26 @@ const MAX_DEPTH: usize = 200;
 
 /// Longer spellings come first, so that `<=` is not read as `<`.
 const OPERATORS: &[(&str, u8)] = &[
-    (".or.", 1), (".and.", 2), ("||", 1), ("&&", 2), ("==", 6), ("!=", 6), ("<=", 7), (">=", 7), ("<<", 8), (">>", 8),
-    ("|", 3), ("^", 4), ("&", 5), ("<", 7), (">", 7), ("+", 9), ("-", 9), ("*", 10), ("/", 10), ("%", 10),
+    (".or.", 1),
+    (".and.", 2),
+    ("||", 1),
+    ("&&", 2),
+    ("==", 6),
+    ("!=", 6),
+    ("<=", 7),
+    (">=", 7),
+    ("<<", 8),
+    (">>", 8),
+    ("|", 3),
+    ("^", 4),
+    ("&", 5),
+    ("<", 7),
+    (">", 7),
+    ("+", 9),
+    ("-", 9),
+    ("*", 10),
+    ("/", 10),
+    ("%", 10),
 ];
 
 /// `None` if the expression is malformed or divides by zero.
@@ -74,13 +92,15 @@ impl Reader<'_> {
             }
         }
         let text = self.rest.trim_start();
-        let (word, rest) = text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len()));
+        let (word, rest) =
+            text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len()));
         self.rest = rest;
         if !word.chars().next()?.is_ascii_digit() {
             return Some(Some(0));
         }
         let digits = word.trim_end_matches(['u', 'l']);
-        let (digits, radix) = digits.strip_prefix("0x").map_or((digits, if digits.starts_with('0') { 8 } else { 10 }), |hex| (hex, 16));
+        let (digits, radix) =
+            digits.strip_prefix("0x").map_or((digits, if digits.starts_with('0') { 8 } else { 10 }), |hex| (hex, 16));
         i64::from_str_radix(digits, radix).ok().map(Some)
     }
 }

@@ -33,7 +33,10 @@ pub fn unsupported<T>(span: Span, feature: impl std::fmt::Display) -> Fallible<T
 /// The candidate that `word` is most likely a misspelling of.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let scored = candidates.into_iter().map(|candidate| (strsim::damerau_levenshtein(word, candidate), candidate));
-    scored.filter(|&(distance, _)| distance > 0 && distance <= word.len().div_ceil(3).min(word.len() - 1)).min().map(|best| best.1)
+    scored
+        .filter(|&(distance, _)| distance > 0 && distance <= word.len().div_ceil(3).min(word.len() - 1))
+        .min()
+        .map(|best| best.1)
 }
 
 impl Diagnostic {
@@ -92,7 +95,7 @@ impl Diagnostic {
             return format!("fortile: {word}: {}{help}\n", self.message);
         };
         let paint = |label: Label<_>, tint| if colour { label.with_color(tint) } else { label };
-        let kind = ReportKind::Custom(word, if colour { tint } else { Color::Primary });
+        let kind = if colour { ReportKind::Custom(word, tint) } else { ReportKind::Error };
         let mut report = Report::build(kind, primary.clone())
             .with_config(Config::default().with_color(colour))
             .with_message(&self.message)
@@ -106,6 +109,8 @@ impl Diagnostic {
         report.with_helps(&self.help);
         let mut drawn = Vec::new();
         report.finish().write(ariadne::sources(texts), &mut drawn).expect("writing to memory cannot fail");
-        String::from_utf8_lossy(&drawn).into_owned()
+        // ariadne paints a custom heading even when colour is off.
+        let drawn = String::from_utf8_lossy(&drawn);
+        drawn.strip_prefix("Error").map_or(drawn.to_string(), |rest| format!("{word}{rest}"))
     }
 }

@@ -47,9 +47,10 @@ pub(crate) struct File {
 impl File {
     /// Each line without its ending, and the offset of its first byte.
     pub fn lines(&self) -> impl Iterator<Item = (u32, &[u8])> {
-        self.line_starts.iter().zip(self.bytes.split(|&byte| byte == b'\n')).map(|(&start, line)| {
-            (self.start + start, line.strip_suffix(b"\r").unwrap_or(line))
-        })
+        self.line_starts
+            .iter()
+            .zip(self.bytes.split(|&byte| byte == b'\n'))
+            .map(|(&start, line)| (self.start + start, line.strip_suffix(b"\r").unwrap_or(line)))
     }
 }
 

@@ -33,7 +33,9 @@ pub(crate) fn join(lines: &[Text], options: &ScanOptions, joiner: &mut Joiner) {
             joiner.label = String::from_utf8_lossy(&label).parse().ok();
             joiner.is_directive = is_directive;
         } else if is_directive != joiner.is_directive {
-            joiner.diagnostics.push(Diagnostic::error(line.whole_span(), "a directive and a statement cannot continue each other"));
+            joiner
+                .diagnostics
+                .push(Diagnostic::error(line.whole_span(), "a directive and a statement cannot continue each other"));
         }
         for _ in 0..padding {
             if joiner.in_constant() {
@@ -62,7 +64,8 @@ fn split(line: &Text, openmp: bool) -> Option<Fields> {
     let mut is_directive = false;
     if let [b'c' | b'*' | b'!', rest @ ..] = &margin[..] {
         is_directive = rest.starts_with(b"$omp");
-        let conditional = rest.starts_with(b"$") && rest.iter().skip(1).take(3).all(|b| b.is_ascii_whitespace() || b.is_ascii_digit());
+        let conditional = rest.starts_with(b"$")
+            && rest.iter().skip(1).take(3).all(|b| b.is_ascii_whitespace() || b.is_ascii_digit());
         if !openmp || !(is_directive || conditional) {
             return None;
         }

@@ -6,7 +6,10 @@ use crate::{Diagnostic, ScanOptions, Text};
 pub(crate) fn join(lines: &[Text], options: &ScanOptions, joiner: &mut Joiner) {
     let mut pending: Option<&Text> = None;
     for line in lines {
-        let Some((mut at, is_directive)) = code_start(line, options.openmp) else { continue };
+        let Some((mut at, is_directive)) = code_start(line, options.openmp, pending.is_some() && joiner.is_directive)
+        else {
+            continue;
+        };
         if pending.is_some() && is_directive != joiner.is_directive {
             let expected = if joiner.is_directive { "must start with !$omp" } else { "cannot be a directive" };
             joiner.diagnostics.push(Diagnostic::error(line.whole_span(), format!("this continuation line {expected}")));
@@ -19,7 +22,7 @@ pub(crate) fn join(lines: &[Text], options: &ScanOptions, joiner: &mut Joiner) {
             at = first + 1;
         } else if joiner.in_constant() {
             at = first;
-        } else if pending.is_some() {
+        } else if pending.is_some() && (at < first || !is_directive) {
             joiner.push(b' ', line.origin(first));
         }
         pending = scan(line, at, joiner).then_some(line);
@@ -33,11 +36,12 @@ pub(crate) fn join(lines: &[Text], options: &ScanOptions, joiner: &mut Joiner) {
 }
 
 /// Where the code begins and whether it is a directive; `None` for a comment.
-fn code_start(line: &Text, openmp: bool) -> Option<(usize, bool)> {
+fn code_start(line: &Text, openmp: bool, continues_directive: bool) -> Option<(usize, bool)> {
     let first = line.skip_blanks(0);
     let after_sentinel = |sentinel: &[u8]| {
         let end = first + sentinel.len();
-        let separated = line.bytes.get(end).is_none_or(|&byte| byte.is_ascii_whitespace() || byte == b'&');
+        let separated = (continues_directive && sentinel == b"!$omp")
+            || line.bytes.get(end).is_none_or(|&byte| byte.is_ascii_whitespace() || byte == b'&');
         (openmp && separated && line.bytes.get(first..end)?.eq_ignore_ascii_case(sentinel)).then_some(end)
     };
     let (start, is_directive) = match (after_sentinel(b"!$omp"), after_sentinel(b"!$")) {

@@ -135,7 +135,9 @@ impl Expander<'_> {
                     output.append_all(&Text::generated(body.origin(at), &[b"\"", &doubled[..], b"\""].concat()));
                     end = body.word_end(operand);
                 }
-                (_, Some(argument)) if pasting || body.bytes[operand..].starts_with(b"##") => output.append_all(argument),
+                (_, Some(argument)) if pasting || body.bytes[operand..].starts_with(b"##") => {
+                    output.append_all(argument)
+                }
                 (_, Some(argument)) => output.append_all(&self.nested(argument)?),
                 _ => output.append(body, at..end),
             }

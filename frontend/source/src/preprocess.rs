@@ -35,7 +35,9 @@ impl<'a> LineReader<'a> {
         let (mut macros, mut diagnostics) = (Macros::default(), Vec::new());
         for (name, value) in &options.macros {
             match value {
-                Some(value) => diagnostics.extend(macros.define(&Text::generated(0, format!("{name} {value}").as_bytes())).err()),
+                Some(value) => {
+                    diagnostics.extend(macros.define(&Text::generated(0, format!("{name} {value}").as_bytes())).err())
+                }
                 None => macros.undefine(name.as_bytes()),
             }
         }
@@ -43,7 +45,8 @@ impl<'a> LineReader<'a> {
     }
 
     fn read(&mut self, file: FileId, depth: usize) {
-        let lines: Vec<Text> = self.sources.file(file).lines().map(|(start, line)| Text::verbatim(start, line)).collect();
+        let lines: Vec<Text> =
+            self.sources.file(file).lines().map(|(start, line)| Text::verbatim(start, line)).collect();
         let mut lines = lines.into_iter();
         let mut conditionals: Vec<Conditional> = Vec::new();
         while let Some(line) = lines.next() {
@@ -80,6 +83,13 @@ impl<'a> LineReader<'a> {
             return Ok(line);
         }
         let mut head = Text::default();
+        if line.bytes.trim_ascii_start().starts_with(b"/*") && !line.bytes.starts_with(b"     /") {
+            line = without_c_comments(line, rest);
+        } else if line.bytes.windows(2).rposition(|pair| pair == b"*/")
+            > line.bytes.windows(2).rposition(|pair| pair == b"/*")
+        {
+            line = without_c_comments(line, &mut std::iter::empty());
+        }
         if self.options.form == Form::Fixed {
             if matches!(line.bytes[..], [b'c' | b'C' | b'*', second, ..] if second != b'$') {
                 return Ok(line);
@@ -94,7 +104,9 @@ impl<'a> LineReader<'a> {
                 head.append_all(&expanded);
                 return Ok(head);
             }
-            let Some(next) = rest.next() else { return fail(line.whole_span(), "a macro's argument list is not closed") };
+            let Some(next) = rest.next() else {
+                return fail(line.whole_span(), "a macro's argument list is not closed");
+            };
             let kept = line.bytes.trim_ascii_end();
             line = line.slice(0..kept.strip_suffix(b"&").unwrap_or(kept).len());
             let start = next.skip_blanks(0);
@@ -187,22 +199,33 @@ impl<'a> LineReader<'a> {
             at = end;
         }
         let expanded = String::from_utf8_lossy(&self.expand_operand(&resolved)?.bytes).to_lowercase();
-        condition::evaluate(&expanded).map_or_else(|| fail(span, "cannot evaluate this condition"), |value| Ok(value != 0))
+        condition::evaluate(&expanded)
+            .map_or_else(|| fail(span, "cannot evaluate this condition"), |value| Ok(value != 0))
     }
 
     fn include(&mut self, name: &str, span: Span, depth: usize) -> Fallible {
         self.includes += 1;
         if depth >= MAX_INCLUDE_DEPTH || self.includes > MAX_INCLUDES {
             self.includes = MAX_INCLUDES + 1;
-            return fail(span, format!("includes pass the limit of {MAX_INCLUDE_DEPTH} levels or {MAX_INCLUDES} files"));
+            return fail(
+                span,
+                format!("includes pass the limit of {MAX_INCLUDE_DEPTH} levels or {MAX_INCLUDES} files"),
+            );
         }
         let beside = self.sources.position(span).and_then(|place| place.path.parent());
-        let folders = beside.into_iter().chain(self.options.include_dirs.iter().map(AsRef::as_ref)).chain([Path::new("")]);
+        let folders =
+            beside.into_iter().chain(self.options.include_dirs.iter().map(AsRef::as_ref)).chain([Path::new("")]);
         let found = folders.map(|folder| folder.join(name)).find(|path| path.is_file());
         let file = match (found, self.options.builtin_includes.iter().find(|builtin| builtin.0 == name)) {
-            (Some(path), _) => self.sources.load(&path).or_else(|error| fail(span, format!("cannot read '{name}': {error}")))?,
+            (Some(path), _) => {
+                self.sources.load(&path).or_else(|error| fail(span, format!("cannot read '{name}': {error}")))?
+            }
             (None, Some((_, text))) => self.sources.add(name, text.as_bytes()),
-            (None, None) => return Err(Diagnostic::error(span, format!("cannot find '{name}'")).with_help("name its folder with -I")),
+            (None, None) => {
+                return Err(
+                    Diagnostic::error(span, format!("cannot find '{name}'")).with_help("name its folder with -I")
+                );
+            }
         };
         self.read(file, depth + 1);
         Ok(())
@@ -215,6 +238,10 @@ fn join_directive(mut line: Text, rest: &mut impl Iterator<Item = Text>) -> Text
         line = line.slice(0..kept.len());
         line.append_all(&rest.next().unwrap_or_default());
     }
+    without_c_comments(line, rest)
+}
+
+fn without_c_comments(mut line: Text, rest: &mut impl Iterator<Item = Text>) -> Text {
     let mut output = Text::default();
     let mut at = 0;
     while at < line.bytes.len() {
@@ -254,5 +281,6 @@ fn included_name(line: &Text, options: &ScanOptions) -> Option<String> {
         return None;
     }
     let close = rest.iter().position(|&byte| byte == quote)?;
-    matches!(rest[close + 1..].trim_ascii(), [] | [b'!', ..]).then(|| String::from_utf8_lossy(&rest[..close]).into_owned())
+    matches!(rest[close + 1..].trim_ascii(), [] | [b'!', ..])
+        .then(|| String::from_utf8_lossy(&rest[..close]).into_owned())
 }

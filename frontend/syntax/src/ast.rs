@@ -241,8 +241,17 @@ pub enum Declaration {
     Equivalence(Vec<Vec<Expr>>),
     Data(Vec<(Vec<Expr>, Vec<DataValue>)>),
     Sequence,
-    DerivedType { name: Name, attributes: Vec<Attribute>, body: Vec<Stmt> },
-    Interface { generic: Option<Name>, is_abstract: bool, bodies: Vec<Unit>, procedures: Vec<Name> },
+    DerivedType {
+        name: Name,
+        attributes: Vec<Attribute>,
+        body: Vec<Stmt>,
+    },
+    Interface {
+        generic: Option<Name>,
+        is_abstract: bool,
+        bodies: Vec<Unit>,
+        procedures: Vec<Name>,
+    },
     Enum(Vec<Entity>),
     Directive(Directive),
 }
@@ -315,7 +324,11 @@ impl StmtKind {
         match self {
             Self::If(branches) | Self::Where(branches) => branches.iter().map(|branch| &branch.1[..]).collect(),
             Self::Select(_, cases) => cases.iter().map(|case| &case.1[..]).collect(),
-            Self::Forall(_, body) | Self::Do(_, body) | Self::Associate(_, body) | Self::Block(body) | Self::Omp(_, body) => vec![body],
+            Self::Forall(_, body)
+            | Self::Do(_, body)
+            | Self::Associate(_, body)
+            | Self::Block(body)
+            | Self::Omp(_, body) => vec![body],
             _ => Vec::new(),
         }
     }

@@ -69,7 +69,9 @@ impl Builder<'_> {
                 "where"
             }
             StmtKind::Select(_, cases) => {
-                while let Some(Line::Case(values)) = self.next_if(|line| matches!(line, Line::Case(_))).map(|next| next.line) {
+                while let Some(Line::Case(values)) =
+                    self.next_if(|line| matches!(line, Line::Case(_))).map(|next| next.line)
+                {
                     cases.push((values, self.block(None)));
                 }
                 "select"
@@ -94,7 +96,10 @@ impl Builder<'_> {
     fn branches(&mut self, branches: &mut Vec<Branch>, divides: fn(&Line) -> bool) {
         branches[0].1 = self.block(None);
         while branches.last().is_some_and(|branch| branch.0.is_some()) {
-            let Some(Line::Else(condition) | Line::ElseWhere(condition)) = self.next_if(divides).map(|next| next.line) else { break };
+            let Some(Line::Else(condition) | Line::ElseWhere(condition)) = self.next_if(divides).map(|next| next.line)
+            else {
+                break;
+            };
             branches.push((condition, self.block(None)));
         }
     }
@@ -130,11 +135,15 @@ impl Builder<'_> {
             }
         }
         let closed = self.closed_label;
-        let closes = |line: &Line| matches!(line, Line::EndDirective(end) if end.name() == directive.name().trim_start_matches("begin "));
+        // An end directive after a plain metadirective belongs to a `begin metadirective` around it.
+        let closes = |line: &Line| matches!(line, Line::EndDirective(end) if directive.leaves != [Leaf::Metadirective] && end.name() == directive.name().trim_start_matches("begin "));
         match self.next_if(closes).map(|next| next.line) {
             Some(Line::EndDirective(end)) => self.merge_end(&mut directive, end),
             _ if needs_end => {
-                self.mismatch(Diagnostic::error(directive.span, format!("this has no '!$omp end {}'", directive.name())));
+                self.mismatch(Diagnostic::error(
+                    directive.span,
+                    format!("this has no '!$omp end {}'", directive.name()),
+                ));
             }
             _ => {}
         }
@@ -143,13 +152,21 @@ impl Builder<'_> {
     }
 
     fn merge_end(&mut self, directive: &mut Directive, end: Directive) {
-        let spelling = |directive: &Directive| directive.argument.iter().flatten().map(|item| item.text.clone()).collect::<String>();
+        let spelling = |directive: &Directive| {
+            directive.argument.iter().flatten().map(|item| item.text.clone()).collect::<String>()
+        };
         if spelling(&end) != spelling(directive) {
-            self.mismatch(Diagnostic::error(end.span, "the name differs from that of the opening directive").with_note(directive.span, "opened here"));
+            self.mismatch(
+                Diagnostic::error(end.span, "the name differs from that of the opening directive")
+                    .with_note(directive.span, "opened here"),
+            );
         }
         for clause in end.clauses {
             if !matches!(clause.kind, ClauseKind::Nowait | ClauseKind::Copyprivate) {
-                self.mismatch(Diagnostic::error(clause.span, "only 'nowait' and 'copyprivate' may stand on an end directive"));
+                self.mismatch(Diagnostic::error(
+                    clause.span,
+                    "only 'nowait' and 'copyprivate' may stand on an end directive",
+                ));
             }
             directive.clauses.push(clause);
         }

@@ -36,13 +36,44 @@ pub enum Context {
 type Rule = fn(Cursor) -> Fallible<Line>;
 
 const ATTRIBUTES: &[&str] = &[
-    "allocatable", "asynchronous", "bind", "contiguous", "dimension", "external", "intent", "intrinsic", "optional",
-    "pointer", "private", "protected", "public", "save", "target", "value", "volatile",
+    "allocatable",
+    "asynchronous",
+    "bind",
+    "contiguous",
+    "dimension",
+    "external",
+    "intent",
+    "intrinsic",
+    "optional",
+    "pointer",
+    "private",
+    "protected",
+    "public",
+    "save",
+    "target",
+    "value",
+    "volatile",
 ];
 
 const BLOCK_KEYWORDS: &[&str] = &[
-    "associate", "block", "block data", "do", "enum", "forall", "function", "if", "interface", "module", "program",
-    "select", "subroutine", "type", "where", "submodule", "procedure", "critical",
+    "associate",
+    "block",
+    "block data",
+    "do",
+    "enum",
+    "forall",
+    "function",
+    "if",
+    "interface",
+    "module",
+    "program",
+    "select",
+    "subroutine",
+    "type",
+    "where",
+    "submodule",
+    "procedure",
+    "critical",
 ];
 
 const REFUSED: &[(&str, &str)] = &[
@@ -111,7 +142,10 @@ const RULES: &[(&str, Rule)] = &[
     ("parameter", |rest| Ok(declaration(Declaration::Parameter(only_args(rest)?)))),
     ("print", |rest| short_transfer(IoVerb::Write, rest)),
     ("program", |rest| unit_heading(UnitKind::Program, rest)),
-    ("read", |rest| if rest.peek() == Some(b'(') { io(IoVerb::Read, rest) } else { short_transfer(IoVerb::Read, rest) }),
+    (
+        "read",
+        |rest| if rest.peek() == Some(b'(') { io(IoVerb::Read, rest) } else { short_transfer(IoVerb::Read, rest) },
+    ),
     ("return", |rest| Ok(Line::Simple(StmtKind::Return(rest.optional_expr()?)))),
     ("rewind", |rest| io(IoVerb::Rewind, rest)),
     ("select case", |mut rest| {
@@ -179,8 +213,10 @@ pub fn statement(text: Cursor, context: Context) -> Fallible<Line> {
         }
     }
     let word = { text }.name().map(|name| name.text).unwrap_or_else(|| " ".into());
-    let keywords = RULES.iter().map(|rule| rule.0).chain(TYPE_KEYWORDS.iter().map(|ty| ty.0)).chain(ATTRIBUTES.iter().copied());
-    Err(Diagnostic::error(text.span(), "this is not a Fortran statement").suggesting(&word, keywords.chain(["subroutine", "function", "end"])))
+    let keywords =
+        RULES.iter().map(|rule| rule.0).chain(TYPE_KEYWORDS.iter().map(|ty| ty.0)).chain(ATTRIBUTES.iter().copied());
+    Err(Diagnostic::error(text.span(), "this is not a Fortran statement")
+        .suggesting(&word, keywords.chain(["subroutine", "function", "end"])))
 }
 
 /// A designator, then `=` or `=>`, and no comma at depth 0: this tells `do10i=1.5` from `do10i=1,5`.
@@ -231,12 +267,17 @@ fn procedure_heading(mut rest: Cursor, context: Context) -> Fallible<Option<Head
         let before = rest;
         let prefixes = ["recursive", "non_recursive", "pure", "impure", "elemental"];
         if let Some(word) = rest.longest(prefixes.map(|word| (word, word))) {
-            attributes.push(Attribute { name: Name { text: word.into(), span: rest.span_since(before) }, args: Vec::new() });
-        } else if let Some(kind) = rest.longest([("subroutine", UnitKind::Subroutine), ("function", UnitKind::Function)]) {
+            attributes
+                .push(Attribute { name: Name { text: word.into(), span: rest.span_since(before) }, args: Vec::new() });
+        } else if let Some(kind) =
+            rest.longest([("subroutine", UnitKind::Subroutine), ("function", UnitKind::Function)])
+        {
             break kind;
         } else if context == Context::Interface && rest.keyword("module") {
             return unsupported(before.span(), "submodules (separate module procedures)");
-        } else if let Some(ty) = (context != Context::Body && result_type.is_none()).then(|| rest.type_prefix()).flatten() {
+        } else if let Some(ty) =
+            (context != Context::Body && result_type.is_none()).then(|| rest.type_prefix()).flatten()
+        {
             result_type = Some(ty);
         } else {
             return Ok(None);
@@ -276,7 +317,11 @@ fn enumerators(rest: Cursor) -> Fallible<Line> {
 fn implicit(mut rest: Cursor) -> Fallible<Line> {
     if rest.keyword("none") {
         let only_external = rest.spelling() == "(external)";
-        return Ok(declaration(if only_external { Declaration::Implicit(Vec::new()) } else { Declaration::ImplicitNone }));
+        return Ok(declaration(if only_external {
+            Declaration::Implicit(Vec::new())
+        } else {
+            Declaration::ImplicitNone
+        }));
     }
     let mut tokens = Vec::new();
     for rule in rest.split(",") {
@@ -389,10 +434,13 @@ fn stop(rest: Cursor, is_error: bool) -> Fallible<Line> {
 }
 
 fn io(verb: IoVerb, rest: Cursor) -> Fallible<Line> {
-    if rest.peek() != Some(b'(') && matches!(verb, IoVerb::Rewind | IoVerb::Backspace | IoVerb::Endfile | IoVerb::Flush) {
+    if rest.peek() != Some(b'(') && matches!(verb, IoVerb::Rewind | IoVerb::Backspace | IoVerb::Endfile | IoVerb::Flush)
+    {
         return Ok(Line::Simple(StmtKind::Io(verb, vec![rest.expr()?.into()], Vec::new())));
     }
-    Ok(piece!(rest.tokens()?, rest.span(), Controlled, Piece::Controlled(control, items) => Line::Simple(StmtKind::Io(verb, control, items))))
+    Ok(
+        piece!(rest.tokens()?, rest.span(), Controlled, Piece::Controlled(control, items) => Line::Simple(StmtKind::Io(verb, control, items))),
+    )
 }
 
 /// `print format, items` and `read format, items`.

@@ -193,17 +193,46 @@ fn boz(lexer: &mut Lexer<Token>) -> Option<Box<Token>> {
     u64::from_str_radix(&word(digits), radix).ok().map(|value| Box::new(Token::Boz(value)))
 }
 
+/// Whether the last token is the `8` of `real*8`, which a name may follow in fixed form.
+fn is_size(tokens: &[Spanned]) -> bool {
+    matches!(tokens, [_] | [.., (_, Token::Star, _), _])
+}
+
 pub fn lex(text: &Text, range: Range<usize>) -> Fallible<Vec<Spanned>> {
     let mut tokens = Vec::new();
     for (token, place) in Token::lexer(&text.bytes[range.clone()]).spanned() {
         let span = text.span(range.start + place.start..range.start + place.end);
         match token {
-            Ok(Token::Compound(token)) => tokens.push((span.start, *token, span.end)),
+            Ok(Token::Compound(token)) => {
+                let prefix = tokens.pop_if(|last: &mut Spanned| {
+                    matches!(*token, Token::Text(_))
+                        && last.2 == span.start
+                        && text.bytes[..range.start + place.start].ends_with(b"_")
+                });
+                match prefix.as_ref().map(|prefix| &prefix.1) {
+                    Some(Token::Integer(kind)) if kind.digits != "1" => return unsupported(span, "wide characters"),
+                    _ => tokens.push((prefix.map_or(span.start, |prefix| prefix.0), *token, span.end)),
+                }
+            }
+            Ok(Token::Name(name))
+                if name.starts_with('h')
+                    && tokens.last().is_some_and(|last| {
+                        matches!(last.1, Token::Integer(_)) && last.2 == span.start && !is_size(&tokens)
+                    }) =>
+            {
+                return unsupported(span, "Hollerith constants");
+            }
+            Err(()) if text.bytes[range.start + place.start..].starts_with(b"..") => {
+                return unsupported(span, "assumed rank");
+            }
             Ok(token) => tokens.push((span.start, token, span.end)),
             Err(()) => {
                 let rest = String::from_utf8_lossy(&text.bytes[range.start + place.start..]);
                 let found = rest.chars().next().unwrap_or_default();
-                return fail(span, format!("unexpected character '{}' (U+{:04X})", found.escape_debug(), u32::from(found)));
+                return fail(
+                    span,
+                    format!("unexpected character '{}' (U+{:04X})", found.escape_debug(), u32::from(found)),
+                );
             }
         }
     }
@@ -225,19 +254,27 @@ fn settle_brackets(tokens: Vec<Spanned>) -> Fallible<Vec<Spanned>> {
         let in_constructor = open.last().is_some_and(|&place| settled[place].1 == Token::OpenArray);
         let span = Span { start, end };
         let (token, length) = match (token, ahead(1), ahead(2), ahead(3)) {
-            (Token::Name(name), Some(Token::Open), Some(inner), Some(Token::Close)) if name == "operator" || name == "assignment" => {
+            (Token::Name(name), Some(Token::Open), Some(inner), Some(Token::Close))
+                if name == "operator" || name == "assignment" =>
+            {
                 match inner.operator() {
                     Some(operator) => (Token::Name(operator.generic_name()), 4),
                     None if *inner == Token::Equals => (Token::Name("assignment(=)".into()), 4),
                     None => (Token::Name(name), 1),
                 }
             }
-            (Token::Integer(kind), Some(text @ Token::Text(_)), ..) if kind.digits == "1" && kind.kind.is_some() => (text.clone(), 2),
+            (Token::Integer(kind), Some(text @ Token::Text(_)), ..) if kind.digits == "1" && kind.kind.is_some() => {
+                (text.clone(), 2)
+            }
             (Token::Name(kind), Some(text @ Token::Text(_)), ..) if kind.ends_with("c_char_") => (text.clone(), 2),
             (Token::Open, Some(Token::Slash), ..) => (Token::OpenArray, 2),
             (Token::Slash, Some(Token::Close), ..) if in_constructor => (Token::CloseArray, 2),
-            (Token::OpenArray, ..) if matches!(settled.last(), Some((_, Token::Name(_) | Token::Close, _)))
-                && !ends_control_list(&settled) => return unsupported(span, "coarrays"),
+            (Token::OpenArray, ..)
+                if matches!(settled.last(), Some((_, Token::Name(_) | Token::Close, _)))
+                    && !ends_control_list(&settled) =>
+            {
+                return unsupported(span, "coarrays");
+            }
             (Token::DoubleColon, ..) if in_constructor => {
                 promote_type(&mut settled, open[open.len() - 1] + 1);
                 (Token::DoubleColon, 1)
@@ -288,7 +325,10 @@ pub const TYPE_KEYWORDS: &[(&str, TypeKeyword)] = &[
 
 /// Rewrites the name at `at` as a type: a keyword, or `type(name)`.
 pub fn promote_type(tokens: &mut Vec<Spanned>, at: usize) {
-    let words: Vec<&str> = tokens[at..].iter().map_while(|token| if let Token::Name(word) = &token.1 { Some(&word[..]) } else { None }).collect();
+    let words: Vec<&str> = tokens[at..]
+        .iter()
+        .map_while(|token| if let Token::Name(word) = &token.1 { Some(&word[..]) } else { None })
+        .collect();
     let (Some(&(start, _, end)), false) = (tokens.get(at), words.is_empty()) else { return };
     let name = words.concat();
     let replacement = match TYPE_KEYWORDS.iter().find(|(keyword, _)| keyword.replace(' ', "") == name) {

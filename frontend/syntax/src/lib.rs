@@ -9,6 +9,9 @@ pub mod omp;
 mod pieces;
 mod units;
 
-lalrpop_util::lalrpop_mod!(#[allow(clippy::all)] grammar);
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all)]
+    grammar
+);
 
 pub use units::parse;

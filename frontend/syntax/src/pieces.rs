@@ -71,7 +71,9 @@ pub fn block_name(start: u32, name: Option<Name>, end: u32) -> Entity {
 
 pub fn label(expr: &Expr) -> Fallible<Label> {
     match &expr.kind {
-        ExprKind::Integer(Literal { digits, kind: None }) if digits.len() <= 5 => Ok(digits.parse().unwrap_or_default()),
+        ExprKind::Integer(Literal { digits, kind: None }) if digits.len() <= 5 => {
+            Ok(digits.parse().unwrap_or_default())
+        }
         _ => fail(expr.span, "expected a statement label"),
     }
 }

@@ -7,7 +7,8 @@ use fortile_source::{Diagnostic, Span, Statement};
 
 /// Parses a whole file. A statement in error is skipped.
 pub fn parse(statements: &[Statement]) -> (Vec<Unit>, Vec<Diagnostic>) {
-    let mut builder = Builder { statements, position: 0, ahead: None, diagnostics: Vec::new(), depth: 0, closed_label: None };
+    let mut builder =
+        Builder { statements, position: 0, ahead: None, diagnostics: Vec::new(), depth: 0, closed_label: None };
     let mut units = Vec::new();
     while let Some(first) = builder.next(Context::BetweenUnits) {
         let heading = match first.line {
@@ -15,7 +16,13 @@ pub fn parse(statements: &[Statement]) -> (Vec<Unit>, Vec<Diagnostic>) {
             _ => {
                 let name = Name { text: String::new(), span: first.span };
                 builder.put_back(first);
-                Heading { kind: UnitKind::Program, name, dummies: Vec::new(), attributes: Vec::new(), result_type: None }
+                Heading {
+                    kind: UnitKind::Program,
+                    name,
+                    dummies: Vec::new(),
+                    attributes: Vec::new(),
+                    result_type: None,
+                }
             }
         };
         units.push(builder.unit(heading));
@@ -84,7 +91,8 @@ impl Builder<'_> {
     /// Takes the `end` of what `opening` began, and returns its label as a statement.
     pub fn end(&mut self, keyword: &str, name: Option<&Name>, opening: Span) -> Option<Stmt> {
         let is_unit = UNIT_KEYWORDS.contains(&keyword);
-        let closes = |line: &Line| matches!(line, Line::End(found, _) if *found == keyword || (is_unit && found.is_empty()));
+        let closes =
+            |line: &Line| matches!(line, Line::End(found, _) if *found == keyword || (is_unit && found.is_empty()));
         let Some(Classified { label, line: Line::End(_, found), span, .. }) = self.next_if(closes) else {
             let mut error = Diagnostic::error(opening, format!("this has no 'end {keyword}'"));
             if let Some(found) = &self.ahead {
@@ -133,7 +141,9 @@ impl Builder<'_> {
         let (mut units, mut specifics) = (Vec::new(), Vec::new());
         while let Some(next) = self.next(context) {
             match next.line {
-                Line::Heading(heading) if matches!(heading.kind, UnitKind::Subroutine | UnitKind::Function) => units.push(self.unit(heading)),
+                Line::Heading(heading) if matches!(heading.kind, UnitKind::Subroutine | UnitKind::Function) => {
+                    units.push(self.unit(heading))
+                }
                 Line::Specifics(names) => specifics.extend(names),
                 Line::End(..) => {
                     self.put_back(next);
@@ -163,7 +173,9 @@ impl Builder<'_> {
                 self.end("type", Some(name), span);
             }
             Declaration::Enum(all) => {
-                while let Some(Line::Enumerators(some)) = self.next_if(|line| matches!(line, Line::Enumerators(_))).map(|next| next.line) {
+                while let Some(Line::Enumerators(some)) =
+                    self.next_if(|line| matches!(line, Line::Enumerators(_))).map(|next| next.line)
+                {
                     all.extend(some);
                 }
                 self.end("enum", None, span);

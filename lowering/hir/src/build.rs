@@ -26,7 +26,9 @@ impl Place {
 
     pub fn address(&self) -> Expr {
         match self {
-            Place::Memory(memory) if memory.subscripts.iter().all(|subscript| subscript.index == subscript.lower) => memory.base.clone(),
+            Place::Memory(memory) if memory.subscripts.iter().all(|subscript| subscript.index == subscript.lower) => {
+                memory.base.clone()
+            }
             _ => Expr::Address(self.clone()),
         }
     }
@@ -51,7 +53,9 @@ impl Expr {
     pub fn number(value: i64, ty: Ty) -> Expr {
         match ty.kind {
             Kind::Real => Expr::real(value as f64, ty),
-            Kind::Complex => Expr::Op(Op::MakeComplex, ty, vec![Expr::number(value, ty.part()), Expr::number(0, ty.part())]),
+            Kind::Complex => {
+                Expr::Op(Op::MakeComplex, ty, vec![Expr::number(value, ty.part()), Expr::number(0, ty.part())])
+            }
             _ => Expr::Int(value, ty),
         }
     }
@@ -69,15 +73,23 @@ impl Expr {
         let is_comparison = matches!(op, Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge);
         let ty = if is_comparison { Ty::BOOL.with_lanes(self.ty().lanes) } else { self.ty() };
         match (op, self.as_int(), other.as_int()) {
-            (_, Some(a), Some(b)) if let Some(value) = fold(op, a, b).filter(|&value| fits(value, ty)) => Expr::Int(value, ty),
-            (Op::Add | Op::Sub | Op::Offset | Op::Or, _, Some(0)) | (Op::Mul | Op::Div, _, Some(1)) | (Op::Mul | Op::And, Some(0), _) => self,
+            (_, Some(a), Some(b)) if let Some(value) = fold(op, a, b).filter(|&value| fits(value, ty)) => {
+                Expr::Int(value, ty)
+            }
+            (Op::Add | Op::Sub | Op::Offset | Op::Or, _, Some(0))
+            | (Op::Mul | Op::Div, _, Some(1))
+            | (Op::Mul | Op::And, Some(0), _) => self,
             (Op::Add | Op::Or, Some(0), _) | (Op::Mul, Some(1), _) | (Op::Mul | Op::And, _, Some(0)) => other,
             (Op::And, Some(1), _) if ty == Ty::BOOL => other,
             (Op::And, _, Some(1)) if ty == Ty::BOOL => self,
-            (Op::Sub | Op::Eq, ..) if self == other && self.ty().kind == Kind::Integer => Expr::Int((op == Op::Eq).into(), ty),
+            (Op::Sub | Op::Eq, ..) if self == other && self.ty().kind == Kind::Integer => {
+                Expr::Int((op == Op::Eq).into(), ty)
+            }
             (Op::Sub, _, Some(b)) if ty == Ty::I64 && b != i64::MIN => self + Expr::from(-b),
             (Op::Add | Op::Offset, _, Some(b)) if other.ty() == Ty::I64 => match self {
-                Expr::Op(inner, _, mut operands) if inner == op && operands[1].as_int().is_some_and(|a| a.checked_add(b).is_some()) => {
+                Expr::Op(inner, _, mut operands)
+                    if inner == op && operands[1].as_int().is_some_and(|a| a.checked_add(b).is_some()) =>
+                {
                     let sum = operands.remove(1) + other;
                     operands.remove(0).binary(op, sum)
                 }

@@ -25,7 +25,8 @@ impl Display for Module {
         }
         for function in &self.functions {
             let printer = Printer { module: self, function };
-            let parameters = join(&function.parameters, |&var| format!("{}: {}", printer.var(var), function.vars[var].ty));
+            let parameters =
+                join(&function.parameters, |&var| format!("{}: {}", printer.var(var), function.vars[var].ty));
             let result = function.result.map(|var| format!(" -> {}", printer.var(var))).unwrap_or_default();
             writeln!(f, "function {}({parameters}){result}", function.name)?;
             printer.block(f, &function.body, 1)?;
@@ -51,7 +52,12 @@ impl Printer<'_> {
     fn place(&self, place: &Place) -> String {
         match place {
             Place::Var(var, _) => self.var(*var),
-            Place::Memory(memory) => format!("{}[{}]:{}", self.expr(&memory.base), join(&memory.subscripts, |subscript| self.expr(&subscript.index)), memory.ty),
+            Place::Memory(memory) => format!(
+                "{}[{}]:{}",
+                self.expr(&memory.base),
+                join(&memory.subscripts, |subscript| self.expr(&subscript.index)),
+                memory.ty
+            ),
         }
     }
 
@@ -83,11 +89,16 @@ impl Printer<'_> {
     }
 
     fn header(&self, header: &Header) -> String {
-        format!("{} = {}", self.place(&header.index), join([&header.lower, &header.upper, &header.step], |bound| self.expr(bound)))
+        format!(
+            "{} = {}",
+            self.place(&header.index),
+            join([&header.lower, &header.upper, &header.step], |bound| self.expr(bound))
+        )
     }
 
     fn clause(&self, clause: &Clause) -> String {
-        let items = clause.items.iter().map(|item| item.private_copy().map_or(item.name.clone(), |copy| self.var(copy)));
+        let items =
+            clause.items.iter().map(|item| item.private_copy().map_or(item.name.clone(), |copy| self.var(copy)));
         let parts = clause.words.iter().cloned().chain(clause.values.iter().map(|value| self.expr(value))).chain(items);
         format!(" {}({})", clause.kind.name(), join(parts, |part| part))
     }
@@ -105,10 +116,22 @@ impl Printer<'_> {
                 StmtKind::Repeat(_) => "repeat".into(),
                 StmtKind::Label(label) => format!("label {label}"),
                 StmtKind::Goto(label) => format!("goto {label}"),
-                StmtKind::Nest(headers, _) => format!("nest {}", headers.iter().map(|header| self.header(header)).collect::<Vec<_>>().join("; ")),
+                StmtKind::Nest(headers, _) => {
+                    format!("nest {}", headers.iter().map(|header| self.header(header)).collect::<Vec<_>>().join("; "))
+                }
                 StmtKind::Omp(construct) => {
-                    let atomic = construct.atomic.iter().map(|atomic| format!(" {} <- {}", self.place(&atomic.target), join(&atomic.new_value, |value| self.expr(value))));
-                    format!("omp {}{}", construct.leaf.name(), construct.clauses.iter().map(|clause| self.clause(clause)).chain(atomic).collect::<String>())
+                    let atomic = construct.atomic.iter().map(|atomic| {
+                        format!(
+                            " {} <- {}",
+                            self.place(&atomic.target),
+                            join(&atomic.new_value, |value| self.expr(value))
+                        )
+                    });
+                    format!(
+                        "omp {}{}",
+                        construct.leaf.name(),
+                        construct.clauses.iter().map(|clause| self.clause(clause)).chain(atomic).collect::<String>()
+                    )
                 }
             };
             writeln!(f, "{:1$}{line}", "", 2 * depth)?;

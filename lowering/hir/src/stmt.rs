@@ -87,7 +87,11 @@ pub enum Unroll {
 #[derive(Clone, Debug)]
 pub enum StmtKind {
     Assign(Place, Expr),
-    Call { result: Option<Place>, callee: Expr, args: Vec<Expr> },
+    Call {
+        result: Option<Place>,
+        callee: Expr,
+        args: Vec<Expr>,
+    },
     If(Expr, Block, Block),
     /// Leaves the index at the first value that it does not run.
     Do(Box<Header>, Unroll, Block),

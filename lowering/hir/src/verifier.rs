@@ -9,21 +9,31 @@ pub fn verify(module: &Module) -> Fallible {
         let mut statements = Vec::new();
         function.body.iter().for_each(|statement| statement.walk(&mut |inner| statements.push(inner)));
         let mut labels = HashSet::new();
-        let repeated = statements.iter().find(|statement| matches!(statement.kind, StmtKind::Label(label) if !labels.insert(label)));
+        let repeated = statements
+            .iter()
+            .find(|statement| matches!(statement.kind, StmtKind::Label(label) if !labels.insert(label)));
         let problem = repeated.map(|statement| (statement, "a label is defined twice"));
-        let problem = problem.or_else(|| statements.iter().find_map(|statement| Some((statement, fault_in(statement, function, &labels)?))));
+        let problem = problem.or_else(|| {
+            statements.iter().find_map(|statement| Some((statement, fault_in(statement, function, &labels)?)))
+        });
         if let Some((statement, fault)) = problem {
-            return Err(Diagnostic::error(statement.span, format!("internal error: {fault} in the code for this statement")));
+            return Err(Diagnostic::error(
+                statement.span,
+                format!("internal error: {fault} in the code for this statement"),
+            ));
         }
     }
     Ok(())
 }
 
 fn fault_in(statement: &Stmt, function: &Function, labels: &HashSet<Label>) -> Option<&'static str> {
-    let is_wide = |header: &Header| [&header.lower, &header.upper, &header.step].iter().all(|bound| bound.ty() == Ty::I64);
+    let is_wide =
+        |header: &Header| [&header.lower, &header.upper, &header.step].iter().all(|bound| bound.ty() == Ty::I64);
     let is_sound = |place: &Place| match place {
         Place::Var(var, ty) => function.vars[*var].ty == *ty,
-        Place::Memory(memory) => memory.base.ty() == Ty::PTR && place.operands()[1..].iter().all(|part| part.ty() == Ty::I64),
+        Place::Memory(memory) => {
+            memory.base.ty() == Ty::PTR && place.operands()[1..].iter().all(|part| part.ty() == Ty::I64)
+        }
     };
     let is_faulty = |part: &Expr| match part {
         Expr::Op(op, ty, operands) => !operands_agree(*op, *ty, &operands.iter().map(Expr::ty).collect::<Vec<_>>()),
@@ -36,7 +46,9 @@ fn fault_in(statement: &Stmt, function: &Function, labels: &HashSet<Label>) -> O
         StmtKind::Do(header, ..) if !is_wide(header) => Some("a loop bound is not 64-bit"),
         StmtKind::Nest(headers, _) if !headers.iter().all(is_wide) => Some("a loop bound is not 64-bit"),
         _ if !statement.targets().into_iter().all(is_sound) => Some("a target is ill-typed"),
-        _ if statement.expressions().iter().any(|expression| expression.any(is_faulty)) => Some("an expression is ill-typed"),
+        _ if statement.expressions().iter().any(|expression| expression.any(is_faulty)) => {
+            Some("an expression is ill-typed")
+        }
         _ => None,
     }
 }

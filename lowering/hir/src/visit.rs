@@ -128,7 +128,9 @@ impl Expr {
         self.operands_mut().into_iter().for_each(|operand| operand.rewrite(replacement));
         *self = match std::mem::replace(self, Expr::NULL) {
             Expr::Op(Op::Convert, ty, mut operands) => operands.remove(0).convert(ty),
-            Expr::Op(op @ (Op::Add | Op::Sub | Op::Mul), _, mut operands) => operands.remove(0).binary(op, operands.remove(0)),
+            Expr::Op(op @ (Op::Add | Op::Sub | Op::Mul), _, mut operands) => {
+                operands.remove(0).binary(op, operands.remove(0))
+            }
             other => other,
         };
     }
@@ -162,7 +164,9 @@ impl Stmt {
     }
 
     pub fn rewrite(&mut self, replacement: &mut impl FnMut(&Expr) -> Option<Expr>) {
-        self.walk_mut(&mut |inner| inner.expressions_mut().into_iter().for_each(|expression| expression.rewrite(replacement)));
+        self.walk_mut(&mut |inner| {
+            inner.expressions_mut().into_iter().for_each(|expression| expression.rewrite(replacement))
+        });
     }
 
     pub fn as_construct(&self) -> Option<&Construct> {
@@ -176,14 +180,19 @@ impl Stmt {
 impl Construct {
     /// The variables from outside that the body uses, in the order of their creation.
     pub fn captured(&self) -> Vec<Place> {
-        let mut own: std::collections::HashSet<VarId> = self.locals.iter().copied().chain(self.private_copies()).collect();
+        let mut own: std::collections::HashSet<VarId> =
+            self.locals.iter().copied().chain(self.private_copies()).collect();
         let mut used = std::collections::BTreeMap::new();
         for statement in &self.body {
             statement.walk_places(&mut |place, _| used.extend(place.as_var().map(|var| (var, place.clone()))));
             statement.walk(&mut |inner| {
                 if let Some(construct) = inner.as_construct() {
                     // A copy that keeps its variable's name also reads the original.
-                    let renamed = construct.clauses.iter().flat_map(|clause| &clause.items).filter_map(|item| item.private_copy().filter(|&copy| !item.address.mentions(copy)));
+                    let renamed = construct
+                        .clauses
+                        .iter()
+                        .flat_map(|clause| &clause.items)
+                        .filter_map(|item| item.private_copy().filter(|&copy| !item.address.mentions(copy)));
                     own.extend(construct.locals.iter().copied().chain(renamed));
                 }
             });

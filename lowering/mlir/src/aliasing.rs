@@ -23,23 +23,49 @@ impl<'c> Emitter<'c, '_> {
         }
         let mut is_written = BTreeMap::new();
         for statement in &function.body {
-            statement.walk_places(&mut |place, is_set| place.as_memory().into_iter().for_each(|memory| *is_written.entry(memory.origin).or_insert(false) |= is_set));
+            statement.walk_places(&mut |place, is_set| {
+                place
+                    .as_memory()
+                    .into_iter()
+                    .for_each(|memory| *is_written.entry(memory.origin).or_insert(false) |= is_set)
+            });
         }
         is_written.remove(&Origin::Unknown);
         let mut written = (READ_ONLY + 1..MOST_CLASSES).cycle();
-        let by_origin: HashMap<_, _> = is_written.into_iter().map(|(origin, is_set)| (origin, if is_set { written.next().expect("endless") } else { READ_ONLY })).collect();
+        let by_origin: HashMap<_, _> = is_written
+            .into_iter()
+            .map(|(origin, is_set)| (origin, if is_set { written.next().expect("endless") } else { READ_ONLY }))
+            .collect();
         let name = self.string(&function.name).to_string();
-        let scope = |class: usize| format!("#llvm.alias_scope<id = {}, domain = <id = {name}>>", self.string(&format!("{}.{class}", function.name)));
+        let scope = |class: usize| {
+            format!(
+                "#llvm.alias_scope<id = {}, domain = <id = {name}>>",
+                self.string(&format!("{}.{class}", function.name))
+            )
+        };
         let texts: Vec<String> = (0..=by_origin.values().copied().max().unwrap_or(READ_ONLY)).map(scope).collect();
         let scopes: Vec<Attribute> = texts.into_iter().map(|text| self.parsed(text)).collect();
-        let list = |keep: &dyn Fn(&Attribute) -> bool| melior::ir::attribute::ArrayAttribute::new(self.context, &scopes.iter().copied().filter(keep).collect::<Vec<_>>()).into();
-        let tags = scopes.iter().map(|own| [("alias_scopes", list(&|scope| scope == own)), ("noalias_scopes", list(&|scope| scope != own))]).collect();
+        let list = |keep: &dyn Fn(&Attribute) -> bool| {
+            melior::ir::attribute::ArrayAttribute::new(
+                self.context,
+                &scopes.iter().copied().filter(keep).collect::<Vec<_>>(),
+            )
+            .into()
+        };
+        let tags = scopes
+            .iter()
+            .map(|own| [("alias_scopes", list(&|scope| scope == own)), ("noalias_scopes", list(&|scope| scope != own))])
+            .collect();
         Classes { by_origin, scopes, tags }
     }
 
     /// The facts hold for one call, even when the function is inlined into a loop.
     pub fn declare_alias_scopes(&self) {
-        self.frame.aliasing.scopes.iter().for_each(|&scope| self.effect("llvm.intr.experimental.noalias.scope.decl", &[], &[("scope", scope)]));
+        self.frame
+            .aliasing
+            .scopes
+            .iter()
+            .for_each(|&scope| self.effect("llvm.intr.experimental.noalias.scope.decl", &[], &[("scope", scope)]));
     }
 
     pub fn alias_tags(&self, place: &Place) -> Vec<(&'static str, Attribute<'c>)> {

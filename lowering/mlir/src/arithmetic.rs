@@ -96,8 +96,20 @@ impl<'c> Emitter<'c, '_> {
             (_, Kind::Pointer) => "llvm.inttoptr",
             (Kind::Integer, Kind::Real) => "llvm.sitofp",
             (Kind::Real, Kind::Integer) => "llvm.fptosi",
-            (Kind::Real, _) => if from.bytes < to.bytes { "llvm.fpext" } else { "llvm.fptrunc" },
-            _ => if from.bytes < to.bytes { "llvm.sext" } else { "llvm.trunc" },
+            (Kind::Real, _) => {
+                if from.bytes < to.bytes {
+                    "llvm.fpext"
+                } else {
+                    "llvm.fptrunc"
+                }
+            }
+            _ => {
+                if from.bytes < to.bytes {
+                    "llvm.sext"
+                } else {
+                    "llvm.trunc"
+                }
+            }
         };
         let flags = (fits && name == "llvm.trunc").then(|| ("overflowFlags", self.number(NO_SIGNED_WRAP, Ty::I32)));
         self.op(name, &[value], flags.as_slice(), to)
@@ -116,7 +128,11 @@ impl<'c> Emitter<'c, '_> {
     }
 
     pub fn intrinsic(&mut self, name: &str, values: &[Value<'c>], ty: Ty) -> Value<'c> {
-        let mut attributes = vec![("intrin", self.string(&format!("llvm.{name}"))), ("op_bundle_sizes", self.parsed("array<i32>")), self.segments(&[values.len(), 0])];
+        let mut attributes = vec![
+            ("intrin", self.string(&format!("llvm.{name}"))),
+            ("op_bundle_sizes", self.parsed("array<i32>")),
+            self.segments(&[values.len(), 0]),
+        ];
         attributes.extend((ty.kind == Kind::Real).then(|| self.real_flags(false)));
         self.op("llvm.call_intrinsic", values, &attributes, ty)
     }
@@ -135,8 +151,16 @@ impl<'c> Emitter<'c, '_> {
         let symbol = if scalar.alignment() == 4 { format!("{name}f") } else { name.into() };
         let mut lanes = Vec::new();
         for position in 0..ty.lanes.into() {
-            let args: Vec<(Value, Ty)> = values.iter().zip(types.clone()).map(|(&value, own)| (if ty.lanes == 1 { value } else { self.lane(value, position, own) }, own)).collect();
-            lanes.push(if is_known { self.intrinsic(name, &args.iter().map(|arg| arg.0).collect::<Vec<_>>(), scalar) } else { self.library_call(&symbol, &args, scalar) });
+            let args: Vec<(Value, Ty)> = values
+                .iter()
+                .zip(types.clone())
+                .map(|(&value, own)| (if ty.lanes == 1 { value } else { self.lane(value, position, own) }, own))
+                .collect();
+            lanes.push(if is_known {
+                self.intrinsic(name, &args.iter().map(|arg| arg.0).collect::<Vec<_>>(), scalar)
+            } else {
+                self.library_call(&symbol, &args, scalar)
+            });
         }
         self.pack(&lanes, ty)
     }

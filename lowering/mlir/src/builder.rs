@@ -1,7 +1,9 @@
 //! Builds ops, blocks, regions, types and attributes.
 
 use crate::*;
-use melior::ir::attribute::{DenseI32ArrayAttribute, FlatSymbolRefAttribute, FloatAttribute, IntegerAttribute, StringAttribute, TypeAttribute};
+use melior::ir::attribute::{
+    DenseI32ArrayAttribute, FlatSymbolRefAttribute, FloatAttribute, IntegerAttribute, StringAttribute, TypeAttribute,
+};
 use melior::ir::operation::{OperationBuilder, OperationRef};
 use melior::ir::{Block, Identifier};
 
@@ -20,7 +22,10 @@ pub fn type_text(ty: Ty) -> String {
 
 impl<'c> Emitter<'c, '_> {
     pub fn parsed_type(&mut self, text: String) -> Type<'c> {
-        *self.parsed_types.entry(text).or_insert_with_key(|text| Type::parse(self.context, text).expect("the emitter spells types rightly"))
+        *self
+            .parsed_types
+            .entry(text)
+            .or_insert_with_key(|text| Type::parse(self.context, text).expect("the emitter spells types rightly"))
     }
 
     pub fn ty(&mut self, ty: Ty) -> Type<'c> {
@@ -29,7 +34,9 @@ impl<'c> Emitter<'c, '_> {
 
     /// For the enumerations of the dialects, which the C API has no constructors for.
     pub fn parsed(&mut self, text: impl Into<String>) -> Attribute<'c> {
-        *self.parsed_attributes.entry(text.into()).or_insert_with_key(|text| Attribute::parse(self.context, text).expect("the emitter spells attributes rightly"))
+        *self.parsed_attributes.entry(text.into()).or_insert_with_key(|text| {
+            Attribute::parse(self.context, text).expect("the emitter spells attributes rightly")
+        })
     }
 
     pub fn string(&self, text: &str) -> Attribute<'c> {
@@ -53,11 +60,16 @@ impl<'c> Emitter<'c, '_> {
     }
 
     pub fn segments(&self, sizes: &[usize]) -> (&'static str, Attribute<'c>) {
-        ("operandSegmentSizes", DenseI32ArrayAttribute::new(self.context, &sizes.iter().map(|&size| size as i32).collect::<Vec<_>>()).into())
+        (
+            "operandSegmentSizes",
+            DenseI32ArrayAttribute::new(self.context, &sizes.iter().map(|&size| size as i32).collect::<Vec<_>>())
+                .into(),
+        )
     }
 
     pub fn start(&self, name: &str, operands: &[Value<'c>], attributes: &Attributes<'c>) -> OperationBuilder<'c> {
-        let attributes: Vec<_> = attributes.iter().map(|&(name, value)| (Identifier::new(self.context, name), value)).collect();
+        let attributes: Vec<_> =
+            attributes.iter().map(|&(name, value)| (Identifier::new(self.context, name), value)).collect();
         OperationBuilder::new(name, self.location).add_operands(operands).add_attributes(&attributes)
     }
 
@@ -70,7 +82,10 @@ impl<'c> Emitter<'c, '_> {
     }
 
     pub fn typed(&self, name: &str, operands: &[Value<'c>], attributes: &Attributes<'c>, ty: Type<'c>) -> Value<'c> {
-        self.append(self.start(name, operands, attributes).add_results(&[ty])).result(0).expect("it was given a result").into()
+        self.append(self.start(name, operands, attributes).add_results(&[ty]))
+            .result(0)
+            .expect("it was given a result")
+            .into()
     }
 
     pub fn op(&mut self, name: &str, operands: &[Value<'c>], attributes: &Attributes<'c>, ty: Ty) -> Value<'c> {
@@ -128,7 +143,10 @@ impl<'c> Emitter<'c, '_> {
     }
 
     pub fn arguments(&self) -> Vec<Value<'c>> {
-        (0..self.block.argument_count()).filter_map(|position| self.block.argument(position).ok()).map(Value::from).collect()
+        (0..self.block.argument_count())
+            .filter_map(|position| self.block.argument(position).ok())
+            .map(Value::from)
+            .collect()
     }
 
     pub fn region(&mut self, types: &[Type<'c>], build: impl FnOnce(&mut Self, Vec<Value<'c>>)) -> Region<'c> {
@@ -150,8 +168,17 @@ impl<'c> Emitter<'c, '_> {
     }
 
     /// `values` go to the first of the two.
-    pub fn fork(&self, condition: Value<'c>, [then, otherwise]: [BlockRef<'c, 'c>; 2], values: &[Value<'c>], attributes: &Attributes<'c>) {
+    pub fn fork(
+        &self,
+        condition: Value<'c>,
+        [then, otherwise]: [BlockRef<'c, 'c>; 2],
+        values: &[Value<'c>],
+        attributes: &Attributes<'c>,
+    ) {
         let attributes = [attributes, &[self.segments(&[1, values.len(), 0])]].concat();
-        self.append(self.start("llvm.cond_br", &[&[condition], values].concat(), &attributes).add_successors(&[&then, &otherwise]));
+        self.append(
+            self.start("llvm.cond_br", &[&[condition], values].concat(), &attributes)
+                .add_successors(&[&then, &otherwise]),
+        );
     }
 }

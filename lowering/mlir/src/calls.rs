@@ -3,7 +3,13 @@
 use crate::builder::type_text;
 use crate::*;
 
-const NEVER_RETURN: [&str; 5] = ["_FortranAReportFatalUserError", "_FortranAStopStatement", "_FortranAStopStatementText", "_FortranAExit", "_FortranAAbort"];
+const NEVER_RETURN: [&str; 5] = [
+    "_FortranAReportFatalUserError",
+    "_FortranAStopStatement",
+    "_FortranAStopStatementText",
+    "_FortranAExit",
+    "_FortranAAbort",
+];
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Signature {
@@ -13,7 +19,10 @@ pub struct Signature {
 
 impl Signature {
     pub fn of(function: &hir::Function) -> Signature {
-        Signature { parameters: function.parameters.iter().map(|&var| function.vars[var].ty).collect(), result: function.result.map(|var| function.vars[var].ty) }
+        Signature {
+            parameters: function.parameters.iter().map(|&var| function.vars[var].ty).collect(),
+            result: function.result.map(|var| function.vars[var].ty),
+        }
     }
 }
 
@@ -53,7 +62,8 @@ impl<'c> Emitter<'c, '_> {
             ("linkage", self.parsed(if is_external { "#llvm.linkage<external>" } else { "#llvm.linkage<internal>" })),
             ("no_unwind", self.unit()),
         ];
-        attributes.extend(NEVER_RETURN.contains(&name).then(|| ("passthrough", self.parsed(r#"["noreturn", "cold"]"#))));
+        attributes
+            .extend(NEVER_RETURN.contains(&name).then(|| ("passthrough", self.parsed(r#"["noreturn", "cold"]"#))));
         self.at(self.top_level, |this| this.append(this.start("llvm.func", &[], &attributes).add_regions([body])));
     }
 
@@ -76,7 +86,11 @@ impl<'c> Emitter<'c, '_> {
         let mut values: Vec<(Value, Ty)> = args.iter().map(|arg| (self.expr(arg), arg.ty())).collect();
         match (name, &values[..], result) {
             (hir::BARRIER, &[(pointer, _)], _) => {
-                let attributes = [("asm_string", self.string("")), ("constraints", self.string("r,~{memory}")), ("has_side_effects", self.unit())];
+                let attributes = [
+                    ("asm_string", self.string("")),
+                    ("constraints", self.string("r,~{memory}")),
+                    ("has_side_effects", self.unit()),
+                ];
                 self.effect("llvm.inline_asm", &[pointer], &attributes);
             }
             ("memmove" | "memset", &[(to, Ty::PTR), (mut from, ty), (bytes, Ty::I64)], None) => {
@@ -88,7 +102,8 @@ impl<'c> Emitter<'c, '_> {
             }
             _ => {
                 // C expects its small arguments widened.
-                let is_ours = values.iter().any(|value| value.1.bytes < 4) && self.program.functions.iter().any(|function| function.name == name);
+                let is_ours = values.iter().any(|value| value.1.bytes < 4)
+                    && self.program.functions.iter().any(|function| function.name == name);
                 for value in values.iter_mut().filter(|value| value.1.bytes < 4 && !is_ours) {
                     *value = (self.convert(value.0, value.1, Ty::I32, false), Ty::I32);
                 }
@@ -103,7 +118,13 @@ impl<'c> Emitter<'c, '_> {
         self.call_values(&Expr::Function(name.into()), args, Some(result), true).expect("it was given a result")
     }
 
-    fn call_values(&mut self, callee: &Expr, args: &[(Value<'c>, Ty)], result: Option<Ty>, is_pure: bool) -> Option<Value<'c>> {
+    fn call_values(
+        &mut self,
+        callee: &Expr,
+        args: &[(Value<'c>, Ty)],
+        result: Option<Ty>,
+        is_pure: bool,
+    ) -> Option<Value<'c>> {
         let signature = Signature { parameters: args.iter().map(|arg| arg.1).collect(), result };
         let (mut operands, mut attributes) = (Vec::new(), vec![("op_bundle_sizes", self.parsed("array<i32>"))]);
         match callee {

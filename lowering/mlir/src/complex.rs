@@ -47,12 +47,16 @@ impl<'c> Emitter<'c, '_> {
     fn quotient(&mut self, [a, b]: [Value<'c>; 2], [c, d]: [Value<'c>; 2], ty: Ty) -> [Value<'c>; 2] {
         let sizes = [c, d].map(|part| self.intrinsic("fabs", &[part], ty));
         let is_real_larger = self.compare(Op::Ge, &sizes, ty);
-        let [large, small, first, second] = [[c, d], [d, c], [a, b], [b, a]].map(|[yes, no]| self.op("llvm.select", &[is_real_larger, yes, no], &[], ty));
+        let [large, small, first, second] = [[c, d], [d, c], [a, b], [b, a]]
+            .map(|[yes, no]| self.op("llvm.select", &[is_real_larger, yes, no], &[], ty));
         let mut real = |op: Op, values: &[Value<'c>]| self.arithmetic(op, values, ty, false);
         let ratio = real(Op::Div, &[small, large]);
-        let [scaled_small, scaled_second, scaled_first] = [small, second, first].map(|value| real(Op::Mul, &[value, ratio]));
+        let [scaled_small, scaled_second, scaled_first] =
+            [small, second, first].map(|value| real(Op::Mul, &[value, ratio]));
         let divisor = real(Op::Add, &[large, scaled_small]);
-        let [re, im, opposite] = [(Op::Add, [first, scaled_second]), (Op::Sub, [second, scaled_first]), (Op::Sub, [scaled_first, second])].map(|(op, terms)| real(op, &terms));
+        let [re, im, opposite] =
+            [(Op::Add, [first, scaled_second]), (Op::Sub, [second, scaled_first]), (Op::Sub, [scaled_first, second])]
+                .map(|(op, terms)| real(op, &terms));
         let im = self.op("llvm.select", &[is_real_larger, im, opposite], &[], ty);
         [re, im].map(|part| self.arithmetic(Op::Div, &[part, divisor], ty, false))
     }

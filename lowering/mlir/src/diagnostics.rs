@@ -18,7 +18,11 @@ pub struct Reports(Rc<RefCell<Vec<(Severity, Vec<Message>)>>>);
 
 fn position(location: Location) -> Option<(String, usize, usize)> {
     let file = location.is_file_line_col_range().then(|| location.file_line_col_range_filename())?;
-    Some((file.as_string_ref().as_str().ok()?.into(), location.file_line_col_range_start_line(), location.file_line_col_range_start_column()))
+    Some((
+        file.as_string_ref().as_str().ok()?.into(),
+        location.file_line_col_range_start_line(),
+        location.file_line_col_range_start_column(),
+    ))
 }
 
 impl Reports {
@@ -31,8 +35,13 @@ impl Reports {
                 DiagnosticSeverity::Warning => Severity::Warning,
                 DiagnosticSeverity::Note | DiagnosticSeverity::Remark => Severity::Remark,
             };
-            let message = |part: &melior::diagnostic::Diagnostic| Message { position: position(part.location()), text: part.to_string() };
-            let notes = (0..diagnostic.note_count()).filter_map(|number| diagnostic.note(number).ok()).map(|note| message(&note));
+            let message = |part: &melior::diagnostic::Diagnostic| Message {
+                position: position(part.location()),
+                text: part.to_string(),
+            };
+            let notes = (0..diagnostic.note_count())
+                .filter_map(|number| diagnostic.note(number).ok())
+                .map(|note| message(&note));
             // Such a note is a dump of IR.
             let notes = notes.filter(|note| !note.text.starts_with("see current operation"));
             shared.borrow_mut().push((severity, [message(&diagnostic)].into_iter().chain(notes).collect()));
@@ -42,7 +51,13 @@ impl Reports {
     }
 
     pub fn located(self, sources: &SourceMap) -> Vec<Diagnostic> {
-        let span = |message: &Message| message.position.as_ref().and_then(|(file, line, column)| sources.span_at(file.as_ref(), *line, *column)).unwrap_or(Span::default());
+        let span = |message: &Message| {
+            message
+                .position
+                .as_ref()
+                .and_then(|(file, line, column)| sources.span_at(file.as_ref(), *line, *column))
+                .unwrap_or(Span::default())
+        };
         let convert = |(severity, messages): (Severity, Vec<Message>)| {
             let first = Diagnostic::new(severity, span(&messages[0]), &messages[0].text);
             messages[1..].iter().fold(first, |diagnostic, note| diagnostic.with_note(span(note), &note.text))

@@ -5,7 +5,9 @@ use crate::*;
 fn may_trap(expr: &Expr) -> bool {
     expr.any(|part| match part {
         Expr::Load(Place::Memory(memory)) => !memory.always_exists,
-        Expr::Op(Op::Div | Op::Rem, ty, operands) => ty.kind == Kind::Integer && operands[1].as_int().is_none_or(|divisor| divisor <= 0),
+        Expr::Op(Op::Div | Op::Rem, ty, operands) => {
+            ty.kind == Kind::Integer && operands[1].as_int().is_none_or(|divisor| divisor <= 0)
+        }
         _ => false,
     })
 }
@@ -25,7 +27,9 @@ impl<'c> Emitter<'c, '_> {
             Expr::Address(place) => self.address(place, false),
             Expr::Global(id) => self.global_address(*id),
             Expr::Function(name) => self.function_address(name),
-            Expr::Op(Op::Conditional, ty, operands) if operands[1..].iter().any(may_trap) => self.conditional(operands, *ty),
+            Expr::Op(Op::Conditional, ty, operands) if operands[1..].iter().any(may_trap) => {
+                self.conditional(operands, *ty)
+            }
             Expr::Op(Op::Regroup, _, operands) => match &operands[0] {
                 Expr::Op(op, ty, inner) => self.operation(*op, *ty, inner, true),
                 other => self.expr(other),
@@ -64,7 +68,11 @@ impl<'c> Emitter<'c, '_> {
 
     pub fn offset(&mut self, address: Value<'c>, bytes: Value<'c>, is_in_bounds: bool) -> Value<'c> {
         let flags = self.number(if is_in_bounds { 3 } else { 0 }, Ty::I32);
-        let attributes = [("elem_type", self.type_attribute(Ty::I8)), ("noWrapFlags", flags), ("rawConstantIndices", self.parsed("array<i32: -2147483648>"))];
+        let attributes = [
+            ("elem_type", self.type_attribute(Ty::I8)),
+            ("noWrapFlags", flags),
+            ("rawConstantIndices", self.parsed("array<i32: -2147483648>")),
+        ];
         self.op("llvm.getelementptr", &[address, bytes], &attributes, Ty::PTR)
     }
 

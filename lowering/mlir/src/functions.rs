@@ -91,7 +91,10 @@ impl<'c, 'm> Emitter<'c, 'm> {
     /// Within `build`, each variable is at the given address, or in a new slot of the current scope.
     pub fn with_slots(&mut self, slots: Vec<(VarId, Option<Value<'c>>)>, build: impl FnOnce(&mut Self)) {
         let depth = self.frame.scopes.len() - 1;
-        let outer: Vec<_> = slots.into_iter().map(|(var, address)| (var, self.frame.slots.insert(var, Slot { depth, address }))).collect();
+        let outer: Vec<_> = slots
+            .into_iter()
+            .map(|(var, address)| (var, self.frame.slots.insert(var, Slot { depth, address })))
+            .collect();
         build(self);
         self.frame.slots.extend(outer.into_iter().rev().map(|(var, slot)| (var, slot.unwrap_or_default())));
     }

@@ -26,7 +26,12 @@ impl<'c, 'm> Emitter<'c, 'm> {
             let mut value = this.typed("llvm.mlir.zero", &[], &[], ty);
             if used > 0 {
                 let array = this.parsed_type(format!("!llvm.array<{used} x {}>", type_text(Ty::I8)));
-                let bytes = this.typed("llvm.mlir.constant", &[], &[("value", llvm::byte_string(this.context, &global.image[..used]))], array);
+                let bytes = this.typed(
+                    "llvm.mlir.constant",
+                    &[],
+                    &[("value", llvm::byte_string(this.context, &global.image[..used]))],
+                    array,
+                );
                 let position = this.parsed("array<i64: 0>");
                 value = this.typed("llvm.insertvalue", &[value, bytes], &[("position", position)], ty);
             }

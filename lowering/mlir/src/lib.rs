@@ -43,7 +43,12 @@ pub struct Options {
 }
 
 /// Yields the bytes of the output unless a diagnostic is an error.
-pub fn compile(program: &hir::Module, sources: &SourceMap, options: &Options, output: Output) -> (Option<Vec<u8>>, Vec<Diagnostic>) {
+pub fn compile(
+    program: &hir::Module,
+    sources: &SourceMap,
+    options: &Options,
+    output: Output,
+) -> (Option<Vec<u8>>, Vec<Diagnostic>) {
     let context = llvm::mlir_context();
     let reports = diagnostics::Reports::attach(&context);
     let mut module = Module::new(Location::unknown(&context));
@@ -85,7 +90,13 @@ struct Emitter<'c, 'm> {
 }
 
 impl<'c, 'm> Emitter<'c, 'm> {
-    fn new(context: &'c Context, body: BlockRef<'c, '_>, program: &'m hir::Module, sources: &'m SourceMap, options: &'m Options) -> Self {
+    fn new(
+        context: &'c Context,
+        body: BlockRef<'c, '_>,
+        program: &'m hir::Module,
+        sources: &'m SourceMap,
+        options: &'m Options,
+    ) -> Self {
         let top_level = llvm::lasting(body);
         Emitter {
             context,
@@ -106,7 +117,8 @@ impl<'c, 'm> Emitter<'c, 'm> {
 
     fn module(&mut self) {
         let program = self.program;
-        self.signatures.extend(program.functions.iter().map(|function| (function.name.clone(), calls::Signature::of(function))));
+        self.signatures
+            .extend(program.functions.iter().map(|function| (function.name.clone(), calls::Signature::of(function))));
         program.globals.values().for_each(|global| self.global(global));
         program.functions.iter().for_each(|function| self.function(function));
         program.declarations.iter().for_each(|directive| self.declare_target(directive));

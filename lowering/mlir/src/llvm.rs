@@ -10,7 +10,7 @@ use llvm_sys::transforms::pass_builder::*;
 use llvm_sys::{LLVMAttributeFunctionIndex, LLVMDiagnosticSeverity, LLVMLinkage};
 use melior::dialect::{DialectHandle, DialectRegistry};
 use melior::ir::operation::{Operation, OperationLike, OperationRefMut};
-use melior::ir::{Attribute, BlockLike, BlockRef, Module, Region, RegionLike, RegionRef};
+use melior::ir::{Attribute, BlockLike, BlockRef, Module, Region, RegionLike, RegionRef, Value, ValueLike};
 use melior::{Context, utility};
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr::null_mut;
@@ -38,9 +38,34 @@ pub fn lasting<'c>(block: BlockRef<'c, '_>) -> BlockRef<'c, 'c> {
     unsafe { BlockRef::from_raw(BlockLike::to_raw(&block)) }
 }
 
+/// A value lives as long as the op that defines it.
+pub fn lasting_value<'c>(value: Value<'c, '_>) -> Value<'c, 'c> {
+    // SAFETY: the callers erase no op that has results.
+    unsafe { Value::from_raw(value.to_raw()) }
+}
+
+/// Puts `values` in the place of all the arguments of `block`.
+pub fn replace_arguments(block: BlockRef, values: &[Value]) {
+    for value in values {
+        // SAFETY: the argument exists, and has no uses left when it is erased.
+        unsafe {
+            mlir_sys::mlirValueReplaceAllUsesOfWith(
+                block.argument(0).expect("one for each value").to_raw(),
+                value.to_raw(),
+            );
+            mlir_sys::mlirBlockEraseArgument(BlockLike::to_raw(&block), 0);
+        }
+    }
+}
+
 pub fn byte_string<'c>(context: &'c Context, bytes: &[u8]) -> Attribute<'c> {
     // SAFETY: MLIR copies the bytes, and takes any.
-    unsafe { Attribute::from_raw(mlir_sys::mlirStringAttrGet(context.to_raw(), mlir_sys::MlirStringRef { data: bytes.as_ptr().cast(), length: bytes.len() })) }
+    unsafe {
+        Attribute::from_raw(mlir_sys::mlirStringAttrGet(
+            context.to_raw(),
+            mlir_sys::MlirStringRef { data: bytes.as_ptr().cast(), length: bytes.len() },
+        ))
+    }
 }
 
 /// Moves the blocks of `from` into a new region.
@@ -107,14 +132,25 @@ extern "C" fn report_errors_only(info: LLVMDiagnosticInfoRef, _: *mut c_void) {
 }
 
 /// The error is absent if MLIR has reported it.
-pub fn generate(module: &Module, program: &hir::Module, options: &Options, output: Output) -> Result<Vec<u8>, Option<Diagnostic>> {
+pub fn generate(
+    module: &Module,
+    program: &hir::Module,
+    options: &Options,
+    output: Output,
+) -> Result<Vec<u8>, Option<Diagnostic>> {
     let has_far_data = program.globals.values().map(|global| global.size).sum::<u64>() > MOST_NEAR_DATA;
     let unit = Unit::translate(module, options, has_far_data).ok_or(None)?;
     unit.prepare(options);
-    let failed = |message: String| Some(Diagnostic::error(Span::default(), format!("internal error: {}", message.lines().next().unwrap_or_default())));
+    let failed = |message: String| {
+        Some(Diagnostic::error(
+            Span::default(),
+            format!("internal error: {}", message.lines().next().unwrap_or_default()),
+        ))
+    };
     unit.verify().map_err(failed)?;
     if options.level > 0 {
-        let variants = if options.vector_math { unit.offer_vector_functions(options.target.vector_bytes) } else { Vec::new() };
+        let variants =
+            if options.vector_math { unit.offer_vector_functions(options.target.vector_bytes) } else { Vec::new() };
         unit.optimise(options.level).map_err(failed)?;
         unit.use_vector_functions(&variants);
     }
@@ -133,14 +169,37 @@ impl Unit {
                 llvm_sys::target::LLVMInitializeX86AsmPrinter();
                 llvm_sys::target::LLVMInitializeX86AsmParser();
             });
-            let [triple, processor, features] = [target::TRIPLE, &options.target.processor, &options.target.features].map(c_string);
-            let level = [LLVMCodeGenOptLevel::LLVMCodeGenLevelNone, LLVMCodeGenOptLevel::LLVMCodeGenLevelLess, LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault, LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive];
-            let model = if has_far_data { LLVMCodeModel::LLVMCodeModelLarge } else { LLVMCodeModel::LLVMCodeModelDefault };
+            let [triple, processor, features] =
+                [target::TRIPLE, &options.target.processor, &options.target.features].map(c_string);
+            let level = [
+                LLVMCodeGenOptLevel::LLVMCodeGenLevelNone,
+                LLVMCodeGenOptLevel::LLVMCodeGenLevelLess,
+                LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
+                LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive,
+            ];
+            let model =
+                if has_far_data { LLVMCodeModel::LLVMCodeModelLarge } else { LLVMCodeModel::LLVMCodeModelDefault };
             let x86 = LLVMGetTargetFromName(c"x86-64".as_ptr());
-            let machine = LLVMCreateTargetMachine(x86, triple.as_ptr(), processor.as_ptr(), features.as_ptr(), level[usize::from(options.level)], LLVMRelocMode::LLVMRelocPIC, model);
+            let machine = LLVMCreateTargetMachine(
+                x86,
+                triple.as_ptr(),
+                processor.as_ptr(),
+                features.as_ptr(),
+                level[usize::from(options.level)],
+                LLVMRelocMode::LLVMRelocPIC,
+                model,
+            );
             let context = LLVMContextCreate();
             LLVMContextSetDiagnosticHandler(context, Some(report_errors_only), null_mut());
-            let unit = Unit { context, module: mlir_sys::mlirTranslateModuleToLLVMIR(OperationLike::to_raw(&module.as_operation()), context.cast()).cast(), machine };
+            let unit = Unit {
+                context,
+                module: mlir_sys::mlirTranslateModuleToLLVMIR(
+                    OperationLike::to_raw(&module.as_operation()),
+                    context.cast(),
+                )
+                .cast(),
+                machine,
+            };
             (!unit.module.is_null()).then_some(unit)
         }
     }
@@ -148,7 +207,10 @@ impl Unit {
     /// Follows one of LLVM's lists.
     fn list<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T) -> Vec<*mut T> {
         // SAFETY: `next` is called only on live members.
-        std::iter::successors(Some(first).filter(|first| !first.is_null()), |&member| Some(unsafe { next(member) }).filter(|next| !next.is_null())).collect()
+        std::iter::successors(Some(first).filter(|first| !first.is_null()), |&member| {
+            Some(unsafe { next(member) }).filter(|next| !next.is_null())
+        })
+        .collect()
     }
 
     fn functions(&self) -> Vec<LLVMValueRef> {
@@ -158,30 +220,46 @@ impl Unit {
 
     fn named(&self, name: &str) -> Option<LLVMValueRef> {
         // SAFETY: the module is alive.
-        Some(unsafe { LLVMGetNamedFunction(self.module, c_string(name).as_ptr()) }).filter(|function| !function.is_null())
+        Some(unsafe { LLVMGetNamedFunction(self.module, c_string(name).as_ptr()) })
+            .filter(|function| !function.is_null())
     }
 
     fn attribute(&self, key: &str, value: &str) -> LLVMAttributeRef {
         // SAFETY: LLVM copies both strings.
-        unsafe { LLVMCreateStringAttribute(self.context, key.as_ptr().cast(), key.len() as u32, value.as_ptr().cast(), value.len() as u32) }
+        unsafe {
+            LLVMCreateStringAttribute(
+                self.context,
+                key.as_ptr().cast(),
+                key.len() as u32,
+                value.as_ptr().cast(),
+                value.len() as u32,
+            )
+        }
     }
 
     /// Gives every function, the outlined ones too, its target and its stack slots at its start.
     fn prepare(&self, options: &Options) {
         let (target, width) = (&options.target, (8 * options.target.vector_bytes).to_string());
-        let attributes = [("target-cpu", &target.processor), ("target-features", &target.features), ("prefer-vector-width", &width)];
+        let attributes =
+            [("target-cpu", &target.processor), ("target-features", &target.features), ("prefer-vector-width", &width)];
         // SAFETY: instructions are listed before any is moved, and none is erased.
         unsafe {
             let (builder, group) = (LLVMCreateBuilderInContext(self.context), "llvm.access.group");
             let group = LLVMGetMDKindIDInContext(self.context, group.as_ptr().cast(), group.len() as u32);
             for function in self.functions().into_iter().filter(|&function| LLVMIsDeclaration(function) == 0) {
-                attributes.iter().for_each(|(key, value)| LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, self.attribute(key, value)));
+                attributes.iter().for_each(|(key, value)| {
+                    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, self.attribute(key, value))
+                });
                 let blocks = Self::list(LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock);
-                let later: Vec<_> = blocks[1..].iter().flat_map(|&block| Self::list(LLVMGetFirstInstruction(block), LLVMGetNextInstruction)).collect();
+                let later: Vec<_> = blocks[1..]
+                    .iter()
+                    .flat_map(|&block| Self::list(LLVMGetFirstInstruction(block), LLVMGetNextInstruction))
+                    .collect();
                 for instruction in later {
                     // `simd` does not prove that a loop's accesses are independent: its private arrays are not.
                     LLVMSetMetadata(instruction, group, null_mut());
-                    if !LLVMIsAAllocaInst(instruction).is_null() && LLVMIsConstant(LLVMGetOperand(instruction, 0)) != 0 {
+                    if !LLVMIsAAllocaInst(instruction).is_null() && LLVMIsConstant(LLVMGetOperand(instruction, 0)) != 0
+                    {
                         LLVMInstructionRemoveFromParent(instruction);
                         LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(blocks[0]));
                         LLVMInsertIntoBuilder(builder, instruction);
@@ -196,7 +274,11 @@ impl Unit {
         let mut message = null_mut();
         // SAFETY: LLVM always sets the message.
         unsafe {
-            let is_broken = llvm_sys::analysis::LLVMVerifyModule(self.module, llvm_sys::analysis::LLVMVerifierFailureAction::LLVMReturnStatusAction, &mut message);
+            let is_broken = llvm_sys::analysis::LLVMVerifyModule(
+                self.module,
+                llvm_sys::analysis::LLVMVerifierFailureAction::LLVMReturnStatusAction,
+                &mut message,
+            );
             Some(take_message(message)).filter(|_| is_broken != 0).map_or(Ok(()), Err)
         }
     }
@@ -204,8 +286,11 @@ impl Unit {
     /// Names libmvec's versions at each call. Returns LLVM's vector intrinsics with the functions that can replace them.
     fn offer_vector_functions(&self, vector_bytes: u32) -> Vec<(String, String)> {
         let (mut replacements, mut kept) = (Vec::new(), Vec::new());
-        for ((name, count), (bytes, suffix)) in VECTOR_FUNCTIONS.into_iter().flat_map(|function| [(function, (8, "")), (function, (4, "f"))]) {
-            let (scalar, arguments, mut mappings) = (format!("llvm.{name}.f{}", 8 * bytes), "v".repeat(count), Vec::new());
+        for ((name, count), (bytes, suffix)) in
+            VECTOR_FUNCTIONS.into_iter().flat_map(|function| [(function, (8, "")), (function, (4, "f"))])
+        {
+            let (scalar, arguments, mut mappings) =
+                (format!("llvm.{name}.f{}", 8 * bytes), "v".repeat(count), Vec::new());
             for (width, isa) in [(16, 'b'), (32, 'd'), (64, 'e')].into_iter().filter(|isa| isa.0 <= vector_bytes) {
                 let lanes = width / bytes;
                 let variant = format!("_ZGV{isa}N{lanes}{arguments}_{name}{suffix}");
@@ -213,20 +298,28 @@ impl Unit {
                 replacements.push((format!("llvm.{name}.v{lanes}f{}", 8 * bytes), variant));
             }
             let Some(function) = self.named(&scalar) else { continue };
-            let offer = self.attribute("vector-function-abi-variant", &mappings.iter().map(|mapping| &*mapping.2).collect::<Vec<_>>().join(","));
+            let offer = self.attribute(
+                "vector-function-abi-variant",
+                &mappings.iter().map(|mapping| &*mapping.2).collect::<Vec<_>>().join(","),
+            );
             // SAFETY: an intrinsic is used only by calls.
             unsafe {
                 for (lanes, variant, _) in &mappings {
                     let vector = LLVMVectorType(LLVMGetReturnType(LLVMGlobalGetValueType(function)), *lanes);
-                    kept.push(self.declare_pure(variant, LLVMFunctionType(vector, [vector; 2].as_mut_ptr(), count as u32, 0)));
+                    kept.push(
+                        self.declare_pure(variant, LLVMFunctionType(vector, [vector; 2].as_mut_ptr(), count as u32, 0)),
+                    );
                 }
-                Self::list(LLVMGetFirstUse(function), LLVMGetNextUse).into_iter().for_each(|used| LLVMAddCallSiteAttribute(LLVMGetUser(used), LLVMAttributeFunctionIndex, offer));
+                Self::list(LLVMGetFirstUse(function), LLVMGetNextUse)
+                    .into_iter()
+                    .for_each(|used| LLVMAddCallSiteAttribute(LLVMGetUser(used), LLVMAttributeFunctionIndex, offer));
             }
         }
         if !kept.is_empty() {
             // SAFETY: the array holds `kept.len()` functions of this module.
             unsafe {
-                let list = LLVMConstArray2(LLVMPointerTypeInContext(self.context, 0), kept.as_mut_ptr(), kept.len() as u64);
+                let list =
+                    LLVMConstArray2(LLVMPointerTypeInContext(self.context, 0), kept.as_mut_ptr(), kept.len() as u64);
                 let global = LLVMAddGlobal(self.module, LLVMTypeOf(list), c"llvm.compiler.used".as_ptr());
                 LLVMSetInitializer(global, list);
                 LLVMSetLinkage(global, LLVMLinkage::LLVMAppendingLinkage);
@@ -242,7 +335,11 @@ impl Unit {
             let function = LLVMAddFunction(self.module, c_string(name).as_ptr(), ty);
             for key in ["memory", "nounwind", "willreturn"] {
                 let kind = LLVMGetEnumAttributeKindForName(key.as_ptr().cast(), key.len());
-                LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, LLVMCreateEnumAttribute(self.context, kind, 0));
+                LLVMAddAttributeAtIndex(
+                    function,
+                    LLVMAttributeFunctionIndex,
+                    LLVMCreateEnumAttribute(self.context, kind, 0),
+                );
             }
             function
         })
@@ -250,7 +347,9 @@ impl Unit {
 
     /// The code generator would take a vector intrinsic apart.
     fn use_vector_functions(&self, replacements: &[(String, String)]) {
-        for (intrinsic, variant) in replacements.iter().filter_map(|(intrinsic, variant)| Some((self.named(intrinsic)?, variant))) {
+        for (intrinsic, variant) in
+            replacements.iter().filter_map(|(intrinsic, variant)| Some((self.named(intrinsic)?, variant)))
+        {
             // SAFETY: both functions have one type.
             unsafe { LLVMReplaceAllUsesWith(intrinsic, self.declare_pure(variant, LLVMGlobalGetValueType(intrinsic))) };
         }
@@ -261,7 +360,8 @@ impl Unit {
         unsafe {
             let settings = LLVMCreatePassBuilderOptions();
             LLVMPassBuilderOptionsSetSLPVectorization(settings, (level > 1).into());
-            let error = LLVMRunPasses(self.module, c_string(&format!("default<O{level}>")).as_ptr(), self.machine, settings);
+            let error =
+                LLVMRunPasses(self.module, c_string(&format!("default<O{level}>")).as_ptr(), self.machine, settings);
             LLVMDisposePassBuilderOptions(settings);
             if error.is_null() {
                 return Ok(());
@@ -274,7 +374,11 @@ impl Unit {
     }
 
     fn write(&self, output: Output) -> Result<Vec<u8>, String> {
-        let kind = if output == Output::Object { LLVMCodeGenFileType::LLVMObjectFile } else { LLVMCodeGenFileType::LLVMAssemblyFile };
+        let kind = if output == Output::Object {
+            LLVMCodeGenFileType::LLVMObjectFile
+        } else {
+            LLVMCodeGenFileType::LLVMAssemblyFile
+        };
         let (mut message, mut buffer) = (null_mut(), null_mut());
         // SAFETY: LLVM sets the message on failure and the buffer on success, whose bytes are copied before it goes.
         unsafe {
@@ -284,7 +388,8 @@ impl Unit {
             if LLVMTargetMachineEmitToMemoryBuffer(self.machine, self.module, kind, &mut message, &mut buffer) != 0 {
                 return Err(take_message(message));
             }
-            let bytes = std::slice::from_raw_parts(LLVMGetBufferStart(buffer).cast::<u8>(), LLVMGetBufferSize(buffer)).to_vec();
+            let bytes =
+                std::slice::from_raw_parts(LLVMGetBufferStart(buffer).cast::<u8>(), LLVMGetBufferSize(buffer)).to_vec();
             LLVMDisposeMemoryBuffer(buffer);
             Ok(bytes)
         }

@@ -46,7 +46,9 @@ impl<'c, 'm> Emitter<'c, 'm> {
                 self.leave_for(block);
             }
             StmtKind::Omp(construct) => self.construct(construct, statement.span),
-            StmtKind::Nest(..) => self.diagnostics.push(Diagnostic::error(statement.span, "internal error: a loop nest has no construct")),
+            StmtKind::Nest(..) => {
+                self.diagnostics.push(Diagnostic::error(statement.span, "internal error: a loop nest has no construct"))
+            }
         }
     }
 
@@ -77,11 +79,13 @@ impl<'c, 'm> Emitter<'c, 'm> {
     fn counted_loop(&mut self, header: &Header, unroll: Unroll, body: &'m [hir::Stmt]) {
         let [lower, upper, step] = [&header.lower, &header.upper, &header.step].map(|bound| self.expr(bound));
         let (zero, word) = (self.constant(0, Ty::I64), self.ty(Ty::I64));
-        let compute = |this: &mut Self, op: Op, a: Value<'c>, b: Value<'c>| this.arithmetic(op, &[a, b], Ty::I64, false);
+        let compute =
+            |this: &mut Self, op: Op, a: Value<'c>, b: Value<'c>| this.arithmetic(op, &[a, b], Ty::I64, false);
         let span = compute(self, Op::Sub, upper, lower);
         let reach = compute(self, Op::Add, span, step);
         let count = if header.step.as_int() == Some(1) { reach } else { compute(self, Op::Div, reach, step) };
-        let (runs, [start, exit]) = (compute(self, Op::Gt, count, zero), [&[word, word][..], &[]].map(|types| self.new_block(types)));
+        let (runs, [start, exit]) =
+            (compute(self, Op::Gt, count, zero), [&[word, word][..], &[]].map(|types| self.new_block(types)));
         self.fork(runs, [start, exit], &[lower, zero], &[]);
         self.block = start;
         let (carried, location) = (self.arguments(), self.location);
@@ -95,7 +99,8 @@ impl<'c, 'm> Emitter<'c, 'm> {
             Unroll::Never => Some("disable = true"),
             Unroll::Fully => Some("full = true"),
         };
-        let annotation = annotation.map(|unroll| ("loop_annotation", self.parsed(format!("#llvm.loop_annotation<unroll = <{unroll}>>"))));
+        let annotation = annotation
+            .map(|unroll| ("loop_annotation", self.parsed(format!("#llvm.loop_annotation<unroll = <{unroll}>>"))));
         let goes_on = compute(self, Op::Ne, next[1], count);
         self.fork(goes_on, [start, exit], &next, annotation.as_slice());
         self.block = exit;

@@ -6,8 +6,14 @@ pub const DATA_LAYOUT: &str = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i12
 /// By the width of the vectors that they do all arithmetic in.
 const PROCESSORS: [(u32, &str); 3] = [
     (16, "x86-64 x86-64-v2 core2 nehalem westmere sandybridge ivybridge silvermont goldmont btver2 bdver1 bdver2"),
-    (32, "x86-64-v3 haswell core-avx2 broadwell skylake alderlake raptorlake meteorlake arrowlake sierraforest znver1 znver2 znver3"),
-    (64, "x86-64-v4 skylake-avx512 cascadelake cooperlake icelake-client icelake-server tigerlake rocketlake sapphirerapids emeraldrapids graniterapids znver4 znver5"),
+    (
+        32,
+        "x86-64-v3 haswell core-avx2 broadwell skylake alderlake raptorlake meteorlake arrowlake sierraforest znver1 znver2 znver3",
+    ),
+    (
+        64,
+        "x86-64-v4 skylake-avx512 cascadelake cooperlake icelake-client icelake-server tigerlake rocketlake sapphirerapids emeraldrapids graniterapids znver4 znver5",
+    ),
 ];
 
 #[derive(Clone, Debug)]
@@ -28,7 +34,13 @@ impl Target {
         if name == "native" {
             let (processor, features) = crate::llvm::host();
             let has = |wanted: &[&str]| wanted.iter().all(|feature| features.split(',').any(|known| known == *feature));
-            let vector_bytes = if has(&["+avx512f", "+avx512dq"]) { 64 } else if has(&["+avx2", "+fma"]) { 32 } else { 16 };
+            let vector_bytes = if has(&["+avx512f", "+avx512dq"]) {
+                64
+            } else if has(&["+avx2", "+fma"]) {
+                32
+            } else {
+                16
+            };
             return Some(Target { processor, features, vector_bytes });
         }
         let group = PROCESSORS.iter().find(|group| group.1.split(' ').any(|known| known == name))?;

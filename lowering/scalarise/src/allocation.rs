@@ -41,10 +41,15 @@ impl<'a> Lowering<'a> {
                 bounds.push((lower.clone(), (self.index(upper) - lower + 1).max(0.into())));
             }
             if let (Some(expr), Some(model), []) = (&statement.model, &model, &written[..]) {
-                let lowers = model.memory.as_ref().map_or(vec![1.into(); slot.rank], |data| self.lower_bounds(expr, data));
+                let lowers =
+                    model.memory.as_ref().map_or(vec![1.into(); slot.rank], |data| self.lower_bounds(expr, data));
                 bounds.extend(lowers.into_iter().zip(model.extents.clone()));
             }
-            let given = statement.length.as_ref().map(|length| self.index(length).max(0.into())).or(model.as_ref().map(|model| model.size.clone()));
+            let given = statement
+                .length
+                .as_ref()
+                .map(|length| self.index(length).max(0.into()))
+                .or(model.as_ref().map(|model| model.size.clone()));
             let size = slot.size.clone().or(given).unwrap_or(slot.target().size);
             let layout = self.pin(Reference::scalar(Expr::NULL, slot.ty, size, slot.origin).packed(bounds));
             self.branch(
@@ -59,7 +64,9 @@ impl<'a> Lowering<'a> {
                             None => this.initialise(&slot.target()),
                         }
                     };
-                    this.branch(base.clone().is_nonzero(), give, |this| this.report(&statement.status, NO_MEMORY, &format!("not enough memory for '{name}'")));
+                    this.branch(base.clone().is_nonzero(), give, |this| {
+                        this.report(&statement.status, NO_MEMORY, &format!("not enough memory for '{name}'"))
+                    });
                 },
             );
         }
@@ -67,7 +74,10 @@ impl<'a> Lowering<'a> {
 
     /// Null if there is not enough.
     fn memory_for(&mut self, layout: &Reference, is_pointer: bool) -> Expr {
-        let estimate = layout.extents().into_iter().fold(layout.size.clone().convert(Ty::F64), |bytes, extent| bytes * extent.convert(Ty::F64));
+        let estimate = layout
+            .extents()
+            .into_iter()
+            .fold(layout.size.clone().convert(Ty::F64), |bytes, extent| bytes * extent.convert(Ty::F64));
         let fits = estimate.binary(Op::Lt, Expr::real(LARGEST_OBJECT, Ty::F64));
         let mut memory = self.or_zero(Some(fits), |this| {
             if !is_pointer {
@@ -87,11 +97,20 @@ impl<'a> Lowering<'a> {
         self.clear(status);
         for object in objects {
             let (slot, name) = (self.slot(object), self.program.describe(object));
-            self.branch(slot.is_set(), |this| this.release(&slot), |this| this.report(status, NOT_ALLOCATED, &format!("'{name}' is not allocated")));
+            self.branch(
+                slot.is_set(),
+                |this| this.release(&slot),
+                |this| this.report(status, NOT_ALLOCATED, &format!("'{name}' is not allocated")),
+            );
         }
     }
 
-    pub fn pointer_assignment(&mut self, pointer: &'a sema::Expr, bounds: &'a [(sema::Expr, Option<sema::Expr>)], target: &'a sema::Expr) {
+    pub fn pointer_assignment(
+        &mut self,
+        pointer: &'a sema::Expr,
+        bounds: &'a [(sema::Expr, Option<sema::Expr>)],
+        target: &'a sema::Expr,
+    ) {
         if pointer.ty == Type::Procedure {
             return self.assign_in_place(pointer, target);
         }
@@ -100,19 +119,35 @@ impl<'a> Lowering<'a> {
         self.associate_pointer(&slot, bounds, target);
     }
 
-    pub fn associate_pointer(&mut self, slot: &Slot, bounds: &'a [(sema::Expr, Option<sema::Expr>)], target: &'a sema::Expr) {
+    pub fn associate_pointer(
+        &mut self,
+        slot: &Slot,
+        bounds: &'a [(sema::Expr, Option<sema::Expr>)],
+        target: &'a sema::Expr,
+    ) {
         if target.is_null() {
             return self.nullify(slot);
         }
         let data = self.reference(target);
-        let lowers: Vec<Expr> = if bounds.is_empty() { self.lower_bounds(target, &data) } else { bounds.iter().map(|bound| self.index(&bound.0)).collect() };
+        let lowers: Vec<Expr> = if bounds.is_empty() {
+            self.lower_bounds(target, &data)
+        } else {
+            bounds.iter().map(|bound| self.index(&bound.0)).collect()
+        };
         let uppers: Vec<Expr> = bounds.iter().filter_map(|bound| Some(self.index(bound.1.as_ref()?))).collect();
         if uppers.is_empty() {
             return self.point(slot, data.rebased(lowers));
         }
         let stride = if data.rank() == 1 { data.strides().remove(0) } else { data.size.clone() };
-        let bounds = lowers.into_iter().zip(uppers).map(|(lower, upper)| (lower.clone(), (upper - lower + 1).max(0.into())));
-        self.point(slot, Reference { size: data.size.clone(), ..Reference::scalar(data.address(), data.ty, stride, data.origin).packed(bounds) });
+        let bounds =
+            lowers.into_iter().zip(uppers).map(|(lower, upper)| (lower.clone(), (upper - lower + 1).max(0.into())));
+        self.point(
+            slot,
+            Reference {
+                size: data.size.clone(),
+                ..Reference::scalar(data.address(), data.ty, stride, data.origin).packed(bounds)
+            },
+        );
     }
 
     pub fn move_alloc(&mut self, from: &'a sema::Expr, to: &'a sema::Expr) {

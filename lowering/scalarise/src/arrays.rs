@@ -19,13 +19,21 @@ pub struct Array<'a> {
 }
 
 impl<'a> Array<'a> {
-    pub fn new(extents: Vec<Expr>, ty: Type, size: Expr, element: impl Fn(&mut Lowering<'a>, &[Expr]) -> Value + 'a) -> Array<'a> {
+    pub fn new(
+        extents: Vec<Expr>,
+        ty: Type,
+        size: Expr,
+        element: impl Fn(&mut Lowering<'a>, &[Expr]) -> Value + 'a,
+    ) -> Array<'a> {
         Array { extents, ty, size, memory: None, element: Rc::new(element) }
     }
 
     pub fn of(data: Reference) -> Array<'a> {
         let memory = Some(data.clone());
-        Array { memory, ..Array::new(data.extents(), data.ty, data.size.clone(), move |_, indices| data.element(indices).load()) }
+        Array {
+            memory,
+            ..Array::new(data.extents(), data.ty, data.size.clone(), move |_, indices| data.element(indices).load())
+        }
     }
 
     /// `indices` count from zero.
@@ -34,7 +42,11 @@ impl<'a> Array<'a> {
     }
 
     /// An array of the same type, whose elements `element` takes from this one.
-    pub fn derive(&self, extents: Vec<Expr>, element: impl Fn(&mut Lowering<'a>, &Array<'a>, &[Expr]) -> Value + 'a) -> Array<'a> {
+    pub fn derive(
+        &self,
+        extents: Vec<Expr>,
+        element: impl Fn(&mut Lowering<'a>, &Array<'a>, &[Expr]) -> Value + 'a,
+    ) -> Array<'a> {
         let source = self.clone();
         Array::new(extents, self.ty, self.size.clone(), move |this, indices| element(this, &source, indices))
     }
@@ -42,7 +54,9 @@ impl<'a> Array<'a> {
 
 /// The extents of conforming arrays, constant where any of them has a constant.
 pub fn common_extents(shapes: impl IntoIterator<Item = Vec<Expr>>) -> Vec<Expr> {
-    let better = |known: Vec<Expr>, other: Vec<Expr>| known.into_iter().zip(other).map(|(a, b)| if b.as_int().is_some() { b } else { a }).collect();
+    let better = |known: Vec<Expr>, other: Vec<Expr>| {
+        known.into_iter().zip(other).map(|(a, b)| if b.as_int().is_some() { b } else { a }).collect()
+    };
     shapes.into_iter().filter(|shape| !shape.is_empty()).reduce(better).unwrap_or_default()
 }
 
@@ -55,9 +69,15 @@ impl<'a> Lowering<'a> {
                 self.broadcast(value, expr.ty)
             }
             ExprKind::Constructor(items, length) => self.constructor(expr, items, length.as_deref()),
-            ExprKind::Intrinsic(intrinsic, args) if intrinsic.category() != Category::Elemental => self.array_intrinsic(*intrinsic, args, expr),
+            ExprKind::Intrinsic(intrinsic, args) if intrinsic.category() != Category::Elemental => {
+                self.array_intrinsic(*intrinsic, args, expr)
+            }
             ExprKind::Call(call) if self.is_elemental_call(expr) => self.elemental_function(call, expr),
-            ExprKind::Paren(_) | ExprKind::Convert(_) | ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Intrinsic(..) => {
+            ExprKind::Paren(_)
+            | ExprKind::Convert(_)
+            | ExprKind::Unary(..)
+            | ExprKind::Binary(..)
+            | ExprKind::Intrinsic(..) => {
                 let operands = self.elemental_operands(expr);
                 let extents = common_extents(operands.iter().flatten().map(|operand| operand.extents.clone()));
                 let mut sizes = operands.iter().flatten().map(|operand| operand.size.clone());
@@ -68,7 +88,10 @@ impl<'a> Lowering<'a> {
                     _ => sizes.next().expect("an operation has an operand"),
                 };
                 Array::new(extents, expr.ty, size, move |this, indices| {
-                    let values = operands.iter().map(|operand| operand.as_ref().map(|operand| operand.at(this, indices))).collect();
+                    let values = operands
+                        .iter()
+                        .map(|operand| operand.as_ref().map(|operand| operand.at(this, indices)))
+                        .collect();
                     this.operation(expr, values)
                 })
             }
@@ -90,16 +113,23 @@ impl<'a> Lowering<'a> {
             }
             _ => this.array(operand),
         };
-        let ExprKind::Intrinsic(intrinsic, args) = &expr.kind else { return expr.operands().into_iter().map(|given| Some(operand(self, given))).collect() };
+        let ExprKind::Intrinsic(intrinsic, args) = &expr.kind else {
+            return expr.operands().into_iter().map(|given| Some(operand(self, given))).collect();
+        };
         let mut operands: Vec<Option<Array>> = Vec::new();
         for (position, arg) in args.iter().enumerate() {
             let is_extra = matches!(intrinsic, Intrinsic::Max | Intrinsic::Min) && position >= 2;
             let fallback = match arg {
                 Some(_) if is_extra => operands[0].clone(),
-                Some(_) if intrinsic.position("back") == Some(position) => Some(self.broadcast(Value::Plain(false.into()), Type::LOGICAL)),
-                Some(size) if intrinsic.position("size") == Some(position) => {
-                    Some(self.broadcast(Value::Plain(Expr::Int(8 * i64::from(expr.ty.kind()), stored(size.ty))), size.ty))
+                Some(_) if intrinsic.position("back") == Some(position) => {
+                    Some(self.broadcast(Value::Plain(false.into()), Type::LOGICAL))
                 }
+                Some(part) if *intrinsic == Intrinsic::Cmplx && position == 1 => {
+                    Some(self.broadcast(Value::Plain(Expr::number(0, stored(part.ty))), part.ty))
+                }
+                Some(size) if intrinsic.position("size") == Some(position) => Some(
+                    self.broadcast(Value::Plain(Expr::Int(8 * i64::from(expr.ty.kind()), stored(size.ty))), size.ty),
+                ),
                 _ => None,
             };
             operands.push(match (arg, fallback) {
@@ -113,7 +143,9 @@ impl<'a> Lowering<'a> {
     /// `expr`, or `fallback` if that is an optional dummy argument and absent.
     pub fn given_or(&mut self, expr: &'a sema::Expr, fallback: Array<'a>) -> Array<'a> {
         let variable = if let ExprKind::Convert(inner) = &expr.kind { inner } else { expr };
-        let Some(presence) = variable.as_symbol().and_then(|id| self.frame.presence.get(&id).cloned()) else { return self.array(expr) };
+        let Some(presence) = variable.as_symbol().and_then(|id| self.frame.presence.get(&id).cloned()) else {
+            return self.array(expr);
+        };
         let data = self.reference(variable);
         Array::new(fallback.extents.clone(), expr.ty, fallback.size.clone(), move |this, indices| {
             let given = values::converted(data.element(indices).load().word(), expr.ty);

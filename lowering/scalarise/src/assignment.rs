@@ -6,7 +6,13 @@ impl<'a> Lowering<'a> {
     pub fn assignment(&mut self, target: &'a sema::Expr, value: &'a sema::Expr) {
         let is_allocatable = target.whole().is_some_and(|id| self.symbol(id).has(Attrs::ALLOCATABLE));
         if is_allocatable && target.rank == value.rank && !has_shape_of(self.program, value, target) {
-            let (slot, may_overlap) = (self.slot(target), self.may_overwrite(target, value));
+            // A new length frees the old characters even where each element is read before it is set.
+            let may_overlap = if target.ty == Type::Character {
+                self.may_read(value, target)
+            } else {
+                self.may_overwrite(target, value)
+            };
+            let slot = self.slot(target);
             return self.assign_allocatable(&slot, value, may_overlap);
         }
         self.assign_in_place(target, value);
@@ -35,7 +41,12 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn assign_allocatable(&mut self, slot: &Slot, value: &'a sema::Expr, may_overlap: bool) {
-        let lowers = if self.program.whole_array(value).is_some() { self.reference(value).bounds() } else { vec![(1.into(), 1.into()); slot.rank] };
+        let written = if let ExprKind::Convert(unconverted) = &value.kind { unconverted } else { value };
+        let lowers = if self.program.whole_array(written).is_some() {
+            self.reference(written).bounds()
+        } else {
+            vec![(1.into(), 1.into()); slot.rank]
+        };
         let lowers = lowers.into_iter().map(|bound| self.freeze(bound.0)).collect();
         let source = self.source(value, may_overlap);
         self.reallocate_and_copy(slot, lowers, &source);
@@ -48,7 +59,8 @@ impl<'a> Lowering<'a> {
             differs = differs.or(old.binary(Op::Ne, new.clone()));
         }
         self.when(differs, |this| {
-            let layout = Reference::scalar(Expr::NULL, slot.ty, size, slot.origin).packed(lowers.into_iter().zip(source.extents.clone()));
+            let layout = Reference::scalar(Expr::NULL, slot.ty, size, slot.origin)
+                .packed(lowers.into_iter().zip(source.extents.clone()));
             let layout = this.pin(layout);
             this.end(&Binding::Indirect(slot.clone()));
             let base = this.malloc(layout.bytes());
@@ -63,7 +75,11 @@ impl<'a> Lowering<'a> {
         match (target, source) {
             (Binding::Indirect(to), Binding::Indirect(from)) if to.is_allocatable() => {
                 let lowers = from.target().bounds().into_iter().map(|bound| bound.0).collect();
-                self.branch(from.is_set(), |this| this.reallocate_and_copy(to, lowers, &Array::of(from.target())), |this| this.end(target));
+                self.branch(
+                    from.is_set(),
+                    |this| this.reallocate_and_copy(to, lowers, &Array::of(from.target())),
+                    |this| this.end(target),
+                );
             }
             (Binding::Indirect(to), Binding::Indirect(from)) => self.point(to, from.target()),
             _ => self.copy(&target.data(), &Array::of(source.data())),
@@ -75,7 +91,9 @@ impl<'a> Lowering<'a> {
 fn has_shape_of(program: &Program, value: &sema::Expr, array: &sema::Expr) -> bool {
     match &value.kind {
         _ if array.rank == 0 || array.ty == Type::Character || value.rank == 0 => false,
-        ExprKind::Paren(_) | ExprKind::Convert(_) | ExprKind::Unary(..) | ExprKind::Binary(..) => value.operands().iter().any(|operand| has_shape_of(program, operand, array)),
+        ExprKind::Paren(_) | ExprKind::Convert(_) | ExprKind::Unary(..) | ExprKind::Binary(..) => {
+            value.operands().iter().any(|operand| has_shape_of(program, operand, array))
+        }
         _ => overlap::is_same(program, value, array),
     }
 }

@@ -58,7 +58,9 @@ impl<'a> Lowering<'a> {
     /// Like `freeze`, but a value that no store to an array can change stays in sight of the loop optimiser.
     pub fn stable(&mut self, value: Expr) -> Expr {
         let may_change = |part: &Expr| match part {
-            Expr::Load(Place::Memory(memory)) => !memory.always_exists || memory.is_volatile || !self.origins.is_apart(memory.origin),
+            Expr::Load(Place::Memory(memory)) => {
+                !memory.always_exists || memory.is_volatile || !self.origins.is_apart(memory.origin)
+            }
             Expr::Op(Op::Math(_), ..) => true,
             _ => false,
         };
@@ -89,7 +91,8 @@ impl<'a> Lowering<'a> {
 
     /// The file and the line of the current statement, for the runtime's messages.
     pub fn position(&mut self) -> [Expr; 2] {
-        let (path, line) = self.sources.position(self.span).map_or((String::new(), 0), |at| (at.path.display().to_string(), at.line));
+        let (path, line) =
+            self.sources.position(self.span).map_or((String::new(), 0), |at| (at.path.display().to_string(), at.line));
         [self.c_string(&path), int32(line as i64)]
     }
 
@@ -138,7 +141,12 @@ impl<'a> Lowering<'a> {
 
     pub fn defer(&mut self, build: impl FnOnce(&mut Self)) {
         let cleanup = self.nested(build);
-        self.frame.scopes.last_mut().expect("a function is a scope").cleanups.extend((!cleanup.is_empty()).then_some(cleanup));
+        self.frame
+            .scopes
+            .last_mut()
+            .expect("a function is a scope")
+            .cleanups
+            .extend((!cleanup.is_empty()).then_some(cleanup));
     }
 
     pub fn branch(&mut self, condition: Expr, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
@@ -175,8 +183,10 @@ impl<'a> Lowering<'a> {
             return build(self);
         }
         let start = self.frame.block.len();
-        let places: Vec<Place> = self.provided(condition, |this| build(this).into_iter().map(|value| this.mutable("given", value)).collect());
-        let clear = places.iter().map(|place| StmtKind::Assign(place.clone(), Expr::number(0, place.ty())).at(self.span));
+        let places: Vec<Place> = self
+            .provided(condition, |this| build(this).into_iter().map(|value| this.mutable("given", value)).collect());
+        let clear =
+            places.iter().map(|place| StmtKind::Assign(place.clone(), Expr::number(0, place.ty())).at(self.span));
         self.frame.block.splice(start..start, clear.collect::<Block>());
         places.iter().map(Place::load).collect()
     }
@@ -214,10 +224,18 @@ impl<'a> Lowering<'a> {
     pub fn jump(&mut self, label: sema::Label) {
         let stays_in = |scope: &Scope| {
             let mut found = false;
-            scope.body.iter().for_each(|statement| statement.walk(&mut |inner| found |= matches!(inner.kind, sema::StmtKind::Label(here) if here == label)));
+            scope.body.iter().for_each(|statement| {
+                statement.walk(&mut |inner| found |= matches!(inner.kind, sema::StmtKind::Label(here) if here == label))
+            });
             found
         };
-        let left = self.frame.scopes.iter().rev().filter(|scope| !scope.cleanups.is_empty()).take_while(|scope| !stays_in(scope));
+        let left = self
+            .frame
+            .scopes
+            .iter()
+            .rev()
+            .filter(|scope| !scope.cleanups.is_empty())
+            .take_while(|scope| !stays_in(scope));
         let cleanup: Block = left.flat_map(|scope| scope.cleanups.iter().rev().flatten().cloned()).collect();
         self.frame.block.extend(cleanup);
         let label = self.label(label);

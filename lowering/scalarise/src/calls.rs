@@ -7,7 +7,9 @@ use sema::Call;
 
 impl<'a> Lowering<'a> {
     pub fn returns_in_memory(&self, result: &Symbol, is_c: bool) -> bool {
-        let is_word = result.data_type().is_plain() || self.program.is_c_address(result.data_type()) || (is_c && result.data_type() == Type::Character);
+        let is_word = result.data_type().is_plain()
+            || self.program.is_c_address(result.data_type())
+            || (is_c && result.data_type() == Type::Character);
         !is_word || result.shape.rank() > 0 || result.has(Attrs::INDIRECT)
     }
 
@@ -44,9 +46,15 @@ impl<'a> Lowering<'a> {
     }
 
     /// With `are_stored`, expressions are evaluated before any call, which may change what they read.
-    fn elemental_arguments(&mut self, call: &'a Call, are_stored: bool) -> (Vec<Expr>, Vec<Option<(Array<'a>, Option<Expr>)>>) {
+    fn elemental_arguments(
+        &mut self,
+        call: &'a Call,
+        are_stored: bool,
+    ) -> (Vec<Expr>, Vec<Option<(Array<'a>, Option<Expr>)>>) {
         let (mut shapes, mut arrays) = (Vec::new(), Vec::new());
-        for (arg, &dummy) in call.args.iter().zip(&call.signature.as_ref().expect("an elemental procedure has an interface").dummies) {
+        for (arg, &dummy) in
+            call.args.iter().zip(&call.signature.as_ref().expect("an elemental procedure has an interface").dummies)
+        {
             arrays.push(arg.as_ref().filter(|arg| !arg.is_null()).map(|arg| {
                 let presence = if self.symbol(dummy).has(Attrs::OPTIONAL) { self.presence(arg) } else { None };
                 let array = if are_stored || arg.rank == 0 { Array::of(self.reference(arg)) } else { self.array(arg) };
@@ -75,24 +83,37 @@ impl<'a> Lowering<'a> {
         let signature = call.signature.as_deref();
         let has = |attrs: Attrs| signature.is_some_and(|signature| signature.attrs.intersects(attrs));
         let linked = call.callee.as_symbol().filter(|id| self.linked.contains(id));
-        let callee = linked.map(|id| Expr::Function(self.link_name(id).into())).unwrap_or_else(|| self.plain(&call.callee));
+        let callee =
+            linked.map(|id| Expr::Function(self.link_name(id).into())).unwrap_or_else(|| self.plain(&call.callee));
         let (passed, copy_back): (Vec<Passed>, Block) = self.withholding(&[], |this| {
             let dummy = |position: usize| signature.map(|signature| &self.program.symbols[signature.dummies[position]]);
-            actuals.iter().enumerate().map(|(position, actual)| this.pass(actual, dummy(position), has(Attrs::PURE | Attrs::ELEMENTAL))).collect()
+            actuals
+                .iter()
+                .enumerate()
+                .map(|(position, actual)| this.pass(actual, dummy(position), has(Attrs::PURE | Attrs::ELEMENTAL)))
+                .collect()
         });
-        let declared = function.map(|function| self.program.entity(function).or(self.program.entity(&call.callee)).expect("a procedure has a name"));
+        let declared = function.map(|function| {
+            self.program.entity(function).or(self.program.entity(&call.callee)).expect("a procedure has a name")
+        });
         let is_c = has(Attrs::BIND_C);
         if is_c {
             self.check_interoperable(call, declared);
         }
         let hidden = function.zip(declared).and_then(|(function, declared)| {
-            let in_memory = if signature.is_some() { self.returns_in_memory(declared, is_c) } else { !function.ty.is_plain() && !self.program.is_c_address(function.ty) };
+            let in_memory = if signature.is_some() {
+                self.returns_in_memory(declared, is_c)
+            } else {
+                !function.ty.is_plain() && !self.program.is_c_address(function.ty)
+            };
             in_memory.then(|| self.result_memory(call, &passed, declared, function.ty))
         });
         let mut args = Vec::new();
         match &hidden {
             Some(Binding::Indirect(slot)) => args.push(slot.address.clone()),
-            Some(Binding::Direct(data)) if data.ty == Type::Character && data.rank() == 0 => args.extend([data.address(), data.size.clone()]),
+            Some(Binding::Direct(data)) if data.ty == Type::Character && data.rank() == 0 => {
+                args.extend([data.address(), data.size.clone()])
+            }
             Some(Binding::Direct(data)) => args.push(data.address()),
             None => {}
         }
@@ -100,7 +121,11 @@ impl<'a> Lowering<'a> {
         args.extend(passed.iter().filter_map(|passed| passed.length.clone()).filter(|_| !is_c));
         args.extend(linked.and_then(|_| self.frame.link.clone()));
         let in_register = function.map(|function| function.ty).filter(|_| hidden.is_none());
-        let word = self.call(callee, args, in_register.map(|ty| if matches!(ty, Type::Derived(_)) { Ty::PTR } else { stored(ty) }));
+        let word = self.call(
+            callee,
+            args,
+            in_register.map(|ty| if matches!(ty, Type::Derived(_)) { Ty::PTR } else { stored(ty) }),
+        );
         self.frame.block.extend(copy_back);
         hidden.or_else(|| {
             let (word, ty) = word.zip(in_register)?;
@@ -112,9 +137,27 @@ impl<'a> Lowering<'a> {
     }
 
     fn check_interoperable(&mut self, call: &'a Call, result: Option<&'a Symbol>) {
-        let dummies = call.signature.iter().flat_map(|signature| &signature.dummies).map(|&id| &self.program.symbols[id]);
-        if dummies.filter(|dummy| dummy.has(Attrs::VALUE)).chain(result).any(|by_value| matches!(by_value.data_type(), Type::Derived(_)) && !self.program.is_c_address(by_value.data_type())) {
+        let dummies =
+            call.signature.iter().flat_map(|signature| &signature.dummies).map(|&id| &self.program.symbols[id]);
+        if dummies.filter(|dummy| dummy.has(Attrs::VALUE)).chain(result).any(|by_value| {
+            matches!(by_value.data_type(), Type::Derived(_)) && !self.program.is_c_address(by_value.data_type())
+        }) {
             self.refuse(call.callee.span, "a structure passed or returned by value in a bind(c) procedure");
+        }
+    }
+
+    /// Lists the variables, apart from static ones, that the bounds and the length of `symbol` depend on.
+    fn note_specification(&self, symbol: &Symbol, needed: &mut Vec<SymbolId>) {
+        for part in symbol.specification() {
+            part.walk(&mut |inner| {
+                let is_local = |used: &Symbol| {
+                    used.area.is_none() && (matches!(used.class, sema::Class::Variable) || used.has(Attrs::DUMMY))
+                };
+                if let Some(id) = inner.as_symbol().filter(|id| is_local(self.symbol(*id)) && !needed.contains(id)) {
+                    needed.push(id);
+                    self.note_specification(self.symbol(id), needed);
+                }
+            });
         }
     }
 
@@ -134,9 +177,18 @@ impl<'a> Lowering<'a> {
         };
         self.rebinding(|this| {
             if declared.specification().iter().any(|part| part.as_constant().is_none()) {
-                this.declare(&signature.dummies, &mut |this, id| {
-                    let position = signature.dummies.iter().position(|&dummy| dummy == id).expect("one of the dummies");
-                    this.bind_dummy(id, passed[position].clone());
+                let mut needed = Vec::new();
+                this.note_specification(declared, &mut needed);
+                this.declare(&needed, &mut |this, id| {
+                    match signature.dummies.iter().position(|&dummy| dummy == id) {
+                        Some(position) => this.bind_dummy(id, passed[position].clone()),
+                        // Of the callee's own variables only bounds and lengths can be asked for.
+                        None if !(this.symbol(id).has(Attrs::CAPTURED) && this.frame.bindings.contains_key(&id)) => {
+                            let binding = this.laid_over(this.symbol(id), Expr::NULL, None, Origin::Unknown);
+                            this.bind(id, binding);
+                        }
+                        None => {}
+                    }
                     true
                 });
             }

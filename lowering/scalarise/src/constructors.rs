@@ -3,7 +3,12 @@
 use crate::*;
 
 impl<'a> Lowering<'a> {
-    pub fn constructor(&mut self, expr: &'a sema::Expr, items: &'a [sema::Expr], length: Option<&'a sema::Expr>) -> Array<'a> {
+    pub fn constructor(
+        &mut self,
+        expr: &'a sema::Expr,
+        items: &'a [sema::Expr],
+        length: Option<&'a sema::Expr>,
+    ) -> Array<'a> {
         let size = match length {
             _ if expr.ty != Type::Character => self.type_size(expr.ty),
             Some(length) => self.index(length).max(0.into()),
@@ -11,7 +16,10 @@ impl<'a> Lowering<'a> {
         };
         let (ty, size, origin) = (expr.ty, self.freeze(size), self.origins.fresh());
         let count = match items {
-            [sema::Expr { kind: ExprKind::ImpliedDo(inner, control), .. }] if inner.iter().all(|item| item.rank == 0) && !control.bounds().iter().any(|bound| bound.any(is_call)) => {
+            [sema::Expr { kind: ExprKind::ImpliedDo(inner, control), .. }]
+                if inner.iter().all(|item| item.rank == 0)
+                    && !control.bounds().iter().any(|bound| bound.any(is_call)) =>
+            {
                 Some(self.rebinding(|this| this.fresh_header(control)).trip_count() * inner.len() as i64)
             }
             _ => self.program.static_shape(expr)[0].map(Expr::from),

@@ -25,7 +25,8 @@ impl Slot {
 
     fn field(&self, offset: i64, ty: Ty) -> Place {
         let (base, always_exists) = (self.address.clone().offset(offset), self.always_exists);
-        hir::Memory { base, subscripts: Vec::new(), ty, origin: Origin::Descriptor, always_exists, is_volatile: false }.into()
+        hir::Memory { base, subscripts: Vec::new(), ty, origin: Origin::Descriptor, always_exists, is_volatile: false }
+            .into()
     }
 
     fn dimension_field(&self, dimension: usize, offset: i64) -> Place {
@@ -52,7 +53,8 @@ impl Slot {
         let size = self.size.clone().unwrap_or_else(|| self.field(ELEMENT_SIZE, Ty::I64).load());
         let is_packed = self.rank == 0 || self.attrs.intersects(Attrs::ALLOCATABLE | Attrs::CONTIGUOUS);
         let dim = |dimension: usize| {
-            let [lower, extent, stride] = [LOWER, EXTENT, STRIDE].map(|offset| self.dimension_field(dimension, offset).load());
+            let [lower, extent, stride] =
+                [LOWER, EXTENT, STRIDE].map(|offset| self.dimension_field(dimension, offset).load());
             Dim::whole(lower, extent, if is_packed && dimension == 0 { size.clone() } else { stride })
         };
         let (dims, is_volatile) = ((0..self.rank).map(dim).collect(), self.attrs.contains(Attrs::VOLATILE));
@@ -64,7 +66,11 @@ impl Lowering<'_> {
     /// The slot of `symbol`, whose elements have a size that is known without it or `length`.
     pub fn slot_of(&self, symbol: &Symbol, address: Expr, length: Option<Expr>, origin: Origin) -> Slot {
         let (ty, rank) = (symbol.data_type(), symbol.shape.rank());
-        let size = if ty == Type::Character { length.or(symbol.static_length().map(Expr::from)) } else { Some(self.type_size(ty)) };
+        let size = if ty == Type::Character {
+            length.or(symbol.static_length().map(Expr::from))
+        } else {
+            Some(self.type_size(ty))
+        };
         let origin = if symbol.has(Attrs::POINTER | Attrs::TARGET) { Origin::Target } else { origin };
         Slot { address, ty, rank, attrs: symbol.attrs, size, origin, always_exists: !symbol.has(Attrs::OPTIONAL) }
     }
@@ -93,7 +99,12 @@ impl Lowering<'_> {
 
     /// A new descriptor of the whole array or the scalar `data`.
     pub fn describe(&mut self, data: Reference, attrs: Attrs) -> Slot {
-        let mut slot = Slot { attrs, origin: data.origin, size: Some(data.size.clone()), ..Slot::at(Expr::NULL, data.ty, data.rank()) };
+        let mut slot = Slot {
+            attrs,
+            origin: data.origin,
+            size: Some(data.size.clone()),
+            ..Slot::at(Expr::NULL, data.ty, data.rank())
+        };
         slot.address = self.buffer("descriptor", slot.bytes());
         self.point(&slot, data);
         slot

@@ -22,21 +22,30 @@ impl<'a> Lowering<'a> {
 
     /// What `lbound` would give for an array that is not empty.
     pub fn lower_bounds(&self, expr: &sema::Expr, data: &Reference) -> Vec<Expr> {
-        let keeps_bounds = self.program.whole_array(expr).is_some() || self.program.entity(expr).is_some_and(|entity| entity.has(Attrs::POINTER));
+        let keeps_bounds = self.program.whole_array(expr).is_some()
+            || self.program.entity(expr).is_some_and(|entity| entity.has(Attrs::POINTER));
         data.bounds().into_iter().map(|bound| if keeps_bounds { bound.0 } else { 1.into() }).collect()
     }
 
     /// With `is_lasting`, the subscripts keep their values while arrays are stored to.
     pub fn locate(&mut self, expr: &'a sema::Expr, is_lasting: bool) -> Binding {
         Binding::Direct(match &expr.kind {
-            ExprKind::Symbol(id) if expr.ty != Type::Procedure || self.symbol(*id).has(Attrs::POINTER | Attrs::DUMMY) => return self.binding(*id),
+            ExprKind::Symbol(id)
+                if expr.ty != Type::Procedure || self.symbol(*id).has(Attrs::POINTER | Attrs::DUMMY) =>
+            {
+                return self.binding(*id);
+            }
             ExprKind::Component(owner, id) => {
                 let owner = self.locate(owner, is_lasting).data();
                 return self.component(&owner, *id);
             }
             ExprKind::ComplexPart(whole, is_imaginary) => {
                 let size = i64::from(expr.ty.kind());
-                self.locate(whole, is_lasting).data().part((size * i64::from(*is_imaginary)).into(), expr.ty, size.into())
+                self.locate(whole, is_lasting).data().part(
+                    (size * i64::from(*is_imaginary)).into(),
+                    expr.ty,
+                    size.into(),
+                )
             }
             ExprKind::Index(array, subscripts) => {
                 let array = self.locate(array, is_lasting).data();
@@ -44,7 +53,8 @@ impl<'a> Lowering<'a> {
             }
             ExprKind::Substring(text, first, last) => {
                 let text = self.locate(text, is_lasting).data();
-                let [first, last] = [(first, 1.into()), (last, text.size.clone())].map(|(given, default)| self.subscript(given.as_deref(), default, true));
+                let [first, last] = [(first, 1.into()), (last, text.size.clone())]
+                    .map(|(given, default)| self.subscript(given.as_deref(), default, true));
                 let length = (last - first.clone() + 1).max(0.into());
                 let length = self.stable(length);
                 text.part(first - 1, Type::Character, length)
@@ -53,7 +63,11 @@ impl<'a> Lowering<'a> {
             ExprKind::Call(call) if !self.is_elemental_call(expr) => return self.function_result(call, expr),
             _ => {
                 let array = self.array(expr);
-                array.memory.clone().filter(|_| !matches!(expr.kind, ExprKind::Paren(_))).unwrap_or_else(|| self.materialise(&array))
+                array
+                    .memory
+                    .clone()
+                    .filter(|_| !matches!(expr.kind, ExprKind::Paren(_)))
+                    .unwrap_or_else(|| self.materialise(&array))
             }
         })
     }
@@ -62,8 +76,15 @@ impl<'a> Lowering<'a> {
         let (symbol, origin) = (self.symbol(id), self.origins.component(owner.origin, id));
         let start = Reference { origin, ..owner.part((symbol.offset as i64).into(), Type::Integer(1), 1.into()) };
         match self.laid_over(symbol, start.address(), None, origin) {
-            Binding::Indirect(slot) => Binding::Indirect(Slot { always_exists: owner.always_exists && owner.dims.is_empty(), ..slot }),
-            Binding::Direct(own) => Binding::Direct(Reference { dims: [own.dims, start.dims].concat(), ty: own.ty, size: own.size, ..start }),
+            Binding::Indirect(slot) => {
+                Binding::Indirect(Slot { always_exists: owner.always_exists && owner.dims.is_empty(), ..slot })
+            }
+            Binding::Direct(own) => Binding::Direct(Reference {
+                dims: [own.dims, start.dims].concat(),
+                ty: own.ty,
+                size: own.size,
+                ..start
+            }),
         }
     }
 
@@ -80,7 +101,9 @@ impl<'a> Lowering<'a> {
         for (dim, subscript) in array.dims.iter_mut().zip(subscripts) {
             let was_whole = std::mem::replace(&mut leading_are_whole, false);
             dim.selection = match subscript {
-                Subscript::Value(index) if index.rank == 0 => Selection::Fixed(self.subscript(Some(index), 0.into(), is_lasting)),
+                Subscript::Value(index) if index.rank == 0 => {
+                    Selection::Fixed(self.subscript(Some(index), 0.into(), is_lasting))
+                }
                 Subscript::Value(vector) => {
                     array.is_packed = false;
                     let vector = self.array(vector);
@@ -94,7 +117,9 @@ impl<'a> Lowering<'a> {
                 Subscript::Range(parts) => {
                     let upper = dim.lower.clone() + dim.extent().expect("not yet subscripted") - 1;
                     let mut defaults = [dim.lower.clone(), upper, 1.into()].into_iter();
-                    let [first, last, step] = parts.each_ref().map(|part| self.subscript(part.as_ref(), defaults.next().expect("one for each"), true));
+                    let [first, last, step] = parts
+                        .each_ref()
+                        .map(|part| self.subscript(part.as_ref(), defaults.next().expect("one for each"), true));
                     array.is_packed &= was_whole && step.as_int() == Some(1);
                     let extent = (last - first.clone() + step.clone()).binary(Op::Div, step.clone()).max(0.into());
                     Selection::Range { first, step, extent }
@@ -107,7 +132,11 @@ impl<'a> Lowering<'a> {
     fn constant_object(&mut self, value: &sema::Constant, expr: &sema::Expr) -> Reference {
         let mut image = Vec::new();
         self.program.encode(value, expr.ty, &mut image);
-        let size = if expr.ty == Type::Character { self.program.static_length(expr).unwrap_or(0).into() } else { self.type_size(expr.ty) };
+        let size = if expr.ty == Type::Character {
+            self.program.static_length(expr).unwrap_or(0).into()
+        } else {
+            self.type_size(expr.ty)
+        };
         let first = Reference::scalar(self.constant_bytes(image), expr.ty, size, self.origins.fresh());
         first.packed(value.extents().iter().map(|&extent| (1.into(), extent.into())))
     }

@@ -18,11 +18,18 @@ fn specifier<'a>(io: &'a Io, name: &str) -> Option<&'a sema::Expr> {
     io.specifiers.iter().find(|specifier| specifier.0 == name).map(|specifier| &specifier.1)
 }
 
+/// A number that is out of range stays one that no unit has.
+fn unit_number(number: Expr) -> Expr {
+    let is_in_range = number.clone().test(Op::Le, i32::MAX.into());
+    is_in_range.select(number.max(i64::from(i32::MIN).into()), i64::from(i32::MIN).into()).narrow(Ty::I32)
+}
+
 impl<'a> Lowering<'a> {
     pub fn io(&mut self, io: &'a Io) {
         let status = self.settled(|this| {
             let cookie = this.begin_io(io);
-            let handles = |name: &str| Expr::from(specifier(io, name).is_some() || io.jumps.iter().any(|jump| jump.0 == name));
+            let handles =
+                |name: &str| Expr::from(specifier(io, name).is_some() || io.jumps.iter().any(|jump| jump.0 == name));
             let handlers = ["iostat", "err", "end", "eor", "iomsg"].map(handles);
             if handlers.iter().any(|handler| handler.as_int() == Some(1)) {
                 this.run(&entry("EnableHandlers"), [&[cookie.clone()][..], &handlers].concat());
@@ -30,14 +37,20 @@ impl<'a> Lowering<'a> {
             io.specifiers.iter().for_each(|(name, value)| this.apply_specifier(io.verb, &cookie, name, value));
             if let Format::Namelist(group) = io.format {
                 let group = this.namelist(group);
-                this.ask(&entry(if io.verb == IoVerb::Read { "InputNamelist" } else { "OutputNamelist" }), [cookie.clone(), group], Ty::BOOL);
+                this.ask(
+                    &entry(if io.verb == IoVerb::Read { "InputNamelist" } else { "OutputNamelist" }),
+                    [cookie.clone(), group],
+                    Ty::BOOL,
+                );
             }
             let goes_on = (io.verb == IoVerb::Read).then(|| this.mutable("ok", true.into()));
             this.io_items(&cookie, &io.items, goes_on.as_ref());
             this.fetch_results(io, &cookie);
             this.ask(&entry("EndIoStatement"), [cookie], Ty::I32)
         });
-        specifier(io, "iostat").into_iter().for_each(|variable| self.scoped(&[], |this| this.store_word(variable, status.clone())));
+        specifier(io, "iostat")
+            .into_iter()
+            .for_each(|variable| self.scoped(&[], |this| this.store_word(variable, status.clone())));
         for &(name, label) in &io.jumps {
             let (op, code) = match name {
                 "end" => (Op::Eq, END_OF_FILE),
@@ -75,7 +88,9 @@ impl<'a> Lowering<'a> {
             }
             (unit, verb) => {
                 let default = int32(if is_read { STANDARD_INPUT } else { STANDARD_OUTPUT });
-                args.extend(format.into_iter().chain([unit.as_ref().map_or(default, |unit| self.plain(unit).convert(Ty::I32))]));
+                args.extend(
+                    format.into_iter().chain([unit.as_ref().map_or(default, |unit| unit_number(self.index(unit)))]),
+                );
                 match verb {
                     IoVerb::Read | IoVerb::Write if style == "Unformatted" => format!("{style}{direction}"),
                     IoVerb::Read | IoVerb::Write => format!("External{style}{direction}"),
@@ -98,7 +113,11 @@ impl<'a> Lowering<'a> {
             self.ask(&entry(&format!("Set{}{}", name[..1].to_uppercase(), &name[1..])), args, Ty::BOOL);
         } else if verb == IoVerb::Inquire && !["iostat", "iomsg", "iolength", "file"].contains(&name) {
             let variable = self.reference(value);
-            args.push(name.bytes().fold(1i64, |hash, letter| hash.wrapping_mul(26).wrapping_add((letter - b'a').into())).into());
+            args.push(
+                name.bytes()
+                    .fold(1i64, |hash, letter| hash.wrapping_mul(26).wrapping_add((letter - b'a').into()))
+                    .into(),
+            );
             let flag = self.mutable("answer", Expr::Int(0, Ty::I8));
             let (kind, rest) = match value.ty {
                 Type::Character => ("Character", variable.load().text().into()),
@@ -137,7 +156,9 @@ impl<'a> Lowering<'a> {
                     let (header, end) = (this.header(control), this.frame.function.new_label());
                     this.counted_loop(header, |this| {
                         this.io_items(cookie, inner, goes_on);
-                        goes_on.into_iter().for_each(|goes_on| this.when(!goes_on.load(), |this| this.emit(StmtKind::Goto(end))));
+                        goes_on
+                            .into_iter()
+                            .for_each(|goes_on| this.when(!goes_on.load(), |this| this.emit(StmtKind::Goto(end))));
                     });
                     this.emit(StmtKind::Label(end));
                 }
@@ -155,7 +176,8 @@ impl<'a> Lowering<'a> {
 
     fn transfer(&mut self, cookie: &Expr, data: &Reference, goes_on: Option<&Place>) {
         if data.rank() > 0 && (data.has_vector() || matches!(data.ty, Type::Derived(_))) {
-            return self.each(&data.extents(), &mut |this, indices| this.transfer(cookie, &data.element(indices), goes_on));
+            return self
+                .each(&data.extents(), &mut |this, indices| this.transfer(cookie, &data.element(indices), goes_on));
         }
         if let Type::Derived(_) = data.ty {
             for &id in self.program.components(data.ty) {
@@ -165,18 +187,29 @@ impl<'a> Lowering<'a> {
             return;
         }
         let descriptor = self.descriptor(data);
-        let succeeded = self.ask(&entry(if goes_on.is_some() { "InputDescriptor" } else { "OutputDescriptor" }), [cookie.clone(), descriptor], Ty::BOOL);
+        let succeeded = self.ask(
+            &entry(if goes_on.is_some() { "InputDescriptor" } else { "OutputDescriptor" }),
+            [cookie.clone(), descriptor],
+            Ty::BOOL,
+        );
         goes_on.into_iter().for_each(|goes_on| self.set(goes_on, succeeded.clone()));
     }
 
     fn namelist(&mut self, group: SymbolId) -> Expr {
-        let sema::Class::Namelist(members) = &self.symbol(group).class else { unreachable!("the front end checks the group") };
+        let sema::Class::Namelist(members) = &self.symbol(group).class else {
+            unreachable!("the front end checks the group")
+        };
         let mut items = Vec::new();
         for &member in members {
             let data = self.binding(member).data();
             items.extend([self.c_string(&self.symbol(member).name), self.describe(data, Attrs::empty()).address]);
         }
-        let words = vec![self.c_string(&self.symbol(group).name), (members.len() as i64).into(), self.table("items", items), Expr::NULL];
+        let words = vec![
+            self.c_string(&self.symbol(group).name),
+            (members.len() as i64).into(),
+            self.table("items", items),
+            Expr::NULL,
+        ];
         self.table("namelist", words)
     }
 }

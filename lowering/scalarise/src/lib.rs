@@ -51,7 +51,9 @@ pub fn scalarise(program: &Program, sources: &SourceMap) -> (hir::Module, Vec<Di
         span: Span::default(),
         diagnostics: Vec::new(),
     };
-    for (area, _) in program.areas.iter().filter(|area| matches!(area.1.linkage, sema::Linkage::Exported | sema::Linkage::Common)) {
+    for (area, _) in
+        program.areas.iter().filter(|area| matches!(area.1.linkage, sema::Linkage::Exported | sema::Linkage::Common))
+    {
         lowering.area(area);
     }
     program.procedures.iter().for_each(|procedure| lowering.procedure(procedure, None));

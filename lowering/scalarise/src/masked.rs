@@ -33,7 +33,8 @@ impl<'a> Lowering<'a> {
                     let mask = self.array(mask);
                     let [active, pending] = [(); 2].map(|()| self.temporary(Type::Logical(1), 1.into(), &mask.extents));
                     self.each(&mask.extents, &mut |this, indices| {
-                        let is_open = control.as_ref().map_or(true.into(), |control| control.element(indices).load().word());
+                        let is_open =
+                            control.as_ref().map_or(true.into(), |control| control.element(indices).load().word());
                         let holds = this.mutable("mask", false.into());
                         this.when(is_open.clone(), |this| {
                             let value = mask.at(this, indices).word();
@@ -82,17 +83,30 @@ impl<'a> Lowering<'a> {
 
     pub fn forall(&mut self, statement: &'a sema::Stmt) {
         let mut targets = Vec::new();
-        statement.walk(&mut |inner| targets.extend(if let Source::Assign(target, _) = &inner.kind { Some(target) } else { None }));
+        statement.walk(&mut |inner| {
+            targets.extend(if let Source::Assign(target, _) = &inner.kind { Some(target) } else { None })
+        });
         self.rebinding(|this| this.forall_statement(statement, &targets, &mut Vec::new(), &[]));
     }
 
-    fn forall_statement(&mut self, statement: &'a sema::Stmt, targets: &[&'a sema::Expr], spaces: &mut Vec<Space<'a>>, outer: &[SymbolId]) {
+    fn forall_statement(
+        &mut self,
+        statement: &'a sema::Stmt,
+        targets: &[&'a sema::Expr],
+        spaces: &mut Vec<Space<'a>>,
+        outer: &[SymbolId],
+    ) {
         self.span = statement.span;
         match &statement.kind {
             Source::Forall(loops, mask, body) => {
-                let indices: Vec<SymbolId> = outer.iter().copied().chain(loops.iter().map(|control| control.variable)).collect();
+                let indices: Vec<SymbolId> =
+                    outer.iter().copied().chain(loops.iter().map(|control| control.variable)).collect();
                 spaces.push(Space::Loops(loops, mask.as_ref()));
-                if statement.expressions().into_iter().any(|part| targets.iter().any(|target| self.may_read(part, target))) {
+                if statement
+                    .expressions()
+                    .into_iter()
+                    .any(|part| targets.iter().any(|target| self.may_read(part, target)))
+                {
                     let list = self.growable();
                     self.each_point(spaces, &mut |this| {
                         let entry = this.grow(&list, (8 * indices.len() as i64).into());
@@ -106,20 +120,25 @@ impl<'a> Lowering<'a> {
                 body.iter().for_each(|inner| self.forall_statement(inner, targets, spaces, &indices));
                 spaces.pop();
             }
-            Source::Assign(target, value) if self.reads_other_elements(target, value) => self.scoped(&[], |this| this.assign_afterwards(target, value, spaces)),
+            Source::Assign(target, value) if self.reads_other_elements(target, value) => {
+                self.scoped(&[], |this| this.assign_afterwards(target, value, spaces))
+            }
             Source::Assign(target, value) => self.each_point(spaces, &mut |this| this.assignment(target, value)),
             _ => self.statement(statement),
         }
     }
 
     fn reads_other_elements(&mut self, target: &'a sema::Expr, value: &'a sema::Expr) -> bool {
-        let mut subscripts = std::iter::successors(Some(target), |part| part.parent()).flat_map(|part| part.operands().into_iter().skip(1));
+        let mut subscripts = std::iter::successors(Some(target), |part| part.parent())
+            .flat_map(|part| part.operands().into_iter().skip(1));
         subscripts.any(|subscript| self.may_read(subscript, target)) || self.reads_apart_from(target, value)
     }
 
     fn reads_apart_from(&mut self, target: &'a sema::Expr, value: &'a sema::Expr) -> bool {
         match &value.kind {
-            ExprKind::Paren(_) | ExprKind::Convert(_) | ExprKind::Unary(..) | ExprKind::Binary(..) => value.operands().into_iter().any(|operand| self.reads_apart_from(target, operand)),
+            ExprKind::Paren(_) | ExprKind::Convert(_) | ExprKind::Unary(..) | ExprKind::Binary(..) => {
+                value.operands().into_iter().any(|operand| self.reads_apart_from(target, operand))
+            }
             _ => !overlap::is_same(self.program, target, value) && self.may_read(value, target),
         }
     }
@@ -136,7 +155,10 @@ impl<'a> Lowering<'a> {
                 let (value, entry) = (source.at(this, indices), this.grow(&list, entry_size(target.size.clone())));
                 this.set(&word(&entry, 0, Ty::PTR), target.element(indices).address());
                 this.set(&word(&entry, 1, Ty::I64), target.size.clone());
-                this.store_new(&Reference::scalar(entry.offset(16), target.ty, target.size.clone(), Origin::Unknown), value);
+                this.store_new(
+                    &Reference::scalar(entry.offset(16), target.ty, target.size.clone(), Origin::Unknown),
+                    value,
+                );
             });
         });
         let next = self.mutable("next", 0.into());
@@ -156,16 +178,26 @@ impl<'a> Lowering<'a> {
                 self.times(list.used.load().binary(Op::Div, entry_size.into()), |this, number| {
                     for (position, &index) in (0..).zip(indices) {
                         let register = this.bind_register(index);
-                        this.set(&register, word(&list.base.load().offset(number.clone() * entry_size), position, register.ty()).load());
+                        this.set(
+                            &register,
+                            word(&list.base.load().offset(number.clone() * entry_size), position, register.ty()).load(),
+                        );
                     }
                     body(this);
                 });
             }
-            Some((Space::Loops(loops, mask), outer)) => self.each_point(outer, &mut |this| this.masked_loops(loops, *mask, body)),
+            Some((Space::Loops(loops, mask), outer)) => {
+                self.each_point(outer, &mut |this| this.masked_loops(loops, *mask, body))
+            }
         }
     }
 
-    fn masked_loops(&mut self, loops: &'a [LoopControl], mask: Option<&'a sema::Expr>, body: &mut dyn FnMut(&mut Self)) {
+    fn masked_loops(
+        &mut self,
+        loops: &'a [LoopControl],
+        mask: Option<&'a sema::Expr>,
+        body: &mut dyn FnMut(&mut Self),
+    ) {
         if let Some((control, inner)) = loops.split_first() {
             let header = self.fresh_header(control);
             return self.counted_loop(header, |this| this.masked_loops(inner, mask, body));

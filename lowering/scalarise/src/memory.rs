@@ -45,7 +45,11 @@ impl Lowering<'_> {
     /// Null if there is not enough memory.
     pub fn try_malloc(&mut self, bytes: Expr) -> Expr {
         let (bytes, memory) = (self.freeze(bytes), self.frame.function.temporary("memory", Ty::PTR));
-        let take = |name: &'static str, args: Vec<Expr>| StmtKind::Call { result: Some(memory.clone()), callee: Expr::Function(name.into()), args };
+        let take = |name: &'static str, args: Vec<Expr>| StmtKind::Call {
+            result: Some(memory.clone()),
+            callee: Expr::Function(name.into()),
+            args,
+        };
         let whole_lines = (bytes.clone() + (CACHE_LINE - 1)).and((-CACHE_LINE).into());
         self.branch(
             bytes.clone().test(Op::Lt, SMALLEST_ALIGNED),
@@ -79,7 +83,11 @@ impl Lowering<'_> {
                 memory.load()
             }
             (Storage::Allocator([allocator, alignment]), _) => {
-                let memory = self.ask("omp_aligned_alloc", [alignment.clone().max(16.into()), bytes.max(1.into()), allocator.clone()], Ty::PTR);
+                let memory = self.ask(
+                    "omp_aligned_alloc",
+                    [alignment.clone().max(16.into()), bytes.max(1.into()), allocator.clone()],
+                    Ty::PTR,
+                );
                 self.defer(|this| this.run("omp_free", [memory.clone(), allocator.clone()]));
                 self.checked(memory)
             }
@@ -97,7 +105,11 @@ impl Lowering<'_> {
     }
 
     pub fn growable(&mut self) -> Growable {
-        let growable = Growable { base: self.mutable("list", Expr::NULL), used: self.mutable("used", 0.into()), capacity: self.mutable("capacity", 0.into()) };
+        let growable = Growable {
+            base: self.mutable("list", Expr::NULL),
+            used: self.mutable("used", 0.into()),
+            capacity: self.mutable("capacity", 0.into()),
+        };
         self.defer(|this| this.run("free", [growable.base.load()]));
         growable
     }
@@ -119,7 +131,15 @@ impl Lowering<'_> {
         let (globals, name) = (&mut self.module.globals, format!(".constant.{}", self.constants.len()));
         Expr::Global(*self.constants.entry(image).or_insert_with_key(|image| {
             let (size, image) = (image.len() as u64, image.clone());
-            globals.alloc(hir::Global { name, linkage: hir::Linkage::Internal, size, alignment: 8, image, is_constant: true, is_threadprivate: false })
+            globals.alloc(hir::Global {
+                name,
+                linkage: hir::Linkage::Internal,
+                size,
+                alignment: 8,
+                image,
+                is_constant: true,
+                is_threadprivate: false,
+            })
         }))
     }
 
@@ -132,7 +152,9 @@ impl Lowering<'_> {
                 sema::Linkage::Imported => hir::Linkage::Imported,
                 sema::Linkage::Internal | sema::Linkage::Automatic => hir::Linkage::Internal,
             };
-            let is_large = area.size >= SMALLEST_ALIGNED as u64 && linkage != hir::Linkage::Imported && area.linkage != sema::Linkage::Common;
+            let is_large = area.size >= SMALLEST_ALIGNED as u64
+                && linkage != hir::Linkage::Imported
+                && area.linkage != sema::Linkage::Common;
             self.module.globals.alloc(hir::Global {
                 name: area.link_name.clone(),
                 linkage,

@@ -25,7 +25,9 @@ impl<'a> Lowering<'a> {
     pub fn may_overwrite(&mut self, target: &'a sema::Expr, value: &'a sema::Expr) -> bool {
         let is_elemental = match &value.kind {
             _ if value.rank == 0 => return !value.ty.is_plain() && self.may_read(value, target),
-            ExprKind::Constant(_) | ExprKind::Constructor(..) | ExprKind::Intrinsic(Intrinsic::Matmul | Intrinsic::Pack | Intrinsic::Unpack, _) => return false,
+            ExprKind::Constant(_)
+            | ExprKind::Constructor(..)
+            | ExprKind::Intrinsic(Intrinsic::Matmul | Intrinsic::Pack | Intrinsic::Unpack, _) => return false,
             ExprKind::Call(_) if self.is_elemental_call(value) => !self.is_visible_to_callees(target),
             ExprKind::Call(_) => return self.program.is_variable(value) && self.is_target(target),
             ExprKind::Intrinsic(intrinsic, _) => intrinsic.category() == Category::Elemental,
@@ -37,20 +39,32 @@ impl<'a> Lowering<'a> {
         }
         // A scalar is passed to an elemental procedure where it lies.
         let is_call = constructors::is_call(value);
-        value.operands().into_iter().any(|operand| if is_call && operand.rank == 0 { self.may_read(operand, target) } else { self.may_overwrite(target, operand) })
+        value.operands().into_iter().any(|operand| {
+            if is_call && operand.rank == 0 {
+                self.may_read(operand, target)
+            } else {
+                self.may_overwrite(target, operand)
+            }
+        })
     }
 
     /// Whether evaluating `value` may read any part of the variable that `target` belongs to.
     pub fn may_read(&mut self, value: &'a sema::Expr, target: &'a sema::Expr) -> bool {
         if value.root().is_some() && value.ty != Type::Procedure {
             let subscripts = steps(value).into_iter().flat_map(|step| step.operands().into_iter().skip(1));
-            return self.may_share(target, value) || subscripts.collect::<Vec<_>>().into_iter().any(|subscript| self.may_read(subscript, target));
+            return self.may_share(target, value)
+                || subscripts.collect::<Vec<_>>().into_iter().any(|subscript| self.may_read(subscript, target));
         }
-        (constructors::is_call(value) && self.is_visible_to_callees(target)) || value.operands().into_iter().any(|operand| self.may_read(operand, target))
+        (constructors::is_call(value) && self.is_visible_to_callees(target))
+            || value.operands().into_iter().any(|operand| self.may_read(operand, target))
     }
 
     fn is_visible_to_callees(&self, target: &sema::Expr) -> bool {
-        let is_private = |root: &Symbol| !root.has(Attrs::CAPTURED | Attrs::MODULE | Attrs::COMMON | Attrs::EQUIVALENCED | Attrs::ASSOCIATE | Attrs::SAVE);
+        let is_private = |root: &Symbol| {
+            !root.has(
+                Attrs::CAPTURED | Attrs::MODULE | Attrs::COMMON | Attrs::EQUIVALENCED | Attrs::ASSOCIATE | Attrs::SAVE,
+            )
+        };
         self.is_target(target) || !target.root().is_some_and(|root| is_private(self.symbol(root)))
     }
 
@@ -60,15 +74,20 @@ impl<'a> Lowering<'a> {
 
     fn family(&mut self, id: SymbolId) -> Option<Origin> {
         let origin = match self.frame.bindings.get(&id) {
-            Some(binding) => Some(binding.data().origin).filter(|&origin| origin != Origin::Unknown || self.symbol(id).shape.rank() > 0)?,
+            Some(binding) => Some(binding.data().origin)
+                .filter(|&origin| origin != Origin::Unknown || self.symbol(id).shape.rank() > 0)?,
             None => self.origins.variable(self.program, id),
         };
         Some(self.origins.family(origin))
     }
 
     fn may_share(&mut self, a: &sema::Expr, b: &sema::Expr) -> bool {
-        let has_pointer = |expr: &sema::Expr| expr.root().is_none() || expr.path().any(|id| self.symbol(id).has(Attrs::POINTER | Attrs::ASSOCIATE));
-        let is_alias = |expr: &sema::Expr| has_pointer(expr) || expr.root().is_some_and(|root| self.symbol(root).has(Attrs::DUMMY | Attrs::COMMON));
+        let has_pointer = |expr: &sema::Expr| {
+            expr.root().is_none() || expr.path().any(|id| self.symbol(id).has(Attrs::POINTER | Attrs::ASSOCIATE))
+        };
+        let is_alias = |expr: &sema::Expr| {
+            has_pointer(expr) || expr.root().is_some_and(|root| self.symbol(root).has(Attrs::DUMMY | Attrs::COMMON))
+        };
         let (Some(first), Some(second)) = (a.root(), b.root()) else { return self.is_target(b) };
         if first == second && !has_pointer(a) && !has_pointer(b) {
             let [a, b] = [a, b].map(|expr| steps(expr).into_iter().filter_map(sema::Expr::whole));
@@ -87,10 +106,14 @@ impl<'a> Lowering<'a> {
             _ => a.is_none() && b.is_none(),
         };
         let (ours, theirs) = (steps(a), steps(b));
-        let is_last_array = |position: usize| !ours[position..].iter().filter_map(|step| step.whole()).any(|id| self.symbol(id).has(Attrs::POINTER));
+        let is_last_array = |position: usize| {
+            !ours[position..].iter().filter_map(|step| step.whole()).any(|id| self.symbol(id).has(Attrs::POINTER))
+        };
         let agree = |(position, (a, b)): (usize, (&&sema::Expr, &&sema::Expr))| match (&a.kind, &b.kind) {
             (ExprKind::Index(_, a), ExprKind::Index(_, b)) => a.iter().zip(b).all(|pair| match pair {
-                (Subscript::Value(a), Subscript::Value(b)) => a.rank + b.rank == 0 && (is_last_array(position) || is_same(self.program, a, b)),
+                (Subscript::Value(a), Subscript::Value(b)) => {
+                    a.rank + b.rank == 0 && (is_last_array(position) || is_same(self.program, a, b))
+                }
                 (Subscript::Range(a), Subscript::Range(b)) => a.iter().zip(b.iter()).all(|(a, b)| same(a, b)),
                 _ => false,
             }),

@@ -32,7 +32,9 @@ impl<'a> Lowering<'a> {
             let mut image = Vec::new();
             self.program.encode(&sema::Constant::Null, data.ty, &mut image);
             let default = self.constant_bytes(image);
-            self.each(&data.extents(), &mut |this, indices| this.copy_bytes(data.element(indices).address(), default.clone(), data.size.clone()));
+            self.each(&data.extents(), &mut |this, indices| {
+                this.copy_bytes(data.element(indices).address(), default.clone(), data.size.clone())
+            });
         }
     }
 

@@ -25,7 +25,8 @@ impl<'a> Lowering<'a> {
         self.span = symbol.span;
         let is_captured = |id: &SymbolId| {
             let variable = self.symbol(*id);
-            variable.has(Attrs::CAPTURED) && variable.area.is_none_or(|area| self.program.areas[area].linkage == sema::Linkage::Automatic)
+            variable.has(Attrs::CAPTURED)
+                && variable.area.is_none_or(|area| self.program.areas[area].linkage == sema::Linkage::Automatic)
         };
         let captured: Vec<SymbolId> = procedure.variables.iter().copied().filter(is_captured).collect();
         self.find_linked(procedure, &captured);
@@ -37,7 +38,11 @@ impl<'a> Lowering<'a> {
             this.block(&procedure.body);
             if let Some(result) = result {
                 let value = this.binding(result).data();
-                let value = if value.ty.is_plain() { value.place() } else { Place::at(value.address(), Ty::PTR, Origin::Unknown) };
+                let value = if value.ty.is_plain() {
+                    value.place()
+                } else {
+                    Place::at(value.address(), Ty::PTR, Origin::Unknown)
+                };
                 this.frame.function.result = this.mutable("result", value.load()).as_var();
             }
             if procedure.is_main {
@@ -47,7 +52,8 @@ impl<'a> Lowering<'a> {
         procedure.internal.iter().for_each(|internal| self.procedure(internal, shown.as_ref()));
         if procedure.is_main {
             self.function("main", true, &[], |this| {
-                let [count, arguments, environment] = [Ty::I32, Ty::PTR, Ty::PTR].map(|ty| this.parameter("argument", ty));
+                let [count, arguments, environment] =
+                    [Ty::I32, Ty::PTR, Ty::PTR].map(|ty| this.parameter("argument", ty));
                 this.run("_FortranAProgramStart", [count, arguments, environment, Expr::NULL]);
                 this.run("_QQmain", []);
                 this.frame.function.result = this.mutable("status", int32(0)).as_var();
@@ -58,19 +64,28 @@ impl<'a> Lowering<'a> {
     /// Returns the result variable, if its value is returned in registers.
     fn prologue(&mut self, procedure: &'a Procedure, host: Option<&Host>) -> Option<SymbolId> {
         let signature = self.symbol(procedure.symbol).signature.as_deref();
-        let (dummies, result) = signature.map_or((&[][..], None), |signature| (&signature.dummies[..], signature.result));
+        let (dummies, result) =
+            signature.map_or((&[][..], None), |signature| (&signature.dummies[..], signature.result));
         let is_c = signature.is_some_and(|signature| signature.attrs.contains(Attrs::BIND_C));
         let hidden = result.filter(|&result| self.returns_in_memory(self.symbol(result), is_c));
         let mut passed = HashMap::new();
         if let Some(result) = hidden {
             let word = self.parameter("result", Ty::PTR);
-            passed.insert(result, Passed { word, length: self.has_hidden_length(self.symbol(result)).then(|| self.parameter("length", Ty::I64)) });
+            passed.insert(
+                result,
+                Passed {
+                    word,
+                    length: self.has_hidden_length(self.symbol(result)).then(|| self.parameter("length", Ty::I64)),
+                },
+            );
         }
         for &id in dummies {
             let ty = self.word_type(self.symbol(id));
             passed.insert(id, Passed { word: self.parameter(&self.symbol(id).name, ty), length: None });
         }
-        for id in dummies.iter().filter(|&&id| self.has_hidden_length(&self.program.symbols[id]) && !is_c).collect::<Vec<_>>() {
+        for id in
+            dummies.iter().filter(|&&id| self.has_hidden_length(&self.program.symbols[id]) && !is_c).collect::<Vec<_>>()
+        {
             passed.get_mut(id).expect("entered above").length = Some(self.parameter("length", Ty::I64));
         }
         if let Some(host) = host.filter(|_| self.linked.contains(&procedure.symbol)) {
@@ -84,7 +99,9 @@ impl<'a> Lowering<'a> {
             let (symbol, binding) = (this.symbol(id), this.binding(id));
             if Some(id) == hidden {
                 this.begin(&binding);
-            } else if symbol.attrs & (Attrs::IN | Attrs::OUT | Attrs::POINTER) == Attrs::OUT && !symbol.shape.is_assumed_size() {
+            } else if symbol.attrs & (Attrs::IN | Attrs::OUT | Attrs::POINTER) == Attrs::OUT
+                && !symbol.shape.is_assumed_size()
+            {
                 let presence = this.frame.presence.get(&id).cloned().unwrap_or(true.into());
                 if symbol.has(Attrs::ALLOCATABLE) || this.program.needs_initialisation(symbol.data_type()) {
                     this.when(presence, |this| {
@@ -101,16 +118,24 @@ impl<'a> Lowering<'a> {
     /// Notes the internal procedures that use a captured variable, or call one that does.
     fn find_linked(&mut self, host: &'a Procedure, captured: &[SymbolId]) {
         let uses = |internal: &Procedure, wanted: &[SymbolId]| {
-            let mut parts: Vec<&sema::Expr> = internal.variables.iter().flat_map(|&id| self.program.symbols[id].specification()).collect();
+            let mut parts: Vec<&sema::Expr> =
+                internal.variables.iter().flat_map(|&id| self.program.symbols[id].specification()).collect();
             let mut is_opaque = false;
             for statement in &internal.body {
                 statement.walk(&mut |inner| {
                     parts.extend(inner.expressions());
                     match &inner.kind {
                         sema::StmtKind::Do(control, _) => is_opaque |= wanted.contains(&control.variable),
-                        sema::StmtKind::Block(locals, _) => parts.extend(locals.iter().flat_map(|&id| self.program.symbols[id].specification())),
-                        sema::StmtKind::Io(io) => is_opaque |= matches!(io.format, sema::Format::Namelist(_)) && !wanted.is_empty(),
-                        sema::StmtKind::Omp(construct) => is_opaque |= construct.clauses.iter().any(|clause| !clause.reducers.is_empty()) && !wanted.is_empty(),
+                        sema::StmtKind::Block(locals, _) => {
+                            parts.extend(locals.iter().flat_map(|&id| self.program.symbols[id].specification()))
+                        }
+                        sema::StmtKind::Io(io) => {
+                            is_opaque |= matches!(io.format, sema::Format::Namelist(_)) && !wanted.is_empty()
+                        }
+                        sema::StmtKind::Omp(construct) => {
+                            is_opaque |=
+                                construct.clauses.iter().any(|clause| !clause.reducers.is_empty()) && !wanted.is_empty()
+                        }
                         _ => {}
                     }
                 });
@@ -123,7 +148,9 @@ impl<'a> Lowering<'a> {
             is_opaque || parts.iter().any(|part| part.any(names))
         };
         let mut wanted = captured.to_vec();
-        while let Some(found) = host.internal.iter().find(|internal| !wanted.contains(&internal.symbol) && uses(internal, &wanted)) {
+        while let Some(found) =
+            host.internal.iter().find(|internal| !wanted.contains(&internal.symbol) && uses(internal, &wanted))
+        {
             wanted.push(found.symbol);
         }
         self.linked.extend(&wanted[captured.len()..]);
@@ -131,7 +158,8 @@ impl<'a> Lowering<'a> {
 
     fn show_to_internal(&mut self, captured: &[SymbolId]) -> Host {
         let bindings: Vec<(SymbolId, Binding)> = captured.iter().map(|&id| (id, self.binding(id))).collect();
-        let presence: Vec<(SymbolId, Expr)> = captured.iter().filter_map(|&id| Some((id, self.frame.presence.get(&id)?.clone()))).collect();
+        let presence: Vec<(SymbolId, Expr)> =
+            captured.iter().filter_map(|&id| Some((id, self.frame.presence.get(&id)?.clone()))).collect();
         let mut words = Vec::new();
         for (_, binding) in &bindings {
             binding.clone().map(&mut |part| {

@@ -47,7 +47,16 @@ impl Dim {
 
 impl Reference {
     pub fn scalar(base: Expr, ty: Type, size: Expr, origin: Origin) -> Reference {
-        Reference { base, dims: Vec::new(), ty, size, origin, is_packed: true, always_exists: false, is_volatile: false }
+        Reference {
+            base,
+            dims: Vec::new(),
+            ty,
+            size,
+            origin,
+            is_packed: true,
+            always_exists: false,
+            is_volatile: false,
+        }
     }
 
     pub fn to_register(place: &Place, ty: Type) -> Reference {
@@ -83,7 +92,13 @@ impl Reference {
 
     /// The bytes from each element to the next, in each dimension.
     pub fn strides(&self) -> Vec<Expr> {
-        let stride = |dim: &Dim| if let Selection::Range { step, .. } = &dim.selection { Some(dim.stride.clone() * step.clone()) } else { None };
+        let stride = |dim: &Dim| {
+            if let Selection::Range { step, .. } = &dim.selection {
+                Some(dim.stride.clone() * step.clone())
+            } else {
+                None
+            }
+        };
         self.dims.iter().filter_map(stride).collect()
     }
 
@@ -97,8 +112,12 @@ impl Reference {
         for dim in &mut element.dims {
             dim.selection = Selection::Fixed(match &dim.selection {
                 Selection::Fixed(_) => continue,
-                Selection::Range { first, step, .. } => indices.next().expect("one for each dimension") * step.clone() + first.clone(),
-                Selection::Vector(vector) => vector.element(&[indices.next().expect("one for each dimension")]).place().load(),
+                Selection::Range { first, step, .. } => {
+                    indices.next().expect("one for each dimension") * step.clone() + first.clone()
+                }
+                Selection::Vector(vector) => {
+                    vector.element(&[indices.next().expect("one for each dimension")]).place().load()
+                }
             });
         }
         element
@@ -107,7 +126,11 @@ impl Reference {
     /// Of the first element.
     pub fn place(&self) -> Place {
         let ty = stored(self.ty);
-        if let Expr::Address(register) = &self.base && self.dims.is_empty() && register.as_var().is_some() && register.ty() == ty {
+        if let Expr::Address(register) = &self.base
+            && self.dims.is_empty()
+            && register.as_var().is_some()
+            && register.ty() == ty
+        {
             return register.clone();
         }
         let subscript = |dim: &Dim| {
@@ -117,8 +140,17 @@ impl Reference {
             };
             hir::Subscript { index, lower: dim.lower.clone(), stride: dim.stride.clone() }
         };
-        let (subscripts, always_exists) = (self.dims.iter().map(subscript).collect(), self.always_exists && self.dims.is_empty());
-        hir::Memory { base: self.base.clone(), subscripts, ty, origin: self.origin, always_exists, is_volatile: self.is_volatile }.into()
+        let (subscripts, always_exists) =
+            (self.dims.iter().map(subscript).collect(), self.always_exists && self.dims.is_empty());
+        hir::Memory {
+            base: self.base.clone(),
+            subscripts,
+            ty,
+            origin: self.origin,
+            always_exists,
+            is_volatile: self.is_volatile,
+        }
+        .into()
     }
 
     pub fn address(&self) -> Expr {
@@ -144,8 +176,17 @@ impl Reference {
 
     /// The same elements as a whole array with these lower bounds.
     pub fn rebased(&self, lowers: impl IntoIterator<Item = Expr>) -> Reference {
-        let dims = lowers.into_iter().zip(self.extents()).zip(self.strides()).map(|((lower, extent), stride)| Dim::whole(lower, extent, stride));
-        Reference { base: self.address(), dims: dims.collect(), always_exists: self.always_exists && self.dims.is_empty(), ..self.clone() }
+        let dims = lowers
+            .into_iter()
+            .zip(self.extents())
+            .zip(self.strides())
+            .map(|((lower, extent), stride)| Dim::whole(lower, extent, stride));
+        Reference {
+            base: self.address(),
+            dims: dims.collect(),
+            always_exists: self.always_exists && self.dims.is_empty(),
+            ..self.clone()
+        }
     }
 
     pub fn counted_from_one(&self) -> Reference {
@@ -159,9 +200,11 @@ impl Reference {
             let lower = change(dim.lower.clone());
             let selection = match dim.selection {
                 Selection::Fixed(index) => Selection::Fixed(change(index)),
-                Selection::Range { first, step, extent } => {
-                    Selection::Range { first: if first == dim.lower { lower.clone() } else { change(first) }, step: change(step), extent: change(extent) }
-                }
+                Selection::Range { first, step, extent } => Selection::Range {
+                    first: if first == dim.lower { lower.clone() } else { change(first) },
+                    step: change(step),
+                    extent: change(extent),
+                },
                 Selection::Vector(vector) => Selection::Vector(vector),
             };
             Dim { lower, stride: change(dim.stride), selection }
@@ -180,7 +223,14 @@ impl Lowering<'_> {
     }
 
     /// Uninitialised memory that lasts as long as the current scope.
-    pub fn object(&mut self, name: &str, ty: Type, size: Expr, bounds: Vec<(Expr, Expr)>, storage: &Storage) -> Reference {
+    pub fn object(
+        &mut self,
+        name: &str,
+        ty: Type,
+        size: Expr,
+        bounds: Vec<(Expr, Expr)>,
+        storage: &Storage,
+    ) -> Reference {
         if bounds.is_empty() && (ty.is_plain() || ty == Type::Procedure) && matches!(storage, Storage::Automatic) {
             return Reference::to_register(&self.frame.function.temporary(name, stored(ty)), ty);
         }
@@ -190,6 +240,12 @@ impl Lowering<'_> {
     }
 
     pub fn temporary(&mut self, ty: Type, size: Expr, extents: &[Expr]) -> Reference {
-        self.object("temporary", ty, size, extents.iter().map(|extent| (1.into(), extent.clone())).collect(), &Storage::Automatic)
+        self.object(
+            "temporary",
+            ty,
+            size,
+            extents.iter().map(|extent| (1.into(), extent.clone())).collect(),
+            &Storage::Automatic,
+        )
     }
 }

@@ -63,7 +63,9 @@ impl<'a> Lowering<'a> {
 
     /// Programs lean on `present(x) .and. x > 0`, although the standard lets a compiler evaluate both sides.
     fn condition(&mut self, expr: &'a sema::Expr) -> Expr {
-        let ExprKind::Binary(operator @ (sema::Operator::And | sema::Operator::Or), left, right) = &expr.kind else { return self.plain(expr) };
+        let ExprKind::Binary(operator @ (sema::Operator::And | sema::Operator::Or), left, right) = &expr.kind else {
+            return self.plain(expr);
+        };
         let (left, is_and) = (self.condition(left), *operator == sema::Operator::And);
         let mut value = Expr::NULL;
         let code = self.nested(|this| value = this.settled(|this| this.condition(right)));

@@ -50,9 +50,14 @@ impl Lowering<'_> {
 
     pub fn adjust_left(&mut self, text: Value) -> Value {
         let ([source, length], blank) = (text.text(), self.c_string(" "));
-        let first = self.ask("_FortranAVerify1", [source.clone(), length.clone(), blank, 1.into(), false.into()], Ty::I64);
+        let first =
+            self.ask("_FortranAVerify1", [source.clone(), length.clone(), blank, 1.into(), false.into()], Ty::I64);
         let ([address, length], skipped) = (self.new_text(length), (first - 1).max(0.into()));
-        self.store_text(address.clone(), length.clone(), Value::Text(source.offset(skipped.clone()), length.clone() - skipped));
+        self.store_text(
+            address.clone(),
+            length.clone(),
+            Value::Text(source.offset(skipped.clone()), length.clone() - skipped),
+        );
         Value::Text(address, length)
     }
 

@@ -61,7 +61,10 @@ pub fn converted(value: Expr, to: Type) -> Expr {
         (Kind::Bool, _) if to.is_logical() => value,
         _ if to.is_logical() => value.is_nonzero(),
         _ if value.ty() == ty => value,
-        (Kind::Complex, Kind::Complex) => complex(value.clone().unary(Op::RealPart).convert(ty.part()), value.unary(Op::ImaginaryPart).convert(ty.part())),
+        (Kind::Complex, Kind::Complex) => complex(
+            value.clone().unary(Op::RealPart).convert(ty.part()),
+            value.unary(Op::ImaginaryPart).convert(ty.part()),
+        ),
         (Kind::Complex, _) => value.unary(Op::RealPart).convert(ty),
         (_, Kind::Complex) => complex(value.convert(ty.part()), Expr::number(0, ty.part())),
         _ => value.convert(ty),
@@ -83,19 +86,31 @@ impl<'a> Lowering<'a> {
         match &expr.kind {
             ExprKind::Constant(Constant::Integer(value)) => Value::Plain(Expr::Int(*value, ty)),
             ExprKind::Constant(Constant::Real(value)) => Value::Plain(Expr::real(*value, ty)),
-            ExprKind::Constant(Constant::Complex(real, imaginary)) => Value::Plain(complex(Expr::real(*real, ty.part()), Expr::real(*imaginary, ty.part()))),
+            ExprKind::Constant(Constant::Complex(real, imaginary)) => {
+                Value::Plain(complex(Expr::real(*real, ty.part()), Expr::real(*imaginary, ty.part())))
+            }
             ExprKind::Constant(Constant::Logical(value)) => Value::Plain((*value).into()),
             ExprKind::Constant(Constant::Null) if !matches!(expr.ty, Type::Derived(_)) => Value::Plain(Expr::NULL),
-            ExprKind::Symbol(id) if expr.ty == Type::Procedure && !self.symbol(*id).has(Attrs::POINTER | Attrs::DUMMY) => {
+            ExprKind::Symbol(id)
+                if expr.ty == Type::Procedure && !self.symbol(*id).has(Attrs::POINTER | Attrs::DUMMY) =>
+            {
                 if self.linked.contains(id) {
-                    self.refuse(expr.span, "passing or pointing at an internal procedure that uses its host's variables");
+                    self.refuse(
+                        expr.span,
+                        "passing or pointing at an internal procedure that uses its host's variables",
+                    );
                 }
                 Value::Plain(Expr::Function(self.link_name(*id).into()))
             }
-            ExprKind::ComplexPart(whole, is_imaginary) => Value::Plain(self.plain(whole).unary(if *is_imaginary { Op::ImaginaryPart } else { Op::RealPart })),
-            ExprKind::Constant(_) | ExprKind::Symbol(_) | ExprKind::Component(..) | ExprKind::Index(..) | ExprKind::Substring(..) | ExprKind::Call(_) => {
-                self.reference(expr).load()
+            ExprKind::ComplexPart(whole, is_imaginary) => {
+                Value::Plain(self.plain(whole).unary(if *is_imaginary { Op::ImaginaryPart } else { Op::RealPart }))
             }
+            ExprKind::Constant(_)
+            | ExprKind::Symbol(_)
+            | ExprKind::Component(..)
+            | ExprKind::Index(..)
+            | ExprKind::Substring(..)
+            | ExprKind::Call(_) => self.reference(expr).load(),
             ExprKind::Structure(components) => self.structure(expr.ty, components).load(),
             ExprKind::Let(bindings, body) => self.rebinding(|this| {
                 // An argument may use the same function, so each is evaluated before any is bound.
@@ -109,9 +124,15 @@ impl<'a> Lowering<'a> {
                 this.frame.bindings.extend(values);
                 this.value(body)
             }),
-            ExprKind::Intrinsic(intrinsic, args) if intrinsic.category() != sema::Category::Elemental => self.scalar_intrinsic(*intrinsic, args, expr),
+            ExprKind::Intrinsic(intrinsic, args) if intrinsic.category() != sema::Category::Elemental => {
+                self.scalar_intrinsic(*intrinsic, args, expr)
+            }
             _ => {
-                let operands = self.elemental_operands(expr).iter().map(|operand| operand.as_ref().map(|operand| operand.at(self, &[]))).collect();
+                let operands = self
+                    .elemental_operands(expr)
+                    .iter()
+                    .map(|operand| operand.as_ref().map(|operand| operand.at(self, &[])))
+                    .collect();
                 self.operation(expr, operands)
             }
         }
@@ -129,8 +150,12 @@ impl<'a> Lowering<'a> {
             (ExprKind::Unary(Operator::Not, _), value, _) => Value::Plain(!value.word()),
             (ExprKind::Unary(..), value, _) => Value::Plain(value.word().unary(Op::Neg)),
             (ExprKind::Binary(Operator::Concat, ..), left, Some(right)) => self.concatenate(left, right),
-            (ExprKind::Binary(Operator::Power, ..), base, Some(exponent)) => Value::Plain(self.power(base.word(), exponent.word())),
-            (ExprKind::Binary(operator, ..), left, Some(right)) => Value::Plain(self.binary(operator_code(operator), left, right)),
+            (ExprKind::Binary(Operator::Power, ..), base, Some(exponent)) => {
+                Value::Plain(self.power(base.word(), exponent.word()))
+            }
+            (ExprKind::Binary(operator, ..), left, Some(right)) => {
+                Value::Plain(self.binary(operator_code(operator), left, right))
+            }
             (_, value, _) => value,
         }
     }
@@ -153,12 +178,15 @@ impl<'a> Lowering<'a> {
             (Kind::Real, Kind::Real, _) => return math("pow", vec![base, exponent]),
             (_, Kind::Complex, _) => return math("cpow", vec![base, exponent]),
             (_, _, Some(0..)) => return Expr::Op(Op::Power, ty, vec![base, exponent]),
-            (Kind::Real | Kind::Complex, _, Some(negative @ -64..0)) => return one.binary(Op::Div, Expr::Op(Op::Power, ty, vec![base, (-negative).into()])),
+            (Kind::Real | Kind::Complex, _, Some(negative @ -64..0)) => {
+                return one.binary(Op::Div, Expr::Op(Op::Power, ty, vec![base, (-negative).into()]));
+            }
             (Kind::Real, ..) if exponent.ty().bytes <= 4 => return math("powi", vec![base, exponent.convert(Ty::I32)]),
             _ => {}
         }
         let (base, exponent) = (self.freeze(base), self.freeze(exponent.convert(Ty::I64)));
-        let [result, square, rest] = [one.clone(), base.clone(), math("abs", vec![exponent.clone()])].map(|value| self.mutable("power", value));
+        let [result, square, rest] =
+            [one.clone(), base.clone(), math("abs", vec![exponent.clone()])].map(|value| self.mutable("power", value));
         let is_negative = exponent.clone().test(Op::Lt, 0);
         if ty.kind == Kind::Integer {
             // Only 1 and -1 have a reciprocal other than zero, and it is themselves.
@@ -170,7 +198,11 @@ impl<'a> Lowering<'a> {
             this.set(&rest, rest.load().binary(Op::ShiftRight, 1.into()));
             this.when(rest.load().is_nonzero(), |this| this.set(&square, square.load() * square.load()));
         });
-        if ty.kind == Kind::Integer { result.load() } else { is_negative.conditional(one.binary(Op::Div, result.load()), result.load()) }
+        if ty.kind == Kind::Integer {
+            result.load()
+        } else {
+            is_negative.conditional(one.binary(Op::Div, result.load()), result.load())
+        }
     }
 }
 
@@ -188,6 +220,8 @@ fn operator_code(operator: &Operator) -> Op {
         Operator::Ge => Op::Ge,
         Operator::And => Op::And,
         Operator::Or => Op::Or,
-        Operator::Power | Operator::Concat | Operator::Not | Operator::Defined(_) => unreachable!("these have no one operation"),
+        Operator::Power | Operator::Concat | Operator::Not | Operator::Defined(_) => {
+            unreachable!("these have no one operation")
+        }
     }
 }

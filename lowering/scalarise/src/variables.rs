@@ -28,7 +28,9 @@ impl Binding {
     pub fn map(self, change: &mut impl FnMut(Expr) -> Expr) -> Binding {
         match self {
             Binding::Direct(reference) => Binding::Direct(reference.map(change)),
-            Binding::Indirect(slot) => Binding::Indirect(Slot { address: change(slot.address), size: slot.size.map(change), ..slot }),
+            Binding::Indirect(slot) => {
+                Binding::Indirect(Slot { address: change(slot.address), size: slot.size.map(change), ..slot })
+            }
         }
     }
 }
@@ -47,7 +49,8 @@ impl<'a> Lowering<'a> {
                 self.laid_over(symbol, address, None, origin)
             }
             (_, Some(area)) => {
-                let (address, origin) = (self.area(area).offset(symbol.offset as i64), self.origins.variable(self.program, id));
+                let (address, origin) =
+                    (self.area(area).offset(symbol.offset as i64), self.origins.variable(self.program, id));
                 self.laid_over(symbol, address, None, origin)
             }
             // The index of a loop that the front end made.
@@ -62,7 +65,15 @@ impl<'a> Lowering<'a> {
     pub fn bind_register(&mut self, id: SymbolId) -> Place {
         let symbol = self.symbol(id);
         let ty = stored(symbol.data_type());
-        let place = Place::Var(self.frame.function.vars.alloc(hir::Var { name: symbol.name.clone(), ty, buffer: None, is_temporary: false }), ty);
+        let place = Place::Var(
+            self.frame.function.vars.alloc(hir::Var {
+                name: symbol.name.clone(),
+                ty,
+                buffer: None,
+                is_temporary: false,
+            }),
+            ty,
+        );
         self.bind(id, Binding::Direct(Reference::to_register(&place, symbol.data_type())));
         place
     }
@@ -77,7 +88,8 @@ impl<'a> Lowering<'a> {
 
     pub fn fits_register(&self, id: SymbolId) -> bool {
         let symbol = self.symbol(id);
-        let is_word = symbol.is_procedure() || (symbol.data_type().is_plain() && symbol.shape.rank() == 0 && !symbol.has(Attrs::INDIRECT));
+        let is_word = symbol.is_procedure()
+            || (symbol.data_type().is_plain() && symbol.shape.rank() == 0 && !symbol.has(Attrs::INDIRECT));
         is_word && !symbol.has(Attrs::TARGET | Attrs::VOLATILE) && symbol.allocator.is_none()
     }
 
@@ -97,7 +109,8 @@ impl<'a> Lowering<'a> {
         for (lower, upper) in if let Shape::Explicit(bounds) = &symbol.shape { &bounds[..] } else { &[] } {
             let lower = self.index(lower);
             let lower = self.freeze(lower);
-            let extent = upper.as_ref().map_or((-1).into(), |upper| (self.index(upper) - lower.clone() + 1).max(0.into()));
+            let extent =
+                upper.as_ref().map_or((-1).into(), |upper| (self.index(upper) - lower.clone() + 1).max(0.into()));
             bounds.push((lower, self.freeze(extent)));
         }
         let layout = Reference::scalar(Expr::NULL, ty, length.unwrap_or(self.type_size(ty)), origin).packed(bounds);
@@ -138,18 +151,30 @@ impl<'a> Lowering<'a> {
                 return self.set(&register, passed.word);
             }
             let memory = self.table(&symbol.name, vec![passed.word]);
-            let binding = self.laid_over(symbol, memory, Some(1.into()).filter(|_| symbol.data_type() == Type::Character), origin);
+            let binding = self.laid_over(
+                symbol,
+                memory,
+                Some(1.into()).filter(|_| symbol.data_type() == Type::Character),
+                origin,
+            );
             return self.bind(id, binding);
         }
         let binding = match (self.laid_over(symbol, passed.word, passed.length, origin), &symbol.shape) {
             (Binding::Indirect(slot), Shape::Open(lowers)) if !symbol.has(Attrs::INDIRECT) => {
                 let lowers: Vec<Expr> = lowers.iter().map(|lower| self.index(lower)).collect();
                 let read = |part: Expr| match &presence {
-                    Some(presence) if part.place().is_some_and(|place| place.as_memory().is_some()) => presence.clone().conditional(part.clone(), Expr::number(0, part.ty())),
+                    Some(presence) if part.place().is_some_and(|place| place.as_memory().is_some()) => {
+                        presence.clone().conditional(part.clone(), Expr::number(0, part.ty()))
+                    }
                     _ => part,
                 };
                 let data = slot.target().map(&mut { read }).rebased(lowers);
                 Binding::Direct(self.pin(data))
+            }
+            // An assumed length outlasts deallocation.
+            (Binding::Indirect(slot), _) if matches!(symbol.length, Length::Assumed) => {
+                let size = self.freeze(presence.unwrap_or(true.into()).conditional(slot.target().size, 0.into()));
+                Binding::Indirect(Slot { size: Some(size), ..slot })
             }
             (binding, _) => binding,
         };
@@ -170,7 +195,10 @@ impl<'a> Lowering<'a> {
             let origin = self.origins.variable(self.program, id);
             let binding = match symbol.area.map(|area| (area, &self.program.areas[area])) {
                 Some((id, area)) if area.linkage == sema::Linkage::Automatic => {
-                    let memory = areas.entry(id).or_insert_with(|| self.reserve("equivalence", (area.size as i64).into(), &Storage::Automatic)).clone();
+                    let memory = areas
+                        .entry(id)
+                        .or_insert_with(|| self.reserve("equivalence", (area.size as i64).into(), &Storage::Automatic))
+                        .clone();
                     self.laid_over(symbol, memory.offset(symbol.offset as i64), None, origin)
                 }
                 Some(_) => continue,
@@ -187,7 +215,9 @@ impl<'a> Lowering<'a> {
     fn order_by_use(&self, id: SymbolId, waiting: &mut std::collections::HashSet<SymbolId>, order: &mut Vec<SymbolId>) {
         if waiting.remove(&id) {
             for part in self.symbol(id).specification() {
-                part.walk(&mut |inner| inner.as_symbol().into_iter().for_each(|used| self.order_by_use(used, waiting, order)));
+                part.walk(&mut |inner| {
+                    inner.as_symbol().into_iter().for_each(|used| self.order_by_use(used, waiting, order))
+                });
             }
             order.push(id);
         }

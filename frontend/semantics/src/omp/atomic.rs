@@ -18,19 +18,30 @@ impl Analyser<'_> {
     pub(super) fn atomic(&mut self, construct: &mut Construct, written: &[ast::Stmt]) -> Fallible {
         let (body, span) = (self.block(written), construct.span);
         let has = |kind: ClauseKind| construct.clause(kind).is_some();
-        let Some(target) = self.atomic_target(&body, has(ClauseKind::Read), has(ClauseKind::Capture), has(ClauseKind::Compare)) else {
+        let Some(target) =
+            self.atomic_target(&body, has(ClauseKind::Read), has(ClauseKind::Capture), has(ClauseKind::Compare))
+        else {
             return fail(span, "the statements after this do not have a form that this 'atomic' allows");
         };
         if target.rank > 0 || !target.ty.is_plain() || !self.program.is_variable(&target) {
             return fail(target.span, "an atomic variable is a scalar of numeric or logical type");
         }
         let old = self.frozen(target.clone())?.0;
-        let atomic = Atomic { target: target.clone(), old, operands: Vec::new(), new_value: None, captures: Vec::new() };
-        let mut step = Step { atomic, spelling: self.program.describe(&target), current: self.symbol_expr(old, span), outcome: None };
+        let atomic =
+            Atomic { target: target.clone(), old, operands: Vec::new(), new_value: None, captures: Vec::new() };
+        let mut step = Step {
+            atomic,
+            spelling: self.program.describe(&target),
+            current: self.symbol_expr(old, span),
+            outcome: None,
+        };
         body.into_iter().try_for_each(|statement| self.run(&mut step, statement))?;
         let reads_old = step.atomic.new_value.as_ref().is_some_and(|value| value.mentions(old));
         if !reads_old && !has(ClauseKind::Read) && !has(ClauseKind::Write) && !has(ClauseKind::Capture) {
-            return fail(target.span, "an atomic update must use the variable's old value; a plain store is 'atomic write'");
+            return fail(
+                target.span,
+                "an atomic update must use the variable's old value; a plain store is 'atomic write'",
+            );
         }
         use ClauseKind::*;
         if ![SeqCst, AcqRel, Release, Acquire, Relaxed].into_iter().any(has) {
@@ -42,7 +53,10 @@ impl Analyser<'_> {
 
     fn atomic_target(&self, body: &[Stmt], reads: bool, captures: bool, compares: bool) -> Option<Expr> {
         let assignment = |statement: &Stmt| match &statement.kind {
-            StmtKind::Assign(target, value) => Some((target.clone(), if let ExprKind::Convert(inner) = &value.kind { (**inner).clone() } else { value.clone() })),
+            StmtKind::Assign(target, value) => Some((
+                target.clone(),
+                if let ExprKind::Convert(inner) = &value.kind { (**inner).clone() } else { value.clone() },
+            )),
             _ => None,
         };
         let conditional = body.iter().find_map(|statement| statement.blocks().first()?.first());
@@ -73,7 +87,9 @@ impl Analyser<'_> {
             }
             StmtKind::If(branches) => {
                 let mut branches = branches.into_iter();
-                let (Some((Some(test), stores)), otherwise @ (None | Some((None, _)))) = (branches.next(), branches.next()) else {
+                let (Some((Some(test), stores)), otherwise @ (None | Some((None, _)))) =
+                    (branches.next(), branches.next())
+                else {
                     return fail(span, "an atomic compare takes one condition");
                 };
                 let test = match &step.outcome {
@@ -84,7 +100,9 @@ impl Analyser<'_> {
                 otherwise.into_iter().flat_map(|branch| branch.1).try_for_each(|capture| self.run(step, capture))?;
                 let on_failure = std::mem::replace(&mut step.atomic.captures, earlier);
                 if !on_failure.is_empty() {
-                    step.atomic.captures.push(StmtKind::If(vec![(Some(test.clone()), Vec::new()), (None, on_failure)]).at(span));
+                    step.atomic
+                        .captures
+                        .push(StmtKind::If(vec![(Some(test.clone()), Vec::new()), (None, on_failure)]).at(span));
                 }
                 let before = step.current.clone();
                 if stores.len() > 1 {
@@ -92,7 +110,8 @@ impl Analyser<'_> {
                 }
                 stores.into_iter().try_for_each(|store| self.run(step, store))?;
                 let choices = [step.current.clone(), before, test];
-                step.current = self.intrinsic_function(Intrinsic::Merge, "merge", choices.map(Into::into).into(), span)?;
+                step.current =
+                    self.intrinsic_function(Intrinsic::Merge, "merge", choices.map(Into::into).into(), span)?;
                 step.atomic.new_value = Some(step.current.clone());
             }
             _ => return fail(span, "expected an assignment"),
@@ -102,7 +121,11 @@ impl Analyser<'_> {
 
     /// Puts the target's current value in its place, and moves everything else out of the atomic step.
     fn in_terms_of_old(&mut self, step: &mut Step, mut expr: Expr) -> Fallible<Expr> {
-        let is_target = |part: &Expr| part.ty == step.atomic.target.ty && part.root() == step.atomic.target.root() && self.program.describe(part) == step.spelling;
+        let is_target = |part: &Expr| {
+            part.ty == step.atomic.target.ty
+                && part.root() == step.atomic.target.root()
+                && self.program.describe(part) == step.spelling
+        };
         if is_target(&expr) {
             return Ok(step.current.clone());
         }
@@ -117,8 +140,16 @@ impl Analyser<'_> {
         let operands: Vec<&mut Expr> = match &mut expr.kind {
             ExprKind::Paren(inner) | ExprKind::Convert(inner) | ExprKind::Unary(_, inner) => vec![inner],
             ExprKind::Binary(_, left, right) => vec![left, right],
-            ExprKind::Intrinsic(Intrinsic::Max | Intrinsic::Min | Intrinsic::Iand | Intrinsic::Ior | Intrinsic::Ieor, args) => args.iter_mut().flatten().collect(),
-            _ => return fail(expr.span, "the atomic variable may be an operand only of an operator, max, min, iand, ior or ieor"),
+            ExprKind::Intrinsic(
+                Intrinsic::Max | Intrinsic::Min | Intrinsic::Iand | Intrinsic::Ior | Intrinsic::Ieor,
+                args,
+            ) => args.iter_mut().flatten().collect(),
+            _ => {
+                return fail(
+                    expr.span,
+                    "the atomic variable may be an operand only of an operator, max, min, iand, ior or ieor",
+                );
+            }
         };
         for operand in operands {
             *operand = self.in_terms_of_old(step, operand.clone())?;

@@ -37,14 +37,18 @@ fn form(kind: ClauseKind) -> (&'static str, Argument) {
         Severity => ("", Keyword("fatal warning")),
         Fail => ("", Keyword("seq_cst acquire relaxed")),
         AtomicDefaultMemOrder => ("", Keyword("seq_cst acq_rel relaxed")),
-        Defaultmap => ("alloc to from tofrom firstprivate none default present", Keyword("scalar aggregate allocatable pointer all")),
+        Defaultmap => (
+            "alloc to from tofrom firstprivate none default present",
+            Keyword("scalar aggregate allocatable pointer all"),
+        ),
         Final | Holds | Novariants | Nocontext | Indirect => ("", Condition),
         NumThreads | ThreadLimit | Priority | Filter | Allocator => ("", Integer),
         Grainsize | NumTasks => ("strict", Integer),
         Device => ("ancestor device_num", Integer),
         Collapse | Ordered | Safelen | Simdlen | Partial | Sizes | Align => ("", Constant(1)),
         Hint => ("", Constant(0)),
-        Private | Firstprivate | Shared | Copyin | Copyprivate | Nontemporal | Uniform | Inclusive | Exclusive | IsDevicePtr | UseDevicePtr => ("", Variables),
+        Private | Firstprivate | Shared | Copyin | Copyprivate | Nontemporal | Uniform | Inclusive | Exclusive
+        | IsDevicePtr | UseDevicePtr => ("", Variables),
         Lastprivate => ("conditional", Variables),
         Map => ("to from tofrom alloc release delete always close present", Locators),
         To | From => ("present", Locators),
@@ -64,7 +68,11 @@ fn keyword(item: &Item, allowed: &str, clause: ClauseKind) -> Fallible<String> {
         return Ok(item.text.clone());
     }
     let choices = if allowed.is_empty() { "no modifier".into() } else { allowed.replace(' ', ", ") };
-    Err(Diagnostic::error(item.span, format!("'{}' is not allowed here: '{}' takes {choices}", item.text, clause.name())).suggesting(&item.text, allowed.split(' ')))
+    Err(Diagnostic::error(
+        item.span,
+        format!("'{}' is not allowed here: '{}' takes {choices}", item.text, clause.name()),
+    )
+    .suggesting(&item.text, allowed.split(' ')))
 }
 
 impl Analyser<'_> {
@@ -86,13 +94,29 @@ impl Analyser<'_> {
             }
             (ClauseKind::If, [name @ .., [condition]]) => {
                 for name in name.concat() {
-                    let named = leaves.iter().find(|leaf| leaf.clauses().contains(&kind) && leaf.name().replace(' ', "") == name.text.replace('_', ""));
-                    clause.words.push(named.map_or_else(|| fail(name.span, "this does not name a part of the directive that takes 'if'"), Ok)?.name().into());
+                    let named = leaves.iter().find(|leaf| {
+                        leaf.clauses().contains(&kind) && leaf.name().replace(' ', "") == name.text.replace('_', "")
+                    });
+                    clause.words.push(
+                        named
+                            .map_or_else(
+                                || fail(name.span, "this does not name a part of the directive that takes 'if'"),
+                                Ok,
+                            )?
+                            .name()
+                            .into(),
+                    );
                 }
                 clause.values.push(self.condition(expression(condition)?)?);
             }
-            (ClauseKind::Schedule | ClauseKind::DistSchedule, [modifiers @ .., [word, chunk @ ..]]) if chunk.len() <= 1 => {
-                clause.words.push(keyword(word, if kind == ClauseKind::Schedule { "static dynamic guided auto runtime" } else { "static" }, kind)?);
+            (ClauseKind::Schedule | ClauseKind::DistSchedule, [modifiers @ .., [word, chunk @ ..]])
+                if chunk.len() <= 1 =>
+            {
+                clause.words.push(keyword(
+                    word,
+                    if kind == ClauseKind::Schedule { "static dynamic guided auto runtime" } else { "static" },
+                    kind,
+                )?);
                 for modifier in modifiers.concat() {
                     clause.words.push(keyword(&modifier, "monotonic nonmonotonic simd", kind)?);
                 }
@@ -103,11 +127,19 @@ impl Analyser<'_> {
                     clause.values.push(self.positive(chunk)?);
                 }
             }
-            (ClauseKind::NumTeams, [_] | [_, _]) => clause.values = sections.concat().iter().map(|bound| self.positive(bound)).collect::<Fallible<_>>()?,
-            (ClauseKind::Defaultmap, [[behaviour]]) => clause.words = vec![keyword(behaviour, form(kind).0, kind)?, "all".into()],
-            (ClauseKind::Update, [[word]]) if leaves == [Leaf::Depobj] => clause.words.push(keyword(word, DEPENDENCES, kind)?),
+            (ClauseKind::NumTeams, [_] | [_, _]) => {
+                clause.values = sections.concat().iter().map(|bound| self.positive(bound)).collect::<Fallible<_>>()?
+            }
+            (ClauseKind::Defaultmap, [[behaviour]]) => {
+                clause.words = vec![keyword(behaviour, form(kind).0, kind)?, "all".into()]
+            }
+            (ClauseKind::Update, [[word]]) if leaves == [Leaf::Depobj] => {
+                clause.words.push(keyword(word, DEPENDENCES, kind)?)
+            }
             (ClauseKind::Destroy, [list]) => clause.items = self.locators(list)?,
-            (ClauseKind::Absent | ClauseKind::Contains, [list]) => clause.words = list.iter().map(|item| item.text.clone()).collect(),
+            (ClauseKind::Absent | ClauseKind::Contains, [list]) => {
+                clause.words = list.iter().map(|item| item.text.clone()).collect()
+            }
             (ClauseKind::UsesAllocators, [.., list]) => {
                 for item in *list {
                     if expression(item)?.as_call().is_some() || sections.len() > 1 {
@@ -116,16 +148,22 @@ impl Analyser<'_> {
                     clause.values.push(self.index(expression(item)?)?);
                 }
             }
-            (ClauseKind::Reduction | ClauseKind::InReduction | ClauseKind::TaskReduction, [[modifiers @ .., operator], list]) => {
+            (
+                ClauseKind::Reduction | ClauseKind::InReduction | ClauseKind::TaskReduction,
+                [[modifiers @ .., operator], list],
+            ) => {
                 let allowed = if kind == ClauseKind::Reduction { "task inscan default" } else { "" };
-                clause.words = modifiers.iter().map(|modifier| keyword(modifier, allowed, kind)).collect::<Fallible<_>>()?;
+                clause.words =
+                    modifiers.iter().map(|modifier| keyword(modifier, allowed, kind)).collect::<Fallible<_>>()?;
                 clause.items = self.locators(list)?;
-                clause.reducers = clause.items.iter().map(|item| self.reducer(operator, item)).collect::<Fallible<_>>()?;
+                clause.reducers =
+                    clause.items.iter().map(|item| self.reducer(operator, item)).collect::<Fallible<_>>()?;
             }
             (ClauseKind::Linear, [list, after @ ..]) => self.linear(&mut clause, list, &after.concat())?,
             (ClauseKind::Aligned, [list, alignment @ ..]) => {
                 clause.items = self.variables(list)?;
-                clause.values = alignment.concat().iter().map(|item| self.at_least(item, 1)).collect::<Fallible<_>>()?;
+                clause.values =
+                    alignment.concat().iter().map(|item| self.at_least(item, 1)).collect::<Fallible<_>>()?;
             }
             (ClauseKind::Allocate, [modifiers @ .., list]) => {
                 clause.items = self.locators(list)?;
@@ -133,13 +171,17 @@ impl Analyser<'_> {
                 for modifier in modifiers.concat() {
                     let written = expression(&modifier)?;
                     match written.as_call().map(|(name, args)| (name.text, args.first().and_then(ast::Arg::expr))) {
-                        Some((name, Some(value))) if name == "align" || name == "allocator" => clause.values[usize::from(name == "align")] = self.index(value)?,
+                        Some((name, Some(value))) if name == "align" || name == "allocator" => {
+                            clause.values[usize::from(name == "align")] = self.index(value)?
+                        }
                         _ => clause.values[0] = self.index(written)?,
                     }
                 }
             }
             (_, []) if form(kind).1 == Argument::Nothing => {}
-            (_, [modifiers @ .., last]) if form(kind).1 != Argument::Nothing && !last.is_empty() => self.in_construct(|this| this.regular(&mut clause, &modifiers.concat(), last))?,
+            (_, [modifiers @ .., last]) if form(kind).1 != Argument::Nothing && !last.is_empty() => {
+                self.in_construct(|this| this.regular(&mut clause, &modifiers.concat(), last))?
+            }
             _ => return fail(span, format!("the arguments of '{}' are missing or malformed", kind.name())),
         }
         Ok(clause)
@@ -151,7 +193,9 @@ impl Analyser<'_> {
             match modifier.expr().and_then(ast::Expr::as_call) {
                 Some((name, ranges)) if name.text == "iterator" && argument == Argument::Locators => {
                     for range in ranges {
-                        let (Some(name), ast::ArgValue::Range(Some(first), Some(last), step)) = (&range.keyword, &range.value) else {
+                        let (Some(name), ast::ArgValue::Range(Some(first), Some(last), step)) =
+                            (&range.keyword, &range.value)
+                        else {
                             return fail(range.span, "expected 'name = first:last[:step]'");
                         };
                         for bound in [first, last].into_iter().chain(step.as_deref()) {
@@ -161,19 +205,26 @@ impl Analyser<'_> {
                     }
                     clause.words.push("iterator".into());
                 }
-                Some((name, _)) if name.text == "mapper" && argument == Argument::Locators => self.check_mapper(modifier)?,
+                Some((name, _)) if name.text == "mapper" && argument == Argument::Locators => {
+                    self.check_mapper(modifier)?
+                }
                 _ => clause.words.push(keyword(modifier, allowed, clause.kind)?),
             }
         }
         match (argument, last) {
             (Argument::Variables, _) => clause.items = self.variables(last)?,
             (Argument::Locators, _) => {
-                let (everything, listed): (Vec<Item>, Vec<Item>) = last.iter().cloned().partition(|item| item.text == "omp_all_memory");
+                let (everything, listed): (Vec<Item>, Vec<Item>) =
+                    last.iter().cloned().partition(|item| item.text == "omp_all_memory");
                 clause.items = self.locators(&listed)?;
                 clause.words.extend(everything.into_iter().map(|item| item.text));
                 // Items under an iterator stand for many, and cannot be evaluated as they are.
                 if clause.says("iterator") {
-                    clause.items = clause.items.iter().filter_map(|item| Some(self.symbol_expr(item.root()?, item.span))).collect();
+                    clause.items = clause
+                        .items
+                        .iter()
+                        .filter_map(|item| Some(self.symbol_expr(item.root()?, item.span)))
+                        .collect();
                 }
             }
             (Argument::Constant(least), _) if last.len() == 1 || clause.kind == ClauseKind::Sizes => {
@@ -181,14 +232,23 @@ impl Analyser<'_> {
             }
             (Argument::Keyword(words), [word]) => clause.words.push(keyword(word, words, clause.kind)?),
             (Argument::Condition, [value]) => clause.values.push(self.condition(expression(value)?)?),
-            (Argument::Integer, [value]) if matches!(clause.kind, ClauseKind::NumThreads | ClauseKind::ThreadLimit | ClauseKind::Grainsize | ClauseKind::NumTasks) => {
+            (Argument::Integer, [value])
+                if matches!(
+                    clause.kind,
+                    ClauseKind::NumThreads | ClauseKind::ThreadLimit | ClauseKind::Grainsize | ClauseKind::NumTasks
+                ) =>
+            {
                 clause.values.push(self.positive(value)?);
             }
             (Argument::Integer, [value]) => clause.values.push(self.index(expression(value)?)?),
-            (Argument::Text, [value]) => clause.values.push(self.scalar_of(expression(value)?, "character", |ty| ty == Type::Character)?),
+            (Argument::Text, [value]) => {
+                clause.values.push(self.scalar_of(expression(value)?, "character", |ty| ty == Type::Character)?)
+            }
             _ => return fail(clause.span, format!("'{}' takes one argument", clause.kind.name())),
         }
-        if clause.kind == ClauseKind::Depend && !clause.words.iter().any(|word| DEPENDENCES.split(' ').any(|known| known == word)) {
+        if clause.kind == ClauseKind::Depend
+            && !clause.words.iter().any(|word| DEPENDENCES.split(' ').any(|known| known == word))
+        {
             return fail(clause.span, format!("'depend' needs one of {}", DEPENDENCES.replace(' ', ", ")));
         }
         Ok(())
@@ -199,14 +259,17 @@ impl Analyser<'_> {
         for item in after {
             match expression(item)?.as_call() {
                 _ if matches!(item.text.as_str(), "val" | "ref" | "uval") => clause.words.push(item.text.clone()),
-                Some((name, [step])) if name.text == "step" && self.lookup("step").is_none() => clause.values[0] = self.index(type_specs::expression_of(step)?)?,
+                Some((name, [step])) if name.text == "step" && self.lookup("step").is_none() => {
+                    clause.values[0] = self.index(type_specs::expression_of(step)?)?
+                }
                 _ => clause.values[0] = self.index(expression(item)?)?,
             }
         }
         match list.first().and_then(|first| first.expr()?.as_call()) {
             Some((modifier, names)) if matches!(modifier.text.as_str(), "val" | "ref" | "uval") => {
                 clause.words.push(modifier.text);
-                clause.items = names.iter().map(|name| self.expr(type_specs::expression_of(name)?)).collect::<Fallible<_>>()?;
+                clause.items =
+                    names.iter().map(|name| self.expr(type_specs::expression_of(name)?)).collect::<Fallible<_>>()?;
             }
             _ => clause.items = self.variables(list)?,
         }
@@ -218,7 +281,11 @@ impl Analyser<'_> {
 
     fn positive(&mut self, item: &Item) -> Fallible<Expr> {
         let value = self.index(expression(item)?)?;
-        if value.as_integer().is_some_and(|value| value < 1) { fail(item.span, "this must be positive") } else { Ok(value) }
+        if value.as_integer().is_some_and(|value| value < 1) {
+            fail(item.span, "this must be positive")
+        } else {
+            Ok(value)
+        }
     }
 
     fn at_least(&mut self, item: &Item, least: i64) -> Fallible<Expr> {
@@ -241,7 +308,9 @@ impl Analyser<'_> {
         for item in list {
             if item.text.starts_with('/') {
                 let block = self.lookup(&item.text).map(|id| self.symbol(id).class.clone());
-                let Some(Class::Common(members)) = block else { return fail(item.span, format!("there is no common block {} here", item.text)) };
+                let Some(Class::Common(members)) = block else {
+                    return fail(item.span, format!("there is no common block {} here", item.text));
+                };
                 for member in members {
                     self.variable(&Name { text: self.symbol(member).name.clone(), span: item.span }).ok();
                     items.push(self.symbol_expr(member, item.span));
@@ -249,7 +318,8 @@ impl Analyser<'_> {
                 continue;
             }
             let found = self.expr(expression(item)?)?;
-            let is_plain_procedure = found.ty == Type::Procedure && !self.program.entity(&found).is_some_and(|symbol| symbol.has(Attrs::POINTER | Attrs::DUMMY));
+            let is_plain_procedure = found.ty == Type::Procedure
+                && !self.program.entity(&found).is_some_and(|symbol| symbol.has(Attrs::POINTER | Attrs::DUMMY));
             if !self.program.is_variable(&found) || is_plain_procedure {
                 // A named constant is shared, and may be listed as such.
                 if expression(item)?.as_name().is_some() && !is_plain_procedure {

@@ -9,7 +9,9 @@ impl Analyser<'_> {
     pub(crate) fn executable_directive(&mut self, directive: &Directive, body: &[ast::Stmt]) -> Fallible<StmtKind> {
         match directive.leaves[0] {
             Leaf::Metadirective | Leaf::BeginMetadirective => return self.metadirective(directive, body),
-            Leaf::Allocate | Leaf::Allocators => return unsupported(directive.span, "an OpenMP allocator for an allocate statement"),
+            Leaf::Allocate | Leaf::Allocators => {
+                return unsupported(directive.span, "an OpenMP allocator for an allocate statement");
+            }
             Leaf::Section => return fail(directive.span, "'section' must stand directly inside 'sections'"),
             _ => {}
         }
@@ -64,14 +66,25 @@ impl Analyser<'_> {
             _ => &[],
         };
         if !needs.is_empty() && !needs.iter().any(|&kind| construct.clause(kind).is_some()) {
-            return fail(directive.span, format!("this needs a '{}' clause", needs.iter().map(|kind| kind.name()).collect::<Vec<_>>().join("' or '")));
+            return fail(
+                directive.span,
+                format!(
+                    "this needs a '{}' clause",
+                    needs.iter().map(|kind| kind.name()).collect::<Vec<_>>().join("' or '")
+                ),
+            );
         }
         let forbidden = match construct.leaf {
             Leaf::TargetEnterData => ["from", "release", "delete"],
             Leaf::TargetExitData => ["to", "alloc", "close"],
             _ => ["release", "delete", "delete"],
         };
-        match construct.clauses.iter().filter(|clause| clause.kind == ClauseKind::Map).find_map(|clause| Some((clause.span, forbidden.iter().find(|word| clause.says(word))?))) {
+        match construct
+            .clauses
+            .iter()
+            .filter(|clause| clause.kind == ClauseKind::Map)
+            .find_map(|clause| Some((clause.span, forbidden.iter().find(|word| clause.says(word))?)))
+        {
             Some((span, word)) => fail(span, format!("'{word}' is not a map type of '{}'", construct.leaf.name())),
             None => Ok(()),
         }
@@ -84,7 +97,9 @@ impl Analyser<'_> {
                 Some(Leaf::Parallel) => "parallel",
                 _ => "thread",
             };
-            construct.clauses.push(Clause { words: vec![binding.into()], ..Clause::new(ClauseKind::Bind, construct.span) });
+            construct
+                .clauses
+                .push(Clause { words: vec![binding.into()], ..Clause::new(ClauseKind::Bind, construct.span) });
         }
     }
 
@@ -110,9 +125,14 @@ impl Analyser<'_> {
 
     fn associated_loop(&mut self, construct: &Construct, written: &[ast::Stmt]) -> Fallible<Vec<Stmt>> {
         let mut body = self.block(written);
-        if let Some(Stmt { kind: StmtKind::Label(exit), .. }) = body.pop_if(|last| matches!(last.kind, StmtKind::Label(_))) {
+        if let Some(Stmt { kind: StmtKind::Label(exit), .. }) =
+            body.pop_if(|last| matches!(last.kind, StmtKind::Label(_)))
+        {
             let mut leaving = None;
-            body.iter().for_each(|statement| statement.walk(&mut |inner| leaving = leaving.or(inner.jump_targets().contains(&exit).then_some(inner.span))));
+            body.iter().for_each(|statement| {
+                statement
+                    .walk(&mut |inner| leaving = leaving.or(inner.jump_targets().contains(&exit).then_some(inner.span)))
+            });
             if let Some(span) = leaving {
                 return fail(span, format!("this branches out of an OpenMP '{}' loop", construct.leaf.name()));
             }
@@ -120,8 +140,12 @@ impl Analyser<'_> {
         body.retain(|statement| !matches!(statement.kind, StmtKind::Label(_)));
         match (&body[..], written) {
             ([Stmt { kind: StmtKind::Do(..), .. }], _) => Ok(body),
-            ([Stmt { kind: StmtKind::Omp(inner), .. }], _) if inner.leaf == Leaf::Unroll => fail(inner.span, "only 'unroll partial' leaves a loop for another directive"),
-            (_, [ast::Stmt { kind: ast::StmtKind::Do(ast::LoopKind::Concurrent { .. }, _), span, .. }]) => unsupported(*span, "an OpenMP directive on 'do concurrent'"),
+            ([Stmt { kind: StmtKind::Omp(inner), .. }], _) if inner.leaf == Leaf::Unroll => {
+                fail(inner.span, "only 'unroll partial' leaves a loop for another directive")
+            }
+            (_, [ast::Stmt { kind: ast::StmtKind::Do(ast::LoopKind::Concurrent { .. }, _), span, .. }]) => {
+                unsupported(*span, "an OpenMP directive on 'do concurrent'")
+            }
             _ => fail(construct.span, format!("'{}' must be followed by a counted do loop", construct.leaf.name())),
         }
     }
@@ -129,7 +153,9 @@ impl Analyser<'_> {
     fn sections(&mut self, written: &[ast::Stmt], span: Span) -> Vec<Stmt> {
         let is_divider = |statement: &ast::Stmt| matches!(&statement.kind, ast::StmtKind::Omp(directive, _) if directive.leaves == [Leaf::Section]);
         let parts = written.split(is_divider).filter(|part| !part.is_empty());
-        parts.map(|part| Construct { body: self.block(part), ..Construct::new(Leaf::Section, span) }.at_own_span()).collect()
+        parts
+            .map(|part| Construct { body: self.block(part), ..Construct::new(Leaf::Section, span) }.at_own_span())
+            .collect()
     }
 
     pub(super) fn error_directive(&mut self, construct: &Construct) -> Fallible<Option<StmtKind>> {
@@ -137,8 +163,10 @@ impl Analyser<'_> {
         if says(ClauseKind::At, "execution") {
             return Ok(None);
         }
-        let message = construct.clause(ClauseKind::Message).map(|clause| self.constant(&clause.values[0])).transpose()?;
-        let text = message.as_ref().and_then(Constant::as_text).map_or("'error' directive".into(), String::from_utf8_lossy);
+        let message =
+            construct.clause(ClauseKind::Message).map(|clause| self.constant(&clause.values[0])).transpose()?;
+        let text =
+            message.as_ref().and_then(Constant::as_text).map_or("'error' directive".into(), String::from_utf8_lossy);
         if !says(ClauseKind::Severity, "warning") {
             return fail(construct.span, text);
         }
@@ -150,13 +178,22 @@ impl Analyser<'_> {
 fn check_depth(built: &StmtKind) -> Fallible {
     let StmtKind::Omp(construct) = built else { return Ok(()) };
     let found = construct.loops().len();
-    for clause in construct.clauses.iter().filter(|clause| matches!(clause.kind, ClauseKind::Collapse | ClauseKind::Ordered)) {
+    for clause in
+        construct.clauses.iter().filter(|clause| matches!(clause.kind, ClauseKind::Collapse | ClauseKind::Ordered))
+    {
         if let Some(wanted) = construct.count(clause.kind).filter(|&wanted| wanted > found) {
-            let error = Diagnostic::error(clause.span, format!("'{}({wanted})' needs {wanted} nested loops, but there are only {found}", clause.kind.name()));
+            let error = Diagnostic::error(
+                clause.span,
+                format!("'{}({wanted})' needs {wanted} nested loops, but there are only {found}", clause.kind.name()),
+            );
             return Err(error.with_help(format!("at most {found} is allowed here")));
         }
     }
-    if construct.count(ClauseKind::Simdlen).zip(construct.count(ClauseKind::Safelen)).is_some_and(|(length, safe)| length > safe) {
+    if construct
+        .count(ClauseKind::Simdlen)
+        .zip(construct.count(ClauseKind::Safelen))
+        .is_some_and(|(length, safe)| length > safe)
+    {
         return fail(construct.span, "'simdlen' cannot exceed 'safelen'");
     }
     match &construct.body[..] {

@@ -17,9 +17,16 @@ pub(crate) fn is_utility(directive: &Directive) -> bool {
 pub(crate) fn spell(directive: &Directive) -> String {
     let bracketed = |sections: &Sections| match sections.is_empty() {
         true => String::new(),
-        false => format!("({})", sections.iter().map(|list| join(list, |item| item.text.clone())).collect::<Vec<_>>().join(": ")),
+        false => format!(
+            "({})",
+            sections.iter().map(|list| join(list, |item| item.text.clone())).collect::<Vec<_>>().join(": ")
+        ),
     };
-    let clauses: String = directive.clauses.iter().map(|clause| format!(" {}{}", clause.kind.name(), bracketed(&clause.sections))).collect();
+    let clauses: String = directive
+        .clauses
+        .iter()
+        .map(|clause| format!(" {}{}", clause.kind.name(), bracketed(&clause.sections)))
+        .collect();
     format!("!$omp {}{}{clauses}", directive.name(), bracketed(&directive.argument))
 }
 
@@ -35,7 +42,16 @@ impl Analyser<'_> {
         self.check_clause_list(directive)?;
         let list = directive.argument.concat();
         let leaf = directive.leaves[0];
-        if list.is_empty() && matches!(leaf, Leaf::Threadprivate | Leaf::DeclareReduction | Leaf::DeclareVariant | Leaf::DeclareMapper | Leaf::Allocate) {
+        if list.is_empty()
+            && matches!(
+                leaf,
+                Leaf::Threadprivate
+                    | Leaf::DeclareReduction
+                    | Leaf::DeclareVariant
+                    | Leaf::DeclareMapper
+                    | Leaf::Allocate
+            )
+        {
             return fail(directive.span, format!("'{}' needs an argument in parentheses", leaf.name()));
         }
         if matches!(leaf, Leaf::DeclareReduction | Leaf::DeclareVariant | Leaf::DeclareMapper) {
@@ -70,10 +86,19 @@ impl Analyser<'_> {
             for id in self.variables(std::slice::from_ref(item))?.iter().filter_map(Expr::root) {
                 let symbol = self.symbol(id);
                 if self.owners[&id] != self.scope || symbol.has(Attrs::DUMMY | Attrs::RESULT | Attrs::EQUIVALENCED) {
-                    return fail(item.span, format!("'{}' must be a variable of this scope, and not equivalenced, to be threadprivate", symbol.name));
+                    return fail(
+                        item.span,
+                        format!(
+                            "'{}' must be a variable of this scope, and not equivalenced, to be threadprivate",
+                            symbol.name
+                        ),
+                    );
                 }
                 if symbol.has(Attrs::COMMON) && !item.text.starts_with('/') {
-                    return fail(item.span, format!("'{}' is in a common block; name the whole block, between slashes", symbol.name));
+                    return fail(
+                        item.span,
+                        format!("'{}' is in a common block; name the whole block, between slashes", symbol.name),
+                    );
                 }
                 self.symbol_mut(id).attrs |= Attrs::THREADPRIVATE;
             }
@@ -95,7 +120,9 @@ impl Analyser<'_> {
         let mut lists = vec![(ClauseKind::Enter, list.to_vec())];
         for clause in &directive.clauses {
             match clause.kind {
-                ClauseKind::Enter | ClauseKind::To | ClauseKind::Link => lists.push((clause.kind, clause.sections.concat())),
+                ClauseKind::Enter | ClauseKind::To | ClauseKind::Link => {
+                    lists.push((clause.kind, clause.sections.concat()))
+                }
                 ClauseKind::Indirect => drop(self.clause(clause, &directive.leaves)?),
                 _ => construct.clauses.push(self.clause(clause, &directive.leaves)?),
             }
@@ -112,7 +139,12 @@ impl Analyser<'_> {
                 match own.or(self.specific_named(&name)) {
                     Some(procedure) => clause.items.push(self.procedure_expr(procedure, item.span)),
                     // An undeclared name is an external procedure, which is marked where it is defined.
-                    None if !item.text.starts_with('/') && self.lookup(&item.text).is_none_or(|id| matches!(self.symbol(id).class, Class::Undecided) && self.scopes[self.scope].kind == ScopeKind::Procedure && !self.symbol(id).has(Attrs::SAVE)) => {}
+                    None if !item.text.starts_with('/')
+                        && self.lookup(&item.text).is_none_or(|id| {
+                            matches!(self.symbol(id).class, Class::Undecided)
+                                && self.scopes[self.scope].kind == ScopeKind::Procedure
+                                && !self.symbol(id).has(Attrs::SAVE)
+                        }) => {}
                     None => clause.items.extend(self.variables(std::slice::from_ref(item))?),
                 }
             }
@@ -131,7 +163,10 @@ impl Analyser<'_> {
         let [name, ty, variable] = &directive.argument[..] else { unreachable!("the parser reads three parts") };
         let ItemValue::Type(spec) = &ty[0].value else { unreachable!("the parser reads a type here") };
         let (ty, _) = self.type_spec(spec)?;
-        let name = Name { text: format!("mapper({})", name.first().map_or("default", |name| &name.text)), span: directive.span };
+        let name = Name {
+            text: format!("mapper({})", name.first().map_or("default", |name| &name.text)),
+            span: directive.span,
+        };
         let id = self.new_symbol(&name, Class::Reductions(Vec::new()));
         self.current().names.insert(name.text, id);
         self.in_construct(|this| {
@@ -149,16 +184,23 @@ impl Analyser<'_> {
 
     fn allocate_directive(&mut self, directive: &Directive, list: &[Item]) -> Fallible {
         let clauses = self.checked_clauses(directive)?;
-        let value = |kind: ClauseKind, default: i64| clauses.iter().find(|clause| clause.kind == kind).map_or(Expr::integer(default, Type::INDEX, directive.span), |clause| clause.values[0].clone());
+        let value = |kind: ClauseKind, default: i64| {
+            clauses
+                .iter()
+                .find(|clause| clause.kind == kind)
+                .map_or(Expr::integer(default, Type::INDEX, directive.span), |clause| clause.values[0].clone())
+        };
         for item in self.variables(list)? {
             let id = item.root().expect("a whole variable");
             if self.symbol(id).has(Attrs::INDIRECT) {
                 return fortile_source::unsupported(item.span, "an OpenMP allocator for an allocate statement");
             }
-            if self.owners[&id] != self.scope || self.symbol(id).has(Attrs::DUMMY | Attrs::RESULT | Attrs::EQUIVALENCED) {
+            if self.owners[&id] != self.scope || self.symbol(id).has(Attrs::DUMMY | Attrs::RESULT | Attrs::EQUIVALENCED)
+            {
                 return fail(item.span, "only a local variable of this scope can be given an allocator");
             }
-            self.symbol_mut(id).allocator = Some(Box::new([value(ClauseKind::Allocator, 0), value(ClauseKind::Align, 1)]));
+            self.symbol_mut(id).allocator =
+                Some(Box::new([value(ClauseKind::Allocator, 0), value(ClauseKind::Align, 1)]));
         }
         Ok(())
     }

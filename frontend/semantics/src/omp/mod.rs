@@ -166,7 +166,9 @@ impl Construct {
     pub fn loops(&self) -> Vec<(&LoopControl, &[Stmt])> {
         let innermost = std::iter::successors(Some(self), |outer| outer.wrapped()).last().unwrap_or(self);
         let depth = [ClauseKind::Collapse, ClauseKind::Ordered].into_iter().filter_map(|kind| self.count(kind)).max();
-        std::iter::successors(only_loop(&innermost.body), |outer| only_loop(outer.1)).take(depth.unwrap_or(usize::from(self.is_loop()))).collect()
+        std::iter::successors(only_loop(&innermost.body), |outer| only_loop(outer.1))
+            .take(depth.unwrap_or(usize::from(self.is_loop())))
+            .collect()
     }
 
     fn at_own_span(self) -> Stmt {
@@ -175,7 +177,8 @@ impl Construct {
     }
 
     pub(crate) fn expressions(&self) -> Vec<&Expr> {
-        let mut all: Vec<&Expr> = self.clauses.iter().flat_map(|clause| clause.values.iter().chain(&clause.items)).collect();
+        let mut all: Vec<&Expr> =
+            self.clauses.iter().flat_map(|clause| clause.values.iter().chain(&clause.items)).collect();
         if let Some(atomic) = &self.atomic {
             all.extend(atomic.operands.iter().map(|operand| &operand.1).chain([&atomic.target]));
             atomic.captures.iter().for_each(|capture| capture.walk(&mut |inner| all.extend(inner.expressions())));

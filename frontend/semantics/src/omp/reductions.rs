@@ -36,12 +36,16 @@ impl Analyser<'_> {
         }
         let fits = |declared: &&DeclaredReduction| {
             let length = if let Length::Given(length) = &declared.length { length.as_integer() } else { None };
-            self.same_type(declared.ty, item.ty) && length.zip(self.program.static_length(item)).is_none_or(|(a, b)| a == b)
+            self.same_type(declared.ty, item.ty)
+                && length.zip(self.program.static_length(item)).is_none_or(|(a, b)| a == b)
         };
-        if let Some(Class::Reductions(known)) = self.lookup(&symbol_name(operator).text).map(|id| &self.symbol(id).class)
+        if let Some(Class::Reductions(known)) =
+            self.lookup(&symbol_name(operator).text).map(|id| &self.symbol(id).class)
             && let Some(declared) = known.iter().find(fits).cloned()
         {
-            return self.within(declared.scope, |this| this.user_reducer(&declared)).map(|reducer| Reducer::Declared(Rc::new(reducer)));
+            return self
+                .within(declared.scope, |this| this.user_reducer(&declared))
+                .map(|reducer| Reducer::Declared(Rc::new(reducer)));
         }
         let name = match self.lookup(&operator.text).map(|id| &self.symbol(id).class) {
             Some(Class::Intrinsic(renamed)) => renamed.name(),
@@ -61,8 +65,13 @@ impl Analyser<'_> {
             "ior" if item.ty.is_integer() => Ior,
             "ieor" if item.ty.is_integer() => Ieor,
             _ => {
-                let error = Diagnostic::error(operator.span, format!("there is no reduction '{name}' for {}", self.program.describe_type(item.ty)));
-                return Err(error.with_note(item.span, "the variable").with_help("define one with '!$omp declare reduction'"));
+                let error = Diagnostic::error(
+                    operator.span,
+                    format!("there is no reduction '{name}' for {}", self.program.describe_type(item.ty)),
+                );
+                return Err(error
+                    .with_note(item.span, "the variable")
+                    .with_help("define one with '!$omp declare reduction'"));
             }
         }))
     }
@@ -71,19 +80,24 @@ impl Analyser<'_> {
         let mut stylised = |names: [&str; 2], item: Option<&Item>| {
             self.in_construct(|this| {
                 let mut variable = |name: &str| {
-                    let id = this.typed_variable(&Name { text: name.into(), span: declared.directive.span }, declared.ty)?;
-                    this.symbol_mut(id).length = if declared.ty == Type::Character { Length::Assumed } else { Length::None };
+                    let id =
+                        this.typed_variable(&Name { text: name.into(), span: declared.directive.span }, declared.ty)?;
+                    this.symbol_mut(id).length =
+                        if declared.ty == Type::Character { Length::Assumed } else { Length::None };
                     Ok(id)
                 };
                 let variables = [variable(names[0])?, variable(names[1])?];
-                let Some(Item { value: ItemValue::Statement(written), span, .. }) = item else { return Ok((variables, None)) };
+                let Some(Item { value: ItemValue::Statement(written), span, .. }) = item else {
+                    return Ok((variables, None));
+                };
                 Ok((variables, this.statement(written, *span)?.map(|kind| kind.at(*span))))
             })
         };
         let (combined, combiner) = stylised(["omp_out", "omp_in"], declared.directive.argument[2].first())?;
         let written = declared.directive.clauses.first().and_then(|clause| clause.sections.first()?.first());
         let (initialised, initialiser) = stylised(["omp_priv", "omp_orig"], written)?;
-        let combiner = combiner.map_or_else(|| fail(declared.directive.span, "the combiner is an assignment or a subroutine call"), Ok)?;
+        let combiner = combiner
+            .map_or_else(|| fail(declared.directive.span, "the combiner is an assignment or a subroutine call"), Ok)?;
         Ok(UserReducer { combined, combiner, initialised, initialiser })
     }
 }

@@ -31,7 +31,9 @@ impl Analyser<'_> {
             let mut inner = std::borrow::Cow::Borrowed(context);
             match &mut statement.kind {
                 StmtKind::Omp(construct) => inner = std::borrow::Cow::Owned(self.settle(construct, context)),
-                StmtKind::Block(locals, _) if context.in_team => inner.to_mut().private.extend(locals.iter().filter(|&&id| !self.symbol(id).has(Attrs::SAVE))),
+                StmtKind::Block(locals, _) if context.in_team => {
+                    inner.to_mut().private.extend(locals.iter().filter(|&&id| !self.symbol(id).has(Attrs::SAVE)))
+                }
                 _ => {}
             }
             statement.blocks_mut().into_iter().for_each(|block| self.settle_block(block, &inner));
@@ -43,10 +45,14 @@ impl Analyser<'_> {
         let indices: Vec<SymbolId> = construct.loops().iter().map(|found| found.0.variable).collect();
         let is_listed = |construct: &Construct, id: SymbolId| {
             use ClauseKind::*;
-            construct.clauses.iter().any(|clause| clause.names(id) && (clause.privatises() || matches!(clause.kind, Shared | Map | IsDevicePtr | HasDeviceAddr)))
+            construct.clauses.iter().any(|clause| {
+                clause.names(id)
+                    && (clause.privatises() || matches!(clause.kind, Shared | Map | IsDevicePtr | HasDeviceAddr))
+            })
         };
         let mut added: Vec<(ClauseKind, SymbolId)> = Vec::new();
-        let keeps_last_index = std::iter::successors(Some(&*construct), |outer| outer.wrapped()).any(|leaf| matches!(leaf.leaf, Leaf::Simd | Leaf::Loop));
+        let keeps_last_index = std::iter::successors(Some(&*construct), |outer| outer.wrapped())
+            .any(|leaf| matches!(leaf.leaf, Leaf::Simd | Leaf::Loop));
         for &index in indices.iter().filter(|&&index| !outer.shares_loop && !is_listed(construct, index)) {
             added.push((if keeps_last_index { ClauseKind::Lastprivate } else { ClauseKind::Private }, index));
         }
@@ -54,7 +60,12 @@ impl Analyser<'_> {
             let (mut uses, mut sequential) = (Uses::new(), HashSet::new());
             self.gather_uses(&construct.body, &mut uses);
             sequential_indices(&construct.body, &mut sequential);
-            let mut unlisted = Vec::new();
+            let (mut unlisted, mut in_iterations) = (Vec::new(), Uses::new());
+            construct
+                .loops()
+                .last()
+                .into_iter()
+                .for_each(|innermost| self.gather_uses(innermost.1, &mut in_iterations));
             for (id, span) in uses {
                 let symbol = self.symbol(id);
                 if is_listed(construct, id) || indices.contains(&id) || symbol.has(Attrs::THREADPRIVATE) {
@@ -62,25 +73,54 @@ impl Analyser<'_> {
                 }
                 match self.implicit_attribute(construct, id, sequential.contains(&id), outer) {
                     Some(kind) => added.push((kind, id)),
+                    // The bounds of a task loop are evaluated before its tasks exist.
+                    None if construct.leaf == Leaf::Taskloop && !in_iterations.contains_key(&id) => {
+                        added.push((ClauseKind::Firstprivate, id))
+                    }
                     None => unlisted.push((id, span)),
                 }
             }
             self.report_unlisted(construct, &unlisted);
         }
         for kind in [ClauseKind::Private, ClauseKind::Firstprivate, ClauseKind::Lastprivate, ClauseKind::Map] {
-            let items: Vec<Expr> = added.iter().filter(|entry| entry.0 == kind).map(|entry| self.symbol_expr(entry.1, construct.span)).collect();
-            let words = if kind == ClauseKind::Map { vec!["tofrom".into(), "implicit".into()] } else { vec!["implicit".into()] };
-            construct.clauses.extend((!items.is_empty()).then(|| Clause { items, words, ..Clause::new(kind, construct.span) }));
+            let items: Vec<Expr> = added
+                .iter()
+                .filter(|entry| entry.0 == kind)
+                .map(|entry| self.symbol_expr(entry.1, construct.span))
+                .collect();
+            let words = if kind == ClauseKind::Map {
+                vec!["tofrom".into(), "implicit".into()]
+            } else {
+                vec!["implicit".into()]
+            };
+            construct.clauses.extend((!items.is_empty()).then(|| Clause {
+                items,
+                words,
+                ..Clause::new(kind, construct.span)
+            }));
         }
         let starts_team = matches!(construct.leaf, Leaf::Parallel | Leaf::Teams);
         let mut inner = if starts_team { Context { in_team: true, ..Context::default() } } else { outer.clone() };
         inner.shares_loop = construct.wrapped().is_some();
-        inner.private.extend(construct.clauses.iter().filter(|clause| clause.privatises()).flat_map(|clause| &clause.items).filter_map(Expr::root));
+        inner.private.extend(
+            construct
+                .clauses
+                .iter()
+                .filter(|clause| clause.privatises())
+                .flat_map(|clause| &clause.items)
+                .filter_map(Expr::root),
+        );
         inner
     }
 
     /// `None` if the variable had to be listed.
-    fn implicit_attribute(&self, construct: &Construct, id: SymbolId, is_loop_index: bool, outer: &Context) -> Option<ClauseKind> {
+    fn implicit_attribute(
+        &self,
+        construct: &Construct,
+        id: SymbolId,
+        is_loop_index: bool,
+        outer: &Context,
+    ) -> Option<ClauseKind> {
         let symbol = self.symbol(id);
         if construct.leaf == Leaf::Target {
             let category = match () {
@@ -89,32 +129,50 @@ impl Analyser<'_> {
                 _ if symbol.shape.rank() == 0 && symbol.data_type().is_plain() => "scalar",
                 _ => "aggregate",
             };
-            let rule = construct.clauses.iter().find(|clause| clause.kind == ClauseKind::Defaultmap && (clause.says(category) || clause.says("all")));
+            let rule = construct
+                .clauses
+                .iter()
+                .find(|clause| clause.kind == ClauseKind::Defaultmap && (clause.says(category) || clause.says("all")));
             return match rule.map_or("default", |rule| &rule.words[0]) {
                 _ if symbol.has(Attrs::ASSOCIATE | Attrs::ON_DEVICE) => Some(ClauseKind::Map),
                 "none" if !is_loop_index => None,
                 "firstprivate" => Some(ClauseKind::Firstprivate),
-                "default" | "none" if category == "scalar" && !symbol.has(Attrs::TARGET) => Some(ClauseKind::Firstprivate),
+                "default" | "none" if category == "scalar" && !symbol.has(Attrs::TARGET) => {
+                    Some(ClauseKind::Firstprivate)
+                }
                 _ => Some(ClauseKind::Map),
             };
         }
-        let is_static = symbol.has(Attrs::SAVE | Attrs::MODULE | Attrs::COMMON) || self.scopes[self.owners[&id]].saves_all;
+        let is_static =
+            symbol.has(Attrs::SAVE | Attrs::MODULE | Attrs::COMMON) || self.scopes[self.owners[&id]].saves_all;
         Some(match construct.clause(ClauseKind::Default).map(|clause| clause.words[0].as_str()) {
             _ if is_loop_index => ClauseKind::Private,
             _ if symbol.has(Attrs::ASSOCIATE) || symbol.shape.is_assumed_size() => ClauseKind::Shared,
             Some("none") => return None,
             Some("private") => ClauseKind::Private,
             Some("firstprivate") => ClauseKind::Firstprivate,
-            None if matches!(construct.leaf, Leaf::Task | Leaf::Taskloop) && (outer.private.contains(&id) || !(outer.in_team || is_static)) => ClauseKind::Firstprivate,
+            None if matches!(construct.leaf, Leaf::Task | Leaf::Taskloop)
+                && (outer.private.contains(&id) || !(outer.in_team || is_static)) =>
+            {
+                ClauseKind::Firstprivate
+            }
             _ => ClauseKind::Shared,
         })
     }
 
     fn report_unlisted(&mut self, construct: &Construct, unlisted: &[(SymbolId, Span)]) {
-        let Some(clause) = construct.clauses.iter().find(|clause| clause.says("none") && !unlisted.is_empty()) else { return };
+        let Some(clause) = construct.clauses.iter().find(|clause| clause.says("none") && !unlisted.is_empty()) else {
+            return;
+        };
         let names: Vec<&str> = unlisted.iter().map(|entry| self.symbol(entry.0).name.as_str()).collect();
-        let error = Diagnostic::error(clause.span, format!("{}(none) needs a clause for: {}", clause.kind.name(), names.join(", ")));
-        let error = unlisted.iter().zip(&names).fold(error, |error, (entry, name)| error.with_note(entry.1, format!("'{name}' is used here")));
+        let error = Diagnostic::error(
+            clause.span,
+            format!("{}(none) needs a clause for: {}", clause.kind.name(), names.join(", ")),
+        );
+        let error = unlisted
+            .iter()
+            .zip(&names)
+            .fold(error, |error, (entry, name)| error.with_note(entry.1, format!("'{name}' is used here")));
         self.diagnostics.push(error);
     }
 
@@ -133,15 +191,41 @@ impl Analyser<'_> {
                     expressions.extend(locals.iter().flat_map(|&local| self.symbol(local).specification()));
                 }
                 StmtKind::Io(io) => {
-                    if let Format::Namelist(group) = io.format && let Class::Namelist(members) = &self.symbol(group).class {
+                    if let Format::Namelist(group) = io.format
+                        && let Class::Namelist(members) = &self.symbol(group).class
+                    {
                         inner.extend(members.iter().map(|&member| (member, statement.span)));
                     }
                 }
                 StmtKind::Omp(construct) => {
-                    let listed = |id: SymbolId| construct.clauses.iter().any(|clause| clause.kind != ClauseKind::Private && clause.names(id));
-                    let private = construct.clauses.iter().filter(|clause| clause.kind == ClauseKind::Private).flat_map(|clause| &clause.items).filter_map(Expr::root);
-                    own.extend(private.chain(construct.loops().iter().map(|found| found.0.variable)).filter(|&id| !listed(id)));
-                    own.extend(construct.atomic.iter().flat_map(|atomic| atomic.operands.iter().map(|operand| operand.0).chain([atomic.old])));
+                    let listed = |id: SymbolId| {
+                        construct.clauses.iter().any(|clause| clause.kind != ClauseKind::Private && clause.names(id))
+                    };
+                    let private = construct
+                        .clauses
+                        .iter()
+                        .filter(|clause| clause.kind == ClauseKind::Private)
+                        .flat_map(|clause| &clause.items)
+                        .filter_map(Expr::root);
+                    own.extend(
+                        private.chain(construct.loops().iter().map(|found| found.0.variable)).filter(|&id| !listed(id)),
+                    );
+                    let mut sequential = HashSet::new();
+                    sequential_indices(
+                        if has_own_environment(construct.leaf) && construct.leaf != Leaf::Target {
+                            &construct.body
+                        } else {
+                            &[]
+                        },
+                        &mut sequential,
+                    );
+                    own.extend(sequential.into_iter().filter(|&id| !listed(id)));
+                    own.extend(
+                        construct
+                            .atomic
+                            .iter()
+                            .flat_map(|atomic| atomic.operands.iter().map(|operand| operand.0).chain([atomic.old])),
+                    );
                 }
                 _ => {}
             }
@@ -149,11 +233,17 @@ impl Analyser<'_> {
                 expression.walk(&mut |part| match &part.kind {
                     ExprKind::Symbol(id) => drop(inner.entry(*id).or_insert(part.span)),
                     ExprKind::Let(bindings, _) => own.extend(bindings.iter().map(|binding| binding.0)),
-                    ExprKind::ImpliedDo(_, control) if self.scopes[self.owners[&control.variable]].kind == scope::ScopeKind::Construct => own.push(control.variable),
+                    ExprKind::ImpliedDo(_, control)
+                        if self.scopes[self.owners[&control.variable]].kind == scope::ScopeKind::Construct =>
+                    {
+                        own.push(control.variable)
+                    }
                     _ => {}
                 });
             }
-            let is_variable = |symbol: &Symbol| matches!(symbol.class, Class::Variable) || (symbol.is_procedure() && symbol.has(Attrs::POINTER));
+            let is_variable = |symbol: &Symbol| {
+                matches!(symbol.class, Class::Variable) || (symbol.is_procedure() && symbol.has(Attrs::POINTER))
+            };
             for (id, span) in inner.into_iter().filter(|(id, _)| !own.contains(id) && is_variable(self.symbol(*id))) {
                 uses.entry(id).or_insert(span);
             }
@@ -169,15 +259,20 @@ fn sequential_indices(block: &[Stmt], indices: &mut HashSet<SymbolId>) {
             StmtKind::Omp(construct) if construct.is_loop() => {
                 let mut inner = HashSet::new();
                 sequential_indices(&construct.body, &mut inner);
-                indices.extend(inner.into_iter().filter(|&id| !construct.loops().iter().any(|found| found.0.variable == id) && !construct.clauses.iter().any(|clause| clause.privatises() && clause.names(id))));
+                indices.extend(inner.into_iter().filter(|&id| {
+                    !construct.loops().iter().any(|found| found.0.variable == id)
+                        && !construct.clauses.iter().any(|clause| clause.privatises() && clause.names(id))
+                }));
                 continue;
             }
             StmtKind::Do(control, _) => drop(indices.insert(control.variable)),
-            StmtKind::Io(io) => io.items.iter().for_each(|item| item.walk(&mut |part| {
-                if let ExprKind::ImpliedDo(_, control) = &part.kind {
-                    indices.insert(control.variable);
-                }
-            })),
+            StmtKind::Io(io) => io.items.iter().for_each(|item| {
+                item.walk(&mut |part| {
+                    if let ExprKind::ImpliedDo(_, control) = &part.kind {
+                        indices.insert(control.variable);
+                    }
+                })
+            }),
             _ => {}
         }
         statement.blocks().into_iter().for_each(|inner| sequential_indices(inner, indices));

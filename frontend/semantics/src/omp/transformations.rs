@@ -13,10 +13,13 @@ impl Analyser<'_> {
         let span = construct.span;
         let sizes: Vec<i64> = match (construct.clause(ClauseKind::Sizes), construct.clause(ClauseKind::Partial)) {
             (Some(sizes), _) => sizes.values.iter().filter_map(Expr::as_integer).collect(),
-            (_, Some(partial)) => vec![partial.values.first().and_then(Expr::as_integer).unwrap_or(DEFAULT_UNROLL_FACTOR)],
+            (_, Some(partial)) => {
+                vec![partial.values.first().and_then(Expr::as_integer).unwrap_or(DEFAULT_UNROLL_FACTOR)]
+            }
             _ => return Ok(None),
         };
-        let (mut floors, mut points, mut body) = (Vec::new(), Vec::<LoopControl>::new(), std::mem::take(&mut construct.body));
+        let (mut floors, mut points, mut body) =
+            (Vec::new(), Vec::<LoopControl>::new(), std::mem::take(&mut construct.body));
         for size in sizes {
             let mut targets = Vec::new();
             body.iter().for_each(|statement| statement.walk(&mut |inner| targets.extend(inner.jump_targets())));
@@ -51,16 +54,30 @@ impl Analyser<'_> {
         let [lower, upper, step] = control.bounds().map(|bound| self.convert(bound.clone(), Type::INDEX));
         let first = self.symbol_expr(variable, span);
         let mut chain = |start: &Expr, steps: &[(Operator, &Expr)]| {
-            steps.iter().try_fold(start.clone(), |left, (operator, right)| self.binary(operator, left, (*right).clone(), span))
+            steps
+                .iter()
+                .try_fold(start.clone(), |left, (operator, right)| self.binary(operator, left, (*right).clone(), span))
         };
-        let last = chain(&upper, &[(Operator::Subtract, &lower), (Operator::Add, &step), (Operator::Divide, &step), (Operator::Subtract, &number(1))])?;
+        let last = chain(
+            &upper,
+            &[
+                (Operator::Subtract, &lower),
+                (Operator::Add, &step),
+                (Operator::Divide, &step),
+                (Operator::Subtract, &number(1)),
+            ],
+        )?;
         let full_end = chain(&first, &[(Operator::Add, &number(size - 1))])?;
-        let end = self.intrinsic_function(Intrinsic::Min, "min", vec![Actual::from(full_end), last.clone().into()], span)?;
+        let end =
+            self.intrinsic_function(Intrinsic::Min, "min", vec![Actual::from(full_end), last.clone().into()], span)?;
         let mut value_at = |iteration: Expr| {
             let offset = self.binary(&Operator::Multiply, iteration, step.clone(), span)?;
             self.binary(&Operator::Add, lower.clone(), offset, span).map(|value| self.convert(value, control.lower.ty))
         };
         let (from, to) = (value_at(first)?, value_at(end)?);
-        Ok((LoopControl { variable, lower: number(0), upper: last, step: number(size), span }, LoopControl { lower: from, upper: to, ..control }))
+        Ok((
+            LoopControl { variable, lower: number(0), upper: last, step: number(size), span },
+            LoopControl { lower: from, upper: to, ..control },
+        ))
     }
 }

@@ -21,7 +21,9 @@ impl Analyser<'_> {
             let mut position = 0;
             for Trait { name, score, properties } in traits {
                 found.score += score.as_ref().map_or(Ok(0), |score| self.constant_integer(score))?;
-                let all_in = |known: &[&str]| properties.iter().all(|property| known.contains(&property.text.trim_matches(['"', '\''])));
+                let all_in = |known: &[&str]| {
+                    properties.iter().all(|property| known.contains(&property.text.trim_matches(['"', '\''])))
+                };
                 let requires = |wanted: &str| self.omp.requirements.iter().any(|kind| kind.name() == wanted);
                 let (holds, weight) = match (set.as_str(), name.as_str()) {
                     ("construct", _) => match context[position..].iter().position(|leaf| leaf == name) {
@@ -31,7 +33,9 @@ impl Analyser<'_> {
                         }
                         None => (false, 0),
                     },
-                    ("device" | "target_device", "kind") => (all_in(&["host", "cpu", "any"]), 1 << context.len().min(40)),
+                    ("device" | "target_device", "kind") => {
+                        (all_in(&["host", "cpu", "any"]), 1 << context.len().min(40))
+                    }
                     ("device" | "target_device", "arch") => (all_in(&["x86_64", "x86"]), 2 << context.len().min(40)),
                     ("device" | "target_device", "isa") => (all_in(&["sse2"]), 4 << context.len().min(40)),
                     ("target_device", "device_num") => (true, 0),
@@ -39,7 +43,9 @@ impl Analyser<'_> {
                     ("implementation", "requires") => (properties.iter().all(|property| requires(&property.text)), 0),
                     ("implementation", other) => (requires(other), 0),
                     ("user", "condition") => {
-                        let Some(written) = properties.first().and_then(Item::expr) else { return fail(item.span, "expected a condition") };
+                        let Some(written) = properties.first().and_then(Item::expr) else {
+                            return fail(item.span, "expected a condition");
+                        };
                         let condition = self.condition(written)?;
                         let value = condition.as_constant().map(Constant::is_true);
                         found.condition = Some(condition).filter(|_| value.is_none());
@@ -74,7 +80,8 @@ impl Analyser<'_> {
             let mut block = Vec::new();
             let mut rest = body;
             if let Some(Item { value: ItemValue::Directive(variant), span, .. }) = variant {
-                let own = if variant.association() == Association::Standalone { &[] } else { std::mem::take(&mut rest) };
+                let own =
+                    if variant.association() == Association::Standalone { &[] } else { std::mem::take(&mut rest) };
                 block.push(self.executable_directive(variant, own)?.at(*span));
             }
             block.extend(self.block(rest));
@@ -97,24 +104,37 @@ impl Analyser<'_> {
             return fail(directive.span, "this needs a 'match' clause");
         };
         let names = directive.argument.concat();
-        let named_base = names.first().filter(|_| names.len() > 1).and_then(|base| self.specific_named(&Name { text: base.text.clone(), span: base.span }));
+        let named_base = names
+            .first()
+            .filter(|_| names.len() > 1)
+            .and_then(|base| self.specific_named(&Name { text: base.text.clone(), span: base.span }));
         let base = named_base.map_or_else(|| self.own_procedure(directive.span), Ok)?;
-        let variant = Variant { name: names[names.len() - 1].clone(), selector: selector.sections.concat(), scope: self.scope };
+        let variant =
+            Variant { name: names[names.len() - 1].clone(), selector: selector.sections.concat(), scope: self.scope };
         self.symbol_mut(base).variants.push(variant);
         Ok(())
     }
 
     /// Redirects a call to the variant that fits the context best.
     pub(crate) fn with_variant(&mut self, mut call: Call) -> Fallible<Call> {
-        let variants = call.callee.as_symbol().filter(|_| !self.omp.variants_are_off).map(|base| self.symbol(base).variants.clone());
+        let variants = call
+            .callee
+            .as_symbol()
+            .filter(|_| !self.omp.variants_are_off)
+            .map(|base| self.symbol(base).variants.clone());
         let mut best = 0;
         for Variant { name, selector, scope } in variants.unwrap_or_default() {
-            let Some(found) = self.within(scope, |this| this.match_selector(&selector))?.filter(|found| found.score > best) else { continue };
+            let Some(found) =
+                self.within(scope, |this| this.match_selector(&selector))?.filter(|found| found.score > best)
+            else {
+                continue;
+            };
             if let Some(condition) = found.condition {
                 return unsupported(condition.span, "a condition of 'declare variant' that is not constant");
             }
             let name = Name { text: name.text, span: name.span };
-            let Some(variant) = self.within(scope, |this| this.specific_named(&name)).or(self.specific_named(&name)) else {
+            let Some(variant) = self.within(scope, |this| this.specific_named(&name)).or(self.specific_named(&name))
+            else {
                 return fail(name.span, format!("'{}' is not a known procedure", name.text));
             };
             (best, call.callee) = (found.score, self.procedure_expr(variant, call.callee.span));
@@ -136,8 +156,10 @@ impl Analyser<'_> {
             self.omp.enclosing.extend(own);
         }
         branches.push((None, self.block(body)));
-        let clauses: Vec<Clause> = construct.clauses.iter().filter(|clause| clause.kind == ClauseKind::Depend).cloned().collect();
-        let wait = (!clauses.is_empty()).then(|| Construct { clauses, ..Construct::new(Leaf::Taskwait, construct.span) }.at_own_span());
+        let clauses: Vec<Clause> =
+            construct.clauses.iter().filter(|clause| clause.kind == ClauseKind::Depend).cloned().collect();
+        let wait = (!clauses.is_empty())
+            .then(|| Construct { clauses, ..Construct::new(Leaf::Taskwait, construct.span) }.at_own_span());
         Ok(StmtKind::Block(Vec::new(), wait.into_iter().chain([StmtKind::If(branches).at(construct.span)]).collect()))
     }
 }

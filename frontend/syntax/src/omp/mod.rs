@@ -84,10 +84,13 @@ impl Directive {
                     ItemValue::Directive(variant) => Some(variant.association()),
                     _ => None,
                 });
-                variants.find(|&association| association != Association::Standalone).map_or(Association::Standalone, |found| match found {
-                    Association::Block => Association::Statement,
-                    other => other,
-                })
+                variants.find(|&association| association != Association::Standalone).map_or(
+                    Association::Standalone,
+                    |found| match found {
+                        Association::Block => Association::Statement,
+                        other => other,
+                    },
+                )
             }
             leaf => leaf.association(),
         }

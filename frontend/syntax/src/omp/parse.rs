@@ -1,12 +1,25 @@
 //! Splits a directive into its leaves and clauses. Blanks are optional, since fixed form has none.
 
 use super::{Clause, ClauseKind, Directive, Item, ItemValue, Leaf, Sections, Trait};
+use crate::ast::StmtKind;
 use crate::classify::{Context, Line, statement};
 use crate::cursor::Cursor;
-use crate::ast::StmtKind;
 use fortile_source::{Diagnostic, Fallible, fail, unsupported};
 
-const REFUSED: &[&str] = &["interop", "fuse", "interchange", "reverse", "split", "stripe", "taskgraph", "task_iteration", "groupprivate", "workdistribute", "declare induction", "declare_induction"];
+const REFUSED: &[&str] = &[
+    "interop",
+    "fuse",
+    "interchange",
+    "reverse",
+    "split",
+    "stripe",
+    "taskgraph",
+    "task_iteration",
+    "groupprivate",
+    "workdistribute",
+    "declare induction",
+    "declare_induction",
+];
 
 pub(crate) fn parse(text: Cursor) -> Fallible<Directive> {
     let mut rest = text;
@@ -17,8 +30,14 @@ pub(crate) fn parse(text: Cursor) -> Fallible<Directive> {
             directive.argument = argument(directive.leaves[0], rest.parentheses()?)?;
         }
         rest.eat(",");
+        // OpenMP 6.0 writes the combiner as a clause.
+        if directive.leaves == [Leaf::DeclareReduction] && directive.argument.len() == 2 && rest.prefix("combiner") {
+            directive.argument.push(vec![statement_item(rest.parentheses()?)?]);
+            continue;
+        }
         if rest.is_empty() {
-            return Ok(directive);
+            let lacks_combiner = directive.leaves == [Leaf::DeclareReduction] && directive.argument.len() == 2;
+            return if lacks_combiner { fail(directive.span, "this needs a combiner") } else { Ok(directive) };
         }
         let clause = clause(&mut rest, &directive)?;
         directive.clauses.push(clause);
@@ -59,7 +78,8 @@ fn clause(rest: &mut Cursor, directive: &Directive) -> Fallible<Clause> {
         let Some(word) = rest.name() else { return fail(rest.span(), "syntax error: expected a clause") };
         let allowed = directive.leaves.iter().flat_map(|leaf| leaf.clauses()).map(|kind| kind.name());
         let inner = directive.leaves.iter().flat_map(|leaf| leaf.combines_with()).map(|leaf| leaf.name());
-        return Err(Diagnostic::error(word.span, format!("unknown clause '{}'", word.text)).suggesting(&word.text, allowed.chain(inner)));
+        return Err(Diagnostic::error(word.span, format!("unknown clause '{}'", word.text))
+            .suggesting(&word.text, allowed.chain(inner)));
     };
     let is_meta = matches!(directive.leaves[0], Leaf::Metadirective | Leaf::BeginMetadirective);
     let mut sections = Vec::new();
@@ -81,9 +101,14 @@ fn clause(rest: &mut Cursor, directive: &Directive) -> Fallible<Clause> {
 }
 
 fn argument(leaf: Leaf, inside: Cursor) -> Fallible<Sections> {
-    let types = |list: Cursor| list.split(",").into_iter().map(|ty| Ok(item_of(ty, ItemValue::Type(ty.type_spec()?)))).collect::<Fallible<_>>();
+    let types = |list: Cursor| {
+        list.split(",").into_iter().map(|ty| Ok(item_of(ty, ItemValue::Type(ty.type_spec()?)))).collect::<Fallible<_>>()
+    };
     match (leaf, &inside.split(":")[..]) {
-        (Leaf::DeclareReduction, &[name, list, combiner]) => Ok(vec![vec![item(name)?], types(list)?, vec![statement_item(combiner)?]]),
+        (Leaf::DeclareReduction, &[name, list, combiner]) => {
+            Ok(vec![vec![item(name)?], types(list)?, vec![statement_item(combiner)?]])
+        }
+        (Leaf::DeclareReduction, &[name, list]) => Ok(vec![vec![item(name)?], types(list)?]),
         (Leaf::DeclareReduction, _) => fail(inside.span(), "expected 'identifier : types : combiner'"),
         (Leaf::DeclareMapper, [name @ .., ty, _, variable]) => {
             Ok(vec![name.iter().map(|&name| item(name)).collect::<Fallible<_>>()?, types(*ty)?, vec![item(*variable)?]])
@@ -94,7 +119,11 @@ fn argument(leaf: Leaf, inside: Cursor) -> Fallible<Sections> {
 }
 
 fn lists(inside: Cursor) -> Fallible<Sections> {
-    inside.split(":").into_iter().map(|section| section.split(",").into_iter().filter(|item| !item.is_empty()).map(item).collect()).collect()
+    inside
+        .split(":")
+        .into_iter()
+        .map(|section| section.split(",").into_iter().filter(|item| !item.is_empty()).map(item).collect())
+        .collect()
 }
 
 fn item_of(text: Cursor, value: ItemValue) -> Item {
@@ -110,7 +139,8 @@ fn item(text: Cursor) -> Fallible<Item> {
     let mut rest = text;
     if let Some(inside) = rest.keyword("iterator").then(|| rest.brackets(b'(')).flatten() {
         // An iterator counts in 64 bits whatever type it names.
-        let ranges = inside.split(",").into_iter().map(|range| range.split_once("::").map_or(range, |(_, range)| range).args());
+        let ranges =
+            inside.split(",").into_iter().map(|range| range.split_once("::").map_or(range, |(_, range)| range).args());
         let name = crate::ast::Name { text: "iterator".into(), span: text.span() };
         let kind = crate::ast::ExprKind::Apply(Box::new(name.into()), ranges.collect::<Fallible<Vec<_>>>()?.concat());
         return Ok(item_of(text, ItemValue::Expr(crate::ast::Expr { kind, span: text.span() })));
@@ -139,7 +169,10 @@ fn selector(text: Cursor) -> Fallible<Vec<Item>> {
             return fail(whole.span(), "expected a selector such as 'device={kind(cpu)}'");
         };
         rest.finish()?;
-        Ok(item_of(whole, ItemValue::Traits(name.text, inside.split(",").into_iter().map(context_trait).collect::<Fallible<_>>()?)))
+        Ok(item_of(
+            whole,
+            ItemValue::Traits(name.text, inside.split(",").into_iter().map(context_trait).collect::<Fallible<_>>()?),
+        ))
     };
     text.split(",").into_iter().map(set).collect()
 }

@@ -103,7 +103,7 @@ macro_rules! leaves {
 }
 
 leaves! {
-    Parallel "parallel" Block 45 [Do Sections Workshare Loop Master Masked]
+    Parallel "parallel" Block 45 [Do Sections Single Workshare Loop Master Masked]
         [Allocate Copyin Default Firstprivate If NumThreads Private ProcBind Reduction Shared],
     Do "do" Loop 45 [Simd]
         [Allocate Collapse Firstprivate Lastprivate Linear Nowait Order Ordered Private Reduction Schedule],

@@ -11,7 +11,15 @@ impl<'c, 'm> Emitter<'c, 'm> {
         processor.process_hint(&mut operands);
         processor.process_memory_order(&mut operands, [reads, atomic.new_value.is_some()]);
         // These chose the step. A strong comparison that keeps its order when it fails meets `weak` and `fail`.
-        for kind in [ClauseKind::Read, ClauseKind::Write, ClauseKind::Update, ClauseKind::Capture, ClauseKind::Compare, ClauseKind::Weak, ClauseKind::Fail] {
+        for kind in [
+            ClauseKind::Read,
+            ClauseKind::Write,
+            ClauseKind::Update,
+            ClauseKind::Capture,
+            ClauseKind::Compare,
+            ClauseKind::Weak,
+            ClauseKind::Fail,
+        ] {
             processor.each(kind, |_, _| {});
         }
         processor.finish();

@@ -32,16 +32,34 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
         self.each(kind, |emitter, _| operands.attributes.push((name, emitter.unit())))
     }
 
-    pub(super) fn value(&mut self, kind: ClauseKind, segment: Segment, ty: Ty, operands: &mut Operands<'c, 'm>) -> bool {
+    pub(super) fn value(
+        &mut self,
+        kind: ClauseKind,
+        segment: Segment,
+        ty: Ty,
+        operands: &mut Operands<'c, 'm>,
+    ) -> bool {
         self.each(kind, |emitter, clause| operands.push(segment, emitter.expr(&clause.values[0].clone().convert(ty))))
     }
 
     fn count(&mut self, kind: ClauseKind, name: &'static str, operands: &mut Operands<'c, 'm>) -> bool {
-        self.each(kind, |emitter, clause| operands.attributes.push((name, emitter.number(clause.values.first().and_then(Expr::as_int).unwrap_or(0), Ty::I64))))
+        self.each(kind, |emitter, clause| {
+            operands
+                .attributes
+                .push((name, emitter.number(clause.values.first().and_then(Expr::as_int).unwrap_or(0), Ty::I64)))
+        })
     }
 
-    fn keyword(&mut self, kind: ClauseKind, name: &'static str, enumeration: &str, operands: &mut Operands<'c, 'm>) -> bool {
-        self.each(kind, |emitter, clause| operands.attributes.push((name, emitter.parsed(format!("#omp<{enumeration} {}>", clause.words[0])))))
+    fn keyword(
+        &mut self,
+        kind: ClauseKind,
+        name: &'static str,
+        enumeration: &str,
+        operands: &mut Operands<'c, 'm>,
+    ) -> bool {
+        self.each(kind, |emitter, clause| {
+            operands.attributes.push((name, emitter.parsed(format!("#omp<{enumeration} {}>", clause.words[0]))))
+        })
     }
 
     pub fn process_aligned(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
@@ -50,7 +68,8 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
             let alignment = emitter.number(clause.values.first().and_then(Expr::as_int).unwrap_or(1), Ty::I64);
             for item in &clause.items {
                 // The operand is a variable that holds the address.
-                let (address, variable) = (emitter.expr(&item.address), emitter.alloca(emitter.frame.scopes.len() - 1, Ty::PTR, None));
+                let (address, variable) =
+                    (emitter.expr(&item.address), emitter.alloca(emitter.frame.scopes.len() - 1, Ty::PTR, None));
                 emitter.effect("llvm.store", &[address, variable], &[]);
                 operands.push(Segment::Aligned, variable);
                 operands.push_to_list("alignments", alignment);
@@ -69,18 +88,36 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
 
     /// The construct that `cancel` and `cancellation point` name.
     pub fn process_cancel_directive(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        let kinds = [(ClauseKind::Parallel, "parallel"), (ClauseKind::Do, "loop"), (ClauseKind::Sections, "sections"), (ClauseKind::Taskgroup, "taskgroup")];
-        kinds.into_iter().any(|(kind, name)| self.each(kind, |emitter, _| operands.attributes.push(("cancel_directive", emitter.parsed(format!("#omp<cancellationconstructtype {name}>"))))))
+        let kinds = [
+            (ClauseKind::Parallel, "parallel"),
+            (ClauseKind::Do, "loop"),
+            (ClauseKind::Sections, "sections"),
+            (ClauseKind::Taskgroup, "taskgroup"),
+        ];
+        kinds.into_iter().any(|(kind, name)| {
+            self.each(kind, |emitter, _| {
+                operands
+                    .attributes
+                    .push(("cancel_directive", emitter.parsed(format!("#omp<cancellationconstructtype {name}>"))))
+            })
+        })
     }
 
     /// The clause lives on as the depth of the nest.
     pub fn process_collapse(&mut self, nest: &[hir::Header], operands: &mut Operands<'c, 'm>) -> bool {
         for header in nest {
-            for (segment, bound) in [(Segment::LowerBound, &header.lower), (Segment::UpperBound, &header.upper), (Segment::Step, &header.step)] {
+            for (segment, bound) in [
+                (Segment::LowerBound, &header.lower),
+                (Segment::UpperBound, &header.upper),
+                (Segment::Step, &header.step),
+            ] {
                 operands.push(segment, self.emitter.expr(bound));
             }
         }
-        operands.attributes.extend([("collapse_num_loops", self.emitter.number(nest.len() as i64, Ty::I64)), ("loop_inclusive", self.emitter.unit())]);
+        operands.attributes.extend([
+            ("collapse_num_loops", self.emitter.number(nest.len() as i64, Ty::I64)),
+            ("loop_inclusive", self.emitter.unit()),
+        ]);
         nest.len() > 1
     }
 
@@ -91,13 +128,18 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
             }
             for item in &clause.items {
                 operands.push(Segment::Depend, emitter.expr(&item.address));
-                operands.push_to_list("depend_kinds", emitter.parsed(format!("#omp<clause_task_depend(taskdepend{})>", clause.words[0])));
+                operands.push_to_list(
+                    "depend_kinds",
+                    emitter.parsed(format!("#omp<clause_task_depend(taskdepend{})>", clause.words[0])),
+                );
             }
         })
     }
 
     pub fn process_detach(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.each(ClauseKind::Detach, |emitter, clause| operands.push(Segment::Event, emitter.expr(&clause.items[0].address)))
+        self.each(ClauseKind::Detach, |emitter, clause| {
+            operands.push(Segment::Event, emitter.expr(&clause.items[0].address))
+        })
     }
 
     pub fn process_dist_schedule(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
@@ -118,7 +160,9 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
     /// The list of a `flush`. Every flush is a full fence, which meets any memory order.
     pub fn process_flush_list(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
         self.process_memory_order(&mut Operands::default(), [true; 2]);
-        self.each(ClauseKind::Shared, |emitter, clause| clause.items.iter().for_each(|item| operands.push(Segment::Flushed, emitter.expr(&item.address))))
+        self.each(ClauseKind::Shared, |emitter, clause| {
+            clause.items.iter().for_each(|item| operands.push(Segment::Flushed, emitter.expr(&item.address)))
+        })
     }
 
     pub fn process_hint(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
@@ -140,7 +184,11 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
             (ClauseKind::Release, either(writes, "release")),
             (ClauseKind::Relaxed, "relaxed"),
         ];
-        orders.into_iter().any(|(kind, order)| self.each(kind, |emitter, _| operands.attributes.push(("memory_order", emitter.parsed(format!("#omp<memoryorderkind {order}>"))))))
+        orders.into_iter().any(|(kind, order)| {
+            self.each(kind, |emitter, _| {
+                operands.attributes.push(("memory_order", emitter.parsed(format!("#omp<memoryorderkind {order}>"))))
+            })
+        })
     }
 
     pub fn process_mergeable(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
@@ -162,7 +210,9 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
 
     pub fn process_num_teams(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
         self.each(ClauseKind::NumTeams, |emitter, clause| {
-            for (segment, bound) in [Segment::NumTeamsUpper, Segment::NumTeamsLower].into_iter().zip(clause.values.iter().rev()) {
+            for (segment, bound) in
+                [Segment::NumTeamsUpper, Segment::NumTeamsLower].into_iter().zip(clause.values.iter().rev())
+            {
                 operands.push(segment, emitter.expr(&bound.clone().convert(Ty::I32)));
             }
         })
@@ -175,7 +225,10 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
     pub fn process_order(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
         self.each(ClauseKind::Order, |emitter, clause| {
             operands.attributes.push(("order", emitter.parsed("#omp<orderkind concurrent>")));
-            operands.attributes.extend((clause.words.len() > 1).then(|| ("order_mod", emitter.parsed(format!("#omp<order_mod {}>", clause.words[0])))));
+            operands.attributes.extend(
+                (clause.words.len() > 1)
+                    .then(|| ("order_mod", emitter.parsed(format!("#omp<order_mod {}>", clause.words[0])))),
+            );
         })
     }
 
@@ -197,9 +250,15 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
 
     pub fn process_schedule(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
         self.each(ClauseKind::Schedule, |emitter, clause| {
-            operands.attributes.push(("schedule_kind", emitter.parsed(format!("#omp<schedulekind {}>", clause.words[0]))));
+            operands
+                .attributes
+                .push(("schedule_kind", emitter.parsed(format!("#omp<schedulekind {}>", clause.words[0]))));
             for modifier in &clause.words[1..] {
-                operands.attributes.push(if modifier == "simd" { ("schedule_simd", emitter.unit()) } else { ("schedule_mod", emitter.parsed(format!("#omp<sched_mod {modifier}>"))) });
+                operands.attributes.push(if modifier == "simd" {
+                    ("schedule_simd", emitter.unit())
+                } else {
+                    ("schedule_mod", emitter.parsed(format!("#omp<sched_mod {modifier}>")))
+                });
             }
             clause.values.iter().for_each(|chunk| operands.push(Segment::Chunk, emitter.expr(chunk)));
         })

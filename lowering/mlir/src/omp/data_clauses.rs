@@ -50,7 +50,9 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
                 count += 1;
             }
         });
-        operands.attributes.extend((count > 0).then(|| ("reduction_byref", self.emitter.parsed(format!("array<i1: {}>", vec!["false"; count].join(", "))))));
+        operands.attributes.extend((count > 0).then(|| {
+            ("reduction_byref", self.emitter.parsed(format!("array<i1: {}>", vec!["false"; count].join(", "))))
+        }));
         is_there
     }
 }
@@ -70,7 +72,10 @@ impl<'c> Emitter<'c, '_> {
             };
             let copy = if kind == ClauseKind::Firstprivate { this.region(&[pointer; 2], copy) } else { Region::new() };
             let sharing = this.parsed(format!("#omp<data_sharing_type{{type = {}}}>", kind.name()));
-            (vec![("data_sharing_type", sharing), ("type", this.type_attribute(ty))], vec![Region::new(), copy, Region::new()])
+            (
+                vec![("data_sharing_type", sharing), ("type", this.type_attribute(ty))],
+                vec![Region::new(), copy, Region::new()],
+            )
         })
     }
 
@@ -86,7 +91,10 @@ impl<'c> Emitter<'c, '_> {
                 let value = this.arithmetic(op, &arguments, ty, true);
                 this.effect("omp.yield", &[value], &[]);
             });
-            (vec![("type", this.type_attribute(ty))], vec![Region::new(), start, combine, Region::new(), Region::new(), Region::new()])
+            (
+                vec![("type", this.type_attribute(ty))],
+                vec![Region::new(), start, combine, Region::new(), Region::new(), Region::new()],
+            )
         })
     }
 }

@@ -17,10 +17,13 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
                 "tofrom" => Some("to|from"),
                 "alloc" | "release" => Some("storage"),
                 "delete" => Some("del"),
-                other => ["to", "from", "always", "close", "present", "implicit"].into_iter().find(|&flag| flag == other),
+                other => {
+                    ["to", "from", "always", "close", "present", "implicit"].into_iter().find(|&flag| flag == other)
+                }
             };
             let has_type = ["to", "from", "tofrom", "alloc", "release", "delete"].iter().any(|word| clause.says(word));
-            let flags: Vec<&str> = clause.words.iter().filter_map(spelled).chain((!has_type).then_some(flags)).collect();
+            let flags: Vec<&str> =
+                clause.words.iter().filter_map(spelled).chain((!has_type).then_some(flags)).collect();
             for item in &clause.items {
                 let Role::Mapped(size) = &item.role else { unreachable!("each item has its size") };
                 let address = emitter.expr(&item.address);
@@ -59,7 +62,9 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
     }
 
     pub fn process_is_device_ptr(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.each(ClauseKind::IsDevicePtr, |emitter, clause| clause.items.iter().for_each(|item| operands.push(Segment::IsDevicePtr, emitter.expr(&item.address))))
+        self.each(ClauseKind::IsDevicePtr, |emitter, clause| {
+            clause.items.iter().for_each(|item| operands.push(Segment::IsDevicePtr, emitter.expr(&item.address)))
+        })
     }
 
     pub fn process_link(&mut self, directive: &mut DeclareTarget<'m>) -> bool {
@@ -74,17 +79,24 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
         };
         let is_there = self.mapped(ClauseKind::Map, Segment::Map, default, operands);
         // The region of a target sees nothing from outside but its block arguments.
-        for var in self.construct.captured().iter().filter_map(Place::as_var).filter(|_| self.construct.leaf == Leaf::Target) {
+        for var in
+            self.construct.captured().iter().filter_map(Place::as_var).filter(|_| self.construct.leaf == Leaf::Target)
+        {
             let (address, described) = (self.emitter.slot(var), self.emitter.var(var));
             let size = described.buffer.unwrap_or(described.ty.bytes.into()) as i64;
-            operands.push_for(Segment::Map, self.emitter.map_info(&described.name, address, &size.into(), "to|from|implicit"), Some(var));
+            operands.push_for(
+                Segment::Map,
+                self.emitter.map_info(&described.name, address, &size.into(), "to|from|implicit"),
+                Some(var),
+            );
         }
         is_there
     }
 
     /// `to` and `from` on `target update`.
     pub fn process_motion_clauses(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.mapped(ClauseKind::To, Segment::Map, "to", operands) | self.mapped(ClauseKind::From, Segment::Map, "from", operands)
+        self.mapped(ClauseKind::To, Segment::Map, "to", operands)
+            | self.mapped(ClauseKind::From, Segment::Map, "from", operands)
     }
 
     /// On `declare target`.
@@ -104,7 +116,10 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
 impl<'c> Emitter<'c, '_> {
     /// Data is mapped as an array of `size` bytes.
     fn map_info(&mut self, name: &str, address: Value<'c>, size: &Expr, flags: &str) -> Value<'c> {
-        let (range, ty) = ([0.into(), size.clone() - 1, size.clone()].map(|bound| self.expr(&bound)), self.parsed_type("!omp.map_bounds_ty".into()));
+        let (range, ty) = (
+            [0.into(), size.clone() - 1, size.clone()].map(|bound| self.expr(&bound)),
+            self.parsed_type("!omp.map_bounds_ty".into()),
+        );
         let bounds = self.typed("omp.map.bounds", &range, &[self.segments(&[1, 1, 1, 0, 0])], ty);
         let attributes = [
             ("map_capture_type", self.parsed("#omp<variable_capture_kind(ByRef)>")),

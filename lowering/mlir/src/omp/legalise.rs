@@ -3,7 +3,7 @@
 use super::ops::{has_segment_sizes, layout};
 use super::*;
 use melior::ir::attribute::{DenseI32ArrayAttribute, IntegerAttribute};
-use melior::ir::operation::{OperationBuilder, OperationRefMut};
+use melior::ir::operation::{OperationBuilder, OperationRefMut, OperationResult};
 use melior::ir::r#type::IntegerType;
 use melior::ir::{Block, Identifier};
 
@@ -17,7 +17,8 @@ fn legalise_block<'c>(context: &'c Context, block: BlockRef<'c, 'c>) {
     let ops: Vec<Op> = std::iter::successors(block.first_operation_mut(), |op| op.next_in_block_mut()).collect();
     for op in ops {
         for region in op.regions() {
-            std::iter::successors(region.first_block(), |block| block.next_in_region()).for_each(|block| legalise_block(context, llvm::lasting(block)));
+            std::iter::successors(region.first_block(), |block| block.next_in_region())
+                .for_each(|block| legalise_block(context, llvm::lasting(block)));
         }
         legalise_op(context, op);
     }
@@ -26,30 +27,58 @@ fn legalise_block<'c>(context: &'c Context, block: BlockRef<'c, 'c>) {
 fn legalise_op<'c>(context: &'c Context, mut op: Op<'c>) {
     let name = op.name();
     let name = name.as_string_ref().as_str().expect("op names are ASCII").to_string();
+    // A barrier of the right kind follows it already. MLIR's would take the cancellation for that of the region.
+    if matches!(name.as_str(), "omp.wsloop" | "omp.sections") && is_cancelled(&op) {
+        op.set_attribute("nowait", Attribute::unit(context));
+    }
     let dropped: &[&str] = match name.as_str() {
         "llvm.func" | "llvm.mlir.global" => &["omp.declare_target"],
         // Calls of libomp order a doacross loop; left here, the attribute would order whole iterations.
-        "omp.wsloop" if op.attribute("ordered").ok().and_then(|depth| IntegerAttribute::try_from(depth).ok()).is_some_and(|depth| depth.value() > 0) => &["ordered", "order", "order_mod"],
+        "omp.wsloop"
+            if op
+                .attribute("ordered")
+                .ok()
+                .and_then(|depth| IntegerAttribute::try_from(depth).ok())
+                .is_some_and(|depth| depth.value() > 0) =>
+        {
+            &["ordered", "order", "order_mod"]
+        }
         // Any order of the iterations is one that `order(concurrent)` allows.
         "omp.wsloop" | "omp.distribute" | "omp.simd" => &["order", "order_mod"],
         "omp.atomic.read" | "omp.atomic.write" | "omp.atomic.update" | "omp.atomic.capture" => &["hint"],
-        // A deferred region already stands in a task.
-        "omp.target" => &["nowait", "bare"],
+        "omp.target" => return run_on_host(context, op),
         "omp.loop" => return bind_loop(context, op),
         "omp.taskwait" if op.operand_count() == 0 => &["nowait"],
         // The host's data needs no moving, so only the order among tasks is left.
-        "omp.taskwait" | "omp.target_enter_data" | "omp.target_exit_data" | "omp.target_update" => return wait_for_dependences(context, op, &name),
+        "omp.taskwait" | "omp.target_enter_data" | "omp.target_exit_data" | "omp.target_update" => {
+            return wait_for_dependences(context, op, &name);
+        }
         _ => &[],
     };
     for attribute in dropped {
         op.remove_attribute(attribute).ok();
     }
     if has_segment_sizes(&name) {
-        let is_dropped = |segment: Segment| matches!(segment, Segment::Allocate | Segment::Allocator | Segment::IsDevicePtr | Segment::Device);
-        let kept: Vec<_> = segments(&op, &name).into_iter().map(|(segment, values)| if is_dropped(segment) { Vec::new() } else { values }).collect();
+        let is_dropped = |segment: Segment| matches!(segment, Segment::Allocate | Segment::Allocator | Segment::Device);
+        let kept: Vec<_> = segments(&op, &name)
+            .into_iter()
+            .map(|(segment, values)| if is_dropped(segment) { Vec::new() } else { values })
+            .collect();
         op.set_operands(&kept.concat());
         op.set_attribute("operandSegmentSizes", sizes(context, kept.iter().map(Vec::len)));
     }
+}
+
+fn is_cancelled(op: &Op) -> bool {
+    let children =
+        op.regions().flat_map(|region| std::iter::successors(region.first_block(), |block| block.next_in_region()));
+    let mut ops = children.flat_map(|block| {
+        std::iter::successors(llvm::lasting(block).first_operation_mut(), |op| op.next_in_block_mut())
+    });
+    ops.any(|inner| match inner.name().as_string_ref().as_str() {
+        Ok("omp.loop_nest" | "omp.section") => is_cancelled(&inner),
+        name => matches!(name, Ok("omp.cancel" | "omp.cancellation_point")),
+    })
 }
 
 fn sizes<'c>(context: &'c Context, sizes: impl Iterator<Item = usize>) -> Attribute<'c> {
@@ -58,26 +87,68 @@ fn sizes<'c>(context: &'c Context, sizes: impl Iterator<Item = usize>) -> Attrib
 
 fn segments<'c>(op: &Op<'c>, name: &str) -> Vec<(Segment, Vec<Value<'c>>)> {
     let sizes = op.attribute("operandSegmentSizes").ok().and_then(|sizes| DenseI32ArrayAttribute::try_from(sizes).ok());
-    let size = |position: usize| sizes.and_then(|sizes| sizes.element(position).ok()).map_or(usize::MAX, |size| size as usize);
+    let size =
+        |position: usize| sizes.and_then(|sizes| sizes.element(position).ok()).map_or(usize::MAX, |size| size as usize);
     let mut operands = op.operands();
-    layout(name).iter().enumerate().map(|(position, &segment)| (segment, operands.by_ref().take(size(position)).collect())).collect()
+    layout(name)
+        .iter()
+        .enumerate()
+        .map(|(position, &segment)| (segment, operands.by_ref().take(size(position)).collect()))
+        .collect()
 }
 
 fn insert_before<'c>(op: &Op<'c>, builder: OperationBuilder<'c>) -> melior::ir::operation::OperationRef<'c, 'c> {
     let block = op.block().expect("the op is in a block");
-    let anchor = std::iter::successors(block.first_operation(), |other| other.next_in_block()).find(|other| **other == **op).expect("the op is in its block");
+    let anchor = std::iter::successors(block.first_operation(), |other| other.next_in_block())
+        .find(|other| **other == **op)
+        .expect("the op is in its block");
     block.insert_operation_before(anchor, builder.build().expect("no result type is inferred"))
 }
 
-fn with_segments<'c>(context: &'c Context, name: &str, location: Location<'c>, given: &[(Segment, Vec<Value<'c>>)]) -> OperationBuilder<'c> {
-    let values: Vec<Vec<Value>> = layout(name).iter().map(|wanted| given.iter().find(|given| given.0 == *wanted).map_or(Vec::new(), |given| given.1.clone())).collect();
-    OperationBuilder::new(name, location).add_operands(&values.concat()).add_attributes(&[(Identifier::new(context, "operandSegmentSizes"), sizes(context, values.iter().map(Vec::len)))])
+fn with_segments<'c>(
+    context: &'c Context,
+    name: &str,
+    location: Location<'c>,
+    given: &[(Segment, Vec<Value<'c>>)],
+) -> OperationBuilder<'c> {
+    let values: Vec<Vec<Value>> = layout(name)
+        .iter()
+        .map(|wanted| given.iter().find(|given| given.0 == *wanted).map_or(Vec::new(), |given| given.1.clone()))
+        .collect();
+    OperationBuilder::new(name, location).add_operands(&values.concat()).add_attributes(&[(
+        Identifier::new(context, "operandSegmentSizes"),
+        sizes(context, values.iter().map(Vec::len)),
+    )])
+}
+
+/// The region runs where it stands, and waits for the tasks that it makes. A deferred one is already in a task.
+fn run_on_host<'c>(context: &'c Context, op: Op<'c>) {
+    let mapped = segments(&op, "omp.target")
+        .into_iter()
+        .filter(|segment| matches!(segment.0, Segment::HasDeviceAddr | Segment::Map))
+        .flat_map(|segment| segment.1);
+    let host_address = |map: Value<'c>| {
+        OperationResult::try_from(map)
+            .and_then(|map| map.owner().operand(0))
+            .map(llvm::lasting_value)
+            .expect("a map starts with its address")
+    };
+    let body = llvm::take_body(op.first_region().expect("a target has a region"));
+    llvm::replace_arguments(
+        body.first_block().expect("a region has a block"),
+        &mapped.map(host_address).collect::<Vec<_>>(),
+    );
+    insert_before(&op, with_segments(context, "omp.taskgroup", op.location(), &[]).add_regions([body]));
+    llvm::erase(op);
 }
 
 /// `loop` is shared out among whatever it is bound to.
 fn bind_loop<'c>(context: &'c Context, op: Op<'c>) {
     let binding = op.attribute("bind_kind").map(|binding| binding.to_string()).unwrap_or_default();
-    let name = [("teams", "omp.distribute"), ("parallel", "omp.wsloop")].into_iter().find(|choice| binding.contains(choice.0)).map_or("omp.simd", |choice| choice.1);
+    let name = [("teams", "omp.distribute"), ("parallel", "omp.wsloop")]
+        .into_iter()
+        .find(|choice| binding.contains(choice.0))
+        .map_or("omp.simd", |choice| choice.1);
     let body = llvm::take_body(op.first_region().expect("a wrapper has a region"));
     insert_before(&op, with_segments(context, name, op.location(), &[]).add_regions([body]));
     llvm::erase(op);
@@ -87,12 +158,24 @@ fn bind_loop<'c>(context: &'c Context, op: Op<'c>) {
 fn wait_for_dependences<'c>(context: &'c Context, op: Op<'c>, name: &str) {
     if let Ok(kinds) = op.attribute("depend_kinds") {
         let (location, boolean) = (op.location(), IntegerType::new(context, 1).into());
-        let value = (Identifier::new(context, "value"), IntegerAttribute::new(boolean, op.has_attribute("nowait").into()).into());
-        let is_deferred = insert_before(&op, OperationBuilder::new("llvm.mlir.constant", location).add_attributes(&[value]).add_results(&[boolean]));
+        let value = (
+            Identifier::new(context, "value"),
+            IntegerAttribute::new(boolean, op.has_attribute("nowait").into()).into(),
+        );
+        let is_deferred = insert_before(
+            &op,
+            OperationBuilder::new("llvm.mlir.constant", location).add_attributes(&[value]).add_results(&[boolean]),
+        );
         let operands = [segments(&op, name).remove(0), (Segment::If, is_deferred.results().map(Value::from).collect())];
         let body = Region::new();
-        body.append_block(Block::new(&[])).append_operation(OperationBuilder::new("omp.terminator", location).build().expect("it has no result"));
-        insert_before(&op, with_segments(context, "omp.task", location, &operands).add_attributes(&[(Identifier::new(context, "depend_kinds"), kinds)]).add_regions([body]));
+        body.append_block(Block::new(&[]))
+            .append_operation(OperationBuilder::new("omp.terminator", location).build().expect("it has no result"));
+        insert_before(
+            &op,
+            with_segments(context, "omp.task", location, &operands)
+                .add_attributes(&[(Identifier::new(context, "depend_kinds"), kinds)])
+                .add_regions([body]),
+        );
     }
     llvm::erase(op);
 }

@@ -39,7 +39,15 @@ pub enum Segment {
 
 impl Segment {
     fn has_block_argument(self) -> bool {
-        matches!(self, Segment::Private | Segment::Reduction | Segment::HasDeviceAddr | Segment::Map | Segment::UseDeviceAddr | Segment::UseDevicePtr)
+        matches!(
+            self,
+            Segment::Private
+                | Segment::Reduction
+                | Segment::HasDeviceAddr
+                | Segment::Map
+                | Segment::UseDeviceAddr
+                | Segment::UseDevicePtr
+        )
     }
 }
 
@@ -57,7 +65,20 @@ pub fn layout(op: &str) -> &'static [Segment] {
         "omp.single" => &[Allocate, Allocator, Copyprivate, Private],
         "omp.task" => &[Allocate, Allocator, Depend, Final, If, Unused, Priority, Private, Event],
         "omp.taskgroup" => &[Allocate, Allocator, Unused],
-        "omp.target" => &[Allocate, Allocator, Depend, Device, HasDeviceAddr, Unused, If, Unused, IsDevicePtr, Map, Private, ThreadLimit],
+        "omp.target" => &[
+            Allocate,
+            Allocator,
+            Depend,
+            Device,
+            HasDeviceAddr,
+            Unused,
+            If,
+            Unused,
+            IsDevicePtr,
+            Map,
+            Private,
+            ThreadLimit,
+        ],
         "omp.target_data" => &[Device, If, Map, UseDeviceAddr, UseDevicePtr],
         "omp.target_enter_data" | "omp.target_exit_data" | "omp.target_update" => &[Depend, Device, If, Map],
         "omp.masked" => &[Filter],
@@ -104,26 +125,47 @@ impl<'c> Operands<'c, '_> {
 
 impl<'c, 'm> Emitter<'c, 'm> {
     /// Builds an op, and its region if there is a `body`, which is told where its private variables are.
-    pub(super) fn build(&mut self, op: &str, operands: &Operands<'c, 'm>, body: Option<&mut dyn FnMut(&mut Self, Vec<(VarId, Option<Value<'c>>)>)>) {
+    pub(super) fn build(
+        &mut self,
+        op: &str,
+        operands: &Operands<'c, 'm>,
+        body: Option<&mut dyn FnMut(&mut Self, Vec<(VarId, Option<Value<'c>>)>)>,
+    ) {
         let of = |segment: Segment| operands.values.iter().filter(move |value| value.0 == segment);
         let ordered: Vec<_> = layout(op).iter().flat_map(|&segment| of(segment)).collect();
         assert_eq!(ordered.len(), operands.values.len(), "{op} has a segment for each operand");
         let mut attributes = operands.attributes.clone();
-        attributes.extend(operands.lists.iter().map(|(name, entries)| (*name, ArrayAttribute::new(self.context, entries).into())));
-        attributes.extend(has_segment_sizes(op).then(|| self.segments(&layout(op).iter().map(|&segment| of(segment).count()).collect::<Vec<_>>())));
-        let is_argument = |segment: Segment| segment.has_block_argument() && (segment != Segment::Map || op == "omp.target");
+        attributes.extend(
+            operands.lists.iter().map(|(name, entries)| (*name, ArrayAttribute::new(self.context, entries).into())),
+        );
+        attributes.extend(
+            has_segment_sizes(op)
+                .then(|| self.segments(&layout(op).iter().map(|&segment| of(segment).count()).collect::<Vec<_>>())),
+        );
+        let is_argument =
+            |segment: Segment| segment.has_block_argument() && (segment != Segment::Map || op == "omp.target");
         let inside: Vec<_> = ordered.iter().filter(|value| is_argument(value.0)).collect();
         let types: Vec<Type> = match op {
             "omp.loop_nest" => of(Segment::Step).map(|value| value.1.r#type()).collect(),
             _ => inside.iter().map(|value| value.1.r#type()).collect(),
         };
-        let bound = |arguments: Vec<Value<'c>>| inside.iter().zip(arguments).filter_map(|(value, argument)| Some((value.2?, Some(argument)))).collect();
+        let bound = |arguments: Vec<Value<'c>>| {
+            inside.iter().zip(arguments).filter_map(|(value, argument)| Some((value.2?, Some(argument)))).collect()
+        };
         let region = body.map(|body| self.region(&types, |this, arguments| body(this, bound(arguments))));
-        self.append(self.start(op, &ordered.iter().map(|value| value.1).collect::<Vec<_>>(), &attributes).add_regions_vec(region.into_iter().collect()));
+        self.append(
+            self.start(op, &ordered.iter().map(|value| value.1).collect::<Vec<_>>(), &attributes)
+                .add_regions_vec(region.into_iter().collect()),
+        );
     }
 
     /// Declares something at the top level, unless that is done.
-    pub(super) fn declare_once(&mut self, name: &str, op: &str, describe: impl FnOnce(&mut Self) -> (Vec<(&'static str, Attribute<'c>)>, Vec<Region<'c>>)) -> Attribute<'c> {
+    pub(super) fn declare_once(
+        &mut self,
+        name: &str,
+        op: &str,
+        describe: impl FnOnce(&mut Self) -> (Vec<(&'static str, Attribute<'c>)>, Vec<Region<'c>>),
+    ) -> Attribute<'c> {
         if !self.declared.iter().any(|known| known == name) {
             self.declared.push(name.into());
             self.at(self.top_level, |this| {

@@ -63,7 +63,9 @@ impl Lowering<'_> {
         match (intrinsic, &operands[..]) {
             (Adjustl, [text]) => self.adjust_left(text.clone()),
             (Adjustr, [text]) => self.adjust_right(text.clone()),
-            (Achar, [code]) => Value::Text(self.table("character", vec![code.clone().word().convert(Ty::I8)]), 1.into()),
+            (Achar, [code]) => {
+                Value::Text(self.table("character", vec![code.clone().word().convert(Ty::I8)]), 1.into())
+            }
             (Merge, [chosen, other, mask]) => chosen.clone().map({
                 let (mask, mut other) = (mask.clone().word(), Some(other.clone().word()));
                 move |word| other.take().map_or(word.clone(), |other| mask.clone().conditional(word, other))
@@ -71,7 +73,10 @@ impl Lowering<'_> {
             (_, [Value::Text(..), ..]) => Value::Plain(self.text_search(intrinsic, operands).convert(stored(ty))),
             _ => {
                 let is_used_twice = matches!(intrinsic, Modulo | Ishft | Ishftc | Sign | Conjg | Isnan | Abs);
-                let words = operands.into_iter().map(|operand| if is_used_twice { self.shared(operand.word()) } else { operand.word() }).collect();
+                let words = operands
+                    .into_iter()
+                    .map(|operand| if is_used_twice { self.shared(operand.word()) } else { operand.word() })
+                    .collect();
                 let result = self.numeric(intrinsic, words, stored(ty));
                 Value::Plain(if ty.is_logical() { result } else { result.convert(stored(ty)) })
             }
@@ -97,7 +102,9 @@ impl Lowering<'_> {
         let bit = || number(1).binary(Op::ShiftLeft, b.clone().convert(ty));
         match intrinsic {
             _ if let Some(names) = library_names(intrinsic) => math(names[usize::from(kind == Kind::Complex)], words),
-            Abs if kind == Kind::Complex => math("hypot", vec![a.clone().unary(Op::RealPart), a.unary(Op::ImaginaryPart)]),
+            Abs if kind == Kind::Complex => {
+                math("hypot", vec![a.clone().unary(Op::RealPart), a.unary(Op::ImaginaryPart)])
+            }
             Abs => math(if kind == Kind::Real { "fabs" } else { "abs" }, words),
             Aimag => a.unary(Op::ImaginaryPart),
             Aint => math("trunc", words),
@@ -113,11 +120,15 @@ impl Lowering<'_> {
             Modulo => {
                 let remainder = self.shared(a.binary(Op::Rem, b.clone()));
                 let signs_differ = remainder.clone().test(Op::Lt, 0).binary(Op::Ne, b.clone().test(Op::Lt, 0));
-                signs_differ.and(remainder.clone().is_nonzero()).select(remainder.clone() + b, remainder)
+                let result =
+                    signs_differ.and(remainder.clone().is_nonzero()).select(remainder.clone() + b.clone(), remainder);
+                if kind == Kind::Real { math("copysign", vec![result, b]) } else { result }
             }
             Sign if kind == Kind::Real => math("copysign", words),
             Sign => b.test(Op::Lt, 0).select(math("abs", vec![a.clone()]).unary(Op::Neg), math("abs", vec![a])),
             Isnan => Expr::Op(Op::Ne, Ty::BOOL, vec![a.clone(), a]),
+            IeeeIsFinite => math("fabs", words).binary(Op::Lt, Expr::real(f64::INFINITY, ty)),
+            IeeeValue => Place::at(b, Ty::F64, Origin::Unknown).load(),
             IsIostatEnd => a.test(Op::Eq, -1),
             IsIostatEor => a.test(Op::Eq, -2),
             Iand => a.and(b),
@@ -131,12 +142,23 @@ impl Lowering<'_> {
             Shifta => shift(Op::ShiftRightSigned, a, b),
             Shiftl => shift(Op::ShiftLeft, a, b),
             Shiftr => shift(Op::ShiftRight, a, b),
-            Ishft => b.clone().test(Op::Lt, 0).select(shift(Op::ShiftRight, a.clone(), Expr::from(0) - b.clone().convert(Ty::I64)), shift(Op::ShiftLeft, a, b)),
+            Ishft => b.clone().test(Op::Lt, 0).select(
+                shift(Op::ShiftRight, a.clone(), Expr::from(0) - b.clone().convert(Ty::I64)),
+                shift(Op::ShiftLeft, a, b),
+            ),
             Ishftc => {
-                let (count, size) = (b.convert(Ty::I64), if words.len() > 2 { c.convert(Ty::I64) } else { (8 * i64::from(ty.bytes)).into() });
+                let (count, size) = (
+                    b.convert(Ty::I64),
+                    if words.len() > 2 { c.convert(Ty::I64) } else { (8 * i64::from(ty.bytes)).into() },
+                );
                 let left = self.shared(count.clone().test(Op::Lt, 0).select(count.clone() + size.clone(), count));
                 let low = self.shared(a.clone().and(low_bits(size.clone(), ty)));
-                with_bits(a, 0.into(), size.clone(), shift(Op::ShiftLeft, low.clone(), left.clone()).or(shift(Op::ShiftRight, low, size - left)))
+                with_bits(
+                    a,
+                    0.into(),
+                    size.clone(),
+                    shift(Op::ShiftLeft, low.clone(), left.clone()).or(shift(Op::ShiftRight, low, size - left)),
+                )
             }
             Leadz => math("ctlz", words),
             Trailz => math("cttz", words),
@@ -146,7 +168,9 @@ impl Lowering<'_> {
             Fraction | Spacing => self.ask(&format!("_FortranA{intrinsic:?}{}", ty.bytes), words, ty),
             Rrspacing => self.ask(&format!("_FortranARRSpacing{}", ty.bytes), words, ty),
             Nearest => self.ask(&format!("_FortranANearest{}", ty.bytes), [a, b.test(Op::Gt, 0)], ty),
-            Scale | SetExponent => self.ask(&format!("_FortranA{intrinsic:?}{}", ty.bytes), [a, b.convert(Ty::I64)], ty),
+            Scale | SetExponent => {
+                self.ask(&format!("_FortranA{intrinsic:?}{}", ty.bytes), [a, b.convert(Ty::I64)], ty)
+            }
             _ => unreachable!("the front end rewrites '{}'", intrinsic.name()),
         }
     }

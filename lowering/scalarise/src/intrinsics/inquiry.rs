@@ -9,11 +9,17 @@ impl<'a> Lowering<'a> {
         let number = match args.intrinsic {
             Intrinsic::Allocated => return Value::Plain(self.slot(args.required(0)).is_set()),
             Intrinsic::Associated => return Value::Plain(self.associated(args.required(0), args.named("target"))),
-            Intrinsic::Present => return Value::Plain(self.frame.presence[&args.required(0).as_symbol().expect("a dummy argument")].clone()),
+            Intrinsic::Present => {
+                return Value::Plain(
+                    self.frame.presence[&args.required(0).as_symbol().expect("a dummy argument")].clone(),
+                );
+            }
             Intrinsic::IsContiguous => return Value::Plain(self.reference(args.required(0)).is_contiguous()),
             Intrinsic::CAssociated => {
                 let first = address_in(self.value(args.required(0)));
-                let agrees = args.named("c_ptr_2").map_or(true.into(), |second| address_in(self.value(second)).binary(Op::Eq, first.clone()));
+                let agrees = args
+                    .named("c_ptr_2")
+                    .map_or(true.into(), |second| address_in(self.value(second)).binary(Op::Eq, first.clone()));
                 return Value::Plain(first.is_nonzero().and(agrees));
             }
             Intrinsic::CLoc | Intrinsic::CFunloc => {
@@ -30,13 +36,20 @@ impl<'a> Lowering<'a> {
             Intrinsic::CommandArgumentCount => self.ask("_FortranAArgumentCount", [], Ty::I32),
             Intrinsic::SelectedIntKind => {
                 let range = self.index(args.required(0));
-                [(18, 8), (9, 4), (4, 2), (2, 1)].into_iter().fold((-1).into(), |wider, (most, kind)| range.clone().test(Op::Le, most).select(kind.into(), wider))
+                [(18, 8), (9, 4), (4, 2), (2, 1)].into_iter().fold((-1).into(), |wider, (most, kind)| {
+                    range.clone().test(Op::Le, most).select(kind.into(), wider)
+                })
             }
             Intrinsic::SelectedRealKind if args.named("radix").is_none() => {
-                let [digits, range] = ["p", "r"].map(|name| self.optional(args.named(name), 0.into(), Type::INDEX).at(self, &[]).word().convert(Ty::I64));
-                let fits = |most_digits: i64, most_range: i64| [digits.clone().test(Op::Le, most_digits), range.clone().test(Op::Le, most_range)];
+                let [digits, range] = ["p", "r"].map(|name| {
+                    self.optional(args.named(name), 0.into(), Type::INDEX).at(self, &[]).word().convert(Ty::I64)
+                });
+                let fits = |most_digits: i64, most_range: i64| {
+                    [digits.clone().test(Op::Le, most_digits), range.clone().test(Op::Le, most_range)]
+                };
                 let ([single, single_range], [double, double_range]) = (fits(6, 37), fits(15, 307));
-                let failure = double.clone().select(0.into(), (-1).into()) + double_range.clone().select(0.into(), (-2).into());
+                let failure =
+                    double.clone().select(0.into(), (-1).into()) + double_range.clone().select(0.into(), (-2).into());
                 single.and(single_range).select(4.into(), double.and(double_range).select(8.into(), failure))
             }
             other => {
@@ -66,19 +79,30 @@ impl<'a> Lowering<'a> {
             return all.and(address.binary(Op::Eq, self.plain(target)));
         }
         let (ours, theirs) = (self.reference(pointer), self.reference(target));
-        all = all.and(address.binary(Op::Eq, theirs.address())).and(ours.bytes().is_nonzero()).and(ours.size.clone().binary(Op::Eq, theirs.size.clone()));
-        for ((extent, stride), (other_extent, other_stride)) in std::iter::zip(ours.extents().into_iter().zip(ours.strides()), theirs.extents().into_iter().zip(theirs.strides())) {
-            all = all.and(extent.clone().binary(Op::Eq, other_extent)).and(stride.binary(Op::Eq, other_stride).or(extent.test(Op::Eq, 1)));
+        all = all
+            .and(address.binary(Op::Eq, theirs.address()))
+            .and(ours.bytes().is_nonzero())
+            .and(ours.size.clone().binary(Op::Eq, theirs.size.clone()));
+        for ((extent, stride), (other_extent, other_stride)) in std::iter::zip(
+            ours.extents().into_iter().zip(ours.strides()),
+            theirs.extents().into_iter().zip(theirs.strides()),
+        ) {
+            all = all
+                .and(extent.clone().binary(Op::Eq, other_extent))
+                .and(stride.binary(Op::Eq, other_stride).or(extent.test(Op::Eq, 1)));
         }
         all
     }
 
     pub(super) fn bounds_inquiry(&mut self, args: Args<'a>, expr: &'a sema::Expr) -> Array<'a> {
         let (subject, array) = (args.required(0), self.array(args.required(0)));
-        let lowers = array.memory.as_ref().map_or(vec![1.into(); subject.rank], |data| self.lower_bounds(subject, data));
+        let lowers =
+            array.memory.as_ref().map_or(vec![1.into(); subject.rank], |data| self.lower_bounds(subject, data));
         let answer = |(lower, extent): (Expr, Expr)| match args.intrinsic {
             Intrinsic::Lbound if lower.as_int() != Some(1) => extent.is_nonzero().select(lower, 1.into()),
-            Intrinsic::Ubound if lower.as_int() != Some(1) => extent.clone().is_nonzero().select(lower + extent - 1, 0.into()),
+            Intrinsic::Ubound if lower.as_int() != Some(1) => {
+                extent.clone().is_nonzero().select(lower + extent - 1, 0.into())
+            }
             Intrinsic::Lbound => lower,
             _ => extent,
         };
@@ -87,7 +111,9 @@ impl<'a> Lowering<'a> {
             return self.listed(answers, expr.ty);
         }
         let dim = self.optional(args.named("dim"), 0.into(), Type::INDEX).at(self, &[]).word().convert(Ty::I64);
-        let chosen = (1..).zip(&answers).fold(product(&answers), |other, (number, answer)| dim.clone().test(Op::Eq, number).select(answer.clone(), other));
+        let chosen = (1..).zip(&answers).fold(product(&answers), |other, (number, answer)| {
+            dim.clone().test(Op::Eq, number).select(answer.clone(), other)
+        });
         self.broadcast(Value::Plain(chosen.narrow(stored(expr.ty))), expr.ty)
     }
 }

@@ -41,16 +41,27 @@ fn without(indices: &[Expr], position: usize) -> Vec<Expr> {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn scalar_intrinsic(&mut self, intrinsic: Intrinsic, all: &'a [Option<sema::Expr>], expr: &'a sema::Expr) -> Value {
+    pub fn scalar_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        all: &'a [Option<sema::Expr>],
+        expr: &'a sema::Expr,
+    ) -> Value {
         self.array_intrinsic(intrinsic, all, expr).at(self, &[])
     }
 
     /// Any intrinsic function that is not elemental.
-    pub fn array_intrinsic(&mut self, intrinsic: Intrinsic, all: &'a [Option<sema::Expr>], expr: &'a sema::Expr) -> Array<'a> {
+    pub fn array_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        all: &'a [Option<sema::Expr>],
+        expr: &'a sema::Expr,
+    ) -> Array<'a> {
         use Intrinsic::*;
         let args = Args { intrinsic, all };
         let value = match intrinsic {
-            All | Any | Count | Iall | Iany | Iparity | Maxval | Minval | Norm2 | Parity | Product | Sum | DotProduct => return self.reduction(args, expr.ty),
+            All | Any | Count | Iall | Iany | Iparity | Maxval | Minval | Norm2 | Parity | Product | Sum
+            | DotProduct => return self.reduction(args, expr.ty),
             Findloc | Maxloc | Minloc => return self.location(args, expr.ty),
             Matmul => return self.matmul(args, expr.ty),
             Cshift | Eoshift => return self.shifted(args),
@@ -77,7 +88,9 @@ impl<'a> Lowering<'a> {
     /// A vector of a few known values.
     fn listed(&mut self, values: Vec<Expr>, ty: Type) -> Array<'a> {
         let list = self.temporary(ty, self.type_size(ty), &[(values.len() as i64).into()]);
-        (0..).zip(values).for_each(|(position, value)| self.store(&list.element(&[position.into()]), Value::Plain(value)));
+        (0..)
+            .zip(values)
+            .for_each(|(position, value)| self.store(&list.element(&[position.into()]), Value::Plain(value)));
         Array::of(list)
     }
 

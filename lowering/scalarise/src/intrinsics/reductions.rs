@@ -32,7 +32,14 @@ pub fn combine(operator: ReductionOperator) -> Op {
 
 impl<'a> Lowering<'a> {
     /// Visits the elements that yield one result: all of them, or the line along `dim` at `outer`.
-    fn each_selected(&mut self, extents: &[Expr], dim: Option<usize>, outer: &[Expr], mask: &Array<'a>, body: &mut dyn FnMut(&mut Self, &[Expr])) {
+    fn each_selected(
+        &mut self,
+        extents: &[Expr],
+        dim: Option<usize>,
+        outer: &[Expr],
+        mask: &Array<'a>,
+        body: &mut dyn FnMut(&mut Self, &[Expr]),
+    ) {
         let mut masked = |this: &mut Self, indices: &[Expr]| {
             let holds = mask.at(this, indices).word();
             this.when(holds, |this| body(this, indices));
@@ -59,36 +66,56 @@ impl<'a> Lowering<'a> {
             Intrinsic::Product => Multiply,
             _ => Add,
         };
-        Array::new(dim.map_or(Vec::new(), |dim| without(&array.extents, dim)), ty, self.type_size(ty), move |this, outer| {
-            // Starting from NaN gives the right extreme of infinities and of NaNs too.
-            let is_extreme = matches!((operator, ty), (Max | Min, Type::Real(_)));
-            let total = this.mutable("total", if is_extreme { Expr::real(f64::NAN, stored(ty)) } else { identity(operator, ty) });
-            let is_empty = is_extreme.then(|| this.mutable("empty", true.into()));
-            this.each_selected(&array.extents, dim, outer, &mask, &mut |this, indices| {
-                let mut term = array.at(this, indices).word();
-                if let Some(other) = &other {
-                    if term.ty().kind == Kind::Complex {
-                        term = complex(term.clone().unary(Op::RealPart), term.unary(Op::ImaginaryPart).unary(Op::Neg));
+        Array::new(
+            dim.map_or(Vec::new(), |dim| without(&array.extents, dim)),
+            ty,
+            self.type_size(ty),
+            move |this, outer| {
+                // Starting from NaN gives the right extreme of infinities and of NaNs too.
+                let is_extreme = matches!((operator, ty), (Max | Min, Type::Real(_)));
+                let total = this.mutable(
+                    "total",
+                    if is_extreme { Expr::real(f64::NAN, stored(ty)) } else { identity(operator, ty) },
+                );
+                let is_empty = is_extreme.then(|| this.mutable("empty", true.into()));
+                this.each_selected(&array.extents, dim, outer, &mask, &mut |this, indices| {
+                    let mut term = array.at(this, indices).word();
+                    if let Some(other) = &other {
+                        if term.ty().kind == Kind::Complex {
+                            term =
+                                complex(term.clone().unary(Op::RealPart), term.unary(Op::ImaginaryPart).unary(Op::Neg));
+                        }
+                        term = term
+                            .binary(if ty.is_logical() { Op::And } else { Op::Mul }, other.at(this, indices).word());
                     }
-                    term = term.binary(if ty.is_logical() { Op::And } else { Op::Mul }, other.at(this, indices).word());
-                }
-                let next = if intrinsic == Intrinsic::Norm2 { math("hypot", vec![total.load(), term]) } else { total.load().binary(combine(operator), converted(term, ty)) };
-                this.set(&total, next);
-                is_empty.iter().for_each(|is_empty| this.set(is_empty, false.into()));
-            });
-            Value::Plain(is_empty.map_or(total.load(), |is_empty| is_empty.load().select(identity(operator, ty), total.load())))
-        })
+                    let next = if intrinsic == Intrinsic::Norm2 {
+                        math("hypot", vec![total.load(), term])
+                    } else {
+                        total.load().binary(combine(operator), converted(term, ty))
+                    };
+                    this.set(&total, next);
+                    is_empty.iter().for_each(|is_empty| this.set(is_empty, false.into()));
+                });
+                Value::Plain(
+                    is_empty
+                        .map_or(total.load(), |is_empty| is_empty.load().select(identity(operator, ty), total.load())),
+                )
+            },
+        )
     }
 
     pub(super) fn location(&mut self, args: Args<'a>, ty: Type) -> Array<'a> {
-        let (dim, array, wanted) = (args.dim(), self.array(args.required(0)), args.named("value").map(|value| self.array(value)));
-        let [mask, back] = [("mask", true), ("back", false)].map(|(name, default)| self.optional(args.named(name), default.into(), Type::LOGICAL));
+        let (dim, array, wanted) =
+            (args.dim(), self.array(args.required(0)), args.named("value").map(|value| self.array(value)));
+        let [mask, back] = [("mask", true), ("back", false)]
+            .map(|(name, default)| self.optional(args.named(name), default.into(), Type::LOGICAL));
         let extents = array.extents.clone();
         let search = move |this: &mut Self, outer: &[Expr]| {
             let found: Vec<Place> = array.extents.iter().map(|_| this.mutable("found", 0.into())).collect();
             let (best, back) = (this.mutable("best", Expr::number(0, stored(array.ty))), back.at(this, &[]).word());
             this.each_selected(&array.extents, dim, outer, &mask, &mut |this, indices| {
-                let (value, is_first) = (array.at(this, indices).map(|part| this.freeze(part)), found[0].load().test(Op::Eq, 0));
+                let (value, is_first) =
+                    (array.at(this, indices).map(|part| this.freeze(part)), found[0].load().test(Op::Eq, 0));
                 let is_better = match &wanted {
                     Some(wanted) => {
                         let wanted = wanted.at(this, &[]);
@@ -97,8 +124,10 @@ impl<'a> Lowering<'a> {
                     None => {
                         let compare = |op: Op, a: &Expr, b: &Expr| Expr::Op(op, Ty::BOOL, vec![a.clone(), b.clone()]);
                         let (new, old) = (value.clone().word(), best.load());
-                        let replaces_nan = compare(Op::Ne, &old, &old).and(compare(Op::Eq, &new, &new).or(back.clone()));
-                        let beats = compare(if args.intrinsic == Intrinsic::Maxloc { Op::Gt } else { Op::Lt }, &new, &old);
+                        let replaces_nan =
+                            compare(Op::Ne, &old, &old).and(compare(Op::Eq, &new, &new).or(back.clone()));
+                        let beats =
+                            compare(if args.intrinsic == Intrinsic::Maxloc { Op::Gt } else { Op::Lt }, &new, &old);
                         is_first.or(beats).or(back.clone().and(compare(Op::Eq, &new, &old))).or(replaces_nan)
                     }
                 };
@@ -112,7 +141,9 @@ impl<'a> Lowering<'a> {
             found.iter().map(|found| found.load().convert(stored(ty))).collect::<Vec<Expr>>()
         };
         match dim {
-            Some(dim) => Array::new(without(&extents, dim), ty, self.type_size(ty), move |this, outer| Value::Plain(search(this, outer).remove(dim))),
+            Some(dim) => Array::new(without(&extents, dim), ty, self.type_size(ty), move |this, outer| {
+                Value::Plain(search(this, outer).remove(dim))
+            }),
             None => {
                 let found = search(self, &[]);
                 self.listed(found, ty)
@@ -133,7 +164,8 @@ impl<'a> Lowering<'a> {
         self.fill(&result, &zero);
         self.each(&[rows, &right.extents].concat(), &mut |this, indices| {
             let (row, inner_and_column) = indices.split_at(rows.len());
-            let term = left.at(this, &indices[..=rows.len()]).word().binary(multiply, right.at(this, inner_and_column).word());
+            let term =
+                left.at(this, &indices[..=rows.len()]).word().binary(multiply, right.at(this, inner_and_column).word());
             let element = result.element(&[row, &inner_and_column[1..]].concat());
             this.store(&element, Value::Plain(element.load().word().binary(combine(add), term)));
         });

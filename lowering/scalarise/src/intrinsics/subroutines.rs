@@ -14,10 +14,15 @@ impl<'a> Lowering<'a> {
                 let status = self.optional(args.named("status"), 0.into(), Type::INTEGER).at(self, &[]).word();
                 self.run("_FortranAExit", [status.convert(Ty::I32)]);
             }
+            Sleep => {
+                let seconds = self.plain(args.required(0)).convert(Ty::I32);
+                self.ask("sleep", [seconds], Ty::I32);
+            }
             MoveAlloc => self.move_alloc(args.required(0), args.required(1)),
             CFPointer | CFProcpointer => self.pointer_from_c(args),
             Mvbits => {
-                let [from, from_position, length, to, to_position] = [0, 1, 2, 3, 4].map(|position| self.plain(args.required(position)));
+                let [from, from_position, length, to, to_position] =
+                    [0, 1, 2, 3, 4].map(|position| self.plain(args.required(position)));
                 let bits = bits_of(from, from_position, length.clone()).convert(to.ty());
                 self.store_word(args.required(3), with_bits(to, to_position, length, bits));
             }
@@ -26,9 +31,12 @@ impl<'a> Lowering<'a> {
                 self.store_word(args.required(0), seconds);
             }
             SystemClock => {
-                let kind = all.iter().flatten().filter(|arg| arg.ty.is_integer()).map(|arg| arg.ty.kind()).min().unwrap_or(8);
+                let kind =
+                    all.iter().flatten().filter(|arg| arg.ty.is_integer()).map(|arg| arg.ty.kind()).min().unwrap_or(8);
                 for (arg, name) in all.iter().zip(["Count", "CountRate", "CountMax"]) {
-                    let value = arg.as_ref().map(|_| self.ask(&format!("_FortranASystemClock{name}"), [int32(kind.into())], Ty::I64));
+                    let value = arg
+                        .as_ref()
+                        .map(|_| self.ask(&format!("_FortranASystemClock{name}"), [int32(kind.into())], Ty::I64));
                     value.into_iter().for_each(|value| self.store_if_given(arg.as_ref(), value));
                 }
             }
@@ -36,13 +44,16 @@ impl<'a> Lowering<'a> {
                 let mut words = Vec::new();
                 for arg in &all[..3] {
                     let presence = arg.as_ref().and_then(|arg| self.presence(arg));
-                    words.extend(self.or_zero(presence, |this| arg.as_ref().map_or([Expr::NULL, 0.into()], |arg| this.value(arg).text()).into()));
+                    words.extend(self.or_zero(presence, |this| {
+                        arg.as_ref().map_or([Expr::NULL, 0.into()], |arg| this.value(arg).text()).into()
+                    }));
                 }
                 let values = self.descriptors(args, &["values"]);
                 self.run("_FortranADateAndTime", [words, position.into(), values].concat());
             }
             RandomNumber | RandomSeed => {
-                let descriptors = self.descriptors(args, if intrinsic == RandomNumber { &["harvest"] } else { &["size", "put", "get"] });
+                let descriptors = self
+                    .descriptors(args, if intrinsic == RandomNumber { &["harvest"] } else { &["size", "put", "get"] });
                 self.run(&format!("_FortranA{intrinsic:?}"), [descriptors, position.into()].concat());
             }
             ExecuteCommandLine => {
@@ -53,9 +64,17 @@ impl<'a> Lowering<'a> {
             _ => {
                 let (name, mut words) = match intrinsic {
                     GetCommand => ("GetCommand", self.descriptors(args, &["command", "length"])),
-                    GetCommandArgument => ("GetCommandArgument", [vec![self.plain(args.required(0)).convert(Ty::I32)], self.descriptors(args, &["value", "length"])].concat()),
+                    GetCommandArgument => (
+                        "GetCommandArgument",
+                        [
+                            vec![self.plain(args.required(0)).convert(Ty::I32)],
+                            self.descriptors(args, &["value", "length"]),
+                        ]
+                        .concat(),
+                    ),
                     _ => {
-                        let trims = self.optional(args.named("trim_name"), true.into(), Type::LOGICAL).at(self, &[]).word();
+                        let trims =
+                            self.optional(args.named("trim_name"), true.into(), Type::LOGICAL).at(self, &[]).word();
                         ("GetEnvVariable", [self.descriptors(args, &["name", "value", "length"]), vec![trims]].concat())
                     }
                 };
@@ -87,11 +106,16 @@ impl<'a> Lowering<'a> {
     }
 
     fn pointer_from_c(&mut self, args: Args<'a>) {
-        let (address, pointer) = (Place::at(self.plain(args.required(0)), Ty::PTR, Origin::Unknown).load(), args.required(1));
+        let (address, pointer) =
+            (Place::at(self.plain(args.required(0)), Ty::PTR, Origin::Unknown).load(), args.required(1));
         if pointer.ty == Type::Procedure {
             return self.store_word(pointer, address);
         }
-        let extents = args.all.get(2).and_then(Option::as_ref).map_or(Vec::new(), |shape| self.components_of(shape, pointer.rank));
+        let extents = args
+            .all
+            .get(2)
+            .and_then(Option::as_ref)
+            .map_or(Vec::new(), |shape| self.components_of(shape, pointer.rank));
         let slot = self.slot(pointer);
         let first = Reference::scalar(address, slot.ty, slot.target().size, Origin::Target);
         self.point(&slot, first.packed(extents.into_iter().map(|extent| (1.into(), extent))));

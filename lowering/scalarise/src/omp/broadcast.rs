@@ -17,9 +17,15 @@ fn location(binding: &Binding) -> Expr {
 
 impl<'a> Lowering<'a> {
     pub(super) fn copyin(&mut self, construct: &'a Construct) -> Copyin {
-        let ids: Vec<SymbolId> = clauses_of(construct, ClauseKind::Copyin).flat_map(|clause| &clause.items).filter_map(sema::Expr::root).collect();
+        let ids: Vec<SymbolId> = clauses_of(construct, ClauseKind::Copyin)
+            .flat_map(|clause| &clause.items)
+            .filter_map(sema::Expr::root)
+            .collect();
         let sources = ids.into_iter().map(|id| (id, self.binding(id).map(&mut |part| self.freeze(part)))).collect();
-        Copyin { clause: construct.clause(ClauseKind::Copyin).map(|clause| hir::Clause::new(clause.kind, clause.span)), sources }
+        Copyin {
+            clause: construct.clause(ClauseKind::Copyin).map(|clause| hir::Clause::new(clause.kind, clause.span)),
+            sources,
+        }
     }
 
     pub(super) fn copy_in(&mut self, copyin: &Copyin) {
@@ -38,9 +44,11 @@ impl<'a> Lowering<'a> {
         let may_be_absent = presence.is_some();
         let function = self.helper(format!("copyprivate.{}", self.helpers.len()), |this, addresses: [Expr; 2]| {
             let size = slot.size.clone().filter(|size| size.as_int().is_some());
-            let [to, from] = addresses.map(|address| Slot { address, size: size.clone(), origin: Origin::Unknown, ..slot.clone() });
+            let [to, from] =
+                addresses.map(|address| Slot { address, size: size.clone(), origin: Origin::Unknown, ..slot.clone() });
             let is_given = if is_indirect { to.address.clone().is_nonzero() } else { to.is_set() };
-            let [to, from] = [to, from].map(|slot| if is_indirect { Binding::Indirect(slot) } else { Binding::Direct(slot.target()) });
+            let [to, from] = [to, from]
+                .map(|slot| if is_indirect { Binding::Indirect(slot) } else { Binding::Direct(slot.target()) });
             this.when(is_given.or((!may_be_absent).into()), |this| this.copy_variable(&to, &from));
         });
         hir::Item { name: name.into(), address: slot.address, role: Role::Broadcast(function) }
@@ -50,8 +58,13 @@ impl<'a> Lowering<'a> {
     pub(super) fn team_word(&mut self, initial: Expr) -> Place {
         let own = self.table("shared", vec![initial.clone()]);
         let pointer = self.mutable("shared", own);
-        let item = self.broadcast_item("shared", Binding::Direct(Reference::to_register(&pointer, Type::Procedure)), None);
-        self.inside(Leaf::Single, vec![hir::Clause { items: vec![item], ..hir::Clause::new(ClauseKind::Copyprivate, self.span) }], |_| {});
+        let item =
+            self.broadcast_item("shared", Binding::Direct(Reference::to_register(&pointer, Type::Procedure)), None);
+        self.inside(
+            Leaf::Single,
+            vec![hir::Clause { items: vec![item], ..hir::Clause::new(ClauseKind::Copyprivate, self.span) }],
+            |_| {},
+        );
         Place::at(pointer.load(), initial.ty(), Origin::Unknown)
     }
 }

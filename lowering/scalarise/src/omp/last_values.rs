@@ -14,13 +14,21 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn stamps(&mut self, copies: &[Copy<'a>]) -> Stamps<'a> {
-        Stamps(copies.iter().filter(|copy| copy.clause.says("conditional")).map(|copy| (copy.clone(), self.mutable("stamp", (-1).into()))).collect())
+        Stamps(
+            copies
+                .iter()
+                .filter(|copy| copy.clause.says("conditional"))
+                .map(|copy| (copy.clone(), self.mutable("stamp", (-1).into())))
+                .collect(),
+        )
     }
 
     /// Emits `body`, in which each assignment to a conditional copy also records `number`.
     pub(super) fn stamping(&mut self, stamps: &Stamps<'a>, number: Expr, body: impl FnOnce(&mut Self)) {
         let mut block = self.capture(body);
-        stamps.0.iter().for_each(|(copy, stamp)| add_stamps(&mut block, &copy.private.data().place(), &StmtKind::Assign(stamp.clone(), number.clone())));
+        stamps.0.iter().for_each(|(copy, stamp)| {
+            add_stamps(&mut block, &copy.private.data().place(), &StmtKind::Assign(stamp.clone(), number.clone()))
+        });
         self.frame.block.extend(block);
     }
 

@@ -19,7 +19,11 @@ pub struct Loops<'a> {
 /// The `distribute` of `distribute parallel do`.
 pub fn distributed_loop(parallel: &Construct) -> Option<&Construct> {
     match &parallel.body[..] {
-        [sema::Stmt { kind: sema::StmtKind::Omp(inner), .. }] if inner.leaf == Leaf::Distribute && inner.span == parallel.span => Some(inner),
+        [sema::Stmt { kind: sema::StmtKind::Omp(inner), .. }]
+            if inner.leaf == Leaf::Distribute && inner.span == parallel.span =>
+        {
+            Some(inner)
+        }
         _ => None,
     }
 }
@@ -42,13 +46,22 @@ impl<'a> Lowering<'a> {
     pub(super) fn loops(&mut self, construct: &'a Construct) -> Loops<'a> {
         let associated = construct.loops();
         let joins = |depth: &usize| {
-            let is_rectangular = !associated[..*depth].iter().any(|outer| associated[*depth].0.bounds().iter().any(|bound| bound.mentions(outer.0.variable)));
+            let is_rectangular = !associated[..*depth]
+                .iter()
+                .any(|outer| associated[*depth].0.bounds().iter().any(|bound| bound.mentions(outer.0.variable)));
             is_rectangular && matches!(associated[depth - 1].1, [sema::Stmt { kind: sema::StmtKind::Do(..), .. }])
         };
         let depth = 1 + (1..construct.count(ClauseKind::Collapse).unwrap_or(1)).take_while(joins).count();
-        let is_last = |clause: &Clause| matches!(clause.kind, ClauseKind::Lastprivate | ClauseKind::Linear) && !clause.says("implicit");
-        let is_used_again = construct.leaf == Leaf::Taskloop || construct.clauses.iter().any(is_last) || !self.last_indices(construct, &associated).is_empty();
-        let bounds = associated[..depth].iter().map(|found| self.bounds(found.0).map(|bound| if is_used_again { self.freeze(bound) } else { bound })).collect();
+        let is_last = |clause: &Clause| {
+            matches!(clause.kind, ClauseKind::Lastprivate | ClauseKind::Linear) && !clause.says("implicit")
+        };
+        let is_used_again = construct.leaf == Leaf::Taskloop
+            || construct.clauses.iter().any(is_last)
+            || !self.last_indices(construct, &associated).is_empty();
+        let bounds = associated[..depth]
+            .iter()
+            .map(|found| self.bounds(found.0).map(|bound| if is_used_again { self.freeze(bound) } else { bound }))
+            .collect();
         Loops { associated, bounds }
     }
 
@@ -64,24 +77,41 @@ impl<'a> Lowering<'a> {
         let (count, [lower, _, step]) = (self.freeze(trip_count(&loops.bounds[0])), loops.bounds[0].clone());
         let mut clauses = self.kept_clauses(distribute);
         let divided = |count: Expr, parts: Expr| (count + parts.clone() - 1).binary(Op::Div, parts);
-        let given = clauses.iter_mut().find(|clause| clause.kind == ClauseKind::DistSchedule).and_then(|clause| clause.values.first_mut());
-        let chunk = given.map(|chunk| std::mem::replace(chunk, 1.into())).unwrap_or_else(|| divided(count.clone(), self.ask("omp_get_num_teams", [], Ty::I32).convert(Ty::I64)));
+        let given = clauses
+            .iter_mut()
+            .find(|clause| clause.kind == ClauseKind::DistSchedule)
+            .and_then(|clause| clause.values.first_mut());
+        let chunk = given
+            .map(|chunk| std::mem::replace(chunk, 1.into()))
+            .unwrap_or_else(|| divided(count.clone(), self.ask("omp_get_num_teams", [], Ty::I32).convert(Ty::I64)));
         let chunk = self.freeze(chunk.max(1.into()));
         self.inside(Leaf::Distribute, clauses, |this| {
             let index = this.frame.function.temporary("chunk", Ty::I64);
             let body = this.nested(|this| {
-                let numbers = [index.load() * chunk.clone(), ((index.load() + 1) * chunk.clone()).min(count.clone()) - 1];
+                let numbers =
+                    [index.load() * chunk.clone(), ((index.load() + 1) * chunk.clone()).min(count.clone()) - 1];
                 let [first, last] = numbers.map(|number| this.freeze(lower.clone() + number * step.clone()));
-                this.team(parallel, |this| this.shared_loop(distribute, distribute.wrapped().expect("a 'do' follows"), &loops, [first, last, step]));
+                this.team(parallel, |this| {
+                    this.shared_loop(
+                        distribute,
+                        distribute.wrapped().expect("a 'do' follows"),
+                        &loops,
+                        [first, last, step],
+                    )
+                });
             });
-            this.emit(StmtKind::Nest(vec![Header { index, lower: 0.into(), upper: divided(count, chunk) - 1, step: 1.into() }], body));
+            this.emit(StmtKind::Nest(
+                vec![Header { index, lower: 0.into(), upper: divided(count, chunk) - 1, step: 1.into() }],
+                body,
+            ));
         });
     }
 
     /// `owner` has the data clauses, and `first` is the outermost leaf that is emitted. `share` bounds the outermost loop.
     fn shared_loop(&mut self, owner: &'a Construct, first: &'a Construct, loops: &Loops<'a>, share: [Expr; 3]) {
         let binds = |word: &str| first.clause(ClauseKind::Bind).is_some_and(|bind| bind.says(word));
-        let (is_worksharing, is_serial) = (first.leaf == Leaf::Do || binds("parallel"), first.leaf == Leaf::Simd || binds("thread"));
+        let (is_worksharing, is_serial) =
+            (first.leaf == Leaf::Do || binds("parallel"), first.leaf == Leaf::Simd || binds("thread"));
         let chain: Vec<&'a Construct> = std::iter::successors(Some(first), |outer| outer.wrapped()).collect();
         let mut clauses: Vec<Vec<hir::Clause>> = chain.iter().map(|leaf| self.kept_clauses(leaf)).collect();
         let last_indices = self.last_indices(owner, &loops.associated);
@@ -93,10 +123,12 @@ impl<'a> Lowering<'a> {
             self.protect_originals(&copies);
         }
         let has_last = !last_indices.is_empty() || copies.iter().any(Copy::is_last);
-        let is_whole = copies.iter().any(|copy| copy.clause.says("inscan")) || (has_last && loops.bounds.len() < owner.count(ClauseKind::Collapse).unwrap_or(1));
+        let is_whole = copies.iter().any(|copy| copy.clause.says("inscan"))
+            || (has_last && loops.bounds.len() < owner.count(ClauseKind::Collapse).unwrap_or(1));
         self.adjust_schedule(first.leaf, &mut clauses[0], has_last, is_whole);
         let has_code_after = has_last || copies.iter().any(|copy| copy.reducer.is_some());
-        let needs_barrier = first.leaf == Leaf::Do && self.closing_barrier(first, has_code_after, &mut clauses[0]) || (binds("parallel") && has_code_after);
+        let needs_barrier = first.leaf == Leaf::Do && self.closing_barrier(first, has_code_after, &mut clauses[0])
+            || (binds("parallel") && has_code_after);
         let ran_last = has_last.then(|| self.mutable("last", false.into()));
         for (control, _) in &loops.associated[loops.bounds.len()..] {
             self.bind_register(control.variable);
@@ -105,12 +137,18 @@ impl<'a> Lowering<'a> {
             let innermost = clauses.pop().expect("one for each leaf");
             let mut built = this.enclose(chain[chain.len() - 1].leaf, innermost, &[], |this| {
                 let bounds = [share].into_iter().chain(loops.bounds[1..].iter().cloned());
-                let header = |(found, [lower, upper, step]): (&(&LoopControl, _), [Expr; 3])| Header { index: this.bind_register(found.0.variable), lower, upper, step };
+                let header = |(found, [lower, upper, step]): (&(&LoopControl, _), [Expr; 3])| Header {
+                    index: this.bind_register(found.0.variable),
+                    lower,
+                    upper,
+                    step,
+                };
                 let headers: Vec<Header> = loops.associated.iter().zip(bounds).map(header).collect();
                 let body = this.nested(|this| {
                     let (mut number, mut is_last) = (Expr::from(0), Expr::from(true));
                     for (header, bounds) in headers.iter().zip(&loops.bounds) {
-                        let own = (header.index.load().convert(Ty::I64) - bounds[0].clone()).binary(Op::Div, bounds[2].clone());
+                        let own = (header.index.load().convert(Ty::I64) - bounds[0].clone())
+                            .binary(Op::Div, bounds[2].clone());
                         is_last = is_last.and(own.clone().binary(Op::Eq, trip_count(bounds) - 1));
                         number = number * trip_count(bounds) + own;
                     }
@@ -124,10 +162,17 @@ impl<'a> Lowering<'a> {
             }
             this.emit_construct(built);
         });
+        self.forget_cancellation(first);
         self.finish_doacross(first);
-        if is_serial { self.combine_alone(&copies) } else { self.combine_reductions(&copies) }
+        if is_serial {
+            self.combine_alone(&copies)
+        } else {
+            self.combine_reductions(&copies)
+        }
         if let Some(ran_last) = ran_last {
-            self.when(if is_serial { loops.count().test(Op::Gt, 0) } else { ran_last.load() }, |this| this.finish_last(loops, &copies, &last_indices));
+            self.when(if is_serial { loops.count().test(Op::Gt, 0) } else { ran_last.load() }, |this| {
+                this.finish_last(loops, &copies, &last_indices)
+            });
         }
         self.copy_out_latest(&stamps, is_worksharing);
         if needs_barrier && stamps.is_empty() {
@@ -142,19 +187,32 @@ impl<'a> Lowering<'a> {
             clauses.retain(|clause| clause.kind != kind);
             clauses.push(self.clause_with(kind, &["static"], vec![WHOLE_LOOP.into()]));
         }
-        for schedule in clauses.iter_mut().filter(|clause| clause.kind == ClauseKind::Schedule && has_last && !clause.says("static")) {
+        for schedule in clauses
+            .iter_mut()
+            .filter(|clause| clause.kind == ClauseKind::Schedule && has_last && !clause.says("static"))
+        {
             schedule.words.retain(|word| !word.ends_with("monotonic"));
             schedule.words.push("monotonic".into());
         }
     }
 
     /// The originals of the indices whose final values are wanted, by depth.
-    pub(super) fn last_indices(&mut self, owner: &'a Construct, associated: &[(&LoopControl, &[sema::Stmt])]) -> Vec<(usize, Place)> {
+    pub(super) fn last_indices(
+        &mut self,
+        owner: &'a Construct,
+        associated: &[(&LoopControl, &[sema::Stmt])],
+    ) -> Vec<(usize, Place)> {
         let mut wanted = Vec::new();
         for (depth, id) in associated.iter().map(|found| found.0.variable).enumerate() {
             let symbol = self.symbol(id);
-            let is_seen = self.frame.omp.used_outside_loops.contains(&id) || symbol.area.is_some() || symbol.has(Attrs::DUMMY | Attrs::RESULT | Attrs::CAPTURED | Attrs::TARGET);
-            if is_seen && owner.clauses.iter().any(|clause| matches!(clause.kind, ClauseKind::Lastprivate | ClauseKind::Linear) && clause.names(id)) {
+            let is_seen = self.frame.omp.used_outside_loops.contains(&id)
+                || symbol.area.is_some()
+                || symbol.has(Attrs::DUMMY | Attrs::RESULT | Attrs::CAPTURED | Attrs::TARGET);
+            if is_seen
+                && owner.clauses.iter().any(|clause| {
+                    matches!(clause.kind, ClauseKind::Lastprivate | ClauseKind::Linear) && clause.names(id)
+                })
+            {
                 wanted.push((depth, self.binding(id).data().place()));
             }
         }
@@ -169,13 +227,24 @@ impl<'a> Lowering<'a> {
                 this.frame.bindings.extend(copies.iter().map(|copy| (copy.id, copy.original.clone())));
                 this.index(&copy.clause.values[0])
             });
-            starts.push((copy.private.data().place(), self.freeze(copy.original.data().place().load().convert(Ty::I64)), self.freeze(step)));
+            starts.push((
+                copy.private.data().place(),
+                self.freeze(copy.original.data().place().load().convert(Ty::I64)),
+                self.freeze(step),
+            ));
         }
         starts
     }
 
     /// The body, as the iteration with this number from zero.
-    pub(super) fn iteration(&mut self, loops: &Loops<'a>, copies: &[Copy<'a>], stamps: &Stamps<'a>, linear: &[(Place, Expr, Expr)], number: Expr) {
+    pub(super) fn iteration(
+        &mut self,
+        loops: &Loops<'a>,
+        copies: &[Copy<'a>],
+        stamps: &Stamps<'a>,
+        linear: &[(Place, Expr, Expr)],
+        number: Expr,
+    ) {
         for (copy, start, step) in linear {
             self.set(copy, (start.clone() + number.clone() * step.clone()).convert(copy.ty()));
         }

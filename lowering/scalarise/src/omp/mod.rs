@@ -25,8 +25,8 @@ pub struct State<'a> {
     reduced: HashSet<hir::VarId>,
     /// Those of the innermost loop with an `inscan` reduction.
     scans: Vec<privates::Copy<'a>>,
-    /// The indices of each enclosing loop with `ordered(n)`.
-    doacross: Vec<Vec<SymbolId>>,
+    /// The indices and bounds of each enclosing loop with `ordered(n)`.
+    doacross: Vec<Vec<(SymbolId, [Expr; 3])>>,
 }
 
 impl<'a> State<'a> {
@@ -39,14 +39,25 @@ impl<'a> State<'a> {
     fn note_uses(&mut self, block: &'a [sema::Stmt], indices: &mut Vec<SymbolId>) {
         for statement in block {
             let used = match &statement.kind {
-                sema::StmtKind::Omp(construct) if construct.atomic.is_none() => {
-                    construct.clauses.iter().filter(|clause| !clause.says("implicit")).flat_map(|clause| clause.values.iter().chain(&clause.items)).collect()
-                }
+                sema::StmtKind::Omp(construct) if construct.atomic.is_none() => construct
+                    .clauses
+                    .iter()
+                    .filter(|clause| !clause.says("implicit"))
+                    .flat_map(|clause| clause.values.iter().chain(&clause.items))
+                    .collect(),
                 _ => statement.expressions(),
             };
-            used.into_iter().for_each(|expr| expr.walk(&mut |part| self.used_outside_loops.extend(part.as_symbol().filter(|id| !indices.contains(id)))));
+            used.into_iter().for_each(|expr| {
+                expr.walk(&mut |part| {
+                    self.used_outside_loops.extend(part.as_symbol().filter(|id| !indices.contains(id)))
+                })
+            });
             let depth = indices.len();
-            indices.extend(if let sema::StmtKind::Do(control, _) = &statement.kind { Some(control.variable) } else { None });
+            indices.extend(if let sema::StmtKind::Do(control, _) = &statement.kind {
+                Some(control.variable)
+            } else {
+                None
+            });
             statement.blocks().into_iter().for_each(|inner| self.note_uses(inner, indices));
             indices.truncate(depth);
         }
@@ -56,16 +67,36 @@ impl<'a> State<'a> {
 /// The clauses that lowering turns into code, and that the emitter never sees.
 fn is_expanded(kind: ClauseKind) -> bool {
     use ClauseKind::*;
-    matches!(kind, Private | Firstprivate | Lastprivate | Linear | Reduction | InReduction | TaskReduction | Shared | Default | Defaultmap | Copyin | Copyprivate | Collapse | Grainsize | NumTasks | Nogroup)
+    matches!(
+        kind,
+        Private
+            | Firstprivate
+            | Lastprivate
+            | Linear
+            | Reduction
+            | InReduction
+            | TaskReduction
+            | Shared
+            | Default
+            | Defaultmap
+            | Copyin
+            | Copyprivate
+            | Collapse
+            | Grainsize
+            | NumTasks
+            | Nogroup
+    )
 }
 
 fn clauses_of(construct: &Construct, kind: ClauseKind) -> impl Iterator<Item = &Clause> {
     construct.clauses.iter().filter(move |clause| clause.kind == kind)
 }
 
+/// Whether a construct of this kind is cancelled somewhere inside it.
 fn has_cancel(construct: &Construct) -> bool {
     let mut found = false;
-    let is_cancel = |inner: &sema::Stmt| matches!(&inner.kind, sema::StmtKind::Omp(inner) if matches!(inner.leaf, Leaf::Cancel | Leaf::CancellationPoint));
+    let names_it = |cancel: &Construct| cancel.clauses.iter().any(|clause| clause.kind.name() == construct.leaf.name());
+    let is_cancel = |inner: &sema::Stmt| matches!(&inner.kind, sema::StmtKind::Omp(inner) if matches!(inner.leaf, Leaf::Cancel | Leaf::CancellationPoint) && names_it(inner));
     construct.body.iter().for_each(|statement| statement.walk(&mut |inner| found |= is_cancel(inner)));
     found
 }
@@ -73,7 +104,9 @@ fn has_cancel(construct: &Construct) -> bool {
 impl<'a> Lowering<'a> {
     pub fn construct(&mut self, construct: &'a Construct) {
         self.rebinding(|this| match construct.leaf {
-            Leaf::Parallel if let Some(distribute) = loops::distributed_loop(construct) => this.distributed_parallel(construct, distribute),
+            Leaf::Parallel if let Some(distribute) = loops::distributed_loop(construct) => {
+                this.distributed_parallel(construct, distribute)
+            }
             Leaf::Parallel | Leaf::Teams => this.team(construct, |this| this.block(&construct.body)),
             Leaf::Do | Leaf::Simd | Leaf::Distribute | Leaf::Loop => this.loop_construct(construct),
             Leaf::Sections => this.sections(construct),
@@ -104,11 +137,20 @@ impl<'a> Lowering<'a> {
     }
 
     /// A construct around what `build` emits, which owns the variables that are made there.
-    fn enclose(&mut self, leaf: Leaf, clauses: Vec<hir::Clause>, source: &'a [sema::Stmt], build: impl FnOnce(&mut Self)) -> hir::Construct {
+    fn enclose(
+        &mut self,
+        leaf: Leaf,
+        clauses: Vec<hir::Clause>,
+        source: &'a [sema::Stmt],
+        build: impl FnOnce(&mut Self),
+    ) -> hir::Construct {
         let first = self.frame.function.vars.len();
         let body = self.capture(|this| this.scoped(source, build));
         let made = self.frame.function.vars.iter().skip(first).map(|entry| entry.0);
-        hir::Construct { locals: made.filter(|&var| self.frame.omp.claimed.insert(var)).collect(), ..hir::Construct::new(leaf, clauses, body) }
+        hir::Construct {
+            locals: made.filter(|&var| self.frame.omp.claimed.insert(var)).collect(),
+            ..hir::Construct::new(leaf, clauses, body)
+        }
     }
 
     fn inside(&mut self, leaf: Leaf, clauses: Vec<hir::Clause>, build: impl FnOnce(&mut Self)) {
@@ -120,36 +162,65 @@ impl<'a> Lowering<'a> {
         self.inside(Leaf::Barrier, Vec::new(), |_| {});
     }
 
+    /// Only this kind of barrier makes libomp forget that a worksharing construct was cancelled.
+    fn forget_cancellation(&mut self, construct: &Construct) {
+        if matches!(construct.leaf, Leaf::Do | Leaf::Sections) && has_cancel(construct) {
+            let thread = self.thread();
+            self.ask("__kmpc_cancel_barrier", thread.clone(), Ty::I32);
+            // A thread that is still in there would take the cancellation of a later construct for this one's.
+            self.run("__kmpc_barrier", thread);
+        }
+    }
+
     fn critical(&mut self, name: &str, build: impl FnOnce(&mut Self)) {
         let built = self.enclose(Leaf::Critical, Vec::new(), &[], build);
         self.emit_construct(hir::Construct { name: Some(name.into()), ..built });
     }
 
     fn clause_with(&self, kind: ClauseKind, words: &[&str], values: Vec<Expr>) -> hir::Clause {
-        hir::Clause { words: words.iter().map(ToString::to_string).collect(), values, ..hir::Clause::new(kind, self.span) }
+        hir::Clause {
+            words: words.iter().map(ToString::to_string).collect(),
+            values,
+            ..hir::Clause::new(kind, self.span)
+        }
     }
 
     /// The clauses that are not expanded, evaluated.
     fn kept_clauses(&mut self, construct: &'a Construct) -> Vec<hir::Clause> {
-        let is_kept = |clause: &&Clause| !is_expanded(clause.kind) || (construct.leaf == Leaf::Flush && clause.kind == ClauseKind::Shared);
+        let is_kept = |clause: &&Clause| {
+            !is_expanded(clause.kind) || (construct.leaf == Leaf::Flush && clause.kind == ClauseKind::Shared)
+        };
         construct.clauses.iter().filter(is_kept).map(|clause| self.evaluated(clause)).collect()
     }
 
     fn evaluated(&mut self, clause: &'a Clause) -> hir::Clause {
         let values = clause.values.iter().map(|value| self.settled(|this| this.plain(value))).collect();
-        let items = clause.items.iter().map(|item| self.item(item, clause.kind)).collect();
+        let mut items: Vec<hir::Item> = clause.items.iter().map(|item| self.item(item, clause.kind)).collect();
+        // A task may allocate the variable that it depends on, so its descriptor stands for it too.
+        for item in clause.items.iter().filter(|_| clause.kind == ClauseKind::Depend) {
+            if item.whole().is_some_and(|id| self.symbol(id).has(Attrs::ALLOCATABLE)) {
+                items.push(hir::Item {
+                    name: self.program.describe(item),
+                    address: self.slot(item).address,
+                    role: Role::Named,
+                });
+            }
+        }
         hir::Clause { words: clause.words.clone(), values, items, ..hir::Clause::new(clause.kind, clause.span) }
     }
 
     fn item(&mut self, item: &'a sema::Expr, kind: ClauseKind) -> hir::Item {
         use ClauseKind::*;
         let presence = item.root().and_then(|root| self.frame.presence.get(&root).cloned());
-        let mut words = self.or_zero(presence, |this| match this.locate(item, false) {
-            // The data of an allocatable or a pointer may move between tasks, but its descriptor does not.
-            Binding::Indirect(slot) if kind == Depend && slot.is_allocatable() => vec![slot.address.clone(), slot.bytes().into()],
-            binding => vec![binding.data().address(), binding.data().bytes()],
+        let mut words = self.or_zero(presence, |this| {
+            let data = this.locate(item, false).data();
+            vec![data.address(), data.bytes()]
         });
-        let role = if matches!(kind, Map | To | From | HasDeviceAddr | IsDevicePtr | UseDeviceAddr | UseDevicePtr) { Role::Mapped(words.remove(1)) } else { Role::Named };
+        let role = if matches!(kind, Map | To | From | HasDeviceAddr | IsDevicePtr | UseDeviceAddr | UseDevicePtr) {
+            Role::Mapped(words.remove(1))
+        } else {
+            Role::Named
+        };
         hir::Item { name: self.program.describe(item), address: words.remove(0), role }
     }
 
@@ -175,9 +246,16 @@ impl<'a> Lowering<'a> {
         for clause in &directive.clauses {
             let value = |item: &'a sema::Expr| {
                 let id = item.root()?;
-                self.symbol(id).area.map(|area| self.area(area)).or_else(|| Some(Expr::Function(self.link_name(id).into())).filter(|_| item.ty == Type::Procedure))
+                self.symbol(id)
+                    .area
+                    .map(|area| self.area(area))
+                    .or_else(|| Some(Expr::Function(self.link_name(id).into())).filter(|_| item.ty == Type::Procedure))
             };
-            clauses.push(hir::Clause { words: clause.words.clone(), values: clause.items.iter().filter_map(value).collect(), ..hir::Clause::new(clause.kind, clause.span) });
+            clauses.push(hir::Clause {
+                words: clause.words.clone(),
+                values: clause.items.iter().filter_map(value).collect(),
+                ..hir::Clause::new(clause.kind, clause.span)
+            });
         }
         self.module.declarations.push(hir::Construct::new(directive.leaf, clauses, Vec::new()));
     }
@@ -193,13 +271,18 @@ impl<'a> Lowering<'a> {
     fn error_directive(&mut self, construct: &'a Construct) {
         let is_warning = construct.clause(ClauseKind::Severity).is_some_and(|clause| clause.says("warning"));
         let ([location, _], end) = (self.thread(), Value::Text(self.c_string(""), 1.into()));
-        let message = construct.clause(ClauseKind::Message).map(|clause| self.value(&clause.values[0])).map_or(end.clone(), |text| self.concatenate(text, end));
+        let message = construct
+            .clause(ClauseKind::Message)
+            .map(|clause| self.value(&clause.values[0]))
+            .map_or(end.clone(), |text| self.concatenate(text, end));
         self.run("__kmpc_error", [location, int32(if is_warning { 1 } else { 2 }), message.word()]);
     }
 
     fn unrolled(&mut self, construct: &'a Construct) {
         let mut block = self.capture(|this| this.block(&construct.body));
-        if let Some(StmtKind::Do(_, unroll, _)) = block.iter_mut().map(|statement| &mut statement.kind).rfind(|kind| matches!(kind, StmtKind::Do(..))) {
+        if let Some(StmtKind::Do(_, unroll, _)) =
+            block.iter_mut().map(|statement| &mut statement.kind).rfind(|kind| matches!(kind, StmtKind::Do(..)))
+        {
             *unroll = if construct.clauses.is_empty() { hir::Unroll::AsLlvmChooses } else { hir::Unroll::Fully };
         }
         self.frame.block.extend(block);

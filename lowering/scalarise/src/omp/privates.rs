@@ -35,31 +35,58 @@ impl Copy<'_> {
 }
 
 fn listed(construct: &Construct) -> impl Iterator<Item = (&Clause, usize, SymbolId)> {
-    let clauses = construct.clauses.iter().filter(|clause| clause.privatises() && clause.kind != ClauseKind::InReduction);
-    clauses.flat_map(|clause| clause.items.iter().enumerate().filter_map(move |(position, item)| Some((clause, position, item.root()?))))
+    let clauses =
+        construct.clauses.iter().filter(|clause| clause.privatises() && clause.kind != ClauseKind::InReduction);
+    clauses.flat_map(|clause| {
+        clause.items.iter().enumerate().filter_map(move |(position, item)| Some((clause, position, item.root()?)))
+    })
 }
 
 impl<'a> Lowering<'a> {
     /// Adds the clauses for plain scalars, if the construct's op `takes_them`. Loop indices are left to the loop.
-    pub(super) fn private_operands(&mut self, construct: &'a Construct, takes_them: bool, clauses: &mut Vec<hir::Clause>) -> Operands {
-        let mut operands = Operands { settled: construct.loops().iter().map(|found| found.0.variable).collect(), ..Operands::default() };
+    pub(super) fn private_operands(
+        &mut self,
+        construct: &'a Construct,
+        takes_them: bool,
+        clauses: &mut Vec<hir::Clause>,
+    ) -> Operands {
+        let mut operands = Operands {
+            settled: construct.loops().iter().map(|found| found.0.variable).collect(),
+            ..Operands::default()
+        };
         let may_reduce = construct.leaf != Leaf::Taskloop && !has_cancel(construct);
         for (clause, position, id) in listed(construct).filter(|_| takes_them) {
-            let is_alone = construct.clauses.iter().filter(|other| other.names(id) && (other.privatises() || other.kind == ClauseKind::Allocate)).count() == 1;
+            let is_alone = construct
+                .clauses
+                .iter()
+                .filter(|other| other.names(id) && (other.privatises() || other.kind == ClauseKind::Allocate))
+                .count()
+                == 1;
             let symbol = self.symbol(id);
             if !is_alone || !self.fits_register(id) || symbol.has(Attrs::OPTIONAL) || operands.settled.contains(&id) {
                 continue;
             }
             let reduction = match (clause.kind, clause.reducers.get(position)) {
                 (ClauseKind::Private | ClauseKind::Firstprivate, _) => None,
-                (_, Some(&Reducer::Builtin(operator))) if may_reduce && clause.words.is_empty() && matches!(symbol.data_type(), Type::Integer(_) | Type::Real(_)) => Some(operator),
+                (_, Some(&Reducer::Builtin(operator)))
+                    if may_reduce
+                        && clause.words.is_empty()
+                        && matches!(symbol.data_type(), Type::Integer(_) | Type::Real(_)) =>
+                {
+                    Some(operator)
+                }
                 _ => continue,
             };
             let address = self.binding(id).data().address();
             let (copy, binding) = self.rebinding(|this| (this.bind_register(id), this.binding(id)));
             self.frame.omp.reduced.extend(copy.as_var().filter(|_| reduction.is_some()));
-            let role = reduction.map_or(Role::Private(copy.clone()), |operator| Role::Reduced(copy, intrinsics::combine(operator), intrinsics::identity(operator, symbol.data_type())));
-            clauses.push(hir::Clause { items: vec![hir::Item { name: symbol.name.clone(), address, role }], ..hir::Clause::new(clause.kind, clause.span) });
+            let role = reduction.map_or(Role::Private(copy.clone()), |operator| {
+                Role::Reduced(copy, intrinsics::combine(operator), intrinsics::identity(operator, symbol.data_type()))
+            });
+            clauses.push(hir::Clause {
+                items: vec![hir::Item { name: symbol.name.clone(), address, role }],
+                ..hir::Clause::new(clause.kind, clause.span)
+            });
             operands.settled.push(id);
             operands.bindings.push((id, binding));
         }
@@ -67,18 +94,28 @@ impl<'a> Lowering<'a> {
     }
 
     /// Makes the other copies, and binds every name to its copy.
-    pub(super) fn private_copies(&mut self, construct: &'a Construct, operands: &Operands, storage: &Storage) -> Vec<Copy<'a>> {
+    pub(super) fn private_copies(
+        &mut self,
+        construct: &'a Construct,
+        operands: &Operands,
+        storage: &Storage,
+    ) -> Vec<Copy<'a>> {
         let mut copies: Vec<Copy<'a>> = Vec::new();
         for (clause, position, id) in listed(construct).filter(|entry| !operands.settled.contains(&entry.2)) {
             let named_in = |kind: ClauseKind| clauses_of(construct, kind).find(|clause| clause.names(id));
             let is_task_reduction = construct.leaf == Leaf::Taskloop && clause.kind == ClauseKind::Reduction;
-            if is_task_reduction || (clause.kind == ClauseKind::Firstprivate && named_in(ClauseKind::Lastprivate).is_some()) {
+            if is_task_reduction
+                || (clause.kind == ClauseKind::Firstprivate && named_in(ClauseKind::Lastprivate).is_some())
+            {
                 continue;
             }
-            let storage = named_in(ClauseKind::Allocate).map_or(storage.clone(), |allocate| self.allocator_storage(&allocate.values));
+            let storage = named_in(ClauseKind::Allocate)
+                .map_or(storage.clone(), |allocate| self.allocator_storage(&allocate.values));
             let (is_first, reducer) = (named_in(ClauseKind::Firstprivate).is_some(), clause.reducers.get(position));
             let original = match self.locate(&clause.items[position], true) {
-                Binding::Indirect(slot) if reducer.is_some() && !slot.is_allocatable() => Binding::Direct(slot.target()),
+                Binding::Indirect(slot) if reducer.is_some() && !slot.is_allocatable() => {
+                    Binding::Direct(slot.target())
+                }
                 original => original,
             };
             let original = original.map(&mut |part| self.freeze(part));
@@ -88,7 +125,9 @@ impl<'a> Lowering<'a> {
             self.start_reduction(&copy);
             copies.push(copy);
         }
-        self.frame.bindings.extend(operands.bindings.iter().cloned().chain(copies.iter().map(|copy| (copy.id, copy.private.clone()))));
+        self.frame
+            .bindings
+            .extend(operands.bindings.iter().cloned().chain(copies.iter().map(|copy| (copy.id, copy.private.clone()))));
         copies
     }
 
@@ -107,8 +146,17 @@ impl<'a> Lowering<'a> {
                 let private = if self.fits_register(id) && matches!(storage, Storage::Automatic) {
                     Reference::to_register(&self.rebinding(|this| this.bind_register(id)), data.ty)
                 } else {
-                    let storage = if matches!(storage, Storage::Automatic) && data.dims.is_empty() && data.ty.is_plain() { &Storage::Heap } else { storage };
-                    Reference { origin, is_volatile: data.is_volatile, ..self.object(&symbol.name, data.ty, data.size.clone(), covering_bounds(data), storage) }
+                    let storage = if matches!(storage, Storage::Automatic) && data.dims.is_empty() && data.ty.is_plain()
+                    {
+                        &Storage::Heap
+                    } else {
+                        storage
+                    };
+                    Reference {
+                        origin,
+                        is_volatile: data.is_volatile,
+                        ..self.object(&symbol.name, data.ty, data.size.clone(), covering_bounds(data), storage)
+                    }
                 };
                 let part = same_part(&private, data);
                 // Allocatable components are allocated as the original's are.
@@ -152,9 +200,16 @@ impl<'a> Lowering<'a> {
         let reads_original = |copy: &Copy| match copy.reducer {
             Some(Reducer::Declared(reducer)) => {
                 let mut initialisers = reducer.initialiser.iter().flat_map(sema::Stmt::expressions);
-                initialisers.any(|expr| expr.mentions(reducer.initialised[1])) || self.program.owns_memory(copy.original.data().ty)
+                initialisers.any(|expr| expr.mentions(reducer.initialised[1]))
+                    || self.program.owns_memory(copy.original.data().ty)
             }
-            _ => copy.is_last() && (copy.is_first || copy.clause.kind == ClauseKind::Linear || matches!(copy.original, Binding::Indirect(_)) || self.program.owns_memory(copy.original.data().ty)),
+            _ => {
+                copy.is_last()
+                    && (copy.is_first
+                        || copy.clause.kind == ClauseKind::Linear
+                        || matches!(copy.original, Binding::Indirect(_))
+                        || self.program.owns_memory(copy.original.data().ty))
+            }
         };
         if copies.iter().any(reads_original) {
             self.barrier();
@@ -178,6 +233,7 @@ fn covering_bounds(data: &Reference) -> Vec<(Expr, Expr)> {
 
 /// Selects from `whole` what `part` selects from its own array.
 pub fn same_part(whole: &Reference, part: &Reference) -> Reference {
-    let dims = whole.dims.iter().zip(&part.dims).map(|(own, other)| Dim { selection: other.selection.clone(), ..own.clone() });
+    let dims =
+        whole.dims.iter().zip(&part.dims).map(|(own, other)| Dim { selection: other.selection.clone(), ..own.clone() });
     Reference { dims: dims.collect(), ..whole.clone() }
 }

@@ -9,7 +9,11 @@ impl Copy<'_> {
     fn reduced_parts(&self) -> (Reference, Reference, Expr) {
         let is_allocated = if let Binding::Indirect(slot) = &self.private { slot.is_set() } else { true.into() };
         let original = self.original.data();
-        (original.clone(), same_part(&self.private.data(), &original), self.exists().conditional(is_allocated, false.into()))
+        (
+            original.clone(),
+            same_part(&self.private.data(), &original),
+            self.exists().conditional(is_allocated, false.into()),
+        )
     }
 }
 
@@ -27,11 +31,22 @@ impl<'a> Lowering<'a> {
         self.each(&private.extents(), &mut |this, indices| {
             let element = private.element(indices);
             match reducer {
-                Reducer::Builtin(operator) => this.store(&element, Value::Plain(intrinsics::identity(*operator, private.ty))),
+                Reducer::Builtin(operator) => {
+                    this.store(&element, Value::Plain(intrinsics::identity(*operator, private.ty)))
+                }
                 Reducer::Declared(user) => match &user.initialiser {
-                    Some(initialiser) => this.run_stylised(user.initialised, [element, original.element(indices)], initialiser),
+                    Some(initialiser) => {
+                        this.run_stylised(user.initialised, [element, original.element(indices)], initialiser)
+                    }
                     None if this.program.needs_initialisation(private.ty) => {}
-                    None => this.run("memset", [element.address(), int32(if private.ty == Type::Character { b' '.into() } else { 0 }), element.size]),
+                    None => this.run(
+                        "memset",
+                        [
+                            element.address(),
+                            int32(if private.ty == Type::Character { b' '.into() } else { 0 }),
+                            element.size,
+                        ],
+                    ),
                 },
             }
         });
@@ -48,7 +63,10 @@ impl<'a> Lowering<'a> {
         self.each(&total.extents(), &mut |this, indices| {
             let (total, part) = (total.element(indices), part.element(indices));
             match reducer {
-                Reducer::Builtin(operator) => this.store(&total, Value::Plain(total.load().word().binary(intrinsics::combine(*operator), part.load().word()))),
+                Reducer::Builtin(operator) => this.store(
+                    &total,
+                    Value::Plain(total.load().word().binary(intrinsics::combine(*operator), part.load().word())),
+                ),
                 Reducer::Declared(user) => this.run_stylised(user.combined, [total, part], &user.combiner),
             }
         });
@@ -56,11 +74,14 @@ impl<'a> Lowering<'a> {
 
     fn combine_copy(&mut self, copy: &Copy<'a>) {
         let (original, private, exists) = copy.reduced_parts();
-        copy.reducer.into_iter().for_each(|reducer| self.when(exists.clone(), |this| this.combine_into(reducer, &original, &private)));
+        copy.reducer
+            .into_iter()
+            .for_each(|reducer| self.when(exists.clone(), |this| this.combine_into(reducer, &original, &private)));
     }
 
     pub(super) fn combine_reductions(&mut self, copies: &[Copy<'a>]) {
-        let reduced: Vec<&Copy> = copies.iter().filter(|copy| copy.reducer.is_some() && !copy.clause.says("inscan")).collect();
+        let reduced: Vec<&Copy> =
+            copies.iter().filter(|copy| copy.reducer.is_some() && !copy.clause.says("inscan")).collect();
         if !reduced.is_empty() {
             self.critical(".reduction", |this| reduced.into_iter().for_each(|copy| this.combine_copy(copy)));
         }
@@ -74,8 +95,11 @@ impl<'a> Lowering<'a> {
     /// Marks each operation between a reduction's variable and its next value.
     pub fn regrouped(&self, target: &Place, value: Expr) -> Expr {
         match (target.as_var().filter(|var| self.frame.omp.reduced.contains(var)), value) {
-            (Some(var), Expr::Op(op @ (Op::Add | Op::Sub | Op::Mul), ty, operands)) if ty.kind != Kind::Integer && operands.iter().any(|operand| operand.mentions(var)) => {
-                Expr::Op(op, ty, operands.into_iter().map(|operand| self.regrouped(target, operand)).collect()).unary(Op::Regroup)
+            (Some(var), Expr::Op(op @ (Op::Add | Op::Sub | Op::Mul), ty, operands))
+                if ty.kind != Kind::Integer && operands.iter().any(|operand| operand.mentions(var)) =>
+            {
+                Expr::Op(op, ty, operands.into_iter().map(|operand| self.regrouped(target, operand)).collect())
+                    .unary(Op::Regroup)
             }
             (_, value) => value,
         }
@@ -101,7 +125,11 @@ impl<'a> Lowering<'a> {
     fn scan_phase(&mut self, scans: &[Copy<'a>], is_input: bool) {
         for copy in scans {
             let (original, private, exists) = copy.reduced_parts();
-            if is_input { self.start_reduction(copy) } else { self.when(exists, |this| this.copy(&private, &Array::of(original))) }
+            if is_input {
+                self.start_reduction(copy)
+            } else {
+                self.when(exists, |this| this.copy(&private, &Array::of(original)))
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `atomic`, and the cross-iteration dependences of `ordered`.
 
-use super::loops::Loops;
+use super::loops::{Loops, trip_count};
 use super::*;
 
 impl<'a> Lowering<'a> {
@@ -10,7 +10,8 @@ impl<'a> Lowering<'a> {
         atomic.operands.iter().for_each(|(id, value)| self.bind_value(*id, value));
         let (target, old) = (self.reference(&atomic.target).place(), self.bind_register(atomic.old));
         let mut new_value = None;
-        let code = self.nested(|this| new_value = atomic.new_value.as_ref().map(|value| this.plain(value).convert(old.ty())));
+        let code =
+            self.nested(|this| new_value = atomic.new_value.as_ref().map(|value| this.plain(value).convert(old.ty())));
         if old.ty().kind == Kind::Complex {
             // The machine has no atomic operation that is wide enough for every kind.
             self.critical(".atomic", |this| {
@@ -30,10 +31,16 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn start_doacross(&mut self, construct: &'a Construct, loops: &Loops<'a>) {
         let Some(depth) = construct.count(ClauseKind::Ordered) else { return };
-        let dimensions = loops.associated[..depth].iter().flat_map(|found| self.bounds(found.0)).collect();
+        let own: Vec<_> = loops.associated[..depth]
+            .iter()
+            .map(|found| (found.0.variable, self.bounds(found.0).map(|bound| self.freeze(bound))))
+            .collect();
+        // libomp is given iteration numbers, since it refuses many empty and one-trip ranges.
+        let dimensions =
+            own.iter().flat_map(|(_, bounds)| [0.into(), (trip_count(bounds) - 1).max(0.into()), 1.into()]).collect();
         let ([location, thread], dimensions) = (self.thread(), self.table("dimensions", dimensions));
         self.run("__kmpc_doacross_init", [location, thread, int32(depth as i64), dimensions]);
-        self.frame.omp.doacross.push(loops.associated[..depth].iter().map(|found| found.0.variable).collect());
+        self.frame.omp.doacross.push(own);
     }
 
     pub(super) fn finish_doacross(&mut self, construct: &'a Construct) {
@@ -45,16 +52,31 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn doacross_step(&mut self, construct: &'a Construct) {
-        let indices = self.frame.omp.doacross.last().cloned().unwrap_or_default();
+        let loops = self.frame.omp.doacross.last().cloned().unwrap_or_default();
         for clause in clauses_of(construct, ClauseKind::Doacross) {
             let (entry, iteration): (_, Vec<Expr>) = match clause.says("source") {
-                true => ("__kmpc_doacross_post", indices.iter().map(|&id| self.binding(id).data().place().load().convert(Ty::I64)).collect()),
+                true => (
+                    "__kmpc_doacross_post",
+                    loops.iter().map(|own| self.binding(own.0).data().place().load().convert(Ty::I64)).collect(),
+                ),
                 false => ("__kmpc_doacross_wait", clause.values.iter().map(|value| self.index(value)).collect()),
             };
-            if iteration.len() != indices.len() || indices.is_empty() {
-                self.diagnostics.push(Diagnostic::error(clause.span, "this needs a loop with 'ordered(n)' around it, and n indices for 'sink'"));
+            if iteration.len() != loops.len() || loops.is_empty() {
+                self.diagnostics.push(Diagnostic::error(
+                    clause.span,
+                    "this needs a loop with 'ordered(n)' around it, and n indices for 'sink'",
+                ));
             }
-            let ([location, thread], iteration) = (self.thread(), self.table("iteration", iteration));
+            let number = |(index, (_, [lower, _, step])): (Expr, &(SymbolId, [Expr; 3]))| {
+                let distance = index - lower.clone();
+                distance
+                    .clone()
+                    .binary(Op::Rem, step.clone())
+                    .is_nonzero()
+                    .select((-1).into(), distance.binary(Op::Div, step.clone()))
+            };
+            let ([location, thread], iteration) =
+                (self.thread(), self.table("iteration", iteration.into_iter().zip(&loops).map(number).collect()));
             self.run(entry, [location, thread, iteration]);
         }
     }

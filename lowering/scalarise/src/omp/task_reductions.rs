@@ -9,7 +9,8 @@ const HEADER_BYTES: i64 = 448;
 
 /// The copy in a thread's block, or anything else of its shape.
 fn shaped_like(model: &Reference, address: Expr) -> Reference {
-    Reference::scalar(address, model.ty, model.size.clone(), Origin::Unknown).packed(model.extents().into_iter().map(|extent| (1.into(), extent)))
+    Reference::scalar(address, model.ty, model.size.clone(), Origin::Unknown)
+        .packed(model.extents().into_iter().map(|extent| (1.into(), extent)))
 }
 
 impl<'a> Lowering<'a> {
@@ -52,13 +53,22 @@ impl<'a> Lowering<'a> {
     }
 
     /// Lets the tasks in `body` take part in the reductions that have the `task` modifier.
-    pub(super) fn with_task_modifier(&mut self, construct: &'a Construct, copies: &[Copy<'a>], body: impl FnOnce(&mut Self)) {
-        let own_part = |copy: &Copy<'a>| Some((privates::same_part(&copy.private.data(), &copy.original.data()), copy.reducer?));
+    pub(super) fn with_task_modifier(
+        &mut self,
+        construct: &'a Construct,
+        copies: &[Copy<'a>],
+        body: impl FnOnce(&mut Self),
+    ) {
+        let own_part =
+            |copy: &Copy<'a>| Some((privates::same_part(&copy.private.data(), &copy.original.data()), copy.reducer?));
         let items: Vec<_> = copies.iter().filter(|copy| copy.clause.says("task")).filter_map(own_part).collect();
         if items.is_empty() {
             return body(self);
         }
-        let (team, table) = ([&self.thread()[..], &[int32((construct.leaf != Leaf::Parallel).into())]].concat(), self.reduction_table(items));
+        let (team, table) = (
+            [&self.thread()[..], &[int32((construct.leaf != Leaf::Parallel).into())]].concat(),
+            self.reduction_table(items),
+        );
         self.ask("__kmpc_taskred_modifier_init", [&team[..], &table].concat(), Ty::PTR);
         body(self);
         self.run("__kmpc_task_reduction_modifier_fini", team);
@@ -66,7 +76,10 @@ impl<'a> Lowering<'a> {
 
     /// Binds the items of `in_reduction`, and of a task loop's `reduction`, to the running thread's copies.
     pub(super) fn join_task_reductions(&mut self, construct: &'a Construct) {
-        for item in clauses_of(construct, ClauseKind::InReduction).chain(clauses_of(construct, ClauseKind::Reduction)).flat_map(|clause| &clause.items) {
+        for item in clauses_of(construct, ClauseKind::InReduction)
+            .chain(clauses_of(construct, ClauseKind::Reduction))
+            .flat_map(|clause| &clause.items)
+        {
             let (data, [_, thread]) = (self.reference(item), self.thread());
             let data = self.pin(data);
             let block = self.ask("__kmpc_task_reduction_get_th_data", [thread, Expr::NULL, data.address()], Ty::PTR);
@@ -74,14 +87,25 @@ impl<'a> Lowering<'a> {
             let is_original = self.freeze(block.clone().binary(Op::Eq, data.address()));
             let mut packed = shaped_like(&data, block.clone().offset(HEADER_BYTES)).strides().into_iter();
             let dim = |dim: &Dim| match &dim.selection {
-                Selection::Range { first, extent, .. } => Dim::whole(first.clone(), extent.clone(), is_original.clone().select(dim.stride.clone(), packed.next().expect("one for each range"))),
+                Selection::Range { first, extent, .. } => Dim::whole(
+                    first.clone(),
+                    extent.clone(),
+                    is_original.clone().select(dim.stride.clone(), packed.next().expect("one for each range")),
+                ),
                 Selection::Fixed(index) => Dim::whole(index.clone(), 1.into(), 0.into()),
                 Selection::Vector(_) => unreachable!("the front end refuses these"),
             };
-            if data.dims.iter().any(|dim| matches!(&dim.selection, Selection::Range { step, .. } if step.as_int() != Some(1))) {
+            if data
+                .dims
+                .iter()
+                .any(|dim| matches!(&dim.selection, Selection::Range { step, .. } if step.as_int() != Some(1)))
+            {
                 self.refuse(item.span, "a section with a stride in a task reduction");
             }
-            let (dims, base) = (data.dims.iter().map(dim).collect(), is_original.clone().select(block.clone(), block.offset(HEADER_BYTES)));
+            let (dims, base) = (
+                data.dims.iter().map(dim).collect(),
+                is_original.clone().select(block.clone(), block.offset(HEADER_BYTES)),
+            );
             let own = self.pin(Reference { base, dims, origin: Origin::Unknown, ..data.clone() });
             self.bind(item.root().expect("a variable"), Binding::Direct(own));
         }

@@ -20,8 +20,10 @@ impl<'a> Lowering<'a> {
             body(this, &copies);
         });
         let vars = &self.frame.function.vars;
-        let is_own = |place: &Place| place.as_var().is_some_and(|var| vars[var].is_temporary && vars[var].buffer.is_none());
-        let item = |place: Place| hir::Item { name: "temporary".into(), address: place.address(), role: Role::Private(place) };
+        let is_own =
+            |place: &Place| place.as_var().is_some_and(|var| vars[var].is_temporary && vars[var].buffer.is_none());
+        let item =
+            |place: Place| hir::Item { name: "temporary".into(), address: place.address(), role: Role::Private(place) };
         let items = built.captured().into_iter().filter(is_own).map(item).collect();
         built.clauses.push(hir::Clause { items, ..hir::Clause::new(ClauseKind::Firstprivate, self.span) });
         self.emit_construct(built);
@@ -46,7 +48,9 @@ impl<'a> Lowering<'a> {
     pub(super) fn taskloop(&mut self, construct: &'a Construct) {
         let loops = self.loops(construct);
         let (count, last_indices) = (self.freeze(loops.count()), self.last_indices(construct, &loops.associated));
-        let mut given = |kind: ClauseKind| construct.clause(kind).map(|clause| (self.index(&clause.values[0]), clause.says("strict")));
+        let mut given = |kind: ClauseKind| {
+            construct.clause(kind).map(|clause| (self.index(&clause.values[0]), clause.says("strict")))
+        };
         let (grain, wanted) = (given(ClauseKind::Grainsize), given(ClauseKind::NumTasks));
         let tasks = match (&grain, wanted) {
             (Some((grain, true)), _) => (count.clone() + grain.clone() - 1).binary(Op::Div, grain.clone()),
@@ -58,7 +62,10 @@ impl<'a> Lowering<'a> {
         let strict_grain = grain.filter(|grain| grain.1).map(|grain| self.freeze(grain.0));
         let start_of = |task: Expr| match &strict_grain {
             Some(grain) => (task * grain.clone()).min(count.clone()),
-            None => task.clone() * count.clone().binary(Op::Div, tasks.clone()) + task.min(count.clone().binary(Op::Rem, tasks.clone())),
+            None => {
+                task.clone() * count.clone().binary(Op::Div, tasks.clone())
+                    + task.min(count.clone().binary(Op::Rem, tasks.clone()))
+            }
         };
         let mut clauses = self.kept_clauses(construct);
         clauses.iter_mut().flat_map(|clause| &mut clause.values).for_each(|value| *value = self.freeze(value.clone()));
@@ -67,7 +74,8 @@ impl<'a> Lowering<'a> {
                 let [start, end] = [task.clone(), task + 1].map(|task| this.freeze(start_of(task)));
                 this.task(construct, clauses, |this, copies| {
                     let (stamps, linear) = (this.stamps(copies), this.linear_starts(copies));
-                    let indices: Vec<Place> = loops.associated.iter().map(|found| this.bind_register(found.0.variable)).collect();
+                    let indices: Vec<Place> =
+                        loops.associated.iter().map(|found| this.bind_register(found.0.variable)).collect();
                     this.times(end.clone() - start.clone(), |this, offset| {
                         let (number, mut inner) = (start.clone() + offset, Expr::from(1));
                         for (depth, (index, bounds)) in indices.iter().zip(&loops.bounds).enumerate().rev() {
@@ -81,11 +89,17 @@ impl<'a> Lowering<'a> {
                     if !stamps.is_empty() {
                         this.refuse(construct.span, "a conditional 'lastprivate' on 'taskloop'");
                     }
-                    this.when(end.binary(Op::Eq, count.clone()), |this| this.finish_last(&loops, copies, &last_indices));
+                    this.when(end.binary(Op::Eq, count.clone()), |this| {
+                        this.finish_last(&loops, copies, &last_indices)
+                    });
                 });
             });
         };
-        if construct.clause(ClauseKind::Nogroup).is_some() { create(self) } else { self.taskgroup(construct, ClauseKind::Reduction, create) }
+        if construct.clause(ClauseKind::Nogroup).is_some() {
+            create(self)
+        } else {
+            self.taskgroup(construct, ClauseKind::Reduction, create)
+        }
     }
 
     /// The region runs on the host, in a task of its own if it may be deferred or has a thread limit.
@@ -93,7 +107,8 @@ impl<'a> Lowering<'a> {
         let has = |kind: ClauseKind| construct.clause(kind).is_some();
         let mut clauses = self.kept_clauses(construct);
         clauses.iter_mut().for_each(|clause| self.pin_clause(clause));
-        let limit = clauses.iter().find(|clause| clause.kind == ClauseKind::ThreadLimit).map(|clause| clause.values[0].clone());
+        let limit =
+            clauses.iter().find(|clause| clause.kind == ClauseKind::ThreadLimit).map(|clause| clause.values[0].clone());
         if !has(ClauseKind::Nowait) && !has(ClauseKind::Depend) && !has(ClauseKind::InReduction) && limit.is_none() {
             let built = self.enclose(Leaf::Target, clauses, &construct.body, |this| {
                 this.private_copies(construct, &privates::Operands::default(), &Storage::Automatic);
@@ -101,8 +116,10 @@ impl<'a> Lowering<'a> {
             });
             return self.emit_construct(built);
         }
-        let (mut task_clauses, clauses): (Vec<_>, Vec<_>) = clauses.into_iter().partition(|clause| clause.kind == ClauseKind::Depend);
-        task_clauses.extend((!has(ClauseKind::Nowait)).then(|| self.clause_with(ClauseKind::If, &[], vec![false.into()])));
+        let (mut task_clauses, clauses): (Vec<_>, Vec<_>) =
+            clauses.into_iter().partition(|clause| clause.kind == ClauseKind::Depend);
+        task_clauses
+            .extend((!has(ClauseKind::Nowait)).then(|| self.clause_with(ClauseKind::If, &[], vec![false.into()])));
         self.task(construct, task_clauses, |this, _| {
             if let Some(limit) = limit {
                 let [location, thread] = this.thread();

@@ -9,7 +9,12 @@ fn waits(construct: &Construct) -> bool {
 
 impl<'a> Lowering<'a> {
     /// Code after the construct changes the originals, so its closing barrier moves behind that code.
-    pub(super) fn closing_barrier(&mut self, construct: &Construct, has_code_after: bool, clauses: &mut Vec<hir::Clause>) -> bool {
+    pub(super) fn closing_barrier(
+        &mut self,
+        construct: &Construct,
+        has_code_after: bool,
+        clauses: &mut Vec<hir::Clause>,
+    ) -> bool {
         let moves = has_code_after && waits(construct);
         // A cancelled construct needs its own barrier too.
         if moves && !has_cancel(construct) {
@@ -27,7 +32,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn sections(&mut self, construct: &'a Construct) {
         let (mut clauses, copies) = (self.kept_clauses(construct), self.shared_copies(construct));
         let stamps = self.stamps(&copies);
-        let needs_barrier = self.closing_barrier(construct, copies.iter().any(|copy| copy.reducer.is_some()), &mut clauses);
+        let needs_barrier =
+            self.closing_barrier(construct, copies.iter().any(|copy| copy.reducer.is_some()), &mut clauses);
         self.with_task_modifier(construct, &copies, |this| {
             this.inside(Leaf::Sections, clauses, |this| {
                 for (number, section) in construct.body.iter().enumerate() {
@@ -40,6 +46,7 @@ impl<'a> Lowering<'a> {
                 }
             });
         });
+        self.forget_cancellation(construct);
         self.combine_reductions(&copies);
         self.copy_out_latest(&stamps, true);
         if needs_barrier {
@@ -91,7 +98,10 @@ impl<'a> Lowering<'a> {
                 if self.frame.block.len() > start {
                     self.barrier();
                 }
-                built.locals.retain(|var| !setup.iter().any(|statement| statement.targets()[0].as_var() == Some(*var)) || !self.frame.omp.claimed.remove(var));
+                built.locals.retain(|var| {
+                    !setup.iter().any(|statement| statement.targets()[0].as_var() == Some(*var))
+                        || !self.frame.omp.claimed.remove(var)
+                });
                 (built.leaf, built.body) = (Leaf::Do, vec![nest]);
             }
             self.emit_construct(built);
