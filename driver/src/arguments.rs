@@ -53,6 +53,12 @@ pub struct Arguments {
     /// Generate code for this processor, or for 'native'
     #[arg(long, value_name = "CPU", default_value = "x86-64", value_parser = processor)]
     pub march: Processor,
+    /// Size tiles for a first-level data cache of this many KiB
+    #[arg(long, value_name = "KIB", value_parser = clap::value_parser!(u64).range(1..=1 << 20))]
+    pub fl1_cache_size: Option<u64>,
+    /// Size tiles for a second-level cache of this many KiB
+    #[arg(long, value_name = "KIB", value_parser = clap::value_parser!(u64).range(1..=1 << 20))]
+    pub fl2_cache_size: Option<u64>,
     /// Keep the loops as they are written
     #[arg(long)]
     pub fno_polyhedral: bool,

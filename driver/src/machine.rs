@@ -1,6 +1,6 @@
 //! What the loop optimiser needs to know of the processor.
 
-use crate::arguments::Processor;
+use crate::arguments::Arguments;
 use fortile_polyhedral::Machine;
 
 /// For a processor that is named, and not at hand.
@@ -13,10 +13,12 @@ fn cache_bytes(index: u32) -> Option<u64> {
     Some(size.trim().strip_suffix('K')?.parse::<u64>().ok()? << 10)
 }
 
-pub fn describe(processor: &Processor) -> Machine {
+pub fn describe(arguments: &Arguments) -> Machine {
+    let processor = &arguments.march;
     let vector_bytes = processor.target.vector_bytes;
-    let [l1_bytes, l2_bytes] = [(0, USUAL_L1_BYTES), (2, USUAL_L2_BYTES)]
-        .map(|(index, usual)| processor.is_native.then(|| cache_bytes(index)).flatten().unwrap_or(usual));
+    let found = |index| processor.is_native.then(|| cache_bytes(index)).flatten();
+    let l1_bytes = arguments.fl1_cache_size.map(|kib| kib << 10).or_else(|| found(0)).unwrap_or(USUAL_L1_BYTES);
+    let l2_bytes = arguments.fl2_cache_size.map(|kib| kib << 10).or_else(|| found(2)).unwrap_or(USUAL_L2_BYTES);
     Machine {
         vector_bytes,
         vector_registers: if vector_bytes == 64 { 32 } else { 16 },

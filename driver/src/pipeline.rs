@@ -139,7 +139,7 @@ impl<'a> Job<'a> {
     fn optimise(&mut self, module: &mut hir::Module) {
         let arguments = self.arguments;
         let options = fortile_polyhedral::Options {
-            machine: machine::describe(&arguments.march),
+            machine: machine::describe(arguments),
             fast_math: arguments.fast_math(),
         };
         for nest in fortile_polyhedral::optimise(module, &options) {

@@ -171,6 +171,13 @@ impl Planner<'_, '_> {
         Level::serial(statements, |_| Coordinate::tile(value.clone(), size))
     }
 
+    /// How many of the statement's numbers fill one of `parts` parts of the first cache, as a power of two.
+    fn strip(&self, statement: usize, parts: i64) -> i64 {
+        1 << (self.options.machine.l1_bytes as i64 / parts / cost::widest_bytes(&self.model.statements[statement]))
+            .clamp(4, 1 << 12)
+            .ilog2()
+    }
+
     /// The run-time test that a loop is long enough, unless it is known not to be.
     fn runs_at_least(&self, statement: usize, depth: usize, count: i64) -> Option<Expr> {
         at_least(self.model.extent(statement, depth), count)

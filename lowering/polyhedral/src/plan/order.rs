@@ -9,10 +9,6 @@ use std::cmp::Reverse;
 
 /// A shorter loop is not worth having innermost, and is unrolled where it stands.
 pub const SHORTEST_INNER_LOOP: i64 = 8;
-/// The length of the array that a scalar becomes when its loop moves inward.
-const EXPANDED_LENGTH: i64 = 2048;
-/// A transposed access uses each line that it fetches before the tile ends.
-const TRANSPOSED_TILE: [i64; 2] = [64, 64];
 
 impl Planner<'_, '_> {
     pub(super) fn reorder(&mut self, nest: &[usize], depth: usize) -> Option<Plan> {
@@ -54,12 +50,7 @@ impl Planner<'_, '_> {
         if let Some(across) = across {
             let area = model.extent(focus, inner) * model.extent(focus, across);
             pays_if.push(at_least(area, self.options.machine.l2_bytes as i64 / 4 / cost::widest_bytes(statement))?);
-            tiles.extend(
-                [across, inner]
-                    .into_iter()
-                    .zip(TRANSPOSED_TILE)
-                    .map(|(axis, size)| self.tile_level(&[focus], axis, size)),
-            );
+            tiles.extend([across, inner].map(|axis| self.tile_level(&[focus], axis, self.strip(focus, 64))));
             changes.push(Change::Tiled);
         }
         let as_written: Vec<_> = (depth..=last).filter(|&axis| axis != inner && Some(axis) != across).collect();
@@ -87,9 +78,10 @@ impl Planner<'_, '_> {
             }
             proposals.extend((!proposals.contains(&plain)).then_some(plain));
         }
+        let expanded_length = self.strip(focus, 2);
         proposals.into_iter().find_map(|recipe| {
             let plan = Plan::new(recipe, changes.clone(), pays_if.clone());
-            self.isolate(nest, depth, focus, plan, |owner| if owner == inner { EXPANDED_LENGTH } else { 1 })
+            self.isolate(nest, depth, focus, plan, |owner| if owner == inner { expanded_length } else { 1 })
         })
     }
 }

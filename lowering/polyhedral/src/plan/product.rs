@@ -8,12 +8,11 @@ use crate::model::affine::{Bound, Linear};
 use crate::recipe::{Axes, Coordinate, Execution, Level, LoopType, Recipe, Work};
 use fortile_hir::{Expr, Place, StmtKind};
 
-/// Each size is a multiple of every register tile's. Operands are packed again for each tile, so tiles are large.
-const EXPANDED_ROWS: i64 = 480;
-const EXPANDED_COLUMNS: i64 = 384;
+/// A multiple of the height and the width of the usual register tiles.
+const GRAIN: i64 = 48;
 /// The steps of a factorisation whose updates are gathered into one product.
 const PANEL: i64 = 48;
-const COLUMNS_PER_TASK: i64 = 192;
+
 /// Below this many points, packing costs more than it saves.
 const LEAST_VOLUME: i64 = 24 * 24 * 24;
 
@@ -25,11 +24,15 @@ impl Planner<'_, '_> {
             let kernel = Recipe::Work(Work { statement, only: Vec::new(), product: Some(axes) });
             let recipe = kernel.within(batches.map(|batch| Level::of_depth(&[statement], batch)));
             let plan = Plan::new(recipe, Vec::new(), self.is_worth_packing(statement, axes)?);
-            self.isolate(nest, depth, statement, plan, |owner| match owner {
-                _ if owner == axes.row => EXPANDED_ROWS,
-                _ if owner == axes.column => EXPANDED_COLUMNS,
-                _ => 1,
-            })
+            // Operands are packed again for each tile of expanded sums, so those tiles are large.
+            let side = self.square_side(2 * self.options.machine.l2_bytes);
+            self.isolate(
+                nest,
+                depth,
+                statement,
+                plan,
+                |owner| if [axes.row, axes.column].contains(&owner) { side } else { 1 },
+            )
         })
     }
 
@@ -62,13 +65,14 @@ impl Planner<'_, '_> {
             only,
             product: Some(axes),
         })]));
-        let tasks = self.tile_level(&[statement], axes.column, COLUMNS_PER_TASK).run(execution);
+        let task_columns = self.square_side(self.options.machine.l2_bytes / 3);
+        let tasks = self.tile_level(&[statement], axes.column, task_columns).run(execution);
         let recipe = Recipe::sequence([panel, rest.within([tasks])]).within([self.tile_level(nest, depth, PANEL)]);
         let mut pays_if = self.is_worth_packing(statement, axes)?;
         pays_if.push(self.runs_at_least(statement, axes.row, 2 * PANEL)?);
         let changes = vec![Change::Blocked { sequential: self.model.loop_of(statement, depth).name.clone() }];
         let parallelism =
-            Some(self.model.extent(statement, axes.column).binary(fortile_hir::Op::Div, (COLUMNS_PER_TASK / 4).into()));
+            Some(self.model.extent(statement, axes.column).binary(fortile_hir::Op::Div, (task_columns / 4).into()));
         self.is_legal(&recipe).then_some(Plan { recipe, changes, pays_if, parallelism })
     }
 
@@ -80,6 +84,11 @@ impl Planner<'_, '_> {
         let at_first_step = lower.clone() - counted.clone() * slope;
         let panels_before = Coordinate::tile(counted, PANEL).times(-slope * PANEL);
         Some(panels_before.plus(Linear::iterator(axis) - at_first_step - slope * (PANEL - 1)))
+    }
+
+    /// Of a square of double-precision numbers that takes about this many bytes.
+    fn square_side(&self, bytes: u64) -> i64 {
+        ((bytes as i64 / 8).isqrt() / GRAIN).clamp(1, 16) * GRAIN
     }
 
     fn is_worth_packing(&self, statement: usize, Axes { row, column, sum }: Axes) -> Option<Vec<Expr>> {

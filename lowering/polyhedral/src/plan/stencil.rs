@@ -13,9 +13,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// The most that a tile may slide along one dimension in a step.
 const STEEPEST_SKEW: i64 = 8;
-/// Rows of this length amortise the start and end of a vector loop, and keep the prefetcher running.
-const ROW_BYTES: i64 = 4096;
-const FUSED_BYTES: i64 = 2048;
 
 /// For each statement, where an instance lies along one dimension of the arrays.
 type Positions = BTreeMap<usize, Linear>;
@@ -33,7 +30,8 @@ impl Planner<'_, '_> {
             return None;
         }
         let (widest, point_bytes) = (self.deepest(nest), self.bytes_per_point(nest, depth + 1));
-        let row = ROW_BYTES / cost::widest_bytes(&self.model.statements[widest]);
+        // Long rows amortise the start and end of a vector loop, and keep the prefetcher running.
+        let row = self.strip(widest, 8);
         let (l1, l2) = (self.options.machine.l1_bytes as i64, self.options.machine.l2_bytes as i64);
         let power_of_two = |count: i64| 1 << count.max(4).ilog2();
         let (steps, sizes, least_bytes) = match space.len() {
@@ -82,7 +80,7 @@ impl Planner<'_, '_> {
         let widest = self.deepest(nests);
         let separately: i64 = nests.iter().map(|&statement| self.bytes_per_point(&[statement], 0)).sum();
         let point_bytes = Some(self.bytes_per_point(nests, 0)).filter(|together| 4 * together <= 3 * separately)?;
-        let size = if space.len() == 1 { FUSED_BYTES / cost::widest_bytes(&self.model.statements[widest]) } else { 1 };
+        let size = if space.len() == 1 { self.strip(widest, 16) } else { 1 };
         let pays_if = vec![at_least(self.points(widest, 0), 4 * self.options.machine.l2_bytes as i64 / point_bytes)?];
         let shifted = self.skew(&space[0], 0, false)?;
         let strips = Level::serial(nests, |statement| Coordinate::tile(shifted[&statement].clone(), size));
