@@ -1,0 +1,115 @@
+//! Compiles random loop nests with and without the optimiser, and demands the same bits from both.
+//!
+//! `FORTILE_NESTS` sets how many nests are tried, and `FORTILE_SEED` the number of the first. A nest depends on its
+//! number alone.
+
+mod families;
+mod nest;
+mod program;
+mod wild;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::Command;
+
+const QUICK_RUN: u64 = 120;
+const NESTS_PER_FILE: u64 = 20;
+/// A run that does not reach each of these has stopped testing it.
+const TRANSFORMATIONS: [&str; 12] = [
+    "walked by rows",
+    "contiguous arrays",
+    "distributed",
+    "fused",
+    "expanded",
+    "innermost loop",
+    "tiled in time",
+    "blocked across",
+    "wavefront",
+    "packed product",
+    "vectorised by",
+    "jammed by",
+];
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().expect("a number"))
+}
+
+/// Returns standard output and standard error.
+fn run(command: &mut Command) -> Result<(String, String), String> {
+    let output = command.output().map_err(|error| error.to_string())?;
+    let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    if output.status.success() { Ok((out, errors)) } else { Err(format!("{command:?}: {}\n{errors}", output.status)) }
+}
+
+fn fortile(folder: &Path, flags: &str) -> Result<String, String> {
+    Ok(run(Command::new(env!("CARGO_BIN_EXE_fortile")).current_dir(folder).args(flags.split_whitespace()))?.1)
+}
+
+/// Small caches make small tiles, so that most files cross many of their edges.
+fn flags(file: u64) -> String {
+    let processor = match file % 3 {
+        1 if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") => "x86-64-v3",
+        2 => "x86-64",
+        _ => "native",
+    };
+    let caches = [
+        "-fl1-cache-size=1 -fl2-cache-size=1",
+        "-fl1-cache-size=2 -fl2-cache-size=8",
+        "-fl1-cache-size=1 -fl2-cache-size=2",
+        "",
+    ];
+    format!("-O2 -march={processor} {}", caches[(file % 4) as usize])
+}
+
+/// Returns the optimiser's remarks.
+fn compare(folder: &Path, numbers: std::ops::Range<u64>, flags: &str) -> Result<String, String> {
+    let nests: Vec<_> = numbers.map(nest::generate).collect();
+    std::fs::write(folder.join("nests.f90"), program::source(&nests)).expect("a writable folder");
+    fortile(folder, "-O0 -fopenmp nests.f90 trials.o -o plain")?;
+    let remarks = fortile(folder, &format!("{flags} -fopenmp -Rpass=polyhedral nests.f90 trials.o -o optimised"))?;
+    let results = |name: &str, threads: u32| {
+        run(Command::new(folder.join(name))
+            .env("OMP_NUM_THREADS", threads.to_string())
+            .env("OMP_WAIT_POLICY", "passive"))
+        .map(|output| output.0)
+    };
+    let expected = results("plain", 1)?;
+    assert_eq!(expected.lines().count(), nests.iter().map(|nest| nest.extents.len()).sum::<usize>());
+    for threads in 1..=3 {
+        let found = results("optimised", threads)?;
+        if found != expected {
+            let wrong = expected.lines().zip(found.lines()).filter(|(one, other)| one != other);
+            let wrong: BTreeSet<_> = wrong.filter_map(|(line, _)| line.split_whitespace().next()).collect();
+            return Err(format!("nests {wrong:?} differ on {threads} threads with {flags}"));
+        }
+    }
+    Ok(remarks)
+}
+
+#[test]
+fn optimised_nests_give_the_same_bits() {
+    let (first, count) = (setting("FORTILE_SEED", 0), setting("FORTILE_NESTS", QUICK_RUN));
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    std::fs::write(folder.path().join("trials.f90"), program::trials()).expect("a writable folder");
+    fortile(folder.path(), "-O2 -fno-polyhedral -c trials.f90").unwrap();
+    let (mut seen, mut failures) = (TRANSFORMATIONS.map(|_| 0), Vec::new());
+    for start in (first..first + count).step_by(NESTS_PER_FILE as usize) {
+        match compare(folder.path(), start..(start + NESTS_PER_FILE).min(first + count), &flags(start / NESTS_PER_FILE))
+        {
+            Ok(remarks) => {
+                seen.iter_mut().zip(TRANSFORMATIONS).for_each(|(seen, words)| *seen += remarks.matches(words).count())
+            }
+            Err(failure) => {
+                let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("nests_{start}.f90"));
+                let source = std::fs::read_to_string(folder.path().join("nests.f90")).expect("it was just written");
+                std::fs::write(&kept, program::trials() + &source).expect("a writable folder");
+                eprintln!("{failure}; see {}", kept.display());
+                failures.push(start);
+            }
+        }
+    }
+    let tally: Vec<_> = TRANSFORMATIONS.iter().zip(seen).collect();
+    eprintln!("{count} nests from {first}: {tally:?}");
+    assert!(failures.is_empty(), "the files that start at nests {failures:?} fail");
+    assert!(count < QUICK_RUN || !seen.contains(&0), "a transformation was never made");
+}
