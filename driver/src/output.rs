@@ -9,7 +9,9 @@ use std::path::Path;
 /// With no path, to standard output.
 pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result<(), Diagnostic> {
     let Some(path) = path else {
-        return std::io::stdout().write_all(bytes).map_err(|error| problem(format!("cannot write the output: {error}")));
+        return std::io::stdout()
+            .write_all(bytes)
+            .map_err(|error| problem(format!("cannot write the output: {error}")));
     };
     let replace = || {
         // A device such as /dev/null must stay what it is.

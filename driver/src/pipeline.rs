@@ -138,10 +138,8 @@ impl<'a> Job<'a> {
 
     fn optimise(&mut self, module: &mut hir::Module) {
         let arguments = self.arguments;
-        let options = fortile_polyhedral::Options {
-            machine: machine::describe(arguments),
-            fast_math: arguments.fast_math(),
-        };
+        let options =
+            fortile_polyhedral::Options { machine: machine::describe(arguments), fast_math: arguments.fast_math() };
         for nest in fortile_polyhedral::optimise(module, &options) {
             let is_asked =
                 if nest.outcome.is_transformed() { &arguments.report_passed } else { &arguments.report_missed }

@@ -402,7 +402,7 @@ impl Analyser<'_> {
             match attribute.name.text.as_str() {
                 "bind" => (is_sequence, is_bind_c) = (true, true),
                 word @ ("private" | "public") => {
-                    drop(self.current().privacy.insert(name.text.clone(), word == "private"))
+                    self.current().privacy.insert(name.text.clone(), word == "private");
                 }
                 "extends" | "abstract" => return unsupported(attribute.name.span, "type extension"),
                 _ => return fail(attribute.name.span, "unknown attribute of a type"),

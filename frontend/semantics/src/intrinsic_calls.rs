@@ -88,9 +88,8 @@ impl Analyser<'_> {
             _ => return Ok(()),
         };
         for arg in args[positions].iter().flatten() {
-            if !self.program.entity(arg).is_some_and(|symbol| symbol.has(attrs))
-                && !(arg.is_null() && attrs == Attrs::POINTER)
-            {
+            let is_null_pointer = arg.is_null() && attrs == Attrs::POINTER;
+            if !is_null_pointer && !self.program.entity(arg).is_some_and(|symbol| symbol.has(attrs)) {
                 return fail(arg.span, format!("'{}' needs {what} here", intrinsic.name()));
             }
         }

@@ -326,7 +326,10 @@ impl Analyser<'_> {
                         return unsupported(word.span, "a local copy of a pointer or an assumed-shape array");
                     }
                     _ => {
-                        return fail(word.span, "expected 'local', 'local_init', 'shared', 'reduce' or 'default(none)'");
+                        return fail(
+                            word.span,
+                            "expected 'local', 'local_init', 'shared', 'reduce' or 'default(none)'",
+                        );
                     }
                 }
                 let local = self.statement_entity(&name?)?;

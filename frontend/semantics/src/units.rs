@@ -354,7 +354,7 @@ impl Analyser<'_> {
                 }
                 Class::Type(_) => same_name_type = Some(earlier),
                 Class::Procedure(_) if local.is_some() => {
-                    drop(self.current().hidden.insert(name.text.clone(), earlier))
+                    self.current().hidden.insert(name.text.clone(), earlier);
                 }
                 Class::Intrinsic(_) => {}
                 _ if local.is_some() => return Err(self.redeclared(name, earlier)),

@@ -1,6 +1,6 @@
 //! Brings MLIR's diagnostics back to the Fortran source.
 
-use fortile_source::{Diagnostic, Severity, SourceMap, Span};
+use fortile_source::{Diagnostic, Severity, SourceMap};
 use melior::Context;
 use melior::diagnostic::DiagnosticSeverity;
 use melior::ir::Location;
@@ -13,8 +13,10 @@ struct Message {
     text: String,
 }
 
-/// Each with its notes after it.
-pub struct Reports(Rc<RefCell<Vec<(Severity, Vec<Message>)>>>);
+/// A message with its notes after it.
+type Report = (Severity, Vec<Message>);
+
+pub struct Reports(Rc<RefCell<Vec<Report>>>);
 
 fn position(location: Location) -> Option<(String, usize, usize)> {
     let file = location.is_file_line_col_range().then(|| location.file_line_col_range_filename())?;
@@ -56,7 +58,7 @@ impl Reports {
                 .position
                 .as_ref()
                 .and_then(|(file, line, column)| sources.span_at(file.as_ref(), *line, *column))
-                .unwrap_or(Span::default())
+                .unwrap_or_default()
         };
         let convert = |(severity, messages): (Severity, Vec<Message>)| {
             let first = Diagnostic::new(severity, span(&messages[0]), &messages[0].text);

@@ -206,8 +206,8 @@ impl Unit {
 
     /// Follows one of LLVM's lists.
     fn list<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T) -> Vec<*mut T> {
-        // SAFETY: `next` is called only on live members.
         std::iter::successors(Some(first).filter(|first| !first.is_null()), |&member| {
+            // SAFETY: `next` is called only on live members.
             Some(unsafe { next(member) }).filter(|next| !next.is_null())
         })
         .collect()

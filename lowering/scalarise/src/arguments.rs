@@ -8,7 +8,7 @@ pub enum Actual<'a> {
     Absent,
     Written(&'a sema::Expr),
     /// One element for an elemental procedure, with the condition on which it is present.
-    Element(Reference, Option<Expr>),
+    Element(Box<Reference>, Option<Expr>),
 }
 
 impl<'a> Lowering<'a> {
@@ -22,10 +22,11 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn has_hidden_length(&self, dummy: &Symbol) -> bool {
+        let is_array_result = dummy.has(Attrs::RESULT) && dummy.shape.rank() > 0;
         dummy.data_type() == Type::Character
             && !dummy.has_descriptor()
             && !self.is_passed_in_register(dummy)
-            && !(dummy.has(Attrs::RESULT) && dummy.shape.rank() > 0)
+            && !is_array_result
     }
 
     pub fn word_type(&self, dummy: &Symbol) -> Ty {
@@ -67,7 +68,7 @@ impl<'a> Lowering<'a> {
                 let (is_variable, data) = (this.program.is_variable(expr), this.reference(expr));
                 this.pass_data(data, is_variable, dummy, is_pure)
             }
-            (Actual::Element(data, _), _) => this.pass_data(data.clone(), true, dummy, is_pure),
+            (Actual::Element(data, _), _) => this.pass_data((**data).clone(), true, dummy, is_pure),
             (Actual::Absent, _) => unreachable!("handled above"),
         });
         Passed {

@@ -5,6 +5,9 @@ use crate::variables::Passed;
 use crate::*;
 use sema::Call;
 
+/// An argument of an elemental call, with the condition on which it is present.
+type Operand<'a> = (Array<'a>, Option<Expr>);
+
 impl<'a> Lowering<'a> {
     pub fn returns_in_memory(&self, result: &Symbol, is_c: bool) -> bool {
         let is_word = result.data_type().is_plain()
@@ -46,11 +49,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// With `are_stored`, expressions are evaluated before any call, which may change what they read.
-    fn elemental_arguments(
-        &mut self,
-        call: &'a Call,
-        are_stored: bool,
-    ) -> (Vec<Expr>, Vec<Option<(Array<'a>, Option<Expr>)>>) {
+    fn elemental_arguments(&mut self, call: &'a Call, are_stored: bool) -> (Vec<Expr>, Vec<Option<Operand<'a>>>) {
         let (mut shapes, mut arrays) = (Vec::new(), Vec::new());
         for (arg, &dummy) in
             call.args.iter().zip(&call.signature.as_ref().expect("an elemental procedure has an interface").dummies)
@@ -73,7 +72,7 @@ impl<'a> Lowering<'a> {
                 let scalar = self.broadcast(value, array.ty);
                 self.materialise(&scalar)
             });
-            Actual::Element(data, presence.clone())
+            Actual::Element(Box::new(data), presence.clone())
         };
         arrays.iter().map(|array| array.as_ref().map_or(Actual::Absent, &mut element)).collect()
     }

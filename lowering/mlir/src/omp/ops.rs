@@ -93,6 +93,9 @@ pub fn has_segment_sizes(op: &str) -> bool {
     layout(op).len() > 1 && op != "omp.loop_nest"
 }
 
+/// Fills a region, given its own variables, each with its slot if it has one yet.
+type Body<'f, 'c, 'm> = dyn FnMut(&mut Emitter<'c, 'm>, Vec<(VarId, Option<Value<'c>>)>) + 'f;
+
 /// What the clauses of one construct come to.
 #[derive(Default)]
 pub struct Operands<'c, 'm> {
@@ -125,12 +128,7 @@ impl<'c> Operands<'c, '_> {
 
 impl<'c, 'm> Emitter<'c, 'm> {
     /// Builds an op, and its region if there is a `body`, which is told where its private variables are.
-    pub(super) fn build(
-        &mut self,
-        op: &str,
-        operands: &Operands<'c, 'm>,
-        body: Option<&mut dyn FnMut(&mut Self, Vec<(VarId, Option<Value<'c>>)>)>,
-    ) {
+    pub(super) fn build(&mut self, op: &str, operands: &Operands<'c, 'm>, body: Option<&mut Body<'_, 'c, 'm>>) {
         let of = |segment: Segment| operands.values.iter().filter(move |value| value.0 == segment);
         let ordered: Vec<_> = layout(op).iter().flat_map(|&segment| of(segment)).collect();
         assert_eq!(ordered.len(), operands.values.len(), "{op} has a segment for each operand");
