@@ -1,0 +1,39 @@
+# Where `setup` puts the tools that Debian lacks.
+tools := env("XDG_CACHE_HOME", home_directory() / ".cache") / "fortile"
+llvm := env("LLVM_SYS_221_PREFIX", "/usr/lib/llvm-22")
+
+export FORTILE_TOOLS := tools
+
+# Run every test
+test: && (lit "tests" "fixtures")
+    cargo test --locked --workspace
+
+# Run the lit tests or fixtures under these paths
+lit +paths:
+    cargo build --locked
+    {{llvm}}/bin/lit --succinct --verbose --show-unsupported {{paths}}
+
+# Check formatting, lints and types
+lint:
+    cargo fmt --check
+    cargo clippy --locked --all-targets -- -D warnings
+    {{tools}}/python/bin/ruff check
+    {{tools}}/python/bin/ruff format --check
+    git ls-files '*.py' ':!tests' ':!fixtures' | xargs -r {{tools}}/python/bin/mypy --strict
+
+# Build target/release/fortile
+build:
+    cargo build --locked --release
+
+# Compile and run an example
+example: build
+    target/release/fortile -O3 -march=native -fopenmp -J target examples/heat.f90 -o target/heat
+    target/heat
+
+# Time the kernels beside flang and gfortran
+bench *options: build
+    python3 bench/run.py --fortile target/release/fortile {{options}}
+
+# Compare this many random loop nests with and without the optimiser
+fuzz-nests count="10000":
+    FORTILE_NESTS={{count}} cargo test --locked --release -p fortile --test random_nests -- --nocapture

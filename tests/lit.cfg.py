@@ -1,0 +1,12 @@
+import os
+import site
+
+import lit.formats
+
+site.addsitedir(os.path.dirname(__file__))
+import toolchain  # noqa: E402
+
+toolchain.configure(config, lit_config, "tests")
+# Each test starts in an empty folder of its own, where its module files go.
+config.test_format = lit.formats.ShTest(preamble_commands=["rm -rf %t.dir && mkdir %t.dir && cd %t.dir"])
+config.substitutions.append(("%fortile", toolchain.FORTILE))
