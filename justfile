@@ -2,8 +2,6 @@
 tools := env("XDG_CACHE_HOME", home_directory() / ".cache") / "fortile"
 llvm := env("LLVM_SYS_221_PREFIX", "/usr/lib/llvm-22")
 
-export FORTILE_TOOLS := tools
-
 # Run every test
 test: && (lit "tests" "fixtures")
     cargo test --locked --workspace

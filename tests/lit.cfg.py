@@ -4,7 +4,7 @@ import site
 import lit.formats
 
 site.addsitedir(os.path.dirname(__file__))
-import toolchain  # noqa: E402
+import toolchain
 
 toolchain.configure(config, lit_config, "tests")
 # Each test starts in an empty folder of its own, where its module files go.

@@ -190,6 +190,8 @@ pub struct Allocate {
     /// `source=` or `mold=`.
     pub model: Option<Expr>,
     pub copies_model: bool,
+    /// The OpenMP allocator and the alignment of each object, if a directive gives any.
+    pub allocators: Vec<Option<[Expr; 2]>>,
     pub status: Status,
 }
 

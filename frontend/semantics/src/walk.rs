@@ -96,7 +96,10 @@ impl Stmt {
                     .iter()
                     .flat_map(|(object, bounds)| bounds.iter().flat_map(|(a, b)| [a, b]).chain([object]));
                 let options = [&allocate.length, &allocate.model, &allocate.status.code, &allocate.status.message];
-                objects.chain(options.into_iter().flatten()).collect()
+                objects
+                    .chain(options.into_iter().flatten())
+                    .chain(allocate.allocators.iter().flatten().flatten())
+                    .collect()
             }
             Deallocate(objects, status) => objects.iter().chain(&status.code).chain(&status.message).collect(),
             Io(io) => {

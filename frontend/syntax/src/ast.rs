@@ -101,6 +101,14 @@ impl Expr {
         }
     }
 
+    /// The name that a designator starts with.
+    pub fn root_name(&self) -> Option<String> {
+        match &self.kind {
+            ExprKind::Apply(base, _) | ExprKind::Component(base, _) => base.root_name(),
+            _ => self.as_name().map(|name| name.text),
+        }
+    }
+
     /// The name and arguments of `name(arguments)`.
     pub fn as_call(&self) -> Option<(Name, &[Arg])> {
         match &self.kind {

@@ -41,6 +41,7 @@ impl Builder<'_> {
             }
         };
         self.depth -= 1;
+        let stmt = under_allocate_directives(stmt, block);
         block.push(stmt);
         block.extend(after);
         true
@@ -177,4 +178,24 @@ impl Builder<'_> {
 fn takes_second_statement(directive: &Directive, body: &[Stmt]) -> bool {
     let captures_in_else = matches!(body, [Stmt { kind: StmtKind::If(branches), .. }] if branches.len() == 2);
     directive.has(ClauseKind::Capture) && !captures_in_else
+}
+
+/// `allocate` directives are declarations, unless they are about the objects of an allocate statement that follows.
+fn under_allocate_directives(mut stmt: Stmt, earlier: &mut Vec<Stmt>) -> Stmt {
+    let StmtKind::Allocate(_, objects) = &stmt.kind else { return stmt };
+    let roots: Vec<String> = objects.iter().filter_map(|object| object.expr()?.root_name()).collect();
+    while let Some(Stmt { kind: StmtKind::Declaration(declaration), span, .. }) = earlier.last()
+        && let Declaration::Directive(directive) = &**declaration
+        && directive.leaves == [Leaf::Allocate]
+        && directive
+            .argument
+            .iter()
+            .flatten()
+            .all(|item| item.expr().and_then(Expr::root_name).is_some_and(|root| roots.contains(&root)))
+    {
+        let (label, span) = (stmt.label.take(), *span);
+        stmt = Stmt { label, name: None, kind: StmtKind::Omp(Box::new(directive.clone()), vec![stmt]), span };
+        earlier.pop();
+    }
+    stmt
 }

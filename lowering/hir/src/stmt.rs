@@ -182,11 +182,6 @@ impl Clause {
     pub fn says(&self, word: &str) -> bool {
         self.words.iter().any(|known| known == word)
     }
-
-    /// Whether it is a `depend` clause whose items do not name every address that it stands for.
-    pub fn is_unlisted_dependence(&self) -> bool {
-        self.kind == ClauseKind::Depend && ["depobj", "iterator", "omp_all_memory"].iter().any(|word| self.says(word))
-    }
 }
 
 impl Item {

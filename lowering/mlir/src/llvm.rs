@@ -141,6 +141,7 @@ pub fn generate(
     let has_far_data = program.globals.values().map(|global| global.size).sum::<u64>() > MOST_NEAR_DATA;
     let unit = Unit::translate(module, options, has_far_data).ok_or(None)?;
     unit.prepare(options);
+    unit.mark_detachable_tasks();
     let failed = |message: String| {
         Some(Diagnostic::error(
             Span::default(),
@@ -265,6 +266,24 @@ impl Unit {
                         LLVMInsertIntoBuilder(builder, instruction);
                     }
                 }
+            }
+            LLVMDisposeBuilder(builder);
+        }
+    }
+
+    /// LLVM makes a task's event, but leaves out the flag without which libomp does not wait for it.
+    fn mark_detachable_tasks(&self) {
+        const DETACHABLE: u64 = 0x40;
+        let Some(make_event) = self.named("__kmpc_task_allow_completion_event") else { return };
+        // SAFETY: the last argument of each call is the call that allocates the task, whose third is the flags.
+        unsafe {
+            let builder = LLVMCreateBuilderInContext(self.context);
+            for used in Self::list(LLVMGetFirstUse(make_event), LLVMGetNextUse) {
+                let allocation = LLVMGetOperand(LLVMGetUser(used), 2);
+                let flags = LLVMGetOperand(allocation, 2);
+                LLVMPositionBuilderBefore(builder, allocation);
+                let detachable = LLVMConstInt(LLVMTypeOf(flags), DETACHABLE, 0);
+                LLVMSetOperand(allocation, 2, LLVMBuildOr(builder, flags, detachable, c"".as_ptr()));
             }
             LLVMDisposeBuilder(builder);
         }

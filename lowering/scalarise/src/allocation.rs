@@ -33,7 +33,12 @@ impl<'a> Lowering<'a> {
             true => Array::of(self.reference(model)),
             false => self.array(model),
         });
-        for (object, written) in &statement.objects {
+        for (position, (object, written)) in statement.objects.iter().enumerate() {
+            let allocator = statement
+                .allocators
+                .get(position)
+                .and_then(Option::as_ref)
+                .map(|given| given.each_ref().map(|part| self.index(part)));
             let (slot, name) = (self.slot(object), self.program.describe(object));
             let mut bounds: Vec<(Expr, Expr)> = Vec::new();
             for (lower, upper) in written {
@@ -56,7 +61,7 @@ impl<'a> Lowering<'a> {
                 slot.is_set().and(slot.is_allocatable().into()),
                 |this| this.report(&statement.status, ALREADY_ALLOCATED, &format!("'{name}' is already allocated")),
                 |this| {
-                    let base = this.memory_for(&layout, !slot.is_allocatable());
+                    let base = this.memory_for(&layout, !slot.is_allocatable(), allocator);
                     let give = |this: &mut Self| {
                         this.point(&slot, Reference { base: base.clone(), ..layout });
                         match model.as_ref().filter(|_| statement.copies_model) {
@@ -73,7 +78,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// Null if there is not enough.
-    fn memory_for(&mut self, layout: &Reference, is_pointer: bool) -> Expr {
+    fn memory_for(&mut self, layout: &Reference, is_pointer: bool, allocator: Option<[Expr; 2]>) -> Expr {
+        let take = |this: &mut Self, bytes: Expr| match &allocator {
+            Some(allocator) => this.memory_like(allocator, bytes),
+            None => this.try_malloc(bytes),
+        };
         let estimate = layout
             .extents()
             .into_iter()
@@ -81,11 +90,11 @@ impl<'a> Lowering<'a> {
         let fits = estimate.binary(Op::Lt, Expr::real(LARGEST_OBJECT, Ty::F64));
         let mut memory = self.or_zero(Some(fits), |this| {
             if !is_pointer {
-                return vec![this.try_malloc(layout.bytes())];
+                return vec![take(this, layout.bytes())];
             }
             // LLVM's runtime frees a pointer's target only if the inverse of its address follows it.
             let padded = this.freeze((layout.bytes() + 7).and((-8).into()));
-            let memory = this.try_malloc(padded.clone() + 8);
+            let memory = take(this, padded.clone() + 8);
             let footer = Place::at(memory.clone().offset(padded), Ty::I64, Origin::Unknown);
             this.when(memory.clone().is_nonzero(), |this| this.set(&footer, !memory.clone().convert(Ty::I64)));
             vec![memory]

@@ -18,6 +18,13 @@ impl Analyser<'_> {
     pub(super) fn atomic(&mut self, construct: &mut Construct, written: &[ast::Stmt]) -> Fallible {
         let (body, span) = (self.block(written), construct.span);
         let has = |kind: ClauseKind| construct.clause(kind).is_some();
+        // A descriptor is too wide for an atomic instruction.
+        if matches!(&body[..], [Stmt { kind: StmtKind::PointerAssign(..), .. }])
+            && (has(ClauseKind::Read) || has(ClauseKind::Write))
+        {
+            *construct = Construct { name: Some(".atomic".into()), body, ..Construct::new(Leaf::Critical, span) };
+            return Ok(());
+        }
         let Some(target) =
             self.atomic_target(&body, has(ClauseKind::Read), has(ClauseKind::Capture), has(ClauseKind::Compare))
         else {

@@ -59,7 +59,7 @@ fn form(kind: ClauseKind) -> (&'static str, Argument) {
     }
 }
 
-fn expression(item: &Item) -> Fallible<&ast::Expr> {
+pub(super) fn expression(item: &Item) -> Fallible<&ast::Expr> {
     item.expr().map_or_else(|| fail(item.span, "expected an expression"), Ok)
 }
 
@@ -140,13 +140,8 @@ impl Analyser<'_> {
             (ClauseKind::Absent | ClauseKind::Contains, [list]) => {
                 clause.words = list.iter().map(|item| item.text.clone()).collect()
             }
-            (ClauseKind::UsesAllocators, [.., list]) => {
-                for item in *list {
-                    if expression(item)?.as_call().is_some() || sections.len() > 1 {
-                        return unsupported(item.span, "allocator traits in 'uses_allocators'");
-                    }
-                    clause.values.push(self.index(expression(item)?)?);
-                }
+            (ClauseKind::UsesAllocators, [modifiers @ .., list]) => {
+                self.uses_allocators(&mut clause, &modifiers.concat(), list)?
             }
             (
                 ClauseKind::Reduction | ClauseKind::InReduction | ClauseKind::TaskReduction,
@@ -188,20 +183,12 @@ impl Analyser<'_> {
     }
 
     fn regular(&mut self, clause: &mut Clause, modifiers: &[Item], last: &[Item]) -> Fallible {
-        let (allowed, argument) = form(clause.kind);
+        let ((allowed, argument), mut iterators) = (form(clause.kind), Vec::new());
         for modifier in modifiers {
             match modifier.expr().and_then(ast::Expr::as_call) {
                 Some((name, ranges)) if name.text == "iterator" && argument == Argument::Locators => {
                     for range in ranges {
-                        let (Some(name), ast::ArgValue::Range(Some(first), Some(last), step)) =
-                            (&range.keyword, &range.value)
-                        else {
-                            return fail(range.span, "expected 'name = first:last[:step]'");
-                        };
-                        for bound in [first, last].into_iter().chain(step.as_deref()) {
-                            self.integer(bound)?;
-                        }
-                        self.typed_variable(name, Type::INDEX)?;
+                        iterators.push(self.iterator(range)?);
                     }
                     clause.words.push("iterator".into());
                 }
@@ -218,8 +205,18 @@ impl Analyser<'_> {
                     last.iter().cloned().partition(|item| item.text == "omp_all_memory");
                 clause.items = self.locators(&listed)?;
                 clause.words.extend(everything.into_iter().map(|item| item.text));
-                // Items under an iterator stand for many, and cannot be evaluated as they are.
-                if clause.says("iterator") {
+                if clause.kind == ClauseKind::Depend {
+                    if let Some(wrong) =
+                        clause.items.iter().find(|item| clause.says("depobj") && item.ty != Type::INDEX)
+                    {
+                        return fail(wrong.span, "expected a variable of kind omp_depend_kind");
+                    }
+                    for control in iterators.into_iter().rev() {
+                        let each = ExprKind::ImpliedDo(std::mem::take(&mut clause.items), Box::new(control));
+                        clause.items.push(Expr { kind: each, ty: Type::Typeless, rank: 1, span: clause.span });
+                    }
+                } else if clause.says("iterator") {
+                    // Items under an iterator stand for many, and cannot be evaluated as they are.
                     clause.items = clause
                         .items
                         .iter()
@@ -252,6 +249,22 @@ impl Analyser<'_> {
             return fail(clause.span, format!("'depend' needs one of {}", DEPENDENCES.replace(' ', ", ")));
         }
         Ok(())
+    }
+
+    /// Declares the variable of `name = first:last[:step]`, with a kind that holds its bounds.
+    fn iterator(&mut self, range: &ast::Arg) -> Fallible<LoopControl> {
+        let (Some(name), ast::ArgValue::Range(Some(lower), Some(upper), step)) = (&range.keyword, &range.value) else {
+            return fail(range.span, "expected 'name = first:last[:step]'");
+        };
+        let kind = self.integer(lower)?.ty.kind().max(self.integer(upper)?.ty.kind()).max(Type::INTEGER.kind());
+        let control = ast::LoopControl {
+            variable: name.clone(),
+            lower: lower.clone(),
+            upper: upper.clone(),
+            step: step.as_deref().cloned(),
+        };
+        let variable = self.typed_variable(name, Type::Integer(kind))?;
+        self.loop_control(&control, variable)
     }
 
     fn linear(&mut self, clause: &mut Clause, list: &[Item], after: &[Item]) -> Fallible {

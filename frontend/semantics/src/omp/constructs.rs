@@ -9,9 +9,7 @@ impl Analyser<'_> {
     pub(crate) fn executable_directive(&mut self, directive: &Directive, body: &[ast::Stmt]) -> Fallible<StmtKind> {
         match directive.leaves[0] {
             Leaf::Metadirective | Leaf::BeginMetadirective => return self.metadirective(directive, body),
-            Leaf::Allocate | Leaf::Allocators => {
-                return unsupported(directive.span, "an OpenMP allocator for an allocate statement");
-            }
+            Leaf::Allocate | Leaf::Allocators => return self.allocate_with(directive, body),
             Leaf::Section => return fail(directive.span, "'section' must stand directly inside 'sections'"),
             _ => {}
         }
@@ -37,9 +35,11 @@ impl Analyser<'_> {
         if errors < self.diagnostics.len() {
             return Ok(StmtKind::Block(Vec::new(), Vec::new()));
         }
+        allocators::make_own_allocators(&mut innermost);
         let mut built = outcome?.unwrap_or_else(|| StmtKind::Omp(Box::new(innermost)));
         while let Some(mut outer) = leaves.pop() {
             outer.body = vec![built.at(directive.span)];
+            allocators::make_own_allocators(&mut outer);
             built = StmtKind::Omp(Box::new(outer));
         }
         check_depth(&built).map(|()| built)
@@ -48,10 +48,18 @@ impl Analyser<'_> {
     fn take_argument(&mut self, construct: &mut Construct, directive: &Directive) -> Fallible {
         match (construct.leaf, &directive.argument.concat()[..]) {
             (Leaf::Depobj, []) => return fail(directive.span, "'depobj' needs the object in parentheses"),
+            (Leaf::Depobj, [_]) if construct.clauses.len() != 1 => {
+                return fail(directive.span, "'depobj' takes exactly one of 'depend', 'update' and 'destroy'");
+            }
             (_, []) => {}
             (Leaf::Critical, [name]) => construct.name = Some(name.text.clone()),
             (Leaf::Flush | Leaf::Depobj, list) => {
                 let items = self.locators(list)?;
+                if construct.leaf == Leaf::Depobj
+                    && !matches!(&items[..], [object] if object.ty == Type::INDEX && object.rank == 0)
+                {
+                    return fail(list[0].span, "expected one scalar variable of kind omp_depend_kind");
+                }
                 construct.clauses.push(Clause { items, ..Clause::new(ClauseKind::Shared, directive.span) });
             }
             (leaf, [first, ..]) => return fail(first.span, format!("'{}' takes no such argument", leaf.name())),
@@ -188,6 +196,16 @@ fn check_depth(built: &StmtKind) -> Fallible {
             );
             return Err(error.with_help(format!("at most {found} is allowed here")));
         }
+    }
+    if let Some(depth) = construct.count(ClauseKind::Ordered).filter(|&depth| construct.rectangular_depth() < depth) {
+        return fail(construct.span, format!("with 'ordered({depth})' no loop's bounds may depend on another's index"));
+    }
+    if construct
+        .count(ClauseKind::Ordered)
+        .zip(construct.count(ClauseKind::Collapse))
+        .is_some_and(|(ordered, collapsed)| ordered < collapsed)
+    {
+        return fail(construct.span, "'ordered(n)' must cover at least the collapsed loops");
     }
     if construct
         .count(ClauseKind::Simdlen)

@@ -77,7 +77,7 @@ impl Analyser<'_> {
         }
     }
 
-    fn checked_clauses(&mut self, directive: &Directive) -> Fallible<Vec<Clause>> {
+    pub(super) fn checked_clauses(&mut self, directive: &Directive) -> Fallible<Vec<Clause>> {
         directive.clauses.iter().map(|clause| self.clause(clause, &directive.leaves)).collect()
     }
 
@@ -180,28 +180,5 @@ impl Analyser<'_> {
             None if modifier.text != "mapper(default)" => fail(modifier.span, "no such mapper is declared"),
             _ => Ok(()),
         }
-    }
-
-    fn allocate_directive(&mut self, directive: &Directive, list: &[Item]) -> Fallible {
-        let clauses = self.checked_clauses(directive)?;
-        let value = |kind: ClauseKind, default: i64| {
-            clauses
-                .iter()
-                .find(|clause| clause.kind == kind)
-                .map_or(Expr::integer(default, Type::INDEX, directive.span), |clause| clause.values[0].clone())
-        };
-        for item in self.variables(list)? {
-            let id = item.root().expect("a whole variable");
-            if self.symbol(id).has(Attrs::INDIRECT) {
-                return fortile_source::unsupported(item.span, "an OpenMP allocator for an allocate statement");
-            }
-            if self.owners[&id] != self.scope || self.symbol(id).has(Attrs::DUMMY | Attrs::RESULT | Attrs::EQUIVALENCED)
-            {
-                return fail(item.span, "only a local variable of this scope can be given an allocator");
-            }
-            self.symbol_mut(id).allocator =
-                Some(Box::new([value(ClauseKind::Allocator, 0), value(ClauseKind::Align, 1)]));
-        }
-        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Checked OpenMP constructs. Compound directives are split into leaves, and implicit data sharing is explicit.
 
+mod allocators;
 mod atomic;
 mod clauses;
 mod constructs;
@@ -169,6 +170,17 @@ impl Construct {
         std::iter::successors(only_loop(&innermost.body), |outer| only_loop(outer.1))
             .take(depth.unwrap_or(usize::from(self.is_loop())))
             .collect()
+    }
+
+    /// How many of the associated loops, from the outermost in, have bounds that use no index of the others.
+    pub fn rectangular_depth(&self) -> usize {
+        let loops = self.loops();
+        let uses_outer = |depth: usize| {
+            loops[..depth]
+                .iter()
+                .any(|outer| loops[depth].0.bounds().iter().any(|bound| bound.mentions(outer.0.variable)))
+        };
+        (0..loops.len()).take_while(|&depth| !uses_outer(depth)).count()
     }
 
     fn at_own_span(self) -> Stmt {

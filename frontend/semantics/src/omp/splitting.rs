@@ -81,8 +81,14 @@ impl Analyser<'_> {
             order.swap(at, at + 1);
         }
         let mut leaves: Vec<Construct> = order.iter().map(|&leaf| Construct::new(leaf, directive.span)).collect();
-        let clauses: Vec<Clause> =
-            directive.clauses.iter().map(|clause| self.clause(clause, &directive.leaves)).collect::<Fallible<_>>()?;
+        let mut clauses = self.checked_clauses(directive)?;
+        // A task has its own copy of its event.
+        let is_listed =
+            |id: SymbolId| clauses.iter().any(|clause| clause.kind == ClauseKind::Firstprivate && clause.names(id));
+        let event = clauses.iter().find(|clause| {
+            clause.kind == ClauseKind::Detach && !clause.items.iter().filter_map(Expr::root).all(is_listed)
+        });
+        clauses.extend(event.cloned().map(|clause| Clause { kind: ClauseKind::Firstprivate, ..clause }));
         self.check_items(&clauses)?;
         // The leaves that share a loop share one data environment, which the first of them holds.
         let owner = leaves.iter().position(Construct::is_loop).unwrap_or(leaves.len() - 1);
@@ -178,7 +184,9 @@ impl Analyser<'_> {
                     {
                         "is not a plain scalar"
                     }
-                    Detach if item.ty != Type::INDEX || item.rank > 0 => "is not of kind omp_event_handle_kind",
+                    Detach if item.ty != Type::INDEX || item.rank > 0 || item.as_symbol().is_none() => {
+                        "is not of kind omp_event_handle_kind"
+                    }
                     Allocate
                         if !clauses
                             .iter()

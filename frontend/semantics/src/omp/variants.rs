@@ -122,22 +122,34 @@ impl Analyser<'_> {
             .as_symbol()
             .filter(|_| !self.omp.variants_are_off)
             .map(|base| self.symbol(base).variants.clone());
-        let mut best = 0;
+        let mut candidates = Vec::new();
         for Variant { name, selector, scope } in variants.unwrap_or_default() {
-            let Some(found) =
-                self.within(scope, |this| this.match_selector(&selector))?.filter(|found| found.score > best)
-            else {
-                continue;
+            let Some(found) = self.within(scope, |this| this.match_selector(&selector))? else { continue };
+            let is_local = |part: &Expr| {
+                part.as_symbol()
+                    .is_some_and(|id| self.owners[&id] == scope && self.scopes[scope].kind != scope::ScopeKind::Module)
             };
-            if let Some(condition) = found.condition {
-                return unsupported(condition.span, "a condition of 'declare variant' that is not constant");
+            if let Some(condition) = found.condition.as_ref().filter(|condition| condition.any(is_local)) {
+                return unsupported(
+                    condition.span,
+                    "a condition of 'declare variant' that uses the procedure's own variables",
+                );
             }
             let name = Name { text: name.text, span: name.span };
             let Some(variant) = self.within(scope, |this| this.specific_named(&name)).or(self.specific_named(&name))
             else {
                 return fail(name.span, format!("'{}' is not a known procedure", name.text));
             };
-            (best, call.callee) = (found.score, self.procedure_expr(variant, call.callee.span));
+            candidates.push((found, self.procedure_expr(variant, call.callee.span)));
+        }
+        candidates.sort_by_key(|candidate| -candidate.0.score);
+        for (found, variant) in candidates.into_iter().rev() {
+            call.callee.kind = match found.condition {
+                Some(condition) => {
+                    ExprKind::Intrinsic(Intrinsic::Merge, [variant, call.callee.clone(), condition].map(Some).into())
+                }
+                None => variant.kind,
+            };
         }
         Ok(call)
     }

@@ -123,9 +123,6 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
 
     pub fn process_depend(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
         self.each(ClauseKind::Depend, |emitter, clause| {
-            if clause.is_unlisted_dependence() {
-                return emitter.effect("omp.taskwait", &[], &[]);
-            }
             for item in &clause.items {
                 operands.push(Segment::Depend, emitter.expr(&item.address));
                 operands.push_to_list(

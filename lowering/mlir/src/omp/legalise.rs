@@ -31,6 +31,11 @@ fn legalise_op<'c>(context: &'c Context, mut op: Op<'c>) {
     if matches!(name.as_str(), "omp.wsloop" | "omp.sections") && is_cancelled(&op) {
         op.set_attribute("nowait", Attribute::unit(context));
     }
+    // LLVM passes `primary` as a number that means something else to libomp.
+    if op.attribute("proc_bind_kind").is_ok_and(|kind| kind.to_string().contains("primary")) {
+        let master = Attribute::parse(context, "#omp<procbindkind master>").expect("the dialect has it");
+        op.set_attribute("proc_bind_kind", master);
+    }
     let dropped: &[&str] = match name.as_str() {
         "llvm.func" | "llvm.mlir.global" => &["omp.declare_target"],
         // Calls of libomp order a doacross loop; left here, the attribute would order whole iterations.

@@ -40,14 +40,35 @@ impl<'a> Lowering<'a> {
                 continue;
             }
             let latest = self.team_word((-1).into());
-            self.critical(".lastprivate", |this| {
-                this.when(stamp.load().binary(Op::Gt, latest.load()), |this| {
-                    this.set(&latest, stamp.load());
-                    this.copy_variable(&copy.original, &copy.private);
-                });
-            });
+            self.copy_out_if_later(copy, stamp, &latest);
             self.barrier();
         }
+    }
+
+    fn copy_out_if_later(&mut self, copy: &Copy<'a>, stamp: &Place, latest: &Place) {
+        self.critical(".lastprivate", |this| {
+            this.when(stamp.load().binary(Op::Gt, latest.load()), |this| {
+                this.set(latest, stamp.load());
+                this.copy_variable(&copy.original, &copy.private);
+            });
+        });
+    }
+
+    /// For each conditional variable of a task loop, a word that all its tasks reach.
+    pub(super) fn latest_stamps(&mut self, taskloop: &'a Construct) -> Vec<Place> {
+        let conditional = taskloop.clauses.iter().filter(|clause| clause.says("conditional"));
+        let words: Vec<Place> = conditional
+            .flat_map(|clause| &clause.items)
+            .map(|_| Place::at(self.table("latest", vec![(-1).into()]), Ty::I64, Origin::Unknown))
+            .collect();
+        if let Some(nogroup) = taskloop.clause(ClauseKind::Nogroup).filter(|_| !words.is_empty()) {
+            self.refuse(nogroup.span, "'nogroup' with a conditional 'lastprivate'");
+        }
+        words
+    }
+
+    pub(super) fn copy_out_later(&mut self, stamps: &Stamps<'a>, latest: &[Place]) {
+        stamps.0.iter().zip(latest).for_each(|((copy, stamp), latest)| self.copy_out_if_later(copy, stamp, latest));
     }
 }
 

@@ -1,5 +1,6 @@
 //! Loop constructs.
 
+use super::flattening::{Flat, final_value};
 use super::last_values::Stamps;
 use super::privates::Copy;
 use super::*;
@@ -14,6 +15,13 @@ pub struct Loops<'a> {
     pub associated: Vec<(&'a LoopControl, &'a [sema::Stmt])>,
     /// Of the perfectly nested, rectangular loops among the collapsed ones. The rest run inside an iteration.
     pub bounds: Vec<[Expr; 3]>,
+    /// If there is one, `bounds` are those of a single loop over iteration numbers.
+    pub flat: Option<Flat>,
+    collapsed: usize,
+}
+
+pub fn keeps_last_value(clause: &Clause) -> bool {
+    matches!(clause.kind, ClauseKind::Lastprivate | ClauseKind::Linear) && !clause.says("implicit")
 }
 
 /// The `distribute` of `distribute parallel do`.
@@ -37,32 +45,48 @@ impl<'a> Loops<'a> {
         product(&self.bounds.iter().map(trip_count).collect::<Vec<_>>())
     }
 
+    /// How many of the loops are shared out.
+    pub fn depth(&self) -> usize {
+        self.flat.as_ref().map_or(self.bounds.len(), |flat| flat.final_values.len())
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.depth() < self.collapsed
+    }
+
     pub fn body(&self) -> &'a [sema::Stmt] {
-        self.associated[self.bounds.len() - 1].1
+        self.associated[self.depth() - 1].1
     }
 }
 
 impl<'a> Lowering<'a> {
     pub(super) fn loops(&mut self, construct: &'a Construct) -> Loops<'a> {
-        let associated = construct.loops();
-        let joins = |depth: &usize| {
-            let is_rectangular = !associated[..*depth]
-                .iter()
-                .any(|outer| associated[*depth].0.bounds().iter().any(|bound| bound.mentions(outer.0.variable)));
-            is_rectangular && matches!(associated[depth - 1].1, [sema::Stmt { kind: sema::StmtKind::Do(..), .. }])
-        };
-        let depth = 1 + (1..construct.count(ClauseKind::Collapse).unwrap_or(1)).take_while(joins).count();
-        let is_last = |clause: &Clause| {
-            matches!(clause.kind, ClauseKind::Lastprivate | ClauseKind::Linear) && !clause.says("implicit")
-        };
-        let is_used_again = construct.leaf == Leaf::Taskloop
-            || construct.clauses.iter().any(is_last)
-            || !self.last_indices(construct, &associated).is_empty();
+        let (associated, collapsed) = (construct.loops(), construct.count(ClauseKind::Collapse).unwrap_or(1));
+        let holds_only_loop =
+            |outer: &&(_, &[sema::Stmt])| matches!(outer.1, [sema::Stmt { kind: sema::StmtKind::Do(..), .. }]);
+        let perfect = 1 + associated[..collapsed - 1].iter().take_while(holds_only_loop).count();
+        let depth = perfect.min(construct.rectangular_depth());
+        let has_last =
+            construct.clauses.iter().any(keeps_last_value) || !self.last_indices(construct, &associated).is_empty();
         let bounds = associated[..depth]
             .iter()
-            .map(|found| self.bounds(found.0).map(|bound| if is_used_again { self.freeze(bound) } else { bound }))
+            .map(|found| self.bounds(found.0).map(|bound| if has_last { self.freeze(bound) } else { bound }))
             .collect();
-        Loops { associated, bounds }
+        let mut loops = Loops { associated, bounds, flat: None, collapsed };
+        let mut leaves = std::iter::successors(Some(construct), |outer| outer.wrapped());
+        let chunks_teams = construct.clause(ClauseKind::DistSchedule).is_some_and(|clause| !clause.values.is_empty());
+        match construct.leaf {
+            // The tasks may outlast a table of rows.
+            Leaf::Taskloop if construct.clause(ClauseKind::Nogroup).is_some() => self.flatten(&mut loops, depth),
+            Leaf::Taskloop => self.flatten(&mut loops, perfect),
+            Leaf::Simd => {}
+            Leaf::Distribute if chunks_teams && perfect > 1 => self.flatten(&mut loops, perfect),
+            _ if depth < perfect && (has_last || leaves.any(|leaf| leaf.clause(ClauseKind::Schedule).is_some())) => {
+                self.flatten(&mut loops, perfect)
+            }
+            _ => {}
+        }
+        loops
     }
 
     pub(super) fn loop_construct(&mut self, construct: &'a Construct) {
@@ -84,7 +108,8 @@ impl<'a> Lowering<'a> {
         let chunk = given
             .map(|chunk| std::mem::replace(chunk, 1.into()))
             .unwrap_or_else(|| divided(count.clone(), self.ask("omp_get_num_teams", [], Ty::I32).convert(Ty::I64)));
-        let chunk = self.freeze(chunk.max(1.into()));
+        let is_whole = loops.is_partial() && distribute.clauses.iter().any(keeps_last_value);
+        let chunk = self.freeze(if is_whole { count.clone() } else { chunk }.max(1.into()));
         self.inside(Leaf::Distribute, clauses, |this| {
             let index = this.frame.function.temporary("chunk", Ty::I64);
             let body = this.nested(|this| {
@@ -123,14 +148,22 @@ impl<'a> Lowering<'a> {
             self.protect_originals(&copies);
         }
         let has_last = !last_indices.is_empty() || copies.iter().any(Copy::is_last);
-        let is_whole = copies.iter().any(|copy| copy.clause.says("inscan"))
-            || (has_last && loops.bounds.len() < owner.count(ClauseKind::Collapse).unwrap_or(1));
+        let is_whole = copies.iter().any(|copy| copy.clause.says("inscan")) || (has_last && loops.is_partial());
+        // Dealing out rows in turn balances triangular work, and leaves the inner loops plain for the optimiser.
+        if owner.leaf == Leaf::Do
+            && owner.rectangular_depth() < loops.collapsed
+            && loops.is_partial()
+            && owner.clause(ClauseKind::Schedule).is_none()
+        {
+            clauses[0].push(self.clause_with(ClauseKind::Schedule, &["static"], vec![1.into()]));
+        }
         self.adjust_schedule(first.leaf, &mut clauses[0], has_last, is_whole);
         let has_code_after = has_last || copies.iter().any(|copy| copy.reducer.is_some());
         let needs_barrier = first.leaf == Leaf::Do && self.closing_barrier(first, has_code_after, &mut clauses[0])
             || (binds("parallel") && has_code_after);
         let ran_last = has_last.then(|| self.mutable("last", false.into()));
-        for (control, _) in &loops.associated[loops.bounds.len()..] {
+        let cursor = self.row_cursor(loops);
+        for (control, _) in &loops.associated[loops.depth()..] {
             self.bind_register(control.variable);
         }
         self.with_task_modifier(owner, &copies, |this| {
@@ -138,7 +171,11 @@ impl<'a> Lowering<'a> {
             let mut built = this.enclose(chain[chain.len() - 1].leaf, innermost, &[], |this| {
                 let bounds = [share].into_iter().chain(loops.bounds[1..].iter().cloned());
                 let header = |(found, [lower, upper, step]): (&(&LoopControl, _), [Expr; 3])| Header {
-                    index: this.bind_register(found.0.variable),
+                    index: if loops.flat.is_some() {
+                        this.frame.function.temporary("number", Ty::I64)
+                    } else {
+                        this.bind_register(found.0.variable)
+                    },
                     lower,
                     upper,
                     step,
@@ -153,6 +190,7 @@ impl<'a> Lowering<'a> {
                         number = number * trip_count(bounds) + own;
                     }
                     ran_last.iter().filter(|_| !is_serial).for_each(|ran_last| this.set(ran_last, is_last.clone()));
+                    this.unflatten(loops, cursor.as_ref(), number.clone());
                     this.iteration(loops, &copies, &stamps, &linear, number);
                 });
                 this.emit(StmtKind::Nest(headers, body));
@@ -245,18 +283,22 @@ impl<'a> Lowering<'a> {
         linear: &[(Place, Expr, Expr)],
         number: Expr,
     ) {
-        for (copy, start, step) in linear {
-            self.set(copy, (start.clone() + number.clone() * step.clone()).convert(copy.ty()));
-        }
+        // Where an iteration holds whole loops, one thread runs them all, and the body keeps the variable in step.
+        self.when(if loops.is_partial() { number.clone().test(Op::Eq, 0) } else { true.into() }, |this| {
+            for (copy, start, step) in linear {
+                this.set(copy, (start.clone() + number.clone() * step.clone()).convert(copy.ty()));
+            }
+        });
         self.stamping(stamps, number, |this| this.scanning(copies, loops.body(), |this| this.block(loops.body())));
     }
 
     pub(super) fn finish_last(&mut self, loops: &Loops<'a>, copies: &[Copy<'a>], last_indices: &[(usize, Place)]) {
         self.copy_out(copies);
         for (depth, original) in last_indices {
-            let value = match loops.bounds.get(*depth) {
-                Some(bounds) => bounds[0].clone() + trip_count(bounds) * bounds[2].clone(),
-                None => self.binding(loops.associated[*depth].0.variable).data().place().load(),
+            let value = match &loops.flat {
+                _ if *depth >= loops.depth() => self.binding(loops.associated[*depth].0.variable).data().place().load(),
+                Some(flat) => flat.final_values[*depth].clone(),
+                None => final_value(&loops.bounds[*depth]),
             };
             self.set(original, Expr::Op(Op::Convert, original.ty(), vec![value]));
         }

@@ -1,6 +1,9 @@
 //! OpenMP constructs. What the `omp` dialect can say of plain scalars stays a clause; the rest becomes ordinary code.
 
+mod allocators;
 mod broadcast;
+mod dependences;
+mod flattening;
 mod last_values;
 mod loops;
 mod privates;
@@ -122,8 +125,8 @@ impl<'a> Lowering<'a> {
             Leaf::Ordered if construct.clause(ClauseKind::Doacross).is_some() => this.doacross_step(construct),
             Leaf::Error => this.error_directive(construct),
             Leaf::Unroll => this.unrolled(construct),
-            // A dependence on an object waits for all sibling tasks, so the object needs no contents.
-            Leaf::Depobj => {}
+            Leaf::Depobj => this.depend_object(construct),
+            Leaf::Allocators => this.own_allocators(construct),
             _ => {
                 let clauses = this.kept_clauses(construct);
                 let built = this.enclose(construct.leaf, clauses, &construct.body, |this| this.block(&construct.body));
@@ -194,18 +197,14 @@ impl<'a> Lowering<'a> {
     }
 
     fn evaluated(&mut self, clause: &'a Clause) -> hir::Clause {
-        let values = clause.values.iter().map(|value| self.settled(|this| this.plain(value))).collect();
-        let mut items: Vec<hir::Item> = clause.items.iter().map(|item| self.item(item, clause.kind)).collect();
-        // A task may allocate the variable that it depends on, so its descriptor stands for it too.
-        for item in clause.items.iter().filter(|_| clause.kind == ClauseKind::Depend) {
-            if item.whole().is_some_and(|id| self.symbol(id).has(Attrs::ALLOCATABLE)) {
-                items.push(hir::Item {
-                    name: self.program.describe(item),
-                    address: self.slot(item).address,
-                    role: Role::Named,
-                });
-            }
+        if dependences::is_computed(clause) {
+            return self.computed_dependence(clause);
         }
+        let values = clause.values.iter().map(|value| self.settled(|this| this.plain(value))).collect();
+        let items = match clause.kind {
+            ClauseKind::Depend => clause.items.iter().flat_map(|item| self.dependence_items(item)).collect(),
+            kind => clause.items.iter().map(|item| self.item(item, kind)).collect(),
+        };
         hir::Clause { words: clause.words.clone(), values, items, ..hir::Clause::new(clause.kind, clause.span) }
     }
 

@@ -140,6 +140,12 @@ impl<'a> Lowering<'a> {
                 self.copy_bytes(address.clone(), slot.address.clone(), slot.bytes().into());
                 let private = Binding::Indirect(Slot { address, origin, ..slot.clone() });
                 self.duplicate_variable(&private);
+                if let (Binding::Indirect(slot), false) = (&private, is_first)
+                    && slot.is_allocatable()
+                    && self.program.needs_initialisation(slot.ty)
+                {
+                    self.when(slot.is_set(), |this| this.restore_defaults(&slot.target()));
+                }
                 private
             }
             Binding::Direct(data) => {

@@ -1,6 +1,5 @@
 //! `task`, `taskloop` and `target`.
 
-use super::loops::trip_count;
 use super::privates::Copy;
 use super::*;
 
@@ -9,8 +8,12 @@ const TASKS_FOR_EACH_THREAD: i64 = 4;
 
 impl<'a> Lowering<'a> {
     /// A task with the data environment of `owner`.
-    fn task(&mut self, owner: &'a Construct, mut clauses: Vec<hir::Clause>, body: impl FnOnce(&mut Self, &[Copy<'a>])) {
-        self.wait_for_unlisted(&mut clauses);
+    pub(super) fn task(
+        &mut self,
+        owner: &'a Construct,
+        mut clauses: Vec<hir::Clause>,
+        body: impl FnOnce(&mut Self, &[Copy<'a>]),
+    ) {
         let operands = self.private_operands(owner, true, &mut clauses);
         // The task may start after its creator has returned, so it owns its copies from its creation on.
         let (copies, cleanup) = self.withholding(&[], |this| this.private_copies(owner, &operands, &Storage::Heap));
@@ -29,18 +32,10 @@ impl<'a> Lowering<'a> {
         self.emit_construct(built);
     }
 
-    /// A dependence whose addresses are not known here is met by running after all earlier siblings, and at once.
-    fn wait_for_unlisted(&mut self, clauses: &mut Vec<hir::Clause>) {
-        let count = clauses.len();
-        clauses.retain(|clause| !clause.is_unlisted_dependence());
-        if clauses.len() < count {
-            self.inside(Leaf::Taskwait, Vec::new(), |_| {});
-            clauses.retain(|clause| clause.kind != ClauseKind::If);
-            clauses.push(self.clause_with(ClauseKind::If, &[], vec![false.into()]));
-        }
-    }
-
     pub(super) fn task_construct(&mut self, construct: &'a Construct) {
+        if let Some(detach) = construct.clause(ClauseKind::Detach) {
+            return self.detached_task(construct, &detach.items[0]);
+        }
         let clauses = self.kept_clauses(construct);
         self.task(construct, clauses, |this, _| this.block(&construct.body));
     }
@@ -58,8 +53,11 @@ impl<'a> Lowering<'a> {
             (None, Some((wanted, _))) => wanted,
             (None, None) => self.ask("omp_get_num_threads", [], Ty::I32).convert(Ty::I64) * TASKS_FOR_EACH_THREAD,
         };
-        let tasks = self.freeze(tasks.max(1.into()).min(count.clone()));
-        let strict_grain = grain.filter(|grain| grain.1).map(|grain| self.freeze(grain.0));
+        let is_whole =
+            loops.is_partial() && (!last_indices.is_empty() || construct.clauses.iter().any(loops::keeps_last_value));
+        let tasks = self.freeze(if is_whole { 1.into() } else { tasks.max(1.into()) }.min(count.clone()));
+        let latest = self.latest_stamps(construct);
+        let strict_grain = grain.filter(|grain| grain.1 && !is_whole).map(|grain| self.freeze(grain.0));
         let start_of = |task: Expr| match &strict_grain {
             Some(grain) => (task * grain.clone()).min(count.clone()),
             None => {
@@ -74,21 +72,15 @@ impl<'a> Lowering<'a> {
                 let [start, end] = [task.clone(), task + 1].map(|task| this.freeze(start_of(task)));
                 this.task(construct, clauses, |this, copies| {
                     let (stamps, linear) = (this.stamps(copies), this.linear_starts(copies));
-                    let indices: Vec<Place> =
-                        loops.associated.iter().map(|found| this.bind_register(found.0.variable)).collect();
-                    this.times(end.clone() - start.clone(), |this, offset| {
-                        let (number, mut inner) = (start.clone() + offset, Expr::from(1));
-                        for (depth, (index, bounds)) in indices.iter().zip(&loops.bounds).enumerate().rev() {
-                            let outer = number.clone().binary(Op::Div, inner.clone());
-                            let own = if depth == 0 { outer } else { outer.binary(Op::Rem, trip_count(bounds)) };
-                            this.set(index, (bounds[0].clone() + own * bounds[2].clone()).narrow(index.ty()));
-                            inner = inner * trip_count(bounds);
-                        }
-                        this.iteration(&loops, copies, &stamps, &linear, number);
-                    });
-                    if !stamps.is_empty() {
-                        this.refuse(construct.span, "a conditional 'lastprivate' on 'taskloop'");
+                    let cursor = this.row_cursor(&loops);
+                    for (control, _) in &loops.associated[loops.depth()..] {
+                        this.bind_register(control.variable);
                     }
+                    this.times(end.clone() - start.clone(), |this, offset| {
+                        this.unflatten(&loops, cursor.as_ref(), start.clone() + offset.clone());
+                        this.iteration(&loops, copies, &stamps, &linear, start.clone() + offset);
+                    });
+                    this.copy_out_later(&stamps, &latest);
                     this.when(end.binary(Op::Eq, count.clone()), |this| {
                         this.finish_last(&loops, copies, &last_indices)
                     });
