@@ -1,0 +1,14 @@
+! RUN: %fortile -fopenmp -emit-mlir %s -o - | mlir-opt | FileCheck %s
+subroutine example()
+  integer, save :: n
+  !$omp threadprivate(n)
+  ! The primary thread's address is taken outside, and nobody goes on until all have copied.
+  ! CHECK: llvm.intr.threadlocal.address
+  ! CHECK: omp.parallel
+  ! CHECK: llvm.store
+  ! CHECK: omp.barrier
+  ! CHECK-NEXT: llvm.call @work_()
+  !$omp parallel copyin(n)
+  call work()
+  !$omp end parallel
+end subroutine

@@ -1,0 +1,6 @@
+! RUN: %fortile -fopenmp -emit-mlir %s -o - | mlir-opt | FileCheck %s
+module tables
+  integer :: table(4)
+  ! CHECK: llvm.mlir.global {{.*}}@_QMtablesEtable{{.*}}#omp.declaretarget<device_type = (any), capture_clause = (link)
+  !$omp declare target link(table)
+end module
