@@ -35,3 +35,7 @@ bench *options: build
 # Compare this many random loop nests with and without the optimiser
 fuzz-nests count="10000":
     FORTILE_NESTS={{count}} cargo test --locked --release -p fortile --test random_nests -- --nocapture
+
+# Show that the random nests catch a legality check that is broken on purpose
+break-legality:
+    driver/tests/break_legality.sh

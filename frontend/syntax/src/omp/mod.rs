@@ -77,7 +77,6 @@ impl Directive {
     pub fn association(&self) -> Association {
         match self.leaves[self.leaves.len() - 1] {
             Leaf::Ordered if self.has(ClauseKind::Depend) || self.has(ClauseKind::Doacross) => Association::Standalone,
-
             Leaf::Metadirective => {
                 let items = self.clauses.iter().flat_map(|clause| clause.sections.iter().flatten());
                 let mut variants = items.filter_map(|item| match &item.value {

@@ -1,0 +1,71 @@
+//! Compiles each directive with and without each of its clauses, and demands that `docs/openmp.md` says what happened.
+
+mod samples;
+
+use fortile_syntax::omp::{ClauseKind, Leaf};
+use rayon::prelude::*;
+use std::process::Command;
+
+const PAGE: &str = include_str!("../../../docs/openmp.md");
+const HEADING: &str = "| Directive | State | Clauses that are lowered | Checked | Refused |";
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Lowered,
+    Checked,
+    Refused,
+}
+
+/// The MLIR, or the messages.
+fn compile(source: &str) -> Result<Vec<u8>, String> {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    std::fs::write(folder.path().join("sample.f90"), source).expect("a writable folder");
+    let output = Command::new(env!("CARGO_BIN_EXE_fortile"))
+        .current_dir(folder.path())
+        .args(["-fopenmp", "-emit-mlir", "sample.f90", "-o", "-"])
+        .output()
+        .expect("the compiler starts");
+    if output.status.success() { Ok(output.stdout) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
+}
+
+fn state(with: &str, without: &str) -> State {
+    match compile(with) {
+        Err(messages) if messages.contains("not supported") => State::Refused,
+        Err(messages) => panic!("this sample should be valid:\n{with}\n{messages}"),
+        code if code == compile(without) => State::Checked,
+        _ => State::Lowered,
+    }
+}
+
+fn clause_state(leaf: Leaf, clause: ClauseKind) -> State {
+    let (others, text) = samples::clause(leaf, clause);
+    let source = |clauses: &str| samples::source(leaf, Some(clause), clauses);
+    state(&source(&format!("{others} {text}")), &source(others))
+}
+
+fn directive_state(leaf: Leaf) -> &'static str {
+    let with = samples::source(leaf, None, samples::least_clauses(leaf));
+    match state(&with, &samples::without_directive(&with)) {
+        State::Lowered => "lowered",
+        State::Checked => "checked",
+        State::Refused => "refused",
+    }
+}
+
+fn row(&leaf: &Leaf) -> String {
+    let states: Vec<_> = leaf.clauses().iter().map(|&clause| (clause, clause_state(leaf, clause))).collect();
+    let cell = |wanted: State| {
+        let names = states.iter().filter(|entry| entry.1 == wanted).map(|entry| format!(" `{}`", entry.0.name()));
+        names.collect::<String>() + " |"
+    };
+    let cells = [State::Lowered, State::Checked, State::Refused].map(cell).concat();
+    format!("| `{}` | {} |{cells}", leaf.name(), directive_state(leaf))
+}
+
+#[test]
+fn the_table_says_what_the_compiler_does() {
+    let found: Vec<String> = Leaf::ALL.par_iter().map(row).collect();
+    let after_heading = PAGE.lines().skip_while(|&line| line != HEADING).skip(2);
+    let documented: Vec<&str> = after_heading.take_while(|line| line.starts_with('|')).collect();
+    assert!(documented == found, "the rows in docs/openmp.md should be:\n{}", found.join("\n"));
+}

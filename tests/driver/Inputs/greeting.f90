@@ -1,0 +1,6 @@
+module greeting
+contains
+  subroutine greet()
+    print '(a)', 'hello from a module'
+  end subroutine
+end module

@@ -1,0 +1,3 @@
+use greeting
+call greet()
+end

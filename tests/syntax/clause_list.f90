@@ -1,0 +1,18 @@
+! RUN: %fortile -fopenmp -fdebug-dump-parse-tree -fsyntax-only %s | FileCheck %s
+! CHECK: leaves: [
+! CHECK-NEXT: Parallel,
+! CHECK-NEXT: Do,
+! CHECK-NEXT: Simd,
+! CHECK: kind: Reduction,
+! CHECK: text: "+",
+! CHECK: text: "total",
+! CHECK: kind: Schedule,
+! CHECK: text: "dynamic",
+! CHECK: text: "2*n",
+subroutine example(total, n)
+  !$omp parallel do simd reduction(+: total), &
+  !$omp& schedule(dynamic, 2 * n)
+  do i = 1, n
+    total = total + i
+  end do
+end subroutine

@@ -1,0 +1,13 @@
+! RUN: %fortile -fdebug-dump-hir -fsyntax-only %s | FileCheck %s
+subroutine words()
+  integer :: if, do, end, then
+  ! CHECK: do = 2
+  do = 2
+  ! CHECK: end = 3
+  end = 3
+  ! CHECK: do if = 1,
+  do if = 1, end
+    ! CHECK: then = 4
+    if (if == do) then = 4
+  end do
+end subroutine
