@@ -69,7 +69,7 @@ subroutine leaves_region()
 end subroutine
 
 subroutine unlisted(first, second, listed)
-  ! CHECK: error: {{.*}}'first', 'second'
+  ! CHECK: error: default(none) needs a clause for: first, second{{$}}
   !$omp parallel default(none) shared(listed)
   first = second + listed
   !$omp end parallel

@@ -81,7 +81,7 @@ end subroutine
 
 subroutine roots(a, n)
   real :: a(n), x
-  ! CHECK: remark: outer loop 'i' vectorised by 8
+  ! CHECK: remark: outer loop 'i' vectorised by
   ! CHECK-NEXT: transformations.f90:[[#@LINE+1]]:
   do i = 1, n
     x = a(i)

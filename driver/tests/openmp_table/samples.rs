@@ -80,7 +80,8 @@ fn executable(leaf: Leaf, tested: Option<ClauseKind>, line: &str) -> String {
     use ClauseKind::*;
     let inside = |outer: &str, body: &str| format!("!$omp {outer}\n{body}\n!$omp end {outer}");
     let in_loop = |outer: &str, body: &str| format!("!$omp {outer}\ndo i = 1, 8\n{body}\nend do");
-    let block = |body: &str| format!("{line}\n{body}\n!$omp end {} {MARK}", leaf.name().replace("begin ", ""));
+    let name = leaf.name().replace("begin ", "") + argument(leaf);
+    let block = |body: &str| format!("{line}\n{body}\n!$omp end {name} {MARK}");
     match (leaf, tested) {
         (Leaf::Atomic, Some(Read)) => format!("{line}\nn = x"),
         (Leaf::Atomic, Some(Write)) => format!("{line}\nx = n"),

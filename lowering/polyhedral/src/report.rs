@@ -122,7 +122,7 @@ impl Display for Change {
             Change::TimeTiled { time } => write!(f, "tiled in time across '{time}'"),
             Change::Blocked { sequential } => write!(f, "blocked across '{sequential}'"),
             Change::Skewed { outer } => write!(f, "iterations of '{outer}' overlapped in a wavefront"),
-            Change::Product { rows, columns } => write!(f, "packed product with a {rows} x {columns} register tile"),
+            Change::Product { rows, columns } => write!(f, "packed product with a register tile of {rows} x {columns}"),
             Change::Vectorised { index, lanes } => write!(f, "outer loop '{index}' vectorised by {lanes}"),
             Change::Jammed { index, copies } => write!(f, "'{index}' unrolled and jammed by {copies}"),
         }

@@ -3,9 +3,10 @@ subroutine example()
   integer, save :: n
   !$omp threadprivate(n)
   ! The primary thread's address is taken outside, and nobody goes on until all have copied.
-  ! CHECK: llvm.intr.threadlocal.address
+  ! CHECK: omp.threadprivate
   ! CHECK: omp.parallel
-  ! CHECK: llvm.store
+  ! CHECK: %[[OWN:.*]] = omp.threadprivate
+  ! CHECK: llvm.store %{{.*}}, %[[OWN]]
   ! CHECK: omp.barrier
   ! CHECK-NEXT: llvm.call @work_()
   !$omp parallel copyin(n)
