@@ -148,6 +148,7 @@ pub fn clause(leaf: Leaf, kind: ClauseKind) -> (&'static str, &'static str) {
         (Leaf::Taskwait, Nowait) => "depend(in: x)",
         (Leaf::Allocators, _) => "",
         (_, Allocate) => "private(x)",
+        (Leaf::Task | Leaf::Taskloop, Firstprivate) => "default(shared)",
         (_, Shared) => "default(firstprivate)",
         (_, Fail | Weak) => "compare",
         (_, AdjustArgs | AppendArgs) => least_clauses(leaf),
@@ -177,7 +178,7 @@ fn usual_text(kind: ClauseKind) -> &'static str {
         atomic_default_mem_order(seq_cst); bind(parallel); collapse(2); contains(task); copyin(own); copyprivate(own);
         default(private); defaultmap(tofrom: scalar); depend(in: x); detach(event); device(n); device_type(host);
         dist_schedule(static, 2); doacross(source:); exclusive(x); fail(seq_cst); filter(n); final(flag);
-        firstprivate(x, a); from(x); grainsize(n); has_device_addr(a); hint(1); holds(n > 0); if(flag);
+        firstprivate(x, a); from(x); grainsize(n); has_device_addr(a); hint(1); holds(own > 0); if(flag);
         in_reduction(+: x); inclusive(x); initializer(omp_priv = 1); is_device_ptr(address); lastprivate(x); linear(x);
         link(table); map(from: x); message('text'); nocontext(flag); nontemporal(a); novariants(flag); num_tasks(n);
         num_teams(n); num_threads(n); order(concurrent); partial(2); priority(n); private(x); proc_bind(close);
