@@ -6,7 +6,6 @@ use crate::*;
 const INTRINSICS: &str = "sqrt exp log log10 sin cos tan asin acos atan atan2 sinh cosh tanh pow powi fabs floor ceil trunc round copysign fma ctpop";
 /// These take a flag that makes their edge case poison.
 const FLAGGED_INTRINSICS: [&str; 3] = ["abs", "ctlz", "cttz"];
-const NO_SIGNED_WRAP: i64 = 1;
 
 impl<'c> Emitter<'c, '_> {
     pub fn operation(&mut self, op: Op, ty: Ty, operands: &[Expr], may_regroup: bool) -> Value<'c> {
@@ -15,7 +14,7 @@ impl<'c> Emitter<'c, '_> {
         match op {
             Op::Convert | Op::Narrow => self.convert(values[0], from, ty, op == Op::Narrow),
             Op::Select | Op::Conditional => self.op("llvm.select", &values, &[], ty),
-            Op::Offset => self.offset(values[0], values[1], false),
+            Op::Offset => self.offset(values[0], values[1]),
             Op::Pack => self.pack(&values, ty),
             Op::Lane(position) => self.lane(values[0], position.into(), ty),
             Op::Math(name) => self.math(name, &values, operands, ty),
@@ -52,11 +51,7 @@ impl<'c> Emitter<'c, '_> {
             Op::ShiftRightSigned => ["ashr"; 2],
             _ => unreachable!("{op:?} is no arithmetic"),
         };
-        let attribute = match op {
-            _ if is_real => Some(self.real_flags(may_regroup)),
-            Op::Add | Op::Sub | Op::Mul => Some(("overflowFlags", self.number(NO_SIGNED_WRAP, Ty::I32))),
-            _ => None,
-        };
+        let attribute = is_real.then(|| self.real_flags(may_regroup));
         self.op(&format!("llvm.{}", names[usize::from(is_real)]), values, attribute.as_slice(), ty)
     }
 
@@ -111,8 +106,11 @@ impl<'c> Emitter<'c, '_> {
                 }
             }
         };
-        let flags = (fits && name == "llvm.trunc").then(|| ("overflowFlags", self.number(NO_SIGNED_WRAP, Ty::I32)));
-        self.op(name, &[value], flags.as_slice(), to)
+        if fits && name == "llvm.trunc" {
+            self.exact_truncation(value, from, to)
+        } else {
+            self.op(name, &[value], &[], to)
+        }
     }
 
     fn power(&mut self, base: Value<'c>, exponent: i64, ty: Ty) -> Value<'c> {

@@ -60,17 +60,16 @@ impl<'c> Emitter<'c, '_> {
         let mut address = self.expr(&memory.base);
         // The last subscript changes least often, so what comes of it can leave the inner loops.
         for subscript in memory.subscripts.iter().rev() {
-            let bytes = self.expr(&((subscript.index.clone() - subscript.lower.clone()) * subscript.stride.clone()));
-            address = self.offset(address, bytes, is_accessed);
+            let bytes =
+                self.subscript(&((subscript.index.clone() - subscript.lower.clone()) * subscript.stride.clone()));
+            address = if is_accessed { self.element_offset(address, bytes) } else { self.offset(address, bytes) };
         }
         address
     }
 
-    pub fn offset(&mut self, address: Value<'c>, bytes: Value<'c>, is_in_bounds: bool) -> Value<'c> {
-        let flags = self.number(if is_in_bounds { 3 } else { 0 }, Ty::I32);
+    pub fn offset(&mut self, address: Value<'c>, bytes: Value<'c>) -> Value<'c> {
         let attributes = [
             ("elem_type", self.type_attribute(Ty::I8)),
-            ("noWrapFlags", flags),
             ("rawConstantIndices", self.parsed("array<i32: -2147483648>")),
         ];
         self.op("llvm.getelementptr", &[address, bytes], &attributes, Ty::PTR)

@@ -10,6 +10,7 @@ mod expressions;
 mod functions;
 mod globals;
 mod llvm;
+mod no_wrap;
 mod omp;
 mod statements;
 mod target;
@@ -81,6 +82,7 @@ struct Emitter<'c, 'm> {
     location: Location<'c>,
     parsed_attributes: HashMap<String, Attribute<'c>>,
     parsed_types: HashMap<String, Type<'c>>,
+    parsed_models: HashMap<String, Module<'c>>,
     /// The signature with which each function is declared.
     signatures: HashMap<String, calls::Signature>,
     /// The names of the `omp` declarations at the top level.
@@ -108,6 +110,7 @@ impl<'c, 'm> Emitter<'c, 'm> {
             location: Location::unknown(context),
             parsed_attributes: HashMap::new(),
             parsed_types: HashMap::new(),
+            parsed_models: HashMap::new(),
             signatures: HashMap::new(),
             declared: Vec::new(),
             frame: functions::Frame::default(),

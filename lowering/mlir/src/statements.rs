@@ -93,7 +93,7 @@ impl<'c, 'm> Emitter<'c, 'm> {
         self.statements(body);
         self.location = location;
         let one = self.constant(1, Ty::I64);
-        let next = [compute(self, Op::Add, carried[0], step), compute(self, Op::Add, carried[1], one)];
+        let next = [self.without_overflow("add", carried[0], step), self.without_overflow("add", carried[1], one)];
         let annotation = match unroll {
             Unroll::AsLlvmChooses => None,
             Unroll::Never => Some("disable = true"),

@@ -16,6 +16,9 @@ const PROCESSORS: [(u32, &str); 3] = [
     ),
 ];
 
+/// LLVM takes gathers for fast on Intel's processors, where current microcode makes them slower than single loads.
+const TUNING: &str = "+prefer-no-gather,+prefer-no-scatter";
+
 #[derive(Clone, Debug)]
 pub struct Target {
     pub(crate) processor: String,
@@ -41,9 +44,9 @@ impl Target {
             } else {
                 16
             };
-            return Some(Target { processor, features, vector_bytes });
+            return Some(Target { processor, features: format!("{features},{TUNING}"), vector_bytes });
         }
         let group = PROCESSORS.iter().find(|group| group.1.split(' ').any(|known| known == name))?;
-        Some(Target { processor: name.into(), features: String::new(), vector_bytes: group.0 })
+        Some(Target { processor: name.into(), features: TUNING.into(), vector_bytes: group.0 })
     }
 }
