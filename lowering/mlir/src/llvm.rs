@@ -152,7 +152,9 @@ pub fn generate(
     if options.level > 0 {
         let variants =
             if options.vector_math { unit.offer_vector_functions(options.target.vector_bytes) } else { Vec::new() };
-        unit.optimise(options.level).map_err(failed)?;
+        unit.run_passes("function(sroa,early-cse)", options.level).map_err(failed)?;
+        unit.keep_indices_wide();
+        unit.run_passes(&format!("default<O{}>", options.level), options.level).map_err(failed)?;
         unit.use_vector_functions(&variants);
     }
     unit.write(output).map_err(failed)
@@ -374,13 +376,33 @@ impl Unit {
         }
     }
 
-    fn optimise(&self, level: u8) -> Result<(), String> {
+    /// An index is counted in 64 bits, narrowed to its kind, and widened for a subscript. LLVM would turn that round
+    /// trip into shifts, and then no longer see the stride.
+    fn keep_indices_wide(&self) {
+        // SAFETY: each value is asked only what its kind can answer, and none is erased.
+        unsafe {
+            let blocks = |function| Self::list(LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock);
+            let instructions = |block| Self::list(LLVMGetFirstInstruction(block), LLVMGetNextInstruction);
+            for widened in self.functions().into_iter().flat_map(blocks).flat_map(instructions) {
+                if LLVMIsASExtInst(widened).is_null() {
+                    continue;
+                }
+                let narrowed = LLVMIsATruncInst(LLVMGetOperand(widened, 0));
+                let is_exact = !narrowed.is_null() && LLVMGetNSW(narrowed) != 0;
+                if is_exact && LLVMTypeOf(LLVMGetOperand(narrowed, 0)) == LLVMTypeOf(widened) {
+                    LLVMReplaceAllUsesWith(widened, LLVMGetOperand(narrowed, 0));
+                }
+            }
+        }
+    }
+
+    fn run_passes(&self, pipeline: &str, level: u8) -> Result<(), String> {
         // SAFETY: the options and the error are disposed of after their last use.
         unsafe {
             let settings = LLVMCreatePassBuilderOptions();
             LLVMPassBuilderOptionsSetSLPVectorization(settings, (level > 1).into());
             let error =
-                LLVMRunPasses(self.module, c_string(&format!("default<O{level}>")).as_ptr(), self.machine, settings);
+                LLVMRunPasses(self.module, c_string(pipeline).as_ptr(), self.machine, settings);
             LLVMDisposePassBuilderOptions(settings);
             if error.is_null() {
                 return Ok(());
