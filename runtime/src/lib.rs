@@ -19,4 +19,4 @@ pub const MODULES: &[(&str, &str)] = carried!("modules":
 );
 
 /// What is compiled into each OpenMP program, by file name.
-pub const OPENMP_SUPPORT: &[(&str, &str)] = carried!("support": "host_memory.f90");
+pub const OPENMP_SUPPORT: &[(&str, &str)] = carried!("support": "host_memory.f90", "locks.f90");

@@ -11,9 +11,33 @@ const READ_ONLY: usize = 1;
 
 #[derive(Default)]
 pub struct Classes<'c> {
-    by_origin: HashMap<Origin, usize>,
+    /// The class of real parts and of all else, and the class of imaginary parts.
+    by_origin: HashMap<Origin, [usize; 2]>,
     scopes: Vec<Attribute<'c>>,
     tags: Vec<[(&'static str, Attribute<'c>); 2]>,
+}
+
+struct Usage {
+    is_written: bool,
+    /// The one base of all accesses, if they are all complex. Then no real part overlaps an imaginary one, which LLVM
+    /// must be told: its run-time tests compare ranges of addresses, and those always overlap.
+    complex_base: Option<Expr>,
+}
+
+fn usages(function: &hir::Function) -> BTreeMap<Origin, Usage> {
+    let mut usages = BTreeMap::new();
+    for statement in &function.body {
+        statement.walk_places(&mut |place, is_written| {
+            let Some(memory) = place.as_memory().filter(|memory| memory.origin != Origin::Unknown) else { return };
+            let is_complex = memory.ty.kind == Kind::Complex && matches!(memory.origin, Origin::Object(_));
+            let base = is_complex.then_some(&memory.base);
+            let usage =
+                usages.entry(memory.origin).or_insert_with(|| Usage { is_written, complex_base: base.cloned() });
+            usage.is_written |= is_written;
+            usage.complex_base.take_if(|known| Some(&*known) != base);
+        });
+    }
+    usages
 }
 
 impl<'c> Emitter<'c, '_> {
@@ -21,20 +45,15 @@ impl<'c> Emitter<'c, '_> {
         if self.options.level == 0 {
             return Classes::default();
         }
-        let mut is_written = BTreeMap::new();
-        for statement in &function.body {
-            statement.walk_places(&mut |place, is_set| {
-                place
-                    .as_memory()
-                    .into_iter()
-                    .for_each(|memory| *is_written.entry(memory.origin).or_insert(false) |= is_set)
-            });
-        }
-        is_written.remove(&Origin::Unknown);
-        let mut written = (READ_ONLY + 1..MOST_CLASSES).cycle();
-        let by_origin: HashMap<_, _> = is_written
+        let mut free = (READ_ONLY + 1..MOST_CLASSES).cycle();
+        let mut take = || free.next().expect("endless");
+        let by_origin: HashMap<_, _> = usages(function)
             .into_iter()
-            .map(|(origin, is_set)| (origin, if is_set { written.next().expect("endless") } else { READ_ONLY }))
+            .map(|(origin, usage)| match usage {
+                Usage { is_written: false, .. } => (origin, [READ_ONLY; 2]),
+                Usage { complex_base: Some(_), .. } => (origin, [take(), take()]),
+                _ => (origin, [take(); 2]),
+            })
             .collect();
         let name = self.string(&function.name).to_string();
         let scope = |class: usize| {
@@ -43,7 +62,8 @@ impl<'c> Emitter<'c, '_> {
                 self.string(&format!("{}.{class}", function.name))
             )
         };
-        let texts: Vec<String> = (0..=by_origin.values().copied().max().unwrap_or(READ_ONLY)).map(scope).collect();
+        let texts: Vec<String> =
+            (0..=by_origin.values().flatten().copied().max().unwrap_or(READ_ONLY)).map(scope).collect();
         let scopes: Vec<Attribute> = texts.into_iter().map(|text| self.parsed(text)).collect();
         let list = |keep: &dyn Fn(&Attribute) -> bool| {
             melior::ir::attribute::ArrayAttribute::new(
@@ -68,9 +88,10 @@ impl<'c> Emitter<'c, '_> {
             .for_each(|&scope| self.effect("llvm.intr.experimental.noalias.scope.decl", &[], &[("scope", scope)]));
     }
 
-    pub fn alias_tags(&self, place: &Place) -> Vec<(&'static str, Attribute<'c>)> {
+    /// `part` is 1 for an imaginary part, and otherwise 0.
+    pub fn alias_tags(&self, place: &Place, part: usize) -> Vec<(&'static str, Attribute<'c>)> {
         let class = match place {
-            Place::Memory(memory) => self.frame.aliasing.by_origin.get(&memory.origin).copied(),
+            Place::Memory(memory) => self.frame.aliasing.by_origin.get(&memory.origin).map(|classes| classes[part]),
             Place::Var(var, _) => {
                 let is_shared = self.frame.slots.get(var).map_or(0, |slot| slot.depth) + 1 < self.frame.scopes.len();
                 (is_shared || !self.var(*var).is_temporary).then_some(VARIABLES)

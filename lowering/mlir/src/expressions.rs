@@ -20,10 +20,7 @@ impl<'c> Emitter<'c, '_> {
         match expr {
             Expr::Int(value, ty) => self.constant(*value, *ty),
             Expr::Real(bits, ty) => self.real(f64::from_bits(*bits), *ty),
-            Expr::Load(place) => {
-                let (address, attributes) = (self.address(place, true), self.access(place));
-                self.op("llvm.load", &[address], &attributes, place.ty())
-            }
+            Expr::Load(place) => self.load(place),
             Expr::Address(place) => self.address(place, false),
             Expr::Global(id) => self.global_address(*id),
             Expr::Function(name) => self.function_address(name),
@@ -75,8 +72,8 @@ impl<'c> Emitter<'c, '_> {
         self.op("llvm.getelementptr", &[address, bytes], &attributes, Ty::PTR)
     }
 
-    fn access(&mut self, place: &Place) -> Vec<(&'static str, Attribute<'c>)> {
-        let mut attributes = self.alias_tags(place);
+    fn access(&mut self, place: &Place, part: usize) -> Vec<(&'static str, Attribute<'c>)> {
+        let mut attributes = self.alias_tags(place, part);
         if let Place::Memory(memory) = place {
             attributes.push(("alignment", self.number(memory.ty.alignment().into(), Ty::I64)));
             attributes.extend(memory.is_volatile.then(|| ("volatile_", self.unit())));
@@ -85,8 +82,31 @@ impl<'c> Emitter<'c, '_> {
         attributes
     }
 
+    /// The address and the attributes of each access that the place takes: two for a complex number in memory.
+    fn accesses(&mut self, place: &Place) -> Vec<(Value<'c>, Vec<(&'static str, Attribute<'c>)>)> {
+        let address = self.address(place, true);
+        let mut accesses = vec![(address, self.access(place, 0))];
+        if place.ty().kind == Kind::Complex && place.as_memory().is_some() {
+            let bytes = self.constant(place.ty().part().bytes.into(), Ty::I64);
+            accesses.push((self.element_offset(address, bytes), self.access(place, 1)));
+        }
+        accesses
+    }
+
+    fn load(&mut self, place: &Place) -> Value<'c> {
+        let (ty, accesses) = (place.ty(), self.accesses(place));
+        if let [(address, attributes)] = &accesses[..] {
+            return self.op("llvm.load", &[*address], attributes, ty);
+        }
+        let parts = [0, 1].map(|part| self.op("llvm.load", &[accesses[part].0], &accesses[part].1, ty.part()));
+        self.joined(parts, ty)
+    }
+
     pub fn store(&mut self, place: &Place, value: Value<'c>) {
-        let (address, attributes) = (self.address(place, true), self.access(place));
-        self.effect("llvm.store", &[value, address], &attributes);
+        let accesses = self.accesses(place);
+        let values = if accesses.len() == 1 { vec![value] } else { self.parts(value, place.ty()).into() };
+        for (value, (address, attributes)) in values.into_iter().zip(accesses) {
+            self.effect("llvm.store", &[value, address], &attributes);
+        }
     }
 }

@@ -18,6 +18,14 @@ use std::sync::Once;
 
 /// The functions that glibc has vector versions of, with their numbers of arguments.
 const VECTOR_FUNCTIONS: [(&str, usize); 5] = [("exp", 1), ("log", 1), ("sin", 1), ("cos", 1), ("pow", 2)];
+const SETTINGS: [&str; 4] = [
+    // Scientific loops hold hundreds of accesses, and at LLVM's usual limits most descriptor loads stay inside them.
+    "-licm-mssa-optimization-cap=4000",
+    "-licm-mssa-max-acc-promotion=1000",
+    "-memssa-check-limit=500",
+    // Two columns of one array seldom overlap, but the ranges that they cover over an outer loop mostly do.
+    "-hoist-runtime-checks=false",
+];
 /// More static data than this may lie out of reach of 32-bit offsets.
 const MOST_NEAR_DATA: u64 = 1 << 30;
 
@@ -171,6 +179,9 @@ impl Unit {
                 llvm_sys::target::LLVMInitializeX86TargetMC();
                 llvm_sys::target::LLVMInitializeX86AsmPrinter();
                 llvm_sys::target::LLVMInitializeX86AsmParser();
+                let words: Vec<_> = ["fortile"].into_iter().chain(SETTINGS).map(c_string).collect();
+                let words: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
+                llvm_sys::support::LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr());
             });
             let [triple, processor, features] =
                 [target::TRIPLE, &options.target.processor, &options.target.features].map(c_string);
@@ -401,8 +412,7 @@ impl Unit {
         unsafe {
             let settings = LLVMCreatePassBuilderOptions();
             LLVMPassBuilderOptionsSetSLPVectorization(settings, (level > 1).into());
-            let error =
-                LLVMRunPasses(self.module, c_string(pipeline).as_ptr(), self.machine, settings);
+            let error = LLVMRunPasses(self.module, c_string(pipeline).as_ptr(), self.machine, settings);
             LLVMDisposePassBuilderOptions(settings);
             if error.is_null() {
                 return Ok(());
