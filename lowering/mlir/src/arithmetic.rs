@@ -3,7 +3,7 @@
 use crate::*;
 
 /// The functions that LLVM knows, by their names in the C library.
-const INTRINSICS: &str = "sqrt exp log log10 sin cos tan asin acos atan atan2 sinh cosh tanh pow powi fabs floor ceil trunc round copysign fma ctpop";
+const INTRINSICS: &str = "sqrt exp log log10 sin cos tan asin acos atan atan2 sinh cosh tanh pow powi fabs floor ceil trunc round copysign fma ctpop expect";
 /// These take a flag that makes their edge case poison.
 const FLAGGED_INTRINSICS: [&str; 3] = ["abs", "ctlz", "cttz"];
 
