@@ -35,7 +35,7 @@ pub fn generate(
     let bytes =
         |axis: usize| kernel.operands[axis].iter().map(|operand| i64::from(operand.1.ty().bytes)).sum::<i64>().max(1);
     // A strip of columns stays in the first cache, and a block of rows in the second.
-    let terms = (machine.l1_bytes as i64 / 2 / (tile[COLUMN] * bytes(COLUMN))).clamp(16, 384) / 16 * 16;
+    let terms = (machine.l1_bytes as i64 / 3 / (tile[COLUMN] * bytes(COLUMN))).clamp(16, 384) / 16 * 16;
     let strips =
         |bytes_allowed: u64, axis: usize| (bytes_allowed as i64 / (terms * bytes(axis) * tile[axis])).clamp(2, 256);
     let block =

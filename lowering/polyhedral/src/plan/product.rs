@@ -24,8 +24,8 @@ impl Planner<'_, '_> {
             let kernel = Recipe::Work(Work { statement, only: Vec::new(), product: Some(axes) });
             let recipe = kernel.within(batches.map(|batch| Level::of_depth(&[statement], batch)));
             let plan = Plan::new(recipe, Vec::new(), self.is_worth_packing(statement, axes)?);
-            // Operands are packed again for each tile of expanded sums, so those tiles are large.
-            let side = self.square_side(2 * self.options.machine.l2_bytes);
+            // Operands are packed again for each tile of expanded sums, so those tiles fill the second cache.
+            let side = self.square_side(self.options.machine.l2_bytes);
             self.isolate(
                 nest,
                 depth,
