@@ -62,9 +62,12 @@ pub struct SourceMap {
 impl SourceMap {
     pub fn add(&mut self, path: impl Into<PathBuf>, bytes: &[u8]) -> FileId {
         let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+        // Classic Mac OS ended lines with a carriage return alone.
+        let line_end = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
+        let bytes: Arc<[u8]> = bytes.iter().map(|&byte| if byte == line_end { b'\n' } else { byte }).collect();
         let breaks = bytes.iter().enumerate().filter(|(_, byte)| **byte == b'\n');
         let line_starts = [0].into_iter().chain(breaks.map(|(at, _)| at as u32 + 1)).collect();
-        self.files.push(File { path: path.into(), bytes: bytes.into(), start: self.end() + 1, line_starts });
+        self.files.push(File { path: path.into(), bytes, start: self.end() + 1, line_starts });
         FileId(self.files.len() - 1)
     }
 
