@@ -67,3 +67,24 @@ impl Reports {
         self.0.take().into_iter().map(convert).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_verifier_error_and_its_note_point_at_the_fortran() {
+        let mut sources = SourceMap::default();
+        sources.add("twice.f90", b"first\n  second\n");
+        let context = crate::llvm::mlir_context();
+        let reports = Reports::attach(&context);
+        let twice = r#"llvm.func @f() loc("twice.f90":1:1) llvm.func @f() loc("twice.f90":2:3)"#;
+        assert!(melior::ir::Module::parse(&context, twice).is_none());
+
+        let [error] = &reports.located(&sources)[..] else { panic!("there should be one report") };
+        let place = |span| sources.position(span).map(|position| (position.line, position.column));
+        assert!(error.is_error() && error.message.contains("redefinition"));
+        assert_eq!(place(error.span), Some((2, 3)));
+        assert_eq!(error.notes.iter().map(|note| place(note.0)).collect::<Vec<_>>(), [Some((1, 1))]);
+    }
+}
