@@ -72,9 +72,9 @@ fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
         }
     }
     if arguments.links() {
-        for (name, text) in fortile_runtime::OPENMP_SUPPORT.iter().filter(|_| arguments.fopenmp) {
+        for (name, text, level) in fortile_runtime::OPENMP_SUPPORT.iter().filter(|_| arguments.fopenmp) {
             objects.push(scratch.path().join(name).with_extension("o"));
-            output::write(objects.last().map(PathBuf::as_path), &pipeline::compile_support(name, text)?)?;
+            output::write(objects.last().map(PathBuf::as_path), &pipeline::compile_support(name, text, level)?)?;
         }
         link::link(&objects, arguments)?;
     }

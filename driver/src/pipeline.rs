@@ -62,8 +62,8 @@ pub fn compile_file(input: &Input, destination: Option<&Path>, arguments: &Argum
 }
 
 /// The object of a source that the compiler carries.
-pub fn compile_support(name: &str, text: &str) -> Result<Vec<u8>, Diagnostic> {
-    let arguments = Arguments::from_words(["fortile", "-fopenmp", "-O1"]).expect("these are valid");
+pub fn compile_support(name: &str, text: &str, level: &str) -> Result<Vec<u8>, Diagnostic> {
+    let arguments = Arguments::from_words(["fortile", "-fopenmp", level]).expect("these are valid");
     let (mut job, options) =
         (Job::new(&arguments), inputs::scan_options(Path::new(name), &arguments).expect("it is a source"));
     let file = job.sources.add(name, text.as_bytes());

@@ -1,13 +1,13 @@
 //! The sources that the compiler carries, so that an installed compiler needs no files of its own.
 
 macro_rules! carried {
-    ($folder:literal: $($name:literal),*) => {
-        &[$(($name, include_str!(concat!("../", $folder, "/", $name)))),*]
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../modules/", $name)))),*]
     };
 }
 
 /// The intrinsic modules and headers, by file name.
-pub const MODULES: &[(&str, &str)] = carried!("modules":
+pub const MODULES: &[(&str, &str)] = carried!(
     "ieee_arithmetic.f90",
     "iso_c_binding.f90",
     "iso_fortran_env.f90",
@@ -18,5 +18,9 @@ pub const MODULES: &[(&str, &str)] = carried!("modules":
     "omp_lib_routines.h"
 );
 
-/// What is compiled into each OpenMP program, by file name.
-pub const OPENMP_SUPPORT: &[(&str, &str)] = carried!("support": "host_memory.f90", "locks.f90");
+/// What is compiled into each OpenMP program: file name, text and level. Every link pays for the optimisation, so only
+/// the locks get any.
+pub const OPENMP_SUPPORT: &[(&str, &str, &str)] = &[
+    ("host_memory.f90", include_str!("../support/host_memory.f90"), "-O0"),
+    ("locks.f90", include_str!("../support/locks.f90"), "-O1"),
+];
