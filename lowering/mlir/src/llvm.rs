@@ -232,6 +232,16 @@ impl Unit {
         Self::list(unsafe { LLVMGetFirstFunction(self.module) }, LLVMGetNextFunction)
     }
 
+    fn blocks(function: LLVMValueRef) -> Vec<LLVMBasicBlockRef> {
+        // SAFETY: the function is one of the module's.
+        Self::list(unsafe { LLVMGetFirstBasicBlock(function) }, LLVMGetNextBasicBlock)
+    }
+
+    fn instructions(block: LLVMBasicBlockRef) -> Vec<LLVMValueRef> {
+        // SAFETY: the block is one of the module's.
+        Self::list(unsafe { LLVMGetFirstInstruction(block) }, LLVMGetNextInstruction)
+    }
+
     fn named(&self, name: &str) -> Option<LLVMValueRef> {
         // SAFETY: the module is alive.
         Some(unsafe { LLVMGetNamedFunction(self.module, c_string(name).as_ptr()) })
@@ -264,11 +274,8 @@ impl Unit {
                 attributes.iter().for_each(|(key, value)| {
                     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, self.attribute(key, value))
                 });
-                let blocks = Self::list(LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock);
-                let later: Vec<_> = blocks[1..]
-                    .iter()
-                    .flat_map(|&block| Self::list(LLVMGetFirstInstruction(block), LLVMGetNextInstruction))
-                    .collect();
+                let blocks = Self::blocks(function);
+                let later: Vec<_> = blocks[1..].iter().copied().flat_map(Self::instructions).collect();
                 for instruction in later {
                     // `simd` does not prove that a loop's accesses are independent: its private arrays are not.
                     LLVMSetMetadata(instruction, group, null_mut());
@@ -392,9 +399,7 @@ impl Unit {
     fn keep_indices_wide(&self) {
         // SAFETY: each value is asked only what its kind can answer, and none is erased.
         unsafe {
-            let blocks = |function| Self::list(LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock);
-            let instructions = |block| Self::list(LLVMGetFirstInstruction(block), LLVMGetNextInstruction);
-            for widened in self.functions().into_iter().flat_map(blocks).flat_map(instructions) {
+            for widened in self.functions().into_iter().flat_map(Self::blocks).flat_map(Self::instructions) {
                 if LLVMIsASExtInst(widened).is_null() {
                     continue;
                 }

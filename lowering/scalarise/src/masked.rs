@@ -1,6 +1,6 @@
 //! `where` and `forall`.
 
-use crate::memory::Growable;
+use crate::memory::{Growable, word};
 use crate::*;
 use sema::{LoopControl, StmtKind as Source};
 
@@ -10,10 +10,6 @@ enum Space<'a> {
     Loops(&'a [LoopControl], Option<&'a sema::Expr>),
     /// The active values of these indices and of all outer ones, eight bytes each.
     Listed(Vec<SymbolId>, Growable),
-}
-
-fn word(address: &Expr, index: i64, ty: Ty) -> Place {
-    Place::at(address.clone().offset(8 * index), ty, Origin::Unknown)
 }
 
 impl<'a> Lowering<'a> {

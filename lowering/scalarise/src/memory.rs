@@ -26,6 +26,11 @@ pub struct Growable {
     capacity: Place,
 }
 
+/// An entry of a table whose entries are eight bytes apart.
+pub fn word(address: &Expr, index: i64, ty: Ty) -> Place {
+    Place::at(address.clone().offset(8 * index), ty, Origin::Unknown)
+}
+
 impl Lowering<'_> {
     pub fn buffer(&mut self, name: &str, bytes: i64) -> Expr {
         // No data is stored as a boolean, so a buffer is never taken for a scalar variable.
@@ -36,8 +41,8 @@ impl Lowering<'_> {
     /// A buffer that holds `words`, eight bytes apart.
     pub fn table(&mut self, name: &str, words: Vec<Expr>) -> Expr {
         let table = self.buffer(name, 8 * words.len() as i64);
-        for (index, word) in words.into_iter().enumerate() {
-            self.set(&Place::at(table.clone().offset(8 * index as i64), word.ty(), Origin::Unknown), word);
+        for (index, value) in (0..).zip(words) {
+            self.set(&word(&table, index, value.ty()), value);
         }
         table
     }
@@ -57,6 +62,11 @@ impl Lowering<'_> {
             |this| this.emit(take("aligned_alloc", vec![CACHE_LINE.into(), whole_lines])),
         );
         memory.load()
+    }
+
+    /// Null if the OpenMP allocator has not enough.
+    pub fn try_allocator(&mut self, [allocator, alignment]: &[Expr; 2], bytes: Expr) -> Expr {
+        self.ask("omp_aligned_alloc", [alignment.clone().max(16.into()), bytes, allocator.clone()], Ty::PTR)
     }
 
     fn checked(&mut self, memory: Expr) -> Expr {
@@ -82,12 +92,8 @@ impl Lowering<'_> {
                 });
                 memory.load()
             }
-            (Storage::Allocator([allocator, alignment]), _) => {
-                let memory = self.ask(
-                    "omp_aligned_alloc",
-                    [alignment.clone().max(16.into()), bytes.max(1.into()), allocator.clone()],
-                    Ty::PTR,
-                );
+            (Storage::Allocator(choice @ [allocator, _]), _) => {
+                let memory = self.try_allocator(choice, bytes.max(1.into()));
                 self.defer(|this| this.run("omp_free", [memory.clone(), allocator.clone()]));
                 self.checked(memory)
             }

@@ -5,13 +5,9 @@ use super::*;
 impl<'a> Lowering<'a> {
     /// Any code may deallocate the object, with `free`. So the allocator is asked whether it has that much memory and
     /// how it aligns it, and the C library then gives the like. Null if either has not enough.
-    pub fn memory_like(&mut self, [allocator, alignment]: &[Expr; 2], bytes: Expr) -> Expr {
+    pub fn memory_like(&mut self, choice @ [allocator, _]: &[Expr; 2], bytes: Expr) -> Expr {
         let bytes = self.freeze(bytes.max(1.into()));
-        let sample = self.ask(
-            "omp_aligned_alloc",
-            [alignment.clone().max(16.into()), bytes.clone(), allocator.clone()],
-            Ty::PTR,
-        );
+        let sample = self.try_allocator(choice, bytes.clone());
         let mut memory = self.or_zero(Some(sample.clone().is_nonzero()), |this| {
             this.run("omp_free", [sample.clone(), allocator.clone()]);
             let address = sample.convert(Ty::I64);

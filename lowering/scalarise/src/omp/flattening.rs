@@ -2,14 +2,15 @@
 
 use super::loops::{Loops, trip_count};
 use super::*;
+use crate::memory::word;
 
 /// The words of a row: its first iteration number, the number after its last, and the innermost loop's lower bound
 /// and step. The outer indices follow.
-const FIRST: usize = 0;
-const END: usize = 1;
-const LOWER: usize = 2;
-const STEP: usize = 3;
-const OUTER: usize = 4;
+const FIRST: i64 = 0;
+const END: i64 = 1;
+const LOWER: i64 = 2;
+const STEP: i64 = 3;
+const OUTER: i64 = 4;
 
 pub struct Flat {
     /// What each index is after the nest has run serially.
@@ -24,12 +25,8 @@ enum Numbering {
     Rows(Expr),
 }
 
-fn word(row: Expr, position: usize) -> Place {
-    Place::at(row.offset(8 * position as i64), Ty::I64, Origin::Unknown)
-}
-
 fn row_bytes(depth: usize) -> i64 {
-    8 * (OUTER + depth - 1) as i64
+    8 * (OUTER + depth as i64 - 1)
 }
 
 pub fn final_value(bounds: &[Expr; 3]) -> Expr {
@@ -77,11 +74,11 @@ impl<'a> Lowering<'a> {
             let (row, [lower, _, step]) = (this.grow(table, row_bytes(indices.len()).into()), bounds);
             let outer = outer.iter().map(|index| index.load().convert(Ty::I64));
             for (position, value) in
-                [total.load(), total.load() + count, lower, step].into_iter().chain(outer).enumerate()
+                (0..).zip([total.load(), total.load() + count, lower, step].into_iter().chain(outer))
             {
-                this.set(&word(row.clone(), position), value);
+                this.set(&word(&row, position, Ty::I64), value);
             }
-            this.set(total, word(row, END).load());
+            this.set(total, word(&row, END, Ty::I64).load());
         });
     }
 
@@ -106,13 +103,13 @@ impl<'a> Lowering<'a> {
             }
             (Numbering::Rows(_), cursor) => {
                 let (row, bytes) = (cursor.expect("rows have a cursor"), row_bytes(loops.depth()));
-                let read = |position: usize| word(row.load(), position).load();
+                let read = |position: i64| word(&row.load(), position, Ty::I64).load();
                 for (op, limit, distance) in [(Op::Ge, END, bytes), (Op::Lt, FIRST, -bytes)] {
                     self.repeat_while(number.clone().binary(op, read(limit)), |this| {
                         this.set(row, row.load().offset(distance))
                     });
                 }
-                values.extend((OUTER..OUTER + loops.depth() - 1).map(read));
+                values.extend((OUTER..OUTER + loops.depth() as i64 - 1).map(read));
                 values.push(read(LOWER) + (number - read(FIRST)) * read(STEP));
             }
         }

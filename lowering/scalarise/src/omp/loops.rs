@@ -18,9 +18,11 @@ pub struct Loops<'a> {
     /// If there is one, `bounds` are those of a single loop over iteration numbers.
     pub flat: Option<Flat>,
     collapsed: usize,
+    /// Whether some value of the last iteration is used after the loops.
+    pub has_last: bool,
 }
 
-pub fn keeps_last_value(clause: &Clause) -> bool {
+fn keeps_last_value(clause: &Clause) -> bool {
     matches!(clause.kind, ClauseKind::Lastprivate | ClauseKind::Linear) && !clause.says("implicit")
 }
 
@@ -60,6 +62,13 @@ impl<'a> Loops<'a> {
 }
 
 impl<'a> Lowering<'a> {
+    /// The associated loops that run inside an iteration have private indices too.
+    pub(super) fn bind_inner_indices(&mut self, loops: &Loops<'a>) {
+        for (control, _) in &loops.associated[loops.depth()..] {
+            self.bind_register(control.variable);
+        }
+    }
+
     pub(super) fn loops(&mut self, construct: &'a Construct) -> Loops<'a> {
         let (associated, collapsed) = (construct.loops(), construct.count(ClauseKind::Collapse).unwrap_or(1));
         let holds_only_loop =
@@ -72,7 +81,7 @@ impl<'a> Lowering<'a> {
             .iter()
             .map(|found| self.bounds(found.0).map(|bound| if has_last { self.freeze(bound) } else { bound }))
             .collect();
-        let mut loops = Loops { associated, bounds, flat: None, collapsed };
+        let mut loops = Loops { associated, bounds, flat: None, collapsed, has_last };
         let mut leaves = std::iter::successors(Some(construct), |outer| outer.wrapped());
         let chunks_teams = construct.clause(ClauseKind::DistSchedule).is_some_and(|clause| !clause.values.is_empty());
         match construct.leaf {
@@ -163,9 +172,7 @@ impl<'a> Lowering<'a> {
             || (binds("parallel") && has_code_after);
         let ran_last = has_last.then(|| self.mutable("last", false.into()));
         let cursor = self.row_cursor(loops);
-        for (control, _) in &loops.associated[loops.depth()..] {
-            self.bind_register(control.variable);
-        }
+        self.bind_inner_indices(loops);
         self.with_task_modifier(owner, &copies, |this| {
             let innermost = clauses.pop().expect("one for each leaf");
             let mut built = this.enclose(chain[chain.len() - 1].leaf, innermost, &[], |this| {

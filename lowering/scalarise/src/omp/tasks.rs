@@ -53,8 +53,7 @@ impl<'a> Lowering<'a> {
             (None, Some((wanted, _))) => wanted,
             (None, None) => self.ask("omp_get_num_threads", [], Ty::I32).convert(Ty::I64) * TASKS_FOR_EACH_THREAD,
         };
-        let is_whole =
-            loops.is_partial() && (!last_indices.is_empty() || construct.clauses.iter().any(loops::keeps_last_value));
+        let is_whole = loops.is_partial() && loops.has_last;
         let tasks = self.freeze(if is_whole { 1.into() } else { tasks.max(1.into()) }.min(count.clone()));
         let latest = self.latest_stamps(construct);
         let strict_grain = grain.filter(|grain| grain.1 && !is_whole).map(|grain| self.freeze(grain.0));
@@ -73,9 +72,7 @@ impl<'a> Lowering<'a> {
                 this.task(construct, clauses, |this, copies| {
                     let (stamps, linear) = (this.stamps(copies), this.linear_starts(copies));
                     let cursor = this.row_cursor(&loops);
-                    for (control, _) in &loops.associated[loops.depth()..] {
-                        this.bind_register(control.variable);
-                    }
+                    this.bind_inner_indices(&loops);
                     this.times(end.clone() - start.clone(), |this, offset| {
                         this.unflatten(&loops, cursor.as_ref(), start.clone() + offset.clone());
                         this.iteration(&loops, copies, &stamps, &linear, start.clone() + offset);
