@@ -1,5 +1,6 @@
 //! The command line, spelled as flang spells it.
 
+use crate::devices::Architecture;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use fortile_mlir::{Output, Target};
@@ -10,7 +11,7 @@ use std::process::ExitCode;
 /// The options that take their value with no separator.
 const JOINED: &str = "DIJLOUlo";
 /// The long options that have two dashes.
-const DOUBLE_DASHED: [&str; 2] = ["help", "version"];
+const DOUBLE_DASHED: [&str; 4] = ["help", "version", "offload-arch", "offload-device-only"];
 
 /// Compiles Fortran with OpenMP.
 #[derive(Parser, Debug)]
@@ -61,7 +62,7 @@ pub struct Arguments {
     pub fl2_cache_size: Option<u64>,
     /// Keep the loops as they are written
     #[arg(long)]
-    pub fno_polyhedral: bool,
+    fno_polyhedral: bool,
     /// Do not call vector versions of exp, log, sin, cos and pow
     #[arg(long)]
     pub fno_vector_math: bool,
@@ -78,6 +79,12 @@ pub struct Arguments {
     /// Refuse what is newer than this version of OpenMP
     #[arg(long, value_name = "N", default_value = "52", value_parser = ["45", "50", "51", "52"])]
     fopenmp_version: String,
+    /// Compile target regions for these devices: sm_NN, spirv64 and cpu
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = Architecture::named, requires = "fopenmp")]
+    pub offload_arch: Vec<Architecture>,
+    /// With -S, -emit-llvm or -emit-mlir, write the code of the one GPU that is named
+    #[arg(long, requires = "offload_arch")]
+    pub offload_device_only: bool,
 
     /// Preprocess, whatever the file's extension
     #[arg(long, overrides_with = "nocpp")]
@@ -196,6 +203,10 @@ impl Arguments {
         self.level.parse().unwrap_or(3)
     }
 
+    pub fn optimises_loops(&self) -> bool {
+        self.level() >= 2 && !self.fno_polyhedral
+    }
+
     pub fn fast_math(&self) -> bool {
         self.ffast_math || self.level == "fast"
     }
@@ -203,6 +214,20 @@ impl Arguments {
     /// The version of OpenMP times ten, if it is on.
     pub fn openmp(&self) -> Option<u32> {
         self.fopenmp_version.parse().ok().filter(|_| self.fopenmp)
+    }
+
+    pub fn device_kinds(&self) -> fortile_abi::Kinds {
+        self.offload_arch.iter().map(|architecture| architecture.kind()).collect()
+    }
+
+    pub fn device_traits(&self) -> Vec<&'static str> {
+        let all = self.offload_arch.iter().flat_map(|architecture| architecture.traits()).copied();
+        all.filter(|own| self.offload_arch.iter().all(|other| other.traits().contains(own))).collect()
+    }
+
+    /// Of the PTX, which the driver compiles for any later GPU too.
+    pub fn capability(&self) -> Option<u32> {
+        self.offload_arch.iter().filter_map(|architecture| architecture.capability()).min()
     }
 
     /// What each source is compiled to, if anything.
@@ -229,6 +254,7 @@ impl Arguments {
         let extension = self.product().map(|product| match product {
             Output::Mlir => "mlir",
             Output::LlvmIr => "ll",
+            Output::Assembly if self.offload_device_only => self.capability().map_or("spv", |_| "ptx"),
             Output::Assembly => "s",
             Output::Object => "o",
         });

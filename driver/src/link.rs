@@ -11,7 +11,7 @@ const LLVM: &str = match option_env!("LLVM_SYS_221_PREFIX") {
     None => "/usr/lib/llvm-22",
 };
 
-pub fn link(objects: &[PathBuf], arguments: &Arguments) -> Result<(), Diagnostic> {
+pub fn link(objects: &[PathBuf], support: &[PathBuf], arguments: &Arguments) -> Result<(), Diagnostic> {
     let libraries = Path::new(LLVM).join("lib");
     let fortran_runtime = libraries.join("clang/22/lib/x86_64-pc-linux-gnu/libflang_rt.runtime.a");
     if !fortran_runtime.exists() {
@@ -27,6 +27,7 @@ pub fn link(objects: &[PathBuf], arguments: &Arguments) -> Result<(), Diagnostic
         command.arg("-l").arg(library);
     }
     command
+        .args(support)
         .arg(fortran_runtime)
         .args(arguments.fopenmp.then(|| libraries.join("libomp.so")))
         .args(["-lm", "-Wl,--gc-sections"]);

@@ -1,6 +1,7 @@
 //! The `fortile` command.
 
 mod arguments;
+mod devices;
 mod inputs;
 mod link;
 mod machine;
@@ -54,7 +55,7 @@ fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
     let destination = |number: usize, source: &Path| {
         if arguments.links() { Some(scratch.path().join(format!("{number}.o"))) } else { arguments.destination(source) }
     };
-    let mut objects: Vec<PathBuf> = inputs
+    let objects: Vec<PathBuf> = inputs
         .iter()
         .enumerate()
         .map(|(number, input)| {
@@ -72,11 +73,15 @@ fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
         }
     }
     if arguments.links() {
-        for (name, text, level) in fortile_runtime::OPENMP_SUPPORT.iter().filter(|_| arguments.fopenmp) {
-            objects.push(scratch.path().join(name).with_extension("o"));
-            output::write(objects.last().map(PathBuf::as_path), &pipeline::compile_support(name, text, level)?)?;
+        let mut support = Vec::new();
+        if arguments.fopenmp {
+            let ((name, text), [locks, offload]) =
+                (fortile_runtime::LOCKS, ["locks.o", "offload.a"].map(|name| scratch.path().join(name)));
+            output::write(Some(&locks), &pipeline::compile_support(name, text)?)?;
+            output::write(Some(&offload), fortile_runtime::OFFLOAD_LIBRARY)?;
+            support = vec![locks, offload];
         }
-        link::link(&objects, arguments)?;
+        link::link(&objects, &support, arguments)?;
     }
     Ok(true)
 }

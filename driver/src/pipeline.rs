@@ -1,8 +1,10 @@
 //! Takes one source through the stages.
 
+use crate::devices::Architecture;
 use crate::inputs::{self, Input};
 use crate::{Arguments, machine, output, problem};
 use fortile_hir as hir;
+use fortile_mlir::{Gpu, Output};
 use fortile_semantics::ModuleFile;
 use fortile_source::{Diagnostic, FileId, ScanOptions, Severity, SourceMap};
 use std::io::{IsTerminal, Write};
@@ -62,8 +64,8 @@ pub fn compile_file(input: &Input, destination: Option<&Path>, arguments: &Argum
 }
 
 /// The object of a source that the compiler carries.
-pub fn compile_support(name: &str, text: &str, level: &str) -> Result<Vec<u8>, Diagnostic> {
-    let arguments = Arguments::from_words(["fortile", "-fopenmp", level]).expect("these are valid");
+pub fn compile_support(name: &str, text: &str) -> Result<Vec<u8>, Diagnostic> {
+    let arguments = Arguments::from_words(["fortile", "-fopenmp", "-O1"]).expect("these are valid");
     let (mut job, options) =
         (Job::new(&arguments), inputs::scan_options(Path::new(name), &arguments).expect("it is a source"));
     let file = job.sources.add(name, text.as_bytes());
@@ -111,36 +113,81 @@ impl<'a> Job<'a> {
             module_dirs: arguments.module_dir.iter().cloned().chain(module_dirs).collect(),
             builtin_sources: fortile_runtime::MODULES,
             openmp: arguments.openmp(),
+            device_traits: arguments.device_traits(),
             ..Default::default()
         };
         let analysis = fortile_semantics::analyse(&units, &mut self.sources, &options);
         self.module_files = self.checked((analysis.module_files, analysis.diagnostics))?;
-        let mut module = self.checked(fortile_scalarise::scalarise(&analysis.program, &self.sources))?;
-        if arguments.level() >= 2 && !arguments.fno_polyhedral {
+        let module = self.checked(fortile_scalarise::scalarise(
+            &analysis.program,
+            &self.sources,
+            !arguments.offload_arch.is_empty(),
+        ))?;
+        self.lower(module, file)
+    }
+
+    fn lower(&mut self, mut module: hir::Module, file: FileId) -> Option<Option<Vec<u8>>> {
+        let (arguments, file) = (self.arguments, self.sources.path(file).display().to_string());
+        let options = fortile_offload::Options {
+            file: &file,
+            kinds: arguments.device_kinds(),
+            optimises: arguments.optimises_loops(),
+        };
+        let prepared = self.checked(fortile_offload::prepare(&mut module, &self.sources, &options))?;
+        let (unit, gpu) = prepared.map_or((None, hir::Module::default()), |prepared| {
+            self.report(prepared.reports);
+            (Some(prepared.unit), prepared.gpu)
+        });
+        self.dump(arguments.fdebug_dump_hir && !gpu.functions.is_empty(), || gpu.to_string());
+        self.verify(&gpu)?;
+        if let Some(product) = arguments.product().filter(|_| arguments.offload_device_only) {
+            return self.compile_for(arguments.capability().map_or(Gpu::Spirv, Gpu::Ptx), &gpu, product).map(Some);
+        }
+        if let Some(unit) = unit {
+            let mut images =
+                fortile_offload::Images { capability: arguments.capability().unwrap_or(0), ..Default::default() };
+            let spirv = arguments.offload_arch.contains(&Architecture::Spirv).then_some(Gpu::Spirv);
+            for (kind, image) in [(spirv, &mut images.spirv), (arguments.capability().map(Gpu::Ptx), &mut images.ptx)] {
+                if let Some(kind) = kind.filter(|_| !gpu.functions.is_empty() && arguments.product().is_some()) {
+                    *image = self.compile_for(kind, &gpu, Output::Object)?;
+                }
+            }
+            unit.complete(&mut module, &images);
+        }
+        if arguments.optimises_loops() {
             self.verify(&module)?;
-            self.optimise(&mut module);
+            let options =
+                fortile_polyhedral::Options { machine: machine::describe(arguments), fast_math: arguments.fast_math() };
+            self.report(fortile_polyhedral::optimise(&mut module, &options));
         }
         self.dump(arguments.fdebug_dump_hir, || module.to_string());
         self.verify(&module)?;
         let Some(product) = arguments.product() else { return Some(None) };
-        let options = fortile_mlir::Options {
-            target: arguments.march.target.clone(),
-            level: arguments.level(),
-            fast_math: arguments.fast_math(),
-            vector_math: !arguments.fno_vector_math,
-        };
-        self.checked(fortile_mlir::compile(&module, &self.sources, &options, product))
+        self.checked(fortile_mlir::compile(&module, &self.sources, &self.emitter_options(), product))
+    }
+
+    fn emitter_options(&self) -> fortile_mlir::Options {
+        fortile_mlir::Options {
+            target: self.arguments.march.target.clone(),
+            level: self.arguments.level(),
+            fast_math: self.arguments.fast_math(),
+            vector_math: !self.arguments.fno_vector_math,
+            offloads: !self.arguments.offload_arch.is_empty(),
+        }
+    }
+
+    fn compile_for(&mut self, gpu: Gpu, module: &hir::Module, product: Output) -> Option<Vec<u8>> {
+        self.checked(fortile_mlir::compile_for_gpu(module, &self.sources, &self.emitter_options(), gpu, product))?
     }
 
     fn verify(&mut self, module: &hir::Module) -> Option<()> {
         self.checked(((), hir::verify(module).err().into_iter().collect()))
     }
 
-    fn optimise(&mut self, module: &mut hir::Module) {
-        let arguments = self.arguments;
-        let options =
-            fortile_polyhedral::Options { machine: machine::describe(arguments), fast_math: arguments.fast_math() };
-        for nest in fortile_polyhedral::optimise(module, &options) {
+    /// A nest that both the host and the CPU device run is reported once.
+    fn report(&mut self, nests: Vec<fortile_polyhedral::NestReport>) {
+        let (arguments, mut seen) = (self.arguments, std::collections::HashSet::new());
+        for nest in nests.into_iter().filter(|nest| seen.insert((nest.span.start, nest.outcome.to_string()))) {
             let is_asked =
                 if nest.outcome.is_transformed() { &arguments.report_passed } else { &arguments.report_missed }
                     .is_some();

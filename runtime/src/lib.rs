@@ -18,9 +18,8 @@ pub const MODULES: &[(&str, &str)] = carried!(
     "omp_lib_routines.h"
 );
 
-/// What is compiled into each OpenMP program: file name, text and level. Every link pays for the optimisation, so only
-/// the locks get any.
-pub const OPENMP_SUPPORT: &[(&str, &str, &str)] = &[
-    ("host_memory.f90", include_str!("../support/host_memory.f90"), "-O0"),
-    ("locks.f90", include_str!("../support/locks.f90"), "-O1"),
-];
+/// What is compiled into each OpenMP program: its file name and its text.
+pub const LOCKS: (&str, &str) = ("locks.f90", include_str!("../support/locks.f90"));
+
+/// The static library that `offload` builds to.
+pub const OFFLOAD_LIBRARY: &[u8] = include_bytes!(env!("OFFLOAD_RUNTIME"));

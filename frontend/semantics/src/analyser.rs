@@ -16,6 +16,8 @@ pub struct Options {
     pub builtin_sources: &'static [(&'static str, &'static str)],
     /// The version of OpenMP times ten, if it is on.
     pub openmp: Option<u32>,
+    /// The properties of a context selector that hold for every device; none if there is no offload.
+    pub device_traits: Vec<&'static str>,
     pub implicit_none: bool,
     pub default_real_8: bool,
 }

@@ -169,7 +169,7 @@ impl Program {
                 };
                 values.iter().zip(self.components(expr.ty)).map(component).collect::<Option<_>>().map(Constant::Record)
             }
-            ExprKind::Call(_) | ExprKind::ImpliedDo(..) | ExprKind::Let(..) => None,
+            ExprKind::Call(_) | ExprKind::ImpliedDo(..) | ExprKind::Let(..) | ExprKind::IsOnHost => None,
         }
     }
 

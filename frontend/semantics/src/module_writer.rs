@@ -32,14 +32,14 @@ impl Analyser<'_> {
             let renamed = if local == original { String::new() } else { format!("{local}=>") };
             needed.insert(module);
             match self.symbol(*symbol).class {
-                Class::Reductions(_) => lines.push(format!("use{nature}{module},only:")),
+                Class::Directives(_) => lines.push(format!("use{nature}{module},only:")),
                 _ => lines.push(format!("use{nature}{module},only:{renamed}{original}")),
             }
             private.extend(local.contains('$').then_some(local));
         }
         let names = &self.scopes[scope].names;
         let has_access = |id: SymbolId| {
-            !matches!(self.symbol(id).class, Class::Common(_) | Class::Reductions(_) | Class::Unusable(_))
+            !matches!(self.symbol(id).class, Class::Common(_) | Class::Directives(_) | Class::Unusable(_))
         };
         private.extend(
             names
@@ -148,10 +148,12 @@ impl Writer<'_> {
                     if self.analyser.symbol(members[0]).has(Attrs::THREADPRIVATE) {
                         lines.push(format!("!$omp threadprivate({})", symbol.name));
                     }
+                    lines.extend(declare_target(self.analyser.symbol(members[0]), &symbol.name));
                 }
                 _ if symbol.has(Attrs::THREADPRIVATE) && !symbol.has(Attrs::COMMON) => {
                     lines.push(format!("!$omp threadprivate({})", symbol.name))
                 }
+                Class::Variable if !symbol.has(Attrs::COMMON) => lines.extend(declare_target(symbol, &symbol.name)),
                 _ => {}
             }
         }
@@ -358,6 +360,12 @@ impl Writer<'_> {
                 .filter(|directive| directive.leaves == [fortile_syntax::omp::Leaf::DeclareVariant])
                 .map(omp::spell),
         );
+        lines.extend(symbol.has(Attrs::ON_DEVICE).then(|| "!$omp declare target".into()));
         lines.push("end".into());
     }
+}
+
+fn declare_target(variable: &Symbol, name: &str) -> Option<String> {
+    let clause = if variable.has(Attrs::LINKED) { "link" } else { "enter" };
+    variable.has(Attrs::ON_DEVICE).then(|| format!("!$omp declare target {clause}({name})"))
 }

@@ -133,7 +133,7 @@ impl Analyser<'_> {
         let is_renamed = |name: &str| statement.renames.iter().any(|rename| rename.original.text == name);
         for (name, &symbol) in &module.names {
             // A declared reduction has no name that an only list could give.
-            let comes_along = matches!(self.symbol(symbol).class, Class::Reductions(_));
+            let comes_along = matches!(self.symbol(symbol).class, Class::Directives(_));
             if comes_along || (!statement.only && !module.is_private(name) && !is_renamed(name)) {
                 wanted.push((Name { text: name.clone(), span: statement.module.span }, symbol));
             }
@@ -155,7 +155,7 @@ impl Analyser<'_> {
             (Class::Generic(..), Class::Procedure(_) | Class::Type(_))
             | (Class::Common(_), _)
             | (Class::Intrinsic(_), Class::Intrinsic(_)) => return Ok(()),
-            (Class::Reductions(first), Class::Reductions(second)) => Class::Reductions([&first[..], second].concat()),
+            (Class::Directives(first), Class::Directives(second)) => Class::Directives([&first[..], second].concat()),
             (Class::Procedure(_), Class::Procedure(_)) if old.link_name.is_some() && old.link_name == new.link_name => {
                 return Ok(());
             }

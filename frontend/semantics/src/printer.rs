@@ -137,6 +137,7 @@ impl Printer<'_> {
                 format!("{}({}:{})", self.expr(base), self.optional(first.as_deref()), self.optional(last.as_deref()))
             }
             ExprKind::Paren(inner) => format!("({})", self.expr(inner)),
+            ExprKind::IsOnHost => "omp_is_initial_device()".into(),
             ExprKind::Let(_, body) => self.expr(body),
             ExprKind::Convert(inner) => {
                 let name = match expr.ty {

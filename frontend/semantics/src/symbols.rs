@@ -1,6 +1,6 @@
 //! What names stand for.
 
-use crate::omp::{Construct, DeclaredReduction, Variant};
+use crate::omp::{ClauseKind, Construct, Mapper, TypedDirective, Variant};
 use crate::{Constant, Expr, Intrinsic, Stmt};
 use fortile_source::Span;
 use la_arena::{Arena, Idx};
@@ -19,6 +19,9 @@ pub struct Program {
     pub procedures: Vec<Procedure>,
     /// `declare target` directives, with their lists as clauses.
     pub device_declarations: Vec<Construct>,
+    pub mappers: Vec<Mapper>,
+    /// The clauses of `requires` directives.
+    pub requirements: Vec<(ClauseKind, Span)>,
 }
 
 /// The number is the kind: the size in bytes of the value, or of each part of a complex one.
@@ -135,6 +138,8 @@ bitflags::bitflags! {
         const READ_ONLY = 1 << 27;
         /// Named by `declare target`.
         const ON_DEVICE = 1 << 28;
+        /// Named by its `link` clause, and so on a device only while it is mapped.
+        const LINKED = 1 << 29;
         const INDIRECT = Self::ALLOCATABLE.bits() | Self::POINTER.bits();
     }
 }
@@ -155,7 +160,8 @@ pub enum Class {
     Type(TypeId),
     Namelist(Vec<SymbolId>),
     Common(Vec<SymbolId>),
-    Reductions(Vec<DeclaredReduction>),
+    /// The reductions or the mappers of one name.
+    Directives(Vec<TypedDirective>),
     /// Any use is an error with this message.
     Unusable(String),
 }

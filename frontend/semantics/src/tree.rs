@@ -37,6 +37,8 @@ pub enum ExprKind {
     ImpliedDo(Vec<Expr>, Box<LoopControl>),
     /// One value for each component.
     Structure(Vec<Expr>),
+    /// Whether the host runs this, and not a device.
+    IsOnHost,
     /// A statement function's body, with its dummies bound to values.
     Let(Vec<(SymbolId, Expr)>, Box<Expr>),
 }

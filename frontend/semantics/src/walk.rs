@@ -18,7 +18,7 @@ impl Expr {
     pub fn operands(&self) -> Vec<&Expr> {
         use ExprKind::*;
         match &self.kind {
-            Constant(_) | Symbol(_) => Vec::new(),
+            Constant(_) | Symbol(_) | IsOnHost => Vec::new(),
             Component(base, _) | ComplexPart(base, _) | Paren(base) | Convert(base) | Unary(_, base) => vec![base],
             Index(base, subscripts) => {
                 let parts = subscripts.iter().flat_map(|subscript| match subscript {

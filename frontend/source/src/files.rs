@@ -82,6 +82,10 @@ impl SourceMap {
         Ok(self.add(path, &bytes))
     }
 
+    pub fn path(&self, file: FileId) -> &Path {
+        &self.files[file.0].path
+    }
+
     pub fn bytes(&self, file: FileId) -> &[u8] {
         &self.files[file.0].bytes
     }

@@ -41,6 +41,11 @@ impl From<Memory> for Place {
 }
 
 impl Header {
+    /// The index in the iteration with this number from zero.
+    pub fn value_at(&self, number: Expr) -> Expr {
+        (self.lower.clone() + number * self.step.clone()).narrow(self.index.ty())
+    }
+
     pub fn trip_count(&self) -> Expr {
         (self.upper.clone() - self.lower.clone() + self.step.clone()).binary(Op::Div, self.step.clone()).max(0.into())
     }
@@ -157,6 +162,17 @@ impl Expr {
             }
             Expr::Op(Op::Neg, _, mut operands) if widens => Expr::from(0) - operands.remove(0).convert(ty),
             Expr::Op(Op::Narrow, _, mut operands) if widens => operands.remove(0).convert(ty),
+            _ => Expr::Op(Op::Convert, ty, vec![self]),
+        }
+    }
+
+    /// Keeps the bits of a real, and otherwise the value, of what an integer of any size holds or is to hold.
+    pub fn reinterpret(self, ty: Ty) -> Expr {
+        let same_size = |real: Ty| Ty::new(Kind::Integer, real.bytes);
+        match (self.ty().kind, ty.kind) {
+            _ if self.ty() == ty => self,
+            (Kind::Real, _) => Expr::Op(Op::Bits, same_size(self.ty()), vec![self]).reinterpret(ty),
+            (_, Kind::Real) => Expr::Op(Op::Bits, ty, vec![self.reinterpret(same_size(ty))]),
             _ => Expr::Op(Op::Convert, ty, vec![self]),
         }
     }

@@ -101,6 +101,8 @@ pub enum Op {
     /// Rounds toward zero.
     Div,
     Rem,
+    /// The upper half of the unsigned product.
+    MulHigh,
     /// By a constant integer that is not negative.
     Power,
     Min,
@@ -119,6 +121,8 @@ pub enum Op {
     Ge,
     /// Between numbers, between a boolean and an integer, or between a pointer and an integer.
     Convert,
+    /// Between an integer and a real of one size, keeping the bits.
+    Bits,
     /// Narrows an integer that is known to fit.
     Narrow,
     /// Evaluates both choices.
@@ -132,6 +136,8 @@ pub enum Op {
     ImaginaryPart,
     /// A function of the C library or of LLVM, by the name of its version for `double`.
     Math(&'static str),
+    /// Has no operands. It is settled when the versions for devices are made.
+    IsOnHost,
     /// Marks its operand, a step of a declared reduction, as free to be regrouped.
     Regroup,
     /// A vector of one operand for each lane, or of one for all.

@@ -2,7 +2,10 @@
 //! and OpenMP constructs keep their clauses. Expressions have no side effects.
 
 mod build;
+pub mod edit;
 mod expr;
+pub mod gpu;
+pub mod jumps;
 mod printer;
 mod stmt;
 mod verifier;

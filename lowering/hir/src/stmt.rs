@@ -1,6 +1,7 @@
 //! Statements, functions and modules.
 
 use crate::{ClauseKind, Expr, Leaf, Op, Place, Ty};
+use fortile_abi::Map;
 use fortile_source::Span;
 use la_arena::{Arena, Idx};
 
@@ -15,17 +16,20 @@ pub struct Module {
     pub functions: Vec<Function>,
     /// `declare target` directives, whose values are globals and functions.
     pub declarations: Vec<Construct>,
+    /// The clauses of `requires` directives.
+    pub requirements: Vec<(ClauseKind, Span)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Linkage {
+    #[default]
     Internal,
     Exported,
     Imported,
     Common,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Global {
     pub name: String,
     pub linkage: Linkage,
@@ -35,12 +39,21 @@ pub struct Global {
     pub image: Vec<u8>,
     pub is_constant: bool,
     pub is_threadprivate: bool,
+    /// Takes the place of the image: 64-bit integers, and the addresses of globals and functions.
+    pub words: Vec<Expr>,
+    /// Where the linker is to gather it with its like, and keep it.
+    pub section: Option<&'static str>,
+    /// The first of the user's variables in it.
+    pub variable: String,
+    /// Whether only one procedure can name it, and that is not the main program.
+    pub is_local: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: String,
     pub is_exported: bool,
+    pub is_kernel: bool,
     pub vars: Arena<Var>,
     pub parameters: Vec<VarId>,
     pub result: Option<VarId>,
@@ -107,6 +120,7 @@ pub enum StmtKind {
 pub struct Construct {
     pub leaf: Leaf,
     pub clauses: Vec<Clause>,
+    /// Of a `critical` construct; of the record of a `target` region; or `EVEN_SHARES`.
     pub name: Option<String>,
     pub atomic: Option<Atomic>,
     /// The variables of which each thread or task that runs the body has its own.
@@ -147,14 +161,46 @@ pub struct Item {
 #[derive(Clone, Debug)]
 pub enum Role {
     Named,
-    /// With its size in bytes.
-    Mapped(Expr),
+    /// The address is that of the whole variable.
+    Mapped(Box<Layout>),
+    /// With the buffer whose address, inside, is the corresponding one on the device.
+    Argument(Place),
     /// With the variable that stands for it inside.
     Private(Place),
     /// With the private variable, the operator and its identity.
     Reduced(Place, Op, Expr),
     /// With the function that copies it from its second argument to its first.
     Broadcast(String),
+}
+
+/// Where mapped data lies.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    /// From the address of the variable to the first element.
+    pub offset: Expr,
+    pub element_bytes: Expr,
+    /// The number of elements and the bytes from each to the next.
+    pub dimensions: Vec<[Expr; 2]>,
+    /// The function that lists the parts of each element.
+    pub mapper: Option<String>,
+}
+
+/// What a word of a map means to the runtime, as OpenMP, lowering or the `omp` dialect spells it.
+pub fn map_flags(word: &str) -> Map {
+    match word {
+        "tofrom" => Map::TO | Map::FROM,
+        "del" => Map::DELETE,
+        "ref_ptr" => Map::DESCRIPTOR,
+        "ref_ptee" => Map::LIST,
+        "return_param" => Map::ADDRESS,
+        _ => Map::from_name(&word.to_uppercase()).unwrap_or_default(),
+    }
+}
+
+impl Global {
+    pub fn constant(name: String, image: Vec<u8>) -> Global {
+        Global { name, size: image.len() as u64, alignment: 8, image, is_constant: true, ..Global::default() }
+    }
 }
 
 impl StmtKind {
@@ -166,6 +212,13 @@ impl StmtKind {
 impl Function {
     pub fn temporary(&mut self, name: &str, ty: Ty) -> Place {
         Place::Var(self.vars.alloc(Var { name: name.into(), ty, buffer: None, is_temporary: true }), ty)
+    }
+
+    /// Adds one at the end, and returns its value.
+    pub fn parameter(&mut self, name: &str, ty: Ty) -> Expr {
+        let place = self.temporary(name, ty);
+        self.parameters.extend(place.as_var());
+        place.load()
     }
 
     pub fn new_label(&mut self) -> Label {
@@ -182,12 +235,16 @@ impl Clause {
     pub fn says(&self, word: &str) -> bool {
         self.words.iter().any(|known| known == word)
     }
+
+    pub fn has_map_type(&self) -> bool {
+        ["to", "from", "tofrom", "alloc", "release", "delete", "attach"].iter().any(|word| self.says(word))
+    }
 }
 
 impl Item {
     pub fn private_copy(&self) -> Option<VarId> {
         match &self.role {
-            Role::Private(copy) | Role::Reduced(copy, ..) => copy.as_var(),
+            Role::Private(copy) | Role::Argument(copy) | Role::Reduced(copy, ..) => copy.as_var(),
             _ => None,
         }
     }
@@ -215,6 +272,10 @@ impl Construct {
         self.clauses.iter().flat_map(|clause| &clause.items).filter_map(Item::private_copy)
     }
 }
+
+/// Names a `distribute` that gives each team one even share of a `parallel do`, where the program asks for nothing
+/// else. Its nest counts the shares, and starts with a call that sets their number.
+pub const EVEN_SHARES: &str = "even shares";
 
 /// A function that does nothing, but is taken to read and write all memory, that of its one argument included.
 pub const BARRIER: &str = "fortile.barrier";

@@ -60,7 +60,9 @@ fn operands_agree(op: Op, ty: Ty, operands: &[Ty]) -> bool {
         (Op::Offset, _) => operands == [Ty::PTR, Ty::I64],
         (Op::MakeComplex, _) => operands == [ty.part(); 2],
         (Op::Power, [base, _]) => *base == ty,
-        (Op::Convert | Op::Narrow | Op::RealPart | Op::ImaginaryPart, [operand]) => operand.lanes == ty.lanes,
+        (Op::Convert | Op::Bits | Op::Narrow | Op::RealPart | Op::ImaginaryPart, [operand]) => {
+            operand.lanes == ty.lanes
+        }
         (Op::Math(_) | Op::Pack | Op::Lane(_), [_, ..]) => true,
         (Op::Neg | Op::Regroup, _) => operands == [ty],
         _ => operands == [ty, ty],

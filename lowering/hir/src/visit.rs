@@ -24,6 +24,15 @@ macro_rules! accessors {
             }
         }
 
+        impl Item {
+            pub fn $expressions(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
+                let Item { address, role, .. } = self;
+                let Role::Mapped(layout) = role else { return vec![address] };
+                let Layout { offset, element_bytes, dimensions, .. } = &$($mutable)? **layout;
+                [address, offset, element_bytes].into_iter().chain(dimensions.$iter().flatten()).collect()
+            }
+        }
+
         impl Stmt {
             pub fn $blocks(&$($mutable)? self) -> Vec<&$($mutable)? Block> {
                 match &$($mutable)? self.kind {
@@ -71,10 +80,7 @@ macro_rules! accessors {
                         let mut all = Vec::new();
                         for Clause { values, items, .. } in clauses {
                             all.extend(values);
-                            for Item { address, role, .. } in items {
-                                all.push(address);
-                                all.extend(if let Role::Mapped(size) = role { Some(size) } else { None });
-                            }
+                            all.extend(items.$iter().flat_map(Item::$expressions));
                         }
                         if let Some(Atomic { target, new_value, .. }) = atomic {
                             all.extend(target.$operands().into_iter().chain(new_value));

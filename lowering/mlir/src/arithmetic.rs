@@ -10,9 +10,13 @@ const FLAGGED_INTRINSICS: [&str; 3] = ["abs", "ctlz", "cttz"];
 impl<'c> Emitter<'c, '_> {
     pub fn operation(&mut self, op: Op, ty: Ty, operands: &[Expr], may_regroup: bool) -> Value<'c> {
         let values: Vec<Value> = operands.iter().map(|operand| self.expr(operand)).collect();
+        if let Some(value) = self.is_for_gpu.then(|| self.gpu_operation(op, ty, operands, &values)).flatten() {
+            return value;
+        }
         let from = operands[0].ty();
         match op {
             Op::Convert | Op::Narrow => self.convert(values[0], from, ty, op == Op::Narrow),
+            Op::Bits => self.op("llvm.bitcast", &values, &[], ty),
             Op::Select | Op::Conditional => self.op("llvm.select", &values, &[], ty),
             Op::Offset => self.offset(values[0], values[1]),
             Op::Pack => self.pack(&values, ty),

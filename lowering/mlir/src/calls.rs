@@ -64,6 +64,8 @@ impl<'c> Emitter<'c, '_> {
         ];
         attributes
             .extend(NEVER_RETURN.contains(&name).then(|| ("passthrough", self.parsed(r#"["noreturn", "cold"]"#))));
+        let is_kernel = self.frame.function.is_some_and(|function| function.is_kernel && function.name == name);
+        attributes.extend(is_kernel.then(|| self.kernel_marker()));
         self.at(self.top_level, |this| this.append(this.start("llvm.func", &[], &attributes).add_regions([body])));
     }
 
@@ -83,6 +85,9 @@ impl<'c> Emitter<'c, '_> {
 
     pub fn call(&mut self, callee: &Expr, args: &[Expr], result: Option<Ty>) -> Option<Value<'c>> {
         let name = if let Expr::Function(name) = callee { &**name } else { "" };
+        if self.is_for_gpu && name.starts_with("gpu.") {
+            return self.gpu_call(name, args);
+        }
         let mut values: Vec<(Value, Ty)> = args.iter().map(|arg| (self.expr(arg), arg.ty())).collect();
         match (name, &values[..], result) {
             (hir::BARRIER, &[(pointer, _)], _) => {
@@ -103,7 +108,7 @@ impl<'c> Emitter<'c, '_> {
             _ => {
                 // C expects its small arguments widened.
                 let is_ours = values.iter().any(|value| value.1.bytes < 4)
-                    && self.program.functions.iter().any(|function| function.name == name);
+                    && (self.is_for_gpu || self.program.functions.iter().any(|function| function.name == name));
                 for value in values.iter_mut().filter(|value| value.1.bytes < 4 && !is_ours) {
                     *value = (self.convert(value.0, value.1, Ty::I32, false), Ty::I32);
                 }
@@ -118,7 +123,7 @@ impl<'c> Emitter<'c, '_> {
         self.call_values(&Expr::Function(name.into()), args, Some(result), true).expect("it was given a result")
     }
 
-    fn call_values(
+    pub fn call_values(
         &mut self,
         callee: &Expr,
         args: &[(Value<'c>, Ty)],

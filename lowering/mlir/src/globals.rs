@@ -9,8 +9,13 @@ impl<'c, 'm> Emitter<'c, 'm> {
     pub fn global(&mut self, global: &hir::Global) {
         let used = global.image.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
         let rest = global.size.max(1) - used as u64;
-        let ty = self.parsed_type(format!("!llvm.struct<packed (array<{used} x i8>, array<{rest} x i8>)>"));
+        let ty = self.parsed_type(match global.words.len() {
+            0 => format!("!llvm.struct<packed (array<{used} x i8>, array<{rest} x i8>)>"),
+            count => format!("!llvm.array<{count} x i64>"),
+        });
         let linkage = match global.linkage {
+            // LLVM would drop an internal one that nothing uses.
+            Linkage::Internal if global.section.is_some() => "weak",
             Linkage::Internal => "internal",
             Linkage::Common => "common",
             Linkage::Exported | Linkage::Imported => "external",
@@ -22,6 +27,7 @@ impl<'c, 'm> Emitter<'c, 'm> {
             ("alignment", self.number(global.alignment as i64, Ty::I64)),
         ];
         attributes.extend(global.is_constant.then(|| ("constant", self.unit())));
+        attributes.extend(global.section.map(|section| ("section", self.string(section))));
         let initialiser = |this: &mut Self, _| {
             let mut value = this.typed("llvm.mlir.zero", &[], &[], ty);
             if used > 0 {
@@ -34,6 +40,11 @@ impl<'c, 'm> Emitter<'c, 'm> {
                 );
                 let position = this.parsed("array<i64: 0>");
                 value = this.typed("llvm.insertvalue", &[value, bytes], &[("position", position)], ty);
+            }
+            for (position, word) in global.words.iter().enumerate() {
+                let (word, position) =
+                    (this.expr(&word.clone().convert(Ty::I64)), this.parsed(format!("array<i64: {position}>")));
+                value = this.typed("llvm.insertvalue", &[value, word], &[("position", position)], ty);
             }
             this.effect("llvm.return", &[value], &[]);
         };

@@ -9,12 +9,14 @@ mod diagnostics;
 mod expressions;
 mod functions;
 mod globals;
+mod gpu;
 mod llvm;
 mod no_wrap;
 mod omp;
 mod statements;
 mod target;
 
+pub use gpu::{Gpu, compile_for_gpu};
 pub use target::Target;
 
 use fortile_hir::{self as hir, Expr, Kind, Op, Place, StmtKind, Ty, VarId};
@@ -41,6 +43,8 @@ pub struct Options {
     pub fast_math: bool,
     /// Whether loops may call the vector functions of glibc's libmvec.
     pub vector_math: bool,
+    /// Whether device constructs call the offload runtime.
+    pub offloads: bool,
 }
 
 /// Yields the bytes of the output unless a diagnostic is an error.
@@ -58,14 +62,15 @@ pub fn compile(
         module.as_operation_mut().set_attribute(name, emitter.string(value));
     }
     emitter.module();
-    let mut diagnostics = emitter.diagnostics;
+    let mut diagnostics = std::mem::take(&mut emitter.diagnostics);
     let bytes = if !diagnostics.is_empty() || !module.as_operation().verify() {
         None
     } else if output == Output::Mlir {
         module.as_operation().to_string_with_flags(OperationPrintingFlags::new()).ok().map(String::into_bytes)
     } else {
-        omp::legalise(&context, &mut module);
-        llvm::generate(&module, program, options, output).map_err(|error| diagnostics.extend(error)).ok()
+        emitter.legalise(emitter.top_level);
+        let failed = |message: Option<String>| message.map(|message| Diagnostic::error(Span::default(), message));
+        llvm::generate(&module, program, options, output).map_err(|message| diagnostics.extend(failed(message))).ok()
     };
     diagnostics.extend(reports.located(sources));
     (bytes, diagnostics)
@@ -76,6 +81,7 @@ struct Emitter<'c, 'm> {
     program: &'m hir::Module,
     sources: &'m SourceMap,
     options: &'m Options,
+    is_for_gpu: bool,
     top_level: BlockRef<'c, 'c>,
     /// Where ops go.
     block: BlockRef<'c, 'c>,
@@ -105,6 +111,7 @@ impl<'c, 'm> Emitter<'c, 'm> {
             program,
             sources,
             options,
+            is_for_gpu: false,
             top_level,
             block: top_level,
             location: Location::unknown(context),

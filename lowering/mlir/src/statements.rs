@@ -66,7 +66,11 @@ impl<'c, 'm> Emitter<'c, 'm> {
     /// `omp` regions expects each block to have a predecessor.
     fn leave_for(&mut self, block: BlockRef<'c, 'c>) {
         let (always, rest) = (self.constant(1, Ty::BOOL), self.new_block(&[]));
-        self.fork(always, [block, rest], &[], &[]);
+        if self.is_for_gpu {
+            self.jump(block, &[])
+        } else {
+            self.fork(always, [block, rest], &[], &[])
+        }
         self.block = rest;
     }
 

@@ -2,8 +2,8 @@
 
 mod analysis;
 mod dependences;
-mod edit;
 mod generate;
+pub mod gpu;
 mod legality;
 mod model;
 mod plan;
@@ -14,7 +14,7 @@ mod storage;
 mod walk;
 mod worksharing;
 
-use fortile_hir::{Expr, Module, Origin};
+use fortile_hir::{Expr, Module, Origin, edit};
 pub use report::{Change, NestReport, Outcome, Reason};
 
 /// What the cost model knows about the target.

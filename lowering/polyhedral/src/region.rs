@@ -3,15 +3,15 @@
 use crate::analysis::liveness::Live;
 use crate::analysis::strides::UnitStrides;
 use crate::dependences::Dependences;
-use crate::edit::{self, Code, Heap, Origins};
 use crate::generate::{Workshop, generate};
 use crate::model::{self, Refusal, SerialForm};
 use crate::{Change, NestReport, Options, Outcome, Reason, legality, plan};
+use fortile_hir::edit::{self, Code, Heap, Origins};
 use fortile_hir::{Block, Expr, Function, Op, Stmt};
 use fortile_isl::Context;
 
 /// isl's operations for one region. The largest nests in the tests take about a fifth of this.
-const BUDGET: u64 = 6_000_000;
+pub const BUDGET: u64 = 6_000_000;
 
 /// What the optimiser keeps for a whole module.
 pub struct Setting<'a> {

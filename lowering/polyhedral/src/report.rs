@@ -56,6 +56,20 @@ pub enum Change {
         index: String,
         copies: usize,
     },
+    /// An inner loop joins those that the threads of a GPU share.
+    Spread {
+        index: String,
+    },
+    OnAdjacentThreads {
+        index: String,
+    },
+    Staged {
+        reads: usize,
+    },
+    InRegisters {
+        rows: usize,
+        columns: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,6 +139,10 @@ impl Display for Change {
             Change::Product { rows, columns } => write!(f, "packed product with a register tile of {rows} x {columns}"),
             Change::Vectorised { index, lanes } => write!(f, "outer loop '{index}' vectorised by {lanes}"),
             Change::Jammed { index, copies } => write!(f, "'{index}' unrolled and jammed by {copies}"),
+            Change::Spread { index } => write!(f, "'{index}' shared among the threads too"),
+            Change::OnAdjacentThreads { index } => write!(f, "'{index}' on adjacent threads"),
+            Change::Staged { reads } => write!(f, "tiles of {reads} reads staged in shared memory"),
+            Change::InRegisters { rows, columns } => write!(f, "product with a register tile of {rows} x {columns}"),
         }
     }
 }

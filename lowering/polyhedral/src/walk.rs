@@ -1,14 +1,14 @@
 //! Finds the regions of a function, from the outside in: where one cannot be improved, those within it are tried.
 
 use crate::analysis::effects::has_loop;
-use crate::analysis::jumps;
 use crate::analysis::liveness::{Live, Liveness};
 use crate::analysis::strides::UnitStrides;
-use crate::edit::{self, Code};
 use crate::model::Refusal;
 use crate::region::{self, Setting};
 use crate::worksharing::Sharing;
 use crate::{Change, NestReport, Outcome, Reason};
+use fortile_hir::edit::{self, Code};
+use fortile_hir::jumps;
 use fortile_hir::{Block, Function, Label, Leaf, Place, Stmt, StmtKind};
 use std::collections::BTreeSet;
 use std::slice;
@@ -78,8 +78,6 @@ impl Walker<'_, '_> {
     fn statement(&mut self, statement: &Stmt, after: &Live) -> Block {
         let leaf = statement.as_construct().map(|construct| construct.leaf);
         match (&statement.kind, leaf) {
-            // Code for a device is mapped to it by other rules.
-            (_, Some(Leaf::Target)) => vec![statement.clone()],
             (_, Some(Leaf::Do)) if let Some(sharing) = Sharing::of(statement) => {
                 self.shared_loop(statement, &sharing, after)
             }

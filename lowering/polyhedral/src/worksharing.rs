@@ -4,8 +4,8 @@
 //! observe can change. The ordinary loops are then optimised like any others.
 
 use crate::analysis::effects::{Effects, has_loop, mentions_any};
-use crate::analysis::jumps;
-use crate::edit::{self, Code, value};
+use fortile_hir::edit::{self, Code, value};
+use fortile_hir::jumps;
 use fortile_hir::{
     Block, Clause, ClauseKind, Construct, Expr, Function, Header, Leaf, Op, Stmt, StmtKind, Unroll, VarId,
 };
@@ -115,10 +115,8 @@ impl<'a> Sharing<'a> {
             (Code::new(self.span), Vec::new(), Vec::new(), Vec::new());
         let effects = Effects::of(std::slice::from_ref(self.nest));
         for header in self.headers {
-            let [lower, upper, step] = [&header.lower, &header.upper, &header.step]
-                .map(|bound| preamble.save(function, "bound", bound.clone()));
-            let count =
-                Header { lower: lower.clone(), upper, step: step.clone(), index: header.index.clone() }.trip_count();
+            let saved = preamble.with_saved_bounds(function, header);
+            let (count, Header { lower, step, .. }) = (saved.trip_count(), saved);
             let (at, length) = (edit::counter(function, "at"), edit::counter(function, "length"));
             let mut first = lower.clone() + value(at) * step.clone();
             let mut last = first.clone() + (value(length) - 1) * step.clone();

@@ -12,10 +12,23 @@ impl<'a> Lowering<'a> {
             } else {
                 self.may_overwrite(target, value)
             };
+            if let Some(Binding::Direct(mapped)) = target.as_symbol().map(|id| self.binding(id)) {
+                return self.assign_to_mapped(&mapped, value, may_overlap);
+            }
             let slot = self.slot(target);
             return self.assign_allocatable(&slot, value, may_overlap);
         }
         self.assign_in_place(target, value);
+    }
+
+    /// A device has the data of this allocatable, but not its descriptor.
+    fn assign_to_mapped(&mut self, target: &Reference, value: &'a sema::Expr, may_overlap: bool) {
+        let source = self.source(value, may_overlap);
+        let extents = target.extents().into_iter().zip(&source.extents);
+        let differs = extents
+            .fold(target.base.clone().test(Op::Eq, 0), |any, (own, new)| any.or(own.binary(Op::Ne, new.clone())));
+        self.when(differs, |this| this.fatal("this would reallocate a mapped variable on the device"));
+        self.copy(target, &source);
     }
 
     pub fn assign_in_place(&mut self, target: &'a sema::Expr, value: &'a sema::Expr) {

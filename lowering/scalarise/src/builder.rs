@@ -68,10 +68,9 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn parameter(&mut self, name: &str, ty: Ty) -> Expr {
-        let place = self.frame.function.temporary(name, ty);
-        self.frame.function.parameters.extend(place.as_var());
-        self.frame.frozen.extend(place.as_var());
-        place.load()
+        let value = self.frame.function.parameter(name, ty);
+        self.frame.frozen.extend(value.as_var());
+        value
     }
 
     pub fn call(&mut self, callee: Expr, args: Vec<Expr>, result: Option<Ty>) -> Option<Expr> {

@@ -36,11 +36,12 @@ use std::collections::HashMap;
 use values::Value;
 use variables::Binding;
 
-/// The module is usable only if there is no diagnostic.
-pub fn scalarise(program: &Program, sources: &SourceMap) -> (hir::Module, Vec<Diagnostic>) {
+/// The module is usable only if there is no diagnostic. Unless it `offloads`, `target` regions are for the host alone.
+pub fn scalarise(program: &Program, sources: &SourceMap, offloads: bool) -> (hir::Module, Vec<Diagnostic>) {
     let mut lowering = Lowering {
         program,
         sources,
+        offloads,
         module: hir::Module::default(),
         areas: HashMap::new(),
         constants: HashMap::new(),
@@ -58,12 +59,15 @@ pub fn scalarise(program: &Program, sources: &SourceMap) -> (hir::Module, Vec<Di
     }
     program.procedures.iter().for_each(|procedure| lowering.procedure(procedure, None));
     program.device_declarations.iter().for_each(|directive| lowering.declare_target(directive));
+    lowering.name_variables();
+    lowering.module.requirements = program.requirements.clone();
     (lowering.module, lowering.diagnostics)
 }
 
 struct Lowering<'a> {
     program: &'a Program,
     sources: &'a SourceMap,
+    offloads: bool,
     module: hir::Module,
     areas: HashMap<sema::AreaId, hir::GlobalId>,
     constants: HashMap<Vec<u8>, hir::GlobalId>,
@@ -83,7 +87,7 @@ impl<'a> Lowering<'a> {
         &self.program.symbols[id]
     }
 
-    fn refuse(&mut self, span: Span, feature: &str) {
+    fn refuse(&mut self, span: Span, feature: impl std::fmt::Display) {
         self.diagnostics.extend(fortile_source::unsupported::<()>(span, feature).err());
     }
 }

@@ -135,18 +135,24 @@ impl Lowering<'_> {
 
     pub fn constant_bytes(&mut self, image: Vec<u8>) -> Expr {
         let (globals, name) = (&mut self.module.globals, format!(".constant.{}", self.constants.len()));
-        Expr::Global(*self.constants.entry(image).or_insert_with_key(|image| {
-            let (size, image) = (image.len() as u64, image.clone());
-            globals.alloc(hir::Global {
-                name,
-                linkage: hir::Linkage::Internal,
-                size,
-                alignment: 8,
-                image,
-                is_constant: true,
-                is_threadprivate: false,
-            })
-        }))
+        let make = |image: &Vec<u8>| globals.alloc(hir::Global::constant(name, image.clone()));
+        Expr::Global(*self.constants.entry(image).or_insert_with_key(make))
+    }
+
+    /// Says which variable each global holds, for devices and their messages.
+    pub fn name_variables(&mut self) {
+        let procedures = self.program.procedures.iter().flat_map(|outer| outer.internal.iter().chain([outer]));
+        let locals: std::collections::HashSet<SymbolId> = procedures
+            .filter(|procedure| !procedure.is_main)
+            .flat_map(|procedure| procedure.variables.clone())
+            .collect();
+        for (id, symbol) in self.program.symbols.iter().rev() {
+            if let Some(&global) = symbol.area.and_then(|area| self.areas.get(&area)) {
+                let is_local = locals.contains(&id) && !symbol.has(Attrs::CAPTURED | Attrs::COMMON);
+                (self.module.globals[global].variable, self.module.globals[global].is_local) =
+                    (symbol.name.clone(), is_local);
+            }
+        }
     }
 
     pub fn area(&mut self, id: sema::AreaId) -> Expr {
@@ -167,8 +173,8 @@ impl Lowering<'_> {
                 size: area.size,
                 alignment: if is_large && !area.is_threadprivate { CACHE_LINE as u64 } else { area.alignment },
                 image: area.image.clone().unwrap_or_default(),
-                is_constant: false,
                 is_threadprivate: area.is_threadprivate,
+                ..hir::Global::default()
             })
         }))
     }

@@ -111,6 +111,7 @@ impl<'a> Lowering<'a> {
             | ExprKind::Index(..)
             | ExprKind::Substring(..)
             | ExprKind::Call(_) => self.reference(expr).load(),
+            ExprKind::IsOnHost => Value::Plain(Expr::Op(Op::IsOnHost, Ty::BOOL, Vec::new())),
             ExprKind::Structure(components) => self.structure(expr.ty, components).load(),
             ExprKind::Let(bindings, body) => self.rebinding(|this| {
                 // An argument may use the same function, so each is evaluated before any is bound.

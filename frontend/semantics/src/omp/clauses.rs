@@ -183,7 +183,7 @@ impl Analyser<'_> {
     }
 
     fn regular(&mut self, clause: &mut Clause, modifiers: &[Item], last: &[Item]) -> Fallible {
-        let ((allowed, argument), mut iterators) = (form(clause.kind), Vec::new());
+        let ((allowed, argument), mut iterators, mut mapper) = (form(clause.kind), Vec::new(), None);
         for modifier in modifiers {
             match modifier.expr().and_then(ast::Expr::as_call) {
                 Some((name, ranges)) if name.text == "iterator" && argument == Argument::Locators => {
@@ -192,9 +192,7 @@ impl Analyser<'_> {
                     }
                     clause.words.push("iterator".into());
                 }
-                Some((name, _)) if name.text == "mapper" && argument == Argument::Locators => {
-                    self.check_mapper(modifier)?
-                }
+                Some((name, _)) if name.text == "mapper" && argument == Argument::Locators => mapper = Some(modifier),
                 _ => clause.words.push(keyword(modifier, allowed, clause.kind)?),
             }
         }
@@ -204,24 +202,15 @@ impl Analyser<'_> {
                 let (everything, listed): (Vec<Item>, Vec<Item>) =
                     last.iter().cloned().partition(|item| item.text == "omp_all_memory");
                 clause.items = self.locators(&listed)?;
+                let chosen = mapper.map(|modifier| self.chosen_mappers(modifier, &clause.items)).transpose()?;
+                clause.mappers = [chosen.unwrap_or_default(), self.default_mappers()].concat();
                 clause.words.extend(everything.into_iter().map(|item| item.text));
-                if clause.kind == ClauseKind::Depend {
-                    if let Some(wrong) =
-                        clause.items.iter().find(|item| clause.says("depobj") && item.ty != Type::INDEX)
-                    {
-                        return fail(wrong.span, "expected a variable of kind omp_depend_kind");
-                    }
-                    for control in iterators.into_iter().rev() {
-                        let each = ExprKind::ImpliedDo(std::mem::take(&mut clause.items), Box::new(control));
-                        clause.items.push(Expr { kind: each, ty: Type::Typeless, rank: 1, span: clause.span });
-                    }
-                } else if clause.says("iterator") {
-                    // Items under an iterator stand for many, and cannot be evaluated as they are.
-                    clause.items = clause
-                        .items
-                        .iter()
-                        .filter_map(|item| Some(self.symbol_expr(item.root()?, item.span)))
-                        .collect();
+                if let Some(wrong) = clause.items.iter().find(|item| clause.says("depobj") && item.ty != Type::INDEX) {
+                    return fail(wrong.span, "expected a variable of kind omp_depend_kind");
+                }
+                for control in iterators.into_iter().rev() {
+                    let each = ExprKind::ImpliedDo(std::mem::take(&mut clause.items), Box::new(control));
+                    clause.items.push(Expr { kind: each, ty: Type::Typeless, rank: 1, span: clause.span });
                 }
             }
             (Argument::Constant(least), _) if last.len() == 1 || clause.kind == ClauseKind::Sizes => {

@@ -6,7 +6,7 @@ use crate::printer::join;
 use crate::scope::ScopeKind;
 use fortile_source::{Fallible, fail};
 use fortile_syntax::ast::Name;
-use fortile_syntax::omp::{ItemValue, Sections};
+use fortile_syntax::omp::Sections;
 
 /// Directives that may stand among declarations as well as among statements.
 pub(crate) fn is_utility(directive: &Directive) -> bool {
@@ -54,7 +54,7 @@ impl Analyser<'_> {
         {
             return fail(directive.span, format!("'{}' needs an argument in parentheses", leaf.name()));
         }
-        if matches!(leaf, Leaf::DeclareReduction | Leaf::DeclareVariant | Leaf::DeclareMapper) {
+        if matches!(leaf, Leaf::DeclareReduction | Leaf::DeclareVariant | Leaf::DeclareMapper | Leaf::Requires) {
             self.current().directives.push(directive.clone());
         }
         match leaf {
@@ -66,7 +66,7 @@ impl Analyser<'_> {
             Leaf::Allocate => self.allocate_directive(directive, &list),
             Leaf::Requires => {
                 for clause in self.checked_clauses(directive)? {
-                    self.omp.requirements.push(clause.kind);
+                    self.program.requirements.push((clause.kind, clause.span));
                     let order = ClauseKind::ALL.iter().find(|kind| clause.says(kind.name()));
                     self.omp.atomic_order = order.copied().or(self.omp.atomic_order);
                 }
@@ -151,34 +151,11 @@ impl Analyser<'_> {
             for id in clause.items.iter().filter_map(Expr::root) {
                 let symbol = self.symbol_mut(id);
                 symbol.attrs |= if symbol.is_procedure() { Attrs::ON_DEVICE } else { Attrs::ON_DEVICE | Attrs::SAVE };
+                symbol.attrs.set(Attrs::LINKED, kind == ClauseKind::Link);
             }
             construct.clauses.push(clause);
         }
         self.program.device_declarations.push(construct);
         Ok(())
-    }
-
-    /// A mapper says what to copy to a device; on the host it is only checked.
-    fn declare_mapper(&mut self, directive: &Directive) -> Fallible {
-        let [name, ty, variable] = &directive.argument[..] else { unreachable!("the parser reads three parts") };
-        let ItemValue::Type(spec) = &ty[0].value else { unreachable!("the parser reads a type here") };
-        let (ty, _) = self.type_spec(spec)?;
-        let name = Name {
-            text: format!("mapper({})", name.first().map_or("default", |name| &name.text)),
-            span: directive.span,
-        };
-        let id = self.new_symbol(&name, Class::Reductions(Vec::new()));
-        self.current().names.insert(name.text, id);
-        self.in_construct(|this| {
-            this.typed_variable(&Name { text: variable[0].text.clone(), span: variable[0].span }, ty)?;
-            this.checked_clauses(directive).map(drop)
-        })
-    }
-
-    pub(super) fn check_mapper(&self, modifier: &Item) -> Fallible {
-        match self.lookup(&modifier.text) {
-            None if modifier.text != "mapper(default)" => fail(modifier.span, "no such mapper is declared"),
-            _ => Ok(()),
-        }
     }
 }

@@ -5,6 +5,7 @@ mod atomic;
 mod clauses;
 mod constructs;
 mod declarative;
+mod mappers;
 mod nesting;
 mod reductions;
 mod sharing;
@@ -44,6 +45,8 @@ pub struct Clause {
     pub items: Vec<Expr>,
     /// One for each item of a reduction.
     pub reducers: Vec<Reducer>,
+    /// Numbers of mappers in the program, of which the first for a type counts.
+    pub mappers: Vec<usize>,
     pub span: Span,
 }
 
@@ -90,9 +93,15 @@ pub struct Atomic {
     pub captures: Vec<Stmt>,
 }
 
-/// A `declare reduction`, which is checked where it is used, once its procedures are known.
+#[derive(Debug)]
+pub struct Mapper {
+    pub variable: SymbolId,
+    pub clauses: Vec<Clause>,
+}
+
+/// A `declare mapper`, or a `declare reduction`, which is checked where it is used, once its procedures are known.
 #[derive(Clone, Debug)]
-pub struct DeclaredReduction {
+pub struct TypedDirective {
     ty: Type,
     length: Length,
     directive: Rc<Directive>,
@@ -113,13 +122,15 @@ pub(crate) struct State {
     enclosing: Vec<Construct>,
     /// The memory order that `requires` gives atomics.
     atomic_order: Option<ClauseKind>,
-    requirements: Vec<ClauseKind>,
+    /// The directive of each of the program's mappers.
+    mappers: Vec<Rc<Directive>>,
     variants_are_off: bool,
 }
 
 impl Clause {
     pub fn new(kind: ClauseKind, span: Span) -> Clause {
-        Clause { kind, words: Vec::new(), values: Vec::new(), items: Vec::new(), reducers: Vec::new(), span }
+        let (words, values, items, reducers, mappers) = Default::default();
+        Clause { kind, words, values, items, reducers, mappers, span }
     }
 
     pub fn says(&self, word: &str) -> bool {
@@ -127,7 +138,19 @@ impl Clause {
     }
 
     pub fn names(&self, symbol: SymbolId) -> bool {
-        self.items.iter().any(|item| item.root() == Some(symbol))
+        self.locators().iter().any(|item| item.root() == Some(symbol))
+    }
+
+    /// The items, those under an iterator included.
+    pub fn locators(&self) -> Vec<&Expr> {
+        fn within(item: &Expr) -> Vec<&Expr> {
+            if let ExprKind::ImpliedDo(items, _) = &item.kind {
+                items.iter().flat_map(within).collect()
+            } else {
+                vec![item]
+            }
+        }
+        self.items.iter().flat_map(within).collect()
     }
 
     /// Whether the construct gets its own copy of each item.

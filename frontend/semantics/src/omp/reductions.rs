@@ -11,18 +11,22 @@ fn symbol_name(operator: &Item) -> Name {
 }
 
 impl Analyser<'_> {
+    pub(super) fn directives_named(&self, name: &str) -> Vec<TypedDirective> {
+        match self.lookup(name).map(|id| &self.symbol(id).class) {
+            Some(Class::Directives(known)) => known.clone(),
+            _ => Vec::new(),
+        }
+    }
+
     pub(super) fn declare_reduction(&mut self, directive: &Directive) -> Fallible {
         let name = symbol_name(&directive.argument[0][0]);
-        let mut known = match self.lookup(&name.text).map(|id| &self.symbol(id).class) {
-            Some(Class::Reductions(known)) => known.clone(),
-            _ => Vec::new(),
-        };
+        let mut known = self.directives_named(&name.text);
         for item in &directive.argument[1] {
             let ItemValue::Type(spec) = &item.value else { unreachable!("the parser reads types here") };
             let (ty, length) = self.type_spec(spec)?;
-            known.insert(0, DeclaredReduction { ty, length, directive: Rc::new(directive.clone()), scope: self.scope });
+            known.insert(0, TypedDirective { ty, length, directive: Rc::new(directive.clone()), scope: self.scope });
         }
-        let id = self.new_symbol(&name, Class::Reductions(known));
+        let id = self.new_symbol(&name, Class::Directives(known));
         self.current().names.insert(name.text, id);
         Ok(())
     }
@@ -34,15 +38,12 @@ impl Analyser<'_> {
         if item.path().count() > 1 || item.has_vector_subscript() {
             return fail(item.span, "only a variable, an element or a section can be reduced");
         }
-        let fits = |declared: &&DeclaredReduction| {
+        let fits = |declared: &&TypedDirective| {
             let length = if let Length::Given(length) = &declared.length { length.as_integer() } else { None };
             self.same_type(declared.ty, item.ty)
                 && length.zip(self.program.static_length(item)).is_none_or(|(a, b)| a == b)
         };
-        if let Some(Class::Reductions(known)) =
-            self.lookup(&symbol_name(operator).text).map(|id| &self.symbol(id).class)
-            && let Some(declared) = known.iter().find(fits).cloned()
-        {
+        if let Some(declared) = self.directives_named(&symbol_name(operator).text).iter().find(fits).cloned() {
             return self
                 .within(declared.scope, |this| this.user_reducer(&declared))
                 .map(|reducer| Reducer::Declared(Rc::new(reducer)));
@@ -76,7 +77,7 @@ impl Analyser<'_> {
         }))
     }
 
-    fn user_reducer(&mut self, declared: &DeclaredReduction) -> Fallible<UserReducer> {
+    fn user_reducer(&mut self, declared: &TypedDirective) -> Fallible<UserReducer> {
         let mut stylised = |names: [&str; 2], item: Option<&Item>| {
             self.in_construct(|this| {
                 let mut variable = |name: &str| {

@@ -21,6 +21,21 @@ fn has_own_environment(leaf: Leaf) -> bool {
     matches!(leaf, Leaf::Parallel | Leaf::Teams | Leaf::Task | Leaf::Taskloop | Leaf::Target)
 }
 
+fn category(symbol: &Symbol) -> &'static str {
+    match () {
+        _ if symbol.has(Attrs::POINTER) => "pointer",
+        _ if symbol.has(Attrs::ALLOCATABLE) => "allocatable",
+        _ if symbol.shape.rank() == 0 && symbol.data_type().is_plain() => "scalar",
+        _ => "aggregate",
+    }
+}
+
+/// What `defaultmap` says of a variable.
+fn default_map<'c>(target: &'c Construct, symbol: &Symbol) -> &'c str {
+    let mut rules = target.clauses.iter().filter(|clause| clause.kind == ClauseKind::Defaultmap);
+    rules.find(|rule| rule.says(category(symbol)) || rule.says("all")).map_or("default", |rule| &rule.words[0])
+}
+
 impl Analyser<'_> {
     pub(crate) fn settle_sharing(&mut self, body: &mut [Stmt]) {
         self.settle_block(body, &Context::default());
@@ -68,6 +83,9 @@ impl Analyser<'_> {
                 .for_each(|innermost| self.gather_uses(innermost.1, &mut in_iterations));
             for (id, span) in uses {
                 let symbol = self.symbol(id);
+                if self.maps_only_targets_of(construct, id) {
+                    added.push((ClauseKind::Map, id));
+                }
                 if is_listed(construct, id) || indices.contains(&id) || symbol.has(Attrs::THREADPRIVATE) {
                     continue;
                 }
@@ -82,22 +100,25 @@ impl Analyser<'_> {
             }
             self.report_unlisted(construct, &unlisted);
         }
-        for kind in [ClauseKind::Private, ClauseKind::Firstprivate, ClauseKind::Lastprivate, ClauseKind::Map] {
-            let items: Vec<Expr> = added
-                .iter()
-                .filter(|entry| entry.0 == kind)
-                .map(|entry| self.symbol_expr(entry.1, construct.span))
-                .collect();
-            let words = if kind == ClauseKind::Map {
-                vec!["tofrom".into(), "implicit".into()]
-            } else {
-                vec!["implicit".into()]
+        for kind in [ClauseKind::Private, ClauseKind::Firstprivate, ClauseKind::Lastprivate] {
+            let own = added.iter().filter(|entry| entry.0 == kind);
+            let items: Vec<Expr> = own.map(|entry| self.symbol_expr(entry.1, construct.span)).collect();
+            let clause = Clause { items, words: vec!["implicit".into()], ..Clause::new(kind, construct.span) };
+            construct.clauses.extend(Some(clause).filter(|clause| !clause.items.is_empty()));
+        }
+        for (_, id) in added.into_iter().filter(|entry| entry.0 == ClauseKind::Map) {
+            let words = match default_map(construct, self.symbol(id)) {
+                _ if self.symbol(id).has(Attrs::ON_DEVICE) => "tofrom implicit".into(),
+                "present" => "alloc present implicit".into(),
+                given @ ("alloc" | "to" | "from") => format!("{given} implicit"),
+                _ => "tofrom implicit".into(),
             };
-            construct.clauses.extend((!items.is_empty()).then(|| Clause {
-                items,
-                words,
-                ..Clause::new(kind, construct.span)
-            }));
+            construct.clauses.push(Clause {
+                items: vec![self.symbol_expr(id, construct.span)],
+                words: words.split(' ').map(String::from).collect(),
+                mappers: self.default_mappers(),
+                ..Clause::new(ClauseKind::Map, construct.span)
+            });
         }
         let starts_team = matches!(construct.leaf, Leaf::Parallel | Leaf::Teams);
         let mut inner = if starts_team { Context { in_team: true, ..Context::default() } } else { outer.clone() };
@@ -113,6 +134,15 @@ impl Analyser<'_> {
         inner
     }
 
+    /// Whether a structure is named only to map what its pointers point at. Its other components are mapped as usual.
+    fn maps_only_targets_of(&self, construct: &Construct, id: SymbolId) -> bool {
+        let is_behind_pointer =
+            |item: &Expr| item.path().any(|part| part != id && self.symbol(part).has(Attrs::POINTER));
+        let clauses = construct.clauses.iter().filter(|clause| clause.kind == ClauseKind::Map);
+        let mut items = clauses.flat_map(Clause::locators).filter(|item| item.root() == Some(id)).peekable();
+        items.peek().is_some() && items.all(is_behind_pointer) && !self.program.owns_memory(self.symbol(id).data_type())
+    }
+
     /// `None` if the variable had to be listed.
     fn implicit_attribute(
         &self,
@@ -123,21 +153,11 @@ impl Analyser<'_> {
     ) -> Option<ClauseKind> {
         let symbol = self.symbol(id);
         if construct.leaf == Leaf::Target {
-            let category = match () {
-                _ if symbol.has(Attrs::POINTER) => "pointer",
-                _ if symbol.has(Attrs::ALLOCATABLE) => "allocatable",
-                _ if symbol.shape.rank() == 0 && symbol.data_type().is_plain() => "scalar",
-                _ => "aggregate",
-            };
-            let rule = construct
-                .clauses
-                .iter()
-                .find(|clause| clause.kind == ClauseKind::Defaultmap && (clause.says(category) || clause.says("all")));
-            return match rule.map_or("default", |rule| &rule.words[0]) {
+            return match default_map(construct, symbol) {
                 _ if symbol.has(Attrs::ASSOCIATE | Attrs::ON_DEVICE) => Some(ClauseKind::Map),
                 "none" if !is_loop_index => None,
                 "firstprivate" => Some(ClauseKind::Firstprivate),
-                "default" | "none" if category == "scalar" && !symbol.has(Attrs::TARGET) => {
+                "default" | "none" if category(symbol) == "scalar" && !symbol.has(Attrs::TARGET) => {
                     Some(ClauseKind::Firstprivate)
                 }
                 _ => Some(ClauseKind::Map),

@@ -153,6 +153,7 @@ impl Analyser<'_> {
             Leaf::Target => Some(Clause {
                 items,
                 words: vec!["tofrom".into(), "implicit".into()],
+                mappers: self.default_mappers(),
                 ..Clause::new(ClauseKind::Map, clause.span)
             }),
             _ => None,

@@ -6,6 +6,8 @@ use fortile_source::{Fallible, fail, unsupported};
 use fortile_syntax::ast::{self, Name};
 use fortile_syntax::omp::{ItemValue, Trait};
 
+const HOST_TRAITS: [&str; 6] = ["host", "cpu", "any", "x86_64", "x86", "sse2"];
+
 /// A selector whose static traits hold.
 struct Match {
     score: i64,
@@ -15,6 +17,8 @@ struct Match {
 impl Analyser<'_> {
     fn match_selector(&mut self, selector: &[Item]) -> Fallible<Option<Match>> {
         let mut found = Match { score: 1, condition: None };
+        // Whether it holds on the host, and on the devices.
+        let mut sides = [true; 2];
         let context: Vec<&str> = self.omp.enclosing.iter().map(|outer| outer.leaf.name()).collect();
         for item in selector {
             let ItemValue::Traits(set, traits) = &item.value else { unreachable!("the parser reads traits here") };
@@ -24,7 +28,7 @@ impl Analyser<'_> {
                 let all_in = |known: &[&str]| {
                     properties.iter().all(|property| known.contains(&property.text.trim_matches(['"', '\''])))
                 };
-                let requires = |wanted: &str| self.omp.requirements.iter().any(|kind| kind.name() == wanted);
+                let requires = |wanted: &str| self.program.requirements.iter().any(|known| known.0.name() == wanted);
                 let (holds, weight) = match (set.as_str(), name.as_str()) {
                     ("construct", _) => match context[position..].iter().position(|leaf| leaf == name) {
                         Some(offset) => {
@@ -33,11 +37,16 @@ impl Analyser<'_> {
                         }
                         None => (false, 0),
                     },
-                    ("device" | "target_device", "kind") => {
-                        (all_in(&["host", "cpu", "any"]), 1 << context.len().min(40))
+                    ("device" | "target_device", kind)
+                        if let Some(rank) = ["kind", "arch", "isa"].iter().position(|&own| own == kind) =>
+                    {
+                        let (on_host, devices) = (all_in(&HOST_TRAITS), &self.options.device_traits);
+                        let on_device = if devices.is_empty() { on_host } else { all_in(devices) };
+                        if set == "device" {
+                            sides = [sides[0] && on_host, sides[1] && on_device];
+                        }
+                        (set == "device" || on_device, 1 << rank << context.len().min(40))
                     }
-                    ("device" | "target_device", "arch") => (all_in(&["x86_64", "x86"]), 2 << context.len().min(40)),
-                    ("device" | "target_device", "isa") => (all_in(&["sse2"]), 4 << context.len().min(40)),
                     ("target_device", "device_num") => (true, 0),
                     ("implementation", "vendor") => (all_in(&["llvm", "unknown"]), 0),
                     ("implementation", "requires") => (properties.iter().all(|property| requires(&property.text)), 0),
@@ -59,7 +68,15 @@ impl Analyser<'_> {
                 found.score += weight;
             }
         }
-        Ok(Some(found))
+        if sides[0] != sides[1] {
+            let logical = |kind: ExprKind| Expr::scalar(kind, Type::LOGICAL, selector[0].span);
+            let is_on_host = logical(ExprKind::IsOnHost);
+            let side =
+                if sides[0] { is_on_host } else { logical(ExprKind::Unary(Operator::Not, Box::new(is_on_host))) };
+            let both = |given: Expr| logical(ExprKind::Binary(Operator::And, Box::new(side.clone()), Box::new(given)));
+            found.condition = Some(found.condition.map_or(side.clone(), both));
+        }
+        Ok(Some(found).filter(|_| sides.contains(&true)))
     }
 
     pub(super) fn metadirective(&mut self, directive: &Directive, body: &[ast::Stmt]) -> Fallible<StmtKind> {

@@ -179,7 +179,12 @@ impl<'c, 'm> Emitter<'c, 'm> {
             }
             _ => {}
         }
-        let (op, operands) = self.clauses(construct);
+        let (op, mut operands) = self.clauses(construct);
+        if op.starts_with("omp.target") && self.options.offloads {
+            let at = self.sources.position(span).map(|at| format!("{}:{}", at.path.display(), at.line));
+            operands.attributes.push((offload::PLACE, self.string(&at.unwrap_or_default())));
+            operands.attributes.extend(construct.name.as_ref().map(|record| (offload::REGION, self.symbol(record))));
+        }
         if construct.leaf.association() == fortile_syntax::omp::Association::Standalone
             && construct.leaf != Leaf::Section
         {

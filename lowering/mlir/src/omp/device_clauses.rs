@@ -11,23 +11,28 @@ pub struct DeclareTarget<'m> {
 }
 
 impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
-    fn mapped(&mut self, kind: ClauseKind, segment: Segment, flags: &str, operands: &mut Operands<'c, 'm>) -> bool {
+    /// `default` is the map type of a clause that has none.
+    fn mapped(&mut self, kind: ClauseKind, segment: Segment, default: &str, operands: &mut Operands<'c, 'm>) -> bool {
         self.each(kind, |emitter, clause| {
             let spelled = |word: &String| match word.as_str() {
                 "tofrom" => Some("to|from"),
                 "alloc" | "release" => Some("storage"),
                 "delete" => Some("del"),
-                other => {
-                    ["to", "from", "always", "close", "present", "implicit"].into_iter().find(|&flag| flag == other)
-                }
+                "descriptor" => Some("ref_ptr"),
+                "list" => Some("ref_ptee"),
+                other => ["to", "from", "always", "close", "present", "implicit", "attach"]
+                    .into_iter()
+                    .find(|&flag| flag == other),
             };
-            let has_type = ["to", "from", "tofrom", "alloc", "release", "delete"].iter().any(|word| clause.says(word));
             let flags: Vec<&str> =
-                clause.words.iter().filter_map(spelled).chain((!has_type).then_some(flags)).collect();
+                clause.words.iter().filter_map(spelled).chain((!clause.has_map_type()).then_some(default)).collect();
             for item in &clause.items {
-                let Role::Mapped(size) = &item.role else { unreachable!("each item has its size") };
-                let address = emitter.expr(&item.address);
-                operands.push(segment, emitter.map_info(&item.name, address, size, &flags.join("|")));
+                let flags = match &item.role {
+                    Role::Private(_) => "literal".into(),
+                    Role::Argument(_) if kind == ClauseKind::Map => "return_param".into(),
+                    _ => flags.join("|"),
+                };
+                operands.push_for(segment, emitter.map_info(item, &flags, clause.says("partial")), item.private_copy());
             }
         })
     }
@@ -53,7 +58,7 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
     }
 
     pub fn process_has_device_addr(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.mapped(ClauseKind::HasDeviceAddr, Segment::HasDeviceAddr, "to", operands)
+        self.mapped(ClauseKind::HasDeviceAddr, Segment::HasDeviceAddr, "literal", operands)
     }
 
     /// On the host any procedure can be called through a pointer, and any allocator used.
@@ -79,16 +84,10 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
         };
         let is_there = self.mapped(ClauseKind::Map, Segment::Map, default, operands);
         // The region of a target sees nothing from outside but its block arguments.
-        for var in
-            self.construct.captured().iter().filter_map(Place::as_var).filter(|_| self.construct.leaf == Leaf::Target)
-        {
-            let (address, described) = (self.emitter.slot(var), self.emitter.var(var));
-            let size = described.buffer.unwrap_or(described.ty.bytes.into()) as i64;
-            operands.push_for(
-                Segment::Map,
-                self.emitter.map_info(&described.name, address, &size.into(), "to|from|implicit"),
-                Some(var),
-            );
+        for place in self.construct.captured().into_iter().filter(|_| self.construct.leaf == Leaf::Target) {
+            let name = place.as_var().map_or(String::new(), |var| self.emitter.var(var).name.clone());
+            let item = hir::Item { name, address: place.address(), role: Role::Named };
+            operands.push_for(Segment::Map, self.emitter.map_info(&item, "to|from|implicit", false), place.as_var());
         }
         is_there
     }
@@ -114,20 +113,33 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
 }
 
 impl<'c> Emitter<'c, '_> {
-    /// Data is mapped as an array of `size` bytes.
-    fn map_info(&mut self, name: &str, address: Value<'c>, size: &Expr, flags: &str) -> Value<'c> {
-        let (range, ty) = (
-            [0.into(), size.clone() - 1, size.clone()].map(|bound| self.expr(&bound)),
-            self.parsed_type("!omp.map_bounds_ty".into()),
-        );
-        let bounds = self.typed("omp.map.bounds", &range, &[self.segments(&[1, 1, 1, 0, 0])], ty);
-        let attributes = [
-            ("map_capture_type", self.parsed("#omp<variable_capture_kind(ByRef)>")),
+    fn map_bounds(&mut self, values: &[Expr], present: [usize; 5]) -> Value<'c> {
+        let values: Vec<Value> = values.iter().map(|value| self.expr(value)).collect();
+        let (ty, in_bytes) = (self.parsed_type("!omp.map_bounds_ty".into()), self.parsed("true"));
+        let attributes = [self.segments(&present), ("stride_in_bytes", in_bytes)];
+        self.typed("omp.map.bounds", &values, &attributes[..1 + present[3]], ty)
+    }
+
+    /// Data is mapped as bytes. The first bounds are those of one element, and each further one repeats it.
+    fn map_info(&mut self, item: &hir::Item, flags: &str, is_partial: bool) -> Value<'c> {
+        let (mut operands, mut attributes) = (vec![self.expr(&item.address)], Vec::new());
+        if let Role::Mapped(layout) = &item.role {
+            let hir::Layout { offset, element_bytes, dimensions, mapper } = (**layout).clone();
+            let last = offset.clone() + element_bytes.clone() - 1;
+            operands.push(self.map_bounds(&[offset, last, element_bytes], [1, 1, 1, 0, 0]));
+            operands.extend(dimensions.iter().map(|dimension| self.map_bounds(dimension, [0, 0, 1, 1, 0])));
+            attributes.extend(mapper.map(|mapper| (offload::MAPPER, self.symbol(&mapper))));
+        }
+        let (capture, ty) =
+            if let Role::Private(copy) = &item.role { ("ByCopy", copy.ty()) } else { ("ByRef", Ty::I8) };
+        attributes.extend([
+            ("map_capture_type", self.parsed(format!("#omp<variable_capture_kind({capture})>"))),
             ("map_type", self.parsed(format!("#omp<clause_map_flags {flags}>"))),
-            ("name", self.string(name)),
-            ("var_type", self.type_attribute(Ty::I8)),
-            self.segments(&[1, 0, 0, 1]),
-        ];
-        self.op("omp.map.info", &[address, bounds], &attributes, Ty::PTR)
+            ("name", self.string(&item.name)),
+            ("partial_map", self.parsed(is_partial.to_string())),
+            ("var_type", self.type_attribute(ty)),
+            self.segments(&[1, 0, 0, operands.len() - 1]),
+        ]);
+        self.op("omp.map.info", &operands, &attributes, Ty::PTR)
     }
 }

@@ -1,30 +1,29 @@
-//! Rewrites what the dialect can say, but MLIR cannot translate or translates wrongly, for a run on the host.
+//! Rewrites what the dialect can say, but MLIR cannot translate or translates wrongly.
 
 use super::ops::{has_segment_sizes, layout};
 use super::*;
+use melior::ir::Identifier;
 use melior::ir::attribute::{DenseI32ArrayAttribute, IntegerAttribute};
-use melior::ir::operation::{OperationBuilder, OperationRefMut, OperationResult};
-use melior::ir::r#type::IntegerType;
-use melior::ir::{Block, Identifier};
+use melior::ir::operation::{OperationBuilder, OperationRefMut};
 
-type Op<'c> = OperationRefMut<'c, 'c>;
+pub type Op<'c> = OperationRefMut<'c, 'c>;
 
-pub fn legalise<'c>(context: &'c Context, module: &mut Module<'c>) {
-    legalise_block(context, llvm::lasting(module.body()));
-}
-
-fn legalise_block<'c>(context: &'c Context, block: BlockRef<'c, 'c>) {
-    let ops: Vec<Op> = std::iter::successors(block.first_operation_mut(), |op| op.next_in_block_mut()).collect();
-    for op in ops {
-        for region in op.regions() {
-            std::iter::successors(region.first_block(), |block| block.next_in_region())
-                .for_each(|block| legalise_block(context, llvm::lasting(block)));
+impl<'c> Emitter<'c, '_> {
+    pub fn legalise(&mut self, block: BlockRef<'c, 'c>) {
+        let ops: Vec<Op> = std::iter::successors(block.first_operation_mut(), |op| op.next_in_block_mut()).collect();
+        for op in ops {
+            for region in op.regions() {
+                std::iter::successors(region.first_block(), |block| block.next_in_region())
+                    .for_each(|block| self.legalise(llvm::lasting(block)));
+            }
+            self.location = op.location();
+            legalise_op(self, op);
         }
-        legalise_op(context, op);
     }
 }
 
-fn legalise_op<'c>(context: &'c Context, mut op: Op<'c>) {
+fn legalise_op<'c>(emitter: &mut Emitter<'c, '_>, mut op: Op<'c>) {
+    let context = emitter.context;
     let name = op.name();
     let name = name.as_string_ref().as_str().expect("op names are ASCII").to_string();
     // A barrier of the right kind follows it already. MLIR's would take the cancellation for that of the region.
@@ -51,12 +50,15 @@ fn legalise_op<'c>(context: &'c Context, mut op: Op<'c>) {
         // Any order of the iterations is one that `order(concurrent)` allows.
         "omp.wsloop" | "omp.distribute" | "omp.simd" => &["order", "order_mod"],
         "omp.atomic.read" | "omp.atomic.write" | "omp.atomic.update" | "omp.atomic.capture" => &["hint"],
-        "omp.target" => return run_on_host(context, op),
+        "omp.target" => return run_region(emitter, op),
+        "omp.target_data" => {
+            emitter.hold_data(&op);
+            &[]
+        }
         "omp.loop" => return bind_loop(context, op),
         "omp.taskwait" if op.operand_count() == 0 => &["nowait"],
-        // The host's data needs no moving, so only the order among tasks is left.
         "omp.taskwait" | "omp.target_enter_data" | "omp.target_exit_data" | "omp.target_update" => {
-            return wait_for_dependences(context, op, &name);
+            return run_in_order(emitter, op, &name);
         }
         _ => &[],
     };
@@ -64,7 +66,8 @@ fn legalise_op<'c>(context: &'c Context, mut op: Op<'c>) {
         op.remove_attribute(attribute).ok();
     }
     if has_segment_sizes(&name) {
-        let is_dropped = |segment: Segment| matches!(segment, Segment::Allocate | Segment::Allocator | Segment::Device);
+        let is_dropped =
+            |segment: Segment| name == "omp.target_data" || matches!(segment, Segment::Allocate | Segment::Allocator);
         let kept: Vec<_> = segments(&op, &name)
             .into_iter()
             .map(|(segment, values)| if is_dropped(segment) { Vec::new() } else { values })
@@ -90,7 +93,7 @@ fn sizes<'c>(context: &'c Context, sizes: impl Iterator<Item = usize>) -> Attrib
     DenseI32ArrayAttribute::new(context, &sizes.map(|size| size as i32).collect::<Vec<_>>()).into()
 }
 
-fn segments<'c>(op: &Op<'c>, name: &str) -> Vec<(Segment, Vec<Value<'c>>)> {
+pub fn segments<'c>(op: &Op<'c>, name: &str) -> Vec<(Segment, Vec<Value<'c>>)> {
     let sizes = op.attribute("operandSegmentSizes").ok().and_then(|sizes| DenseI32ArrayAttribute::try_from(sizes).ok());
     let size =
         |position: usize| sizes.and_then(|sizes| sizes.element(position).ok()).map_or(usize::MAX, |size| size as usize);
@@ -126,24 +129,21 @@ fn with_segments<'c>(
     )])
 }
 
-/// The region runs where it stands, and waits for the tasks that it makes. A deferred one is already in a task.
-fn run_on_host<'c>(context: &'c Context, op: Op<'c>) {
+/// On the host the region runs where it stands, and waits for the tasks that it makes. A deferred one is in a task.
+fn run_region<'c>(emitter: &mut Emitter<'c, '_>, op: Op<'c>) {
     let mapped = segments(&op, "omp.target")
         .into_iter()
         .filter(|segment| matches!(segment.0, Segment::HasDeviceAddr | Segment::Map))
         .flat_map(|segment| segment.1);
-    let host_address = |map: Value<'c>| {
-        OperationResult::try_from(map)
-            .and_then(|map| map.owner().operand(0))
-            .map(llvm::lasting_value)
-            .expect("a map starts with its address")
-    };
     let body = llvm::take_body(op.first_region().expect("a target has a region"));
     llvm::replace_arguments(
         body.first_block().expect("a region has a block"),
-        &mapped.map(host_address).collect::<Vec<_>>(),
+        &mapped.map(offload::host_address).collect::<Vec<_>>(),
     );
-    insert_before(&op, with_segments(context, "omp.taskgroup", op.location(), &[]).add_regions([body]));
+    if op.has_attribute(offload::PLACE) {
+        emitter.launch(&op, &body);
+    }
+    insert_before(&op, with_segments(emitter.context, "omp.taskgroup", op.location(), &[]).add_regions([body]));
     llvm::erase(op);
 }
 
@@ -159,28 +159,23 @@ fn bind_loop<'c>(context: &'c Context, op: Op<'c>) {
     llvm::erase(op);
 }
 
-/// Replaces the op by an empty task with its dependences, which is deferred only under `nowait`.
-fn wait_for_dependences<'c>(context: &'c Context, op: Op<'c>, name: &str) {
-    if let Ok(kinds) = op.attribute("depend_kinds") {
-        let (location, boolean) = (op.location(), IntegerType::new(context, 1).into());
-        let value = (
-            Identifier::new(context, "value"),
-            IntegerAttribute::new(boolean, op.has_attribute("nowait").into()).into(),
-        );
-        let is_deferred = insert_before(
-            &op,
-            OperationBuilder::new("llvm.mlir.constant", location).add_attributes(&[value]).add_results(&[boolean]),
-        );
-        let operands = [segments(&op, name).remove(0), (Segment::If, is_deferred.results().map(Value::from).collect())];
-        let body = Region::new();
-        body.append_block(Block::new(&[]))
-            .append_operation(OperationBuilder::new("omp.terminator", location).build().expect("it has no result"));
-        insert_before(
-            &op,
-            with_segments(context, "omp.task", location, &operands)
-                .add_attributes(&[(Identifier::new(context, "depend_kinds"), kinds)])
-                .add_regions([body]),
-        );
-    }
+/// Replaces the op by what it moves, if anything. With dependences that is in a task, deferred only under `nowait`.
+fn run_in_order<'c>(emitter: &mut Emitter<'c, '_>, op: Op<'c>, name: &str) {
+    let work = |this: &mut Emitter<'c, '_>| {
+        if op.has_attribute(offload::PLACE) {
+            this.move_data(&op, name);
+        }
+    };
+    emitter.before(&op, |this| {
+        let Ok(kinds) = op.attribute("depend_kinds") else { return work(this) };
+        let is_deferred = this.constant(op.has_attribute("nowait").into(), Ty::BOOL);
+        let operands = [segments(&op, name).remove(0), (Segment::If, vec![is_deferred])];
+        let body = this.region(&[], |this, _| {
+            work(this);
+            this.effect("omp.terminator", &[], &[]);
+        });
+        let task = with_segments(this.context, "omp.task", op.location(), &operands);
+        this.append(task.add_attributes(&[(Identifier::new(this.context, "depend_kinds"), kinds)]).add_regions([body]));
+    });
     llvm::erase(op);
 }

@@ -6,9 +6,8 @@ mod constructs;
 mod data_clauses;
 mod device_clauses;
 mod legalise;
+mod offload;
 mod ops;
-
-pub use legalise::legalise;
 
 use crate::*;
 use clause_processor::ClauseProcessor;

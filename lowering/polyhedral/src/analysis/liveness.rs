@@ -1,7 +1,7 @@
 //! Which variables hold a value that may still be read.
 
-use super::jumps;
 use fixedbitset::FixedBitSet;
+use fortile_hir::jumps;
 use fortile_hir::{Expr, Label, Place, Role, Stmt, StmtKind, VarId};
 use std::collections::HashMap;
 

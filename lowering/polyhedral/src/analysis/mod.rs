@@ -1,6 +1,5 @@
 //! Facts about HIR that need no polyhedral model.
 
 pub mod effects;
-pub mod jumps;
 pub mod liveness;
 pub mod strides;

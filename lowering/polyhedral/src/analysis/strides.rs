@@ -1,7 +1,7 @@
 //! How accesses move through memory.
 
 use super::effects::{Effects, is_speculable};
-use crate::edit;
+use fortile_hir::edit;
 use fortile_hir::{Block, Expr, Memory, Op, Place, Stmt, VarId};
 
 /// Beyond this many arrays, one that is not contiguous is too likely to spoil the version.

@@ -1,7 +1,7 @@
 //! Translates isl's AST into HIR.
 
 use crate::Reason;
-use crate::edit::{self, Code};
+use fortile_hir::edit::{self, Code};
 use fortile_hir::{Block, Expr, Function, Header, Op, StmtKind, Unroll};
 use fortile_isl::ast::{self, Node, Operator};
 use fortile_source::Span;

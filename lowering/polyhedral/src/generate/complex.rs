@@ -1,6 +1,6 @@
 //! Splits complex arithmetic into its real parts, which have vector forms.
 
-use crate::edit::Code;
+use fortile_hir::edit::Code;
 use fortile_hir::{Block, Expr, Function, Kind, Memory, Op, Place, Stmt, StmtKind, VarId};
 use std::collections::{BTreeMap, BTreeSet};
 

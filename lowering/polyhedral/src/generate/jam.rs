@@ -2,8 +2,8 @@
 
 use super::ast::plain_loop;
 use crate::analysis::effects::{has_loop, mentions_any};
-use crate::analysis::jumps;
-use crate::edit::{self, Code};
+use fortile_hir::edit::{self, Code};
+use fortile_hir::jumps;
 use fortile_hir::{Block, Expr, Function, Header, Place, Stmt, StmtKind, VarId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;

@@ -39,7 +39,7 @@ impl Kernel {
                 results.push((function.temporary("result", memory.ty).as_var()?, memory.clone()));
             }
         }
-        crate::edit::change_places(&mut arithmetic, &mut |place| {
+        fortile_hir::edit::change_places(&mut arithmetic, &mut |place| {
             if let Some((var, memory)) = results.iter().find(|result| place.as_memory() == Some(&result.1)) {
                 *place = Place::Var(*var, memory.ty);
             }

@@ -6,8 +6,8 @@
 use super::vector::{Vector, has_vector_form, lane_of};
 use super::{complex, jam};
 use crate::analysis::effects::Effects;
-use crate::analysis::jumps;
-use crate::edit::Code;
+use fortile_hir::edit::Code;
+use fortile_hir::jumps;
 use fortile_hir::{Block, Expr, Function, Header, Label, Op, Place, Stmt, StmtKind, Ty, VarId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;

@@ -11,13 +11,13 @@ mod shape;
 mod vector;
 
 use crate::analysis::effects::Effects;
-use crate::analysis::jumps;
-use crate::edit::{self, Heap, Origins, Scratch};
 use crate::model::Model;
 use crate::recipe::{Execution, Recipe};
 use crate::storage::Home;
 use crate::{Change, Machine, Reason};
 use ast::{Client, Names};
+use fortile_hir::edit::{self, Heap, Origins, Scratch};
+use fortile_hir::jumps;
 use fortile_hir::{Block, Clause, ClauseKind, Construct, Expr, Function, Header, Leaf, Place, StmtKind, VarId};
 use fortile_isl::Context;
 use fortile_source::Span;

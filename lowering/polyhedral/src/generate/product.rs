@@ -8,8 +8,8 @@ use super::kernel::Kernel;
 use super::shape::{Box3, COLUMN, ROW, SUM, Shape, point, with_corners};
 use super::vector::Vector;
 use crate::analysis::strides::is_contiguous;
-use crate::edit::{self, Code, Heap, Scratch, value};
 use crate::{Change, Reason};
+use fortile_hir::edit::{self, Code, Heap, Scratch, value};
 use fortile_hir::{Block, Expr, Function, Op, Place, StmtKind, Ty, VarId};
 use std::collections::BTreeMap;
 

@@ -2,7 +2,7 @@
 
 use crate::analysis::effects::{is_speculable, may_trap};
 use crate::analysis::strides::is_contiguous;
-use crate::edit::{self, Code};
+use fortile_hir::edit::{self, Code};
 use fortile_hir::{Expr, Function, Kind, Memory, Op, Place, Ty, VarId};
 use std::collections::BTreeMap;
 

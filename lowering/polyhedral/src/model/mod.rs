@@ -8,11 +8,12 @@ mod serial_form;
 mod symbols;
 
 pub use extract::extract;
+pub use propagate::propagate;
 pub use serial_form::SerialForm;
 
 use crate::Reason;
-use crate::edit::{floor_quotient, value};
 use affine::{Bound, Linear, Symbol};
+use fortile_hir::edit::{floor_quotient, value};
 use fortile_hir::{Block, Expr, Place, Ty, VarId};
 use fortile_source::Span;
 use std::collections::BTreeSet;

@@ -2,7 +2,7 @@
 
 use crate::analysis::effects::{Effects, is_loop, mentions_any};
 use crate::analysis::liveness::{Live, Liveness};
-use crate::edit::substituted;
+use fortile_hir::edit::substituted;
 use fortile_hir::{Block, Expr, Kind, Op, Place, StmtKind, VarId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;

@@ -3,8 +3,8 @@
 use super::Refusal;
 use crate::Reason;
 use crate::analysis::effects::Effects;
-use crate::analysis::jumps;
-use crate::edit::{self, Code};
+use fortile_hir::edit::{self, Code};
+use fortile_hir::jumps;
 use fortile_hir::{
     Block, Clause, ClauseKind, Construct, Expr, Function, Leaf, Origin, Place, Role, Stmt, StmtKind, Unroll, VarId,
 };

@@ -32,7 +32,7 @@ pub fn is_computed(clause: &Clause) -> bool {
 impl<'a> Lowering<'a> {
     /// A task may allocate the variable that it depends on, so its descriptor stands for it too.
     pub(super) fn dependence_items(&mut self, item: &'a sema::Expr) -> Vec<hir::Item> {
-        let data = self.item(item, ClauseKind::Depend);
+        let data = self.item(item);
         let is_allocatable = item.whole().is_some_and(|id| self.symbol(id).has(Attrs::ALLOCATABLE));
         let descriptor = is_allocatable.then(|| hir::Item { address: self.slot(item).address, ..data.clone() });
         [data].into_iter().chain(descriptor).collect()

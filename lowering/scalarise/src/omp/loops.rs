@@ -114,31 +114,26 @@ impl<'a> Lowering<'a> {
             .iter_mut()
             .find(|clause| clause.kind == ClauseKind::DistSchedule)
             .and_then(|clause| clause.values.first_mut());
-        let chunk = given
-            .map(|chunk| std::mem::replace(chunk, 1.into()))
-            .unwrap_or_else(|| divided(count.clone(), self.ask("omp_get_num_teams", [], Ty::I32).convert(Ty::I64)));
+        let given = given.map(|chunk| std::mem::replace(chunk, 1.into()));
         let is_whole = loops.is_partial() && distribute.clauses.iter().any(keeps_last_value);
-        let chunk = self.freeze(if is_whole { count.clone() } else { chunk }.max(1.into()));
-        self.inside(Leaf::Distribute, clauses, |this| {
-            let index = this.frame.function.temporary("chunk", Ty::I64);
+        let chunk = if is_whole { Some(count.clone()) } else { given }.map(|chunk| self.freeze(chunk.max(1.into())));
+        let teams = |this: &mut Self| this.ask("omp_get_num_teams", [], Ty::I32).convert(Ty::I64);
+        let shares = chunk.clone().map_or_else(|| teams(self), |chunk| divided(count.clone(), chunk));
+        let name = (chunk.is_none() && clauses.iter().all(|clause| clause.kind != ClauseKind::DistSchedule))
+            .then(|| hir::EVEN_SHARES.into());
+        let built = self.enclose(Leaf::Distribute, clauses, &[], |this| {
+            let index = this.frame.function.temporary("share", Ty::I64);
             let body = this.nested(|this| {
-                let numbers =
-                    [index.load() * chunk.clone(), ((index.load() + 1) * chunk.clone()).min(count.clone()) - 1];
+                let chunk = chunk.unwrap_or_else(|| divided(count.clone(), teams(this)));
+                let chunk = this.freeze(chunk);
+                let numbers = [index.load() * chunk.clone(), ((index.load() + 1) * chunk).min(count) - 1];
                 let [first, last] = numbers.map(|number| this.freeze(lower.clone() + number * step.clone()));
-                this.team(parallel, |this| {
-                    this.shared_loop(
-                        distribute,
-                        distribute.wrapped().expect("a 'do' follows"),
-                        &loops,
-                        [first, last, step],
-                    )
-                });
+                let inner = distribute.wrapped().expect("a 'do' follows");
+                this.team(parallel, |this| this.shared_loop(distribute, inner, &loops, [first, last, step]));
             });
-            this.emit(StmtKind::Nest(
-                vec![Header { index, lower: 0.into(), upper: divided(count, chunk) - 1, step: 1.into() }],
-                body,
-            ));
+            this.emit(StmtKind::Nest(vec![Header { index, lower: 0.into(), upper: shares - 1, step: 1.into() }], body));
         });
+        self.emit_construct(hir::Construct { name, ..built });
     }
 
     /// `owner` has the data clauses, and `first` is the outermost leaf that is emitted. `share` bounds the outermost loop.

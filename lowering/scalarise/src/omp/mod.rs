@@ -6,11 +6,14 @@ mod dependences;
 mod flattening;
 mod last_values;
 mod loops;
+mod maps;
 mod privates;
 mod reductions;
 mod synchronisation;
+mod target;
 mod task_reductions;
 mod tasks;
+mod usage;
 mod worksharing;
 
 use crate::*;
@@ -30,6 +33,8 @@ pub struct State<'a> {
     scans: Vec<privates::Copy<'a>>,
     /// The indices and bounds of each enclosing loop with `ordered(n)`.
     doacross: Vec<Vec<(SymbolId, [Expr; 3])>>,
+    /// The number of teams and the thread limit that the enclosing `target` passes to a device.
+    launch: Option<[Place; 2]>,
 }
 
 impl<'a> State<'a> {
@@ -120,6 +125,7 @@ impl<'a> Lowering<'a> {
             Leaf::Taskloop => this.taskloop(construct),
             Leaf::Taskgroup => this.taskgroup(construct, ClauseKind::TaskReduction, |this| this.block(&construct.body)),
             Leaf::Target => this.target(construct),
+            Leaf::TargetData => this.target_data(construct),
             Leaf::Atomic => this.atomic(construct),
             Leaf::Scan => this.scan(construct),
             Leaf::Ordered if construct.clause(ClauseKind::Doacross).is_some() => this.doacross_step(construct),
@@ -193,7 +199,17 @@ impl<'a> Lowering<'a> {
         let is_kept = |clause: &&Clause| {
             !is_expanded(clause.kind) || (construct.leaf == Leaf::Flush && clause.kind == ClauseKind::Shared)
         };
-        construct.clauses.iter().filter(is_kept).map(|clause| self.evaluated(clause)).collect()
+        let mut kept = Vec::new();
+        for clause in construct.clauses.iter().filter(is_kept) {
+            match (clause.kind, self.frame.omp.launch.clone().filter(|_| construct.leaf == Leaf::Teams)) {
+                (ClauseKind::Map | ClauseKind::To | ClauseKind::From, _) => kept.extend(self.map_clause(clause)),
+                (ClauseKind::NumTeams, Some([given, _])) | (ClauseKind::ThreadLimit, Some([_, given])) => {
+                    kept.push(hir::Clause { values: vec![given.load()], ..hir::Clause::new(clause.kind, clause.span) })
+                }
+                _ => kept.push(self.evaluated(clause)),
+            }
+        }
+        kept
     }
 
     fn evaluated(&mut self, clause: &'a Clause) -> hir::Clause {
@@ -203,24 +219,17 @@ impl<'a> Lowering<'a> {
         let values = clause.values.iter().map(|value| self.settled(|this| this.plain(value))).collect();
         let items = match clause.kind {
             ClauseKind::Depend => clause.items.iter().flat_map(|item| self.dependence_items(item)).collect(),
-            kind => clause.items.iter().map(|item| self.item(item, kind)).collect(),
+            // An `affinity` is only a hint.
+            _ if clause.says("iterator") => Vec::new(),
+            _ => clause.items.iter().map(|item| self.item(item)).collect(),
         };
         hir::Clause { words: clause.words.clone(), values, items, ..hir::Clause::new(clause.kind, clause.span) }
     }
 
-    fn item(&mut self, item: &'a sema::Expr, kind: ClauseKind) -> hir::Item {
-        use ClauseKind::*;
+    fn item(&mut self, item: &'a sema::Expr) -> hir::Item {
         let presence = item.root().and_then(|root| self.frame.presence.get(&root).cloned());
-        let mut words = self.or_zero(presence, |this| {
-            let data = this.locate(item, false).data();
-            vec![data.address(), data.bytes()]
-        });
-        let role = if matches!(kind, Map | To | From | HasDeviceAddr | IsDevicePtr | UseDeviceAddr | UseDevicePtr) {
-            Role::Mapped(words.remove(1))
-        } else {
-            Role::Named
-        };
-        hir::Item { name: self.program.describe(item), address: words.remove(0), role }
+        let address = self.or_zero(presence, |this| vec![this.locate(item, false).data().address()]).remove(0);
+        hir::Item { name: self.program.describe(item), address, role: Role::Named }
     }
 
     /// `parallel` or `teams`.

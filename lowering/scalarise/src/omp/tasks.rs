@@ -1,4 +1,4 @@
-//! `task`, `taskloop` and `target`.
+//! `task` and `taskloop`.
 
 use super::privates::Copy;
 use super::*;
@@ -89,42 +89,5 @@ impl<'a> Lowering<'a> {
         } else {
             self.taskgroup(construct, ClauseKind::Reduction, create)
         }
-    }
-
-    /// The region runs on the host, in a task of its own if it may be deferred or has a thread limit.
-    pub(super) fn target(&mut self, construct: &'a Construct) {
-        let has = |kind: ClauseKind| construct.clause(kind).is_some();
-        let mut clauses = self.kept_clauses(construct);
-        clauses.iter_mut().for_each(|clause| self.pin_clause(clause));
-        let limit =
-            clauses.iter().find(|clause| clause.kind == ClauseKind::ThreadLimit).map(|clause| clause.values[0].clone());
-        if !has(ClauseKind::Nowait) && !has(ClauseKind::Depend) && !has(ClauseKind::InReduction) && limit.is_none() {
-            let built = self.enclose(Leaf::Target, clauses, &construct.body, |this| {
-                this.private_copies(construct, &privates::Operands::default(), &Storage::Automatic);
-                this.block(&construct.body);
-            });
-            return self.emit_construct(built);
-        }
-        let (mut task_clauses, clauses): (Vec<_>, Vec<_>) =
-            clauses.into_iter().partition(|clause| clause.kind == ClauseKind::Depend);
-        task_clauses
-            .extend((!has(ClauseKind::Nowait)).then(|| self.clause_with(ClauseKind::If, &[], vec![false.into()])));
-        self.task(construct, task_clauses, |this, _| {
-            if let Some(limit) = limit {
-                let [location, thread] = this.thread();
-                this.run("__kmpc_set_thread_limit", [location, thread, limit.convert(Ty::I32)]);
-            }
-            this.inside(Leaf::Target, clauses, |this| this.block(&construct.body));
-        });
-    }
-
-    fn pin_clause(&mut self, clause: &mut hir::Clause) {
-        for item in &mut clause.items {
-            item.address = self.freeze(item.address.clone());
-            if let Role::Mapped(size) = &mut item.role {
-                *size = self.freeze(size.clone());
-            }
-        }
-        clause.values.iter_mut().for_each(|value| *value = self.freeze(value.clone()));
     }
 }

@@ -101,8 +101,8 @@ impl Interpreter {
 /// The parameter `n` is a variable, so that nothing is folded before it runs.
 fn visits(root: &Node, n: i64) -> Vec<Visit> {
     let mut recorder = Recorder::default();
-    let parameter = crate::edit::counter(&mut recorder.function, "n");
-    let names = Names::default().with([("n", crate::edit::value(parameter))]);
+    let parameter = fortile_hir::edit::counter(&mut recorder.function, "n");
+    let names = Names::default().with([("n", fortile_hir::edit::value(parameter))]);
     let block = translate(&mut recorder, root, &names, Span::default()).unwrap();
     let mut interpreter = Interpreter { vars: HashMap::from([(parameter, n)]), visits: Vec::new() };
     assert_eq!(interpreter.run(&block), None);

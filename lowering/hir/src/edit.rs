@@ -1,8 +1,6 @@
 //! Small tools that build and rewrite HIR.
 
-use fortile_hir::{
-    Block, Expr, Function, Header, Memory, Op, Origin, Place, Stmt, StmtKind, Subscript, Ty, Unroll, VarId,
-};
+use crate::{Block, Expr, Function, Header, Memory, Op, Origin, Place, Stmt, StmtKind, Subscript, Ty, Unroll, VarId};
 use fortile_source::Span;
 use std::collections::BTreeMap;
 
@@ -59,7 +57,7 @@ pub fn twins(function: &mut Function, vars: impl IntoIterator<Item = VarId>) -> 
 }
 
 pub fn counter(function: &mut Function, name: &str) -> VarId {
-    function.vars.alloc(fortile_hir::Var { name: name.into(), ty: Ty::I64, buffer: None, is_temporary: true })
+    function.vars.alloc(crate::Var { name: name.into(), ty: Ty::I64, buffer: None, is_temporary: true })
 }
 
 pub fn counter_place(counter: VarId) -> Place {
@@ -189,6 +187,12 @@ impl Code {
         let saved = function.temporary(name, value.ty());
         self.assign(&saved, value);
         saved.load()
+    }
+
+    pub fn with_saved_bounds(&mut self, function: &mut Function, header: &Header) -> Header {
+        let [lower, upper, step] =
+            [&header.lower, &header.upper, &header.step].map(|bound| self.save(function, "bound", bound.clone()));
+        Header { index: header.index.clone(), lower, upper, step }
     }
 
     pub fn call(&mut self, result: Option<Place>, name: &str, args: Vec<Expr>) {

@@ -1,19 +1,13 @@
-//! Every use of the C APIs of LLVM and MLIR that melior does not wrap.
+//! Optimises LLVM IR and generates code from it.
 
-use crate::{Options, Output, hir, target};
-use fortile_source::{Diagnostic, Span};
-use llvm_sys::core::*;
+use super::*;
+use crate::{Options, hir, target};
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
-use llvm_sys::prelude::*;
 use llvm_sys::target_machine::*;
 use llvm_sys::transforms::pass_builder::*;
 use llvm_sys::{LLVMAttributeFunctionIndex, LLVMDiagnosticSeverity, LLVMLinkage};
-use melior::dialect::{DialectHandle, DialectRegistry};
-use melior::ir::operation::{Operation, OperationLike, OperationRefMut};
-use melior::ir::{Attribute, BlockLike, BlockRef, Module, Region, RegionLike, RegionRef, Value, ValueLike};
-use melior::{Context, utility};
-use std::ffi::{CStr, CString, c_char, c_void};
-use std::ptr::null_mut;
+use melior::ir::Module;
+use std::ffi::c_void;
 use std::sync::Once;
 
 /// The functions that glibc has vector versions of, with their numbers of arguments.
@@ -29,93 +23,20 @@ const SETTINGS: [&str; 4] = [
 /// More static data than this may lie out of reach of 32-bit offsets.
 const MOST_NEAR_DATA: u64 = 1 << 30;
 
-pub fn mlir_context() -> Context {
-    let registry = DialectRegistry::new();
-    // SAFETY: the handle of a dialect that is linked in is static.
-    let openmp = unsafe { DialectHandle::from_raw(mlir_sys::mlirGetDialectHandle__omp__()) };
-    [openmp, DialectHandle::llvm()].iter().for_each(|dialect| dialect.insert_dialect(&registry));
-    let context = Context::new_with_registry(&registry, false);
-    context.load_all_available_dialects();
-    utility::register_all_llvm_translations(&context);
-    context
-}
-
-/// A block stays where it is when its region moves into an op, and the emitter erases none.
-pub fn lasting<'c>(block: BlockRef<'c, '_>) -> BlockRef<'c, 'c> {
-    // SAFETY: as above, the block lives until its module does not, and the emitter is gone by then.
-    unsafe { BlockRef::from_raw(BlockLike::to_raw(&block)) }
-}
-
-/// A value lives as long as the op that defines it.
-pub fn lasting_value<'c>(value: Value<'c, '_>) -> Value<'c, 'c> {
-    // SAFETY: the callers erase no op that has results.
-    unsafe { Value::from_raw(value.to_raw()) }
-}
-
-/// Puts `values` in the place of all the arguments of `block`.
-pub fn replace_arguments(block: BlockRef, values: &[Value]) {
-    for value in values {
-        // SAFETY: the argument exists, and has no uses left when it is erased.
-        unsafe {
-            mlir_sys::mlirValueReplaceAllUsesOfWith(
-                block.argument(0).expect("one for each value").to_raw(),
-                value.to_raw(),
-            );
-            mlir_sys::mlirBlockEraseArgument(BlockLike::to_raw(&block), 0);
-        }
-    }
-}
-
-pub fn byte_string<'c>(context: &'c Context, bytes: &[u8]) -> Attribute<'c> {
-    // SAFETY: MLIR copies the bytes, and takes any.
-    unsafe {
-        Attribute::from_raw(mlir_sys::mlirStringAttrGet(
-            context.to_raw(),
-            mlir_sys::MlirStringRef { data: bytes.as_ptr().cast(), length: bytes.len() },
-        ))
-    }
-}
-
-/// Moves the blocks of `from` into a new region.
-pub fn take_body<'c>(from: RegionRef<'c, '_>) -> Region<'c> {
-    let region = Region::new();
-    // SAFETY: both regions are alive, and they differ.
-    unsafe { mlir_sys::mlirRegionTakeBody(RegionLike::to_raw(&region), RegionLike::to_raw(&from)) };
-    region
-}
-
-/// `op` is not to be used again, and its results have no uses.
-pub fn erase(op: OperationRefMut) {
-    // SAFETY: destroying an op also unlinks it from its block.
-    drop(unsafe { Operation::from_raw(OperationLike::to_raw(&op)) });
-}
-
-/// # Safety
-/// `message` is a string that LLVM has handed over.
-unsafe fn take_message(message: *mut c_char) -> String {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let text = CStr::from_ptr(message).to_string_lossy().into_owned();
-        LLVMDisposeMessage(message);
-        text
-    }
-}
-
-/// The name and the features of this machine's processor.
-pub fn host() -> (String, String) {
-    // SAFETY: both return strings that the caller owns.
-    unsafe { (take_message(LLVMGetHostCPUName()), take_message(LLVMGetHostCPUFeatures())) }
-}
-
-fn c_string(text: &str) -> CString {
-    CString::new(text).expect("the compiler's own strings hold no NUL")
+pub struct Machine<'a> {
+    pub name: &'a CStr,
+    pub triple: &'a str,
+    pub processor: &'a str,
+    pub features: &'a str,
+    pub level: u8,
+    pub has_far_data: bool,
 }
 
 /// A module with all that it needs. Every raw value below belongs to it.
-struct Unit {
-    context: LLVMContextRef,
-    module: LLVMModuleRef,
-    machine: LLVMTargetMachineRef,
+pub struct Unit {
+    pub context: LLVMContextRef,
+    pub module: LLVMModuleRef,
+    pub machine: LLVMTargetMachineRef,
 }
 
 impl Drop for Unit {
@@ -145,31 +66,26 @@ pub fn generate(
     program: &hir::Module,
     options: &Options,
     output: Output,
-) -> Result<Vec<u8>, Option<Diagnostic>> {
+) -> Result<Vec<u8>, Option<String>> {
     let has_far_data = program.globals.values().map(|global| global.size).sum::<u64>() > MOST_NEAR_DATA;
-    let unit = Unit::translate(module, options, has_far_data).ok_or(None)?;
+    let (processor, features) = (&options.target.processor, &options.target.features);
+    let machine =
+        Machine { name: c"x86-64", triple: target::TRIPLE, processor, features, level: options.level, has_far_data };
+    let unit = Unit::translate(module.as_operation(), &machine).ok_or(None)?;
     unit.prepare(options);
     unit.mark_detachable_tasks();
-    let failed = |message: String| {
-        Some(Diagnostic::error(
-            Span::default(),
-            format!("internal error: {}", message.lines().next().unwrap_or_default()),
-        ))
-    };
-    unit.verify().map_err(failed)?;
+    unit.verify().map_err(internal)?;
     if options.level > 0 {
         let variants =
             if options.vector_math { unit.offer_vector_functions(options.target.vector_bytes) } else { Vec::new() };
-        unit.run_passes("function(sroa,early-cse)", options.level).map_err(failed)?;
-        unit.keep_indices_wide();
-        unit.run_passes(&format!("default<O{}>", options.level), options.level).map_err(failed)?;
+        unit.optimise(options.level).map_err(internal)?;
         unit.use_vector_functions(&variants);
     }
-    unit.write(output).map_err(failed)
+    unit.write(output).map_err(internal)
 }
 
 impl Unit {
-    fn translate(module: &Module, options: &Options, has_far_data: bool) -> Option<Unit> {
+    pub fn translate(module: OperationRef, wanted: &Machine) -> Option<Unit> {
         static TARGETS: Once = Once::new();
         // SAFETY: the targets are registered once, the strings outlive the calls, and the unit takes what is made.
         unsafe {
@@ -179,27 +95,32 @@ impl Unit {
                 llvm_sys::target::LLVMInitializeX86TargetMC();
                 llvm_sys::target::LLVMInitializeX86AsmPrinter();
                 llvm_sys::target::LLVMInitializeX86AsmParser();
+                llvm_sys::target::LLVMInitializeNVPTXTargetInfo();
+                llvm_sys::target::LLVMInitializeNVPTXTarget();
+                llvm_sys::target::LLVMInitializeNVPTXTargetMC();
+                llvm_sys::target::LLVMInitializeNVPTXAsmPrinter();
                 let words: Vec<_> = ["fortile"].into_iter().chain(SETTINGS).map(c_string).collect();
                 let words: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
                 llvm_sys::support::LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr());
             });
-            let [triple, processor, features] =
-                [target::TRIPLE, &options.target.processor, &options.target.features].map(c_string);
+            let [triple, processor, features] = [wanted.triple, wanted.processor, wanted.features].map(c_string);
             let level = [
                 LLVMCodeGenOptLevel::LLVMCodeGenLevelNone,
                 LLVMCodeGenOptLevel::LLVMCodeGenLevelLess,
                 LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
                 LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive,
             ];
-            let model =
-                if has_far_data { LLVMCodeModel::LLVMCodeModelLarge } else { LLVMCodeModel::LLVMCodeModelDefault };
-            let x86 = LLVMGetTargetFromName(c"x86-64".as_ptr());
+            let model = if wanted.has_far_data {
+                LLVMCodeModel::LLVMCodeModelLarge
+            } else {
+                LLVMCodeModel::LLVMCodeModelDefault
+            };
             let machine = LLVMCreateTargetMachine(
-                x86,
+                LLVMGetTargetFromName(wanted.name.as_ptr()),
                 triple.as_ptr(),
                 processor.as_ptr(),
                 features.as_ptr(),
-                level[usize::from(options.level)],
+                level[usize::from(wanted.level)],
                 LLVMRelocMode::LLVMRelocPIC,
                 model,
             );
@@ -207,11 +128,7 @@ impl Unit {
             LLVMContextSetDiagnosticHandler(context, Some(report_errors_only), null_mut());
             let unit = Unit {
                 context,
-                module: mlir_sys::mlirTranslateModuleToLLVMIR(
-                    OperationLike::to_raw(&module.as_operation()),
-                    context.cast(),
-                )
-                .cast(),
+                module: mlir_sys::mlirTranslateModuleToLLVMIR(OperationLike::to_raw(&module), context.cast()).cast(),
                 machine,
             };
             (!unit.module.is_null()).then_some(unit)
@@ -219,7 +136,7 @@ impl Unit {
     }
 
     /// Follows one of LLVM's lists.
-    fn list<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T) -> Vec<*mut T> {
+    pub fn list<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T) -> Vec<*mut T> {
         std::iter::successors(Some(first).filter(|first| !first.is_null()), |&member| {
             // SAFETY: `next` is called only on live members.
             Some(unsafe { next(member) }).filter(|next| !next.is_null())
@@ -227,7 +144,7 @@ impl Unit {
         .collect()
     }
 
-    fn functions(&self) -> Vec<LLVMValueRef> {
+    pub fn functions(&self) -> Vec<LLVMValueRef> {
         // SAFETY: the module is alive.
         Self::list(unsafe { LLVMGetFirstFunction(self.module) }, LLVMGetNextFunction)
     }
@@ -309,7 +226,7 @@ impl Unit {
         }
     }
 
-    fn verify(&self) -> Result<(), String> {
+    pub fn verify(&self) -> Result<(), String> {
         let mut message = null_mut();
         // SAFETY: LLVM always sets the message.
         unsafe {
@@ -412,6 +329,12 @@ impl Unit {
         }
     }
 
+    pub fn optimise(&self, level: u8) -> Result<(), String> {
+        self.run_passes("function(sroa,early-cse)", level)?;
+        self.keep_indices_wide();
+        self.run_passes(&format!("default<O{level}>"), level)
+    }
+
     fn run_passes(&self, pipeline: &str, level: u8) -> Result<(), String> {
         // SAFETY: the options and the error are disposed of after their last use.
         unsafe {
@@ -429,7 +352,7 @@ impl Unit {
         }
     }
 
-    fn write(&self, output: Output) -> Result<Vec<u8>, String> {
+    pub fn write(&self, output: Output) -> Result<Vec<u8>, String> {
         let kind = if output == Output::Object {
             LLVMCodeGenFileType::LLVMObjectFile
         } else {

@@ -1,6 +1,6 @@
 //! Labels and the jumps to them.
 
-use fortile_hir::{Block, Function, Label, Stmt, StmtKind};
+use crate::{Block, Function, Label, Stmt, StmtKind};
 use std::collections::{BTreeMap, BTreeSet};
 
 fn collect(block: &[Stmt], pick: impl Fn(&StmtKind) -> Option<Label>) -> BTreeSet<Label> {

@@ -1,0 +1,46 @@
+//! The devices that `--offload-arch` names.
+
+use fortile_abi::Kinds;
+
+/// The compute capabilities, times ten, whose threads can wait for each other's locks, and that LLVM knows.
+const CAPABILITIES: [u32; 14] = [70, 72, 75, 80, 86, 87, 89, 90, 100, 101, 103, 110, 120, 121];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Architecture {
+    Nvidia(u32),
+    Spirv,
+    Cpu,
+}
+
+impl Architecture {
+    pub fn named(name: &str) -> Result<Architecture, String> {
+        let nvidia = CAPABILITIES.map(|capability| (format!("sm_{capability}"), Architecture::Nvidia(capability)));
+        let all = [&[("cpu".into(), Architecture::Cpu), ("spirv64".into(), Architecture::Spirv)][..], &nvidia].concat();
+        let names = || all.iter().map(|known| &*known.0).collect::<Vec<_>>().join(", ");
+        all.iter()
+            .find(|known| known.0 == name)
+            .map(|known| known.1)
+            .ok_or_else(|| format!("the devices are {}", names()))
+    }
+
+    pub fn kind(self) -> Kinds {
+        match self {
+            Architecture::Nvidia(_) => Kinds::PTX,
+            Architecture::Spirv => Kinds::SPIRV,
+            Architecture::Cpu => Kinds::CPU,
+        }
+    }
+
+    /// The properties by which a context selector can pick it.
+    pub fn traits(self) -> &'static [&'static str] {
+        match self {
+            Architecture::Nvidia(_) => &["any", "nohost", "gpu", "nvptx", "nvptx64"],
+            Architecture::Spirv => &["any", "nohost", "gpu", "spirv64"],
+            Architecture::Cpu => &["any", "nohost", "cpu", "x86_64", "x86", "sse2"],
+        }
+    }
+
+    pub fn capability(self) -> Option<u32> {
+        if let Architecture::Nvidia(capability) = self { Some(capability) } else { None }
+    }
+}

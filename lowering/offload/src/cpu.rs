@@ -1,0 +1,63 @@
+//! Code for the CPU device: the host's, on other memory. The loop optimiser then treats it like any other.
+
+use crate::*;
+
+/// The routines that libomp would answer for the host.
+const ANSWERS: [(&str, i64); 2] = [("omp_is_initial_device", 0), ("omp_get_device_num", 0)];
+
+/// Teams that start no threads get a processor each, where libomp would make one team.
+fn spread_teams(function: &mut Function, mut statement: Stmt) -> Block {
+    let mut code = Code::new(statement.span);
+    if let StmtKind::Omp(teams) = &mut statement.kind
+        && teams.leaf == Leaf::Teams
+        && teams.clause(ClauseKind::NumTeams).is_none()
+        && !has_construct(&teams.body, Leaf::Parallel)
+    {
+        let usual = code.query(function, "omp_get_max_threads").min(code.query(function, "omp_get_num_procs"));
+        let given = code.query(function, "omp_get_max_teams");
+        let values = vec![given.clone().test(Op::Gt, 0).select(given, usual)];
+        teams.clauses.push(Clause { values, ..Clause::new(ClauseKind::NumTeams, statement.span) });
+    }
+    code.block.push(statement);
+    code.block
+}
+
+fn for_cpu(function: &Function, module: &Module, statics: &mut statics::Table) -> Function {
+    let mut function = function.clone();
+    let mut body = std::mem::take(&mut function.body);
+    replace_statements(&mut body, &mut |statement| match (
+        ANSWERS.iter().find(|known| callee(&statement) == Some(known.0)),
+        &statement.targets()[..],
+    ) {
+        (Some((_, answer)), &[result]) => {
+            vec![StmtKind::Assign(result.clone(), Expr::number(*answer, result.ty())).at(statement.span)]
+        }
+        _ => spread_teams(&mut function, statement),
+    });
+    function.body = body;
+    let table = Expr::Global(statics.for_cpu.expect("it is made first"));
+    statics.read_addresses(&mut function, &table, |id| !module.globals[id].is_constant);
+    function
+}
+
+pub fn add_code(
+    module: &mut Module,
+    regions: &mut [outline::Region],
+    procedures: &procedures::Procedures,
+    statics: &mut statics::Table,
+) {
+    statics.for_cpu =
+        Some(module.globals.alloc(Global { name: ".unit.table".into(), alignment: 8, ..Global::default() }));
+    for procedure in &procedures.functions {
+        let function = for_cpu(procedure, module, statics);
+        module.functions.push(function);
+    }
+    for region in regions {
+        let mut function = for_cpu(&region.function, module, statics);
+        let (count, body) = (function.parameters.len(), std::mem::take(&mut function.body));
+        function.body = outline::waiting_for_tasks(body, Vec::new(), function.span);
+        outline::gather_parameters(&mut function, count, Ty::PTR);
+        region.cpu = Some(function.name.clone());
+        module.functions.push(function);
+    }
+}

@@ -1,0 +1,206 @@
+//! Chooses how a region's teams lie on the grid, and builds its kernel.
+
+use super::*;
+use fortile_polyhedral::gpu::{Surroundings, TILE_THREADS};
+
+const USUAL_THREADS: i64 = TILE_THREADS;
+const MOST_THREADS: i64 = 1024;
+/// An OpenCL runtime for the CPU keeps the private memory of a whole group on one stack.
+const MOST_PRIVATE_BYTES_IN_GROUP: u64 = 1 << 20;
+
+/// The launch, as one thread sees it and as the code comes to shape it.
+pub struct Grid {
+    pub thread: Expr,
+    pub threads: Expr,
+    pub group: Expr,
+    pub groups: Expr,
+    pub most_threads: i64,
+    /// Shared memory that holds nothing from one construct to the next.
+    pub scratch: Place,
+    pub scratch_bytes: i64,
+    /// Whether a group will have just `TILE_THREADS`, and whether some code counts on that.
+    pub may_tile: bool,
+    pub is_tiled: bool,
+    /// Whether one loop is shared among the teams, so that no other can depend on who ran what.
+    pub has_one_loop: bool,
+    /// The groups that the first such loop keeps busy, in terms of `threads`.
+    pub busy_groups: Option<Expr>,
+    reads: BTreeMap<VarId, usize>,
+    reduced: BTreeSet<VarId>,
+}
+
+fn reads(block: &[Stmt]) -> BTreeMap<VarId, usize> {
+    let mut counts = BTreeMap::new();
+    for statement in block {
+        statement.walk_places(&mut |place, is_write| {
+            place.as_var().filter(|_| !is_write).into_iter().for_each(|var| *counts.entry(var).or_default() += 1)
+        });
+    }
+    counts
+}
+
+impl Grid {
+    /// `body` is as the region has it.
+    pub fn around(&self, body: &[Stmt]) -> Surroundings {
+        let own = reads(body);
+        let read_outside = self.reads.iter().filter(|(var, count)| own.get(var) != Some(count)).map(|entry| *entry.0);
+        Surroundings { read_outside: read_outside.collect(), reduced: self.reduced.clone() }
+    }
+}
+
+/// What the constructs of a region ask for.
+struct Outline<'r> {
+    constructs: Vec<&'r Construct>,
+    has_thread_limit: bool,
+}
+
+impl Outline<'_> {
+    fn count(&self, test: impl Fn(&Construct) -> bool) -> usize {
+        self.constructs.iter().filter(|construct| test(construct)).count()
+    }
+
+    fn has(&self, leaf: Leaf) -> bool {
+        self.count(|construct| construct.leaf == leaf) > 0
+    }
+
+    /// Teams that start no threads are single threads, so that a `distribute` alone fills the device.
+    fn level(&self) -> Level {
+        match self.has(Leaf::Parallel) {
+            true => Level::Lead,
+            false
+                if self.count(loops::is_among_teams) > 0
+                    && self.count(|own| own.clause(ClauseKind::NumTeams).is_some()) == 0 =>
+            {
+                Level::Flat
+            }
+            false => Level::Alone,
+        }
+    }
+
+    fn most_threads(&self) -> i64 {
+        let wanted = |parallel: &&Construct| {
+            parallel.clause(ClauseKind::NumThreads).and_then(|clause| clause.values[0].as_int())
+        };
+        let parallels = self.constructs.iter().filter(|construct| construct.leaf == Leaf::Parallel);
+        let usual = if self.has_thread_limit { MOST_THREADS } else { USUAL_THREADS };
+        match self.level() {
+            Level::Lead => {
+                parallels.map(|parallel| wanted(parallel).unwrap_or(usual)).max().unwrap_or(usual).min(MOST_THREADS)
+            }
+            Level::Flat => USUAL_THREADS,
+            _ => 1,
+        }
+    }
+}
+
+/// The value in terms of the parameters, if assignments that cannot fail and that stand alone lead to it.
+fn from_parameters(value: &Expr, function: &Function) -> Option<Expr> {
+    let mut definitions: BTreeMap<VarId, Option<&Expr>> = BTreeMap::new();
+    for statement in statements(&function.body) {
+        for var in statement.targets().into_iter().filter_map(Place::as_var) {
+            let own = if let StmtKind::Assign(_, value) = &statement.kind { Some(value) } else { None };
+            definitions.entry(var).and_modify(|known| *known = None).or_insert(own);
+        }
+    }
+    fn resolve(value: &Expr, parameters: &[VarId], definitions: &mut BTreeMap<VarId, Option<&Expr>>) -> Option<Expr> {
+        match value {
+            Expr::Load(Place::Var(var, _)) if parameters.contains(var) => Some(value.clone()),
+            Expr::Load(Place::Var(var, _)) => {
+                let definition = definitions.get_mut(var)?.take()?;
+                let resolved = resolve(definition, parameters, definitions);
+                definitions.insert(*var, Some(definition));
+                resolved
+            }
+            Expr::Op(op, ty, operands) => {
+                let operands: Vec<Expr> =
+                    operands.iter().map(|operand| resolve(operand, parameters, definitions)).collect::<Option<_>>()?;
+                let is_safe = |divisor: &Expr| {
+                    divisor.as_int().is_some_and(|divisor| divisor != 0)
+                        || divisor.as_var() == parameters.last().copied()
+                };
+                let mut resolved = Expr::Op(*op, *ty, operands);
+                resolved.rewrite(&mut |_| None);
+                Some(resolved)
+                    .filter(|own| !matches!(own, Expr::Op(Op::Div | Op::Rem, _, operands) if !is_safe(&operands[1])))
+            }
+            _ => value.as_int().map(|_| value.clone()),
+        }
+    }
+    resolve(value, &function.parameters, &mut definitions)
+}
+
+impl Generator<'_> {
+    /// Gives the host a function of the region's arguments and the size of a group.
+    fn group_counter(&mut self, region: &Function, kernel: &Function, threads: &Expr, busy: &Expr) -> Option<String> {
+        let parameters = region.parameters.iter().copied().chain(threads.as_var()).collect();
+        let mut function = Function { name: format!("{}.groups", region.name), parameters, ..kernel.clone() };
+        let (count, result) = (from_parameters(busy, &function)?, function.temporary("groups", Ty::I64));
+        function.body = vec![StmtKind::Assign(result.clone(), count.max(1.into())).at(region.span)];
+        function.result = result.as_var();
+        outline::gather_parameters(&mut function, region.parameters.len(), Ty::PTR);
+        self.host.functions.push(function);
+        self.host.functions.last().map(|function| function.name.clone())
+    }
+
+    pub(super) fn kernel(&mut self, source: &outline::Region) -> (Function, Kernel) {
+        let (region, has_thread_limit) = (&source.function, source.has_thread_limit);
+        let constructs = statements(&region.body).into_iter().filter_map(Stmt::as_construct).collect();
+        let outline = Outline { constructs, has_thread_limit };
+        let (mut function, mut start, level) = (region.clone(), Code::new(region.span), outline.level());
+        let [table, failure, heap, share] =
+            ["table", "failure", "heap", "share"].map(|name| function.parameter(name, Ty::I64));
+        let [thread, threads, group, groups] = [machine::THREAD, machine::THREADS, machine::GROUP, machine::GROUPS]
+            .map(|query| {
+                let answer = function.temporary(query, Ty::I64);
+                start.call(Some(answer.clone()), query, Vec::new());
+                answer.load()
+            });
+        let (own, all) = (group.clone() * threads.clone() + thread.clone(), groups.clone() * threads.clone());
+        let (number, count) = if level == Level::Flat { (own.clone(), all) } else { (group.clone(), groups.clone()) };
+        let team = Team { level, thread: 0.into(), threads: 1.into(), number, count, spans_teams: false };
+        let arena = (heap + own * share.clone()).convert(Ty::PTR);
+        let services = Services { table: table.convert(Ty::PTR), failure: failure.convert(Ty::PTR), arena };
+        let fitting = MOST_PRIVATE_BYTES_IN_GROUP / needs::private_bytes(region, self.procedures).max(1);
+        let most_threads = outline.most_threads().min(fitting.max(1) as i64);
+        let grid = Grid {
+            thread,
+            threads,
+            group,
+            groups,
+            most_threads,
+            scratch: function.temporary("scratch", Ty::PTR),
+            scratch_bytes: 0,
+            may_tile: most_threads == TILE_THREADS && !has_thread_limit,
+            is_tiled: false,
+            has_one_loop: outline.count(loops::is_among_teams) == 1,
+            busy_groups: (!outline.has(Leaf::Teams)).then(|| 1.into()),
+            reads: reads(&region.body),
+            reduced: reductions::copies(&region.body),
+        };
+        let mut needs = needs::of(region, self.procedures);
+        let mut builder = Builder { generator: self, function, services, grid: Some(grid) };
+        let mut body = builder.block(&region.body, &team);
+        let (shared, mut kept_bytes) = (builder.function.temporary("shared", Ty::PTR), 0);
+        let expanded = Function { body: body.clone(), ..builder.function.clone() };
+        if level == Level::Lead {
+            kept_bytes = builder.follow_lead(&mut body, &shared.load(), &mut needs);
+        }
+        let grid = builder.grid.take().expect("it was given one");
+        let shared_bytes = kept_bytes + grid.scratch_bytes;
+        if shared_bytes > 0 {
+            start.call(Some(shared.clone()), machine::SHARED, vec![shared_bytes.into()]);
+            start.assign(&grid.scratch, shared.load().offset(kept_bytes));
+        }
+        if needs.intersects(Needs::HEAP | Needs::OTHER_UNITS) {
+            body = builder.with_heap(body, share);
+        }
+        let mut function = builder.finish([start.block, lead::without_idle_barriers(body)].concat());
+        if region.parameters.len() > fortile_abi::MOST_DIRECT_ARGUMENTS {
+            outline::gather_parameters(&mut function, region.parameters.len(), Ty::I64);
+        }
+        needs.set(Needs::ALL_THREADS, grid.is_tiled);
+        let groups = grid.busy_groups.and_then(|busy| self.group_counter(region, &expanded, &grid.threads, &busy));
+        let kernel = Kernel { needs, most_threads: most_threads as u64, shared_bytes: shared_bytes as u64, groups };
+        (Function { is_exported: true, is_kernel: true, ..function }, kernel)
+    }
+}

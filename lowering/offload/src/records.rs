@@ -1,0 +1,109 @@
+//! The records that tell the runtime of a unit's device code, word by word as `fortile_abi` declares them.
+
+use crate::*;
+use fortile_abi::SlotKind;
+
+/// A unit's compiled GPU code.
+#[derive(Default)]
+pub struct Images {
+    pub spirv: Vec<u8>,
+    pub ptx: Vec<u8>,
+    pub capability: u32,
+}
+
+pub struct Unit {
+    record: GlobalId,
+    file: Expr,
+    kinds: Kinds,
+    shares_memory: bool,
+    pub(crate) needs: Needs,
+    /// The slots, their number, and the CPU device's table.
+    statics: [Expr; 3],
+}
+
+fn number(value: impl TryInto<i64>) -> Expr {
+    value.try_into().unwrap_or(i64::MAX).into()
+}
+
+/// A constant that ends in an extra zero byte.
+pub fn bytes(module: &mut Module, image: &[u8]) -> Expr {
+    let name = format!(".unit.{}", module.globals.len());
+    Expr::Global(module.globals.alloc(Global::constant(name, [image, b"\0"].concat())))
+}
+
+fn with_words(name: String, words: Vec<Expr>) -> Global {
+    Global { name, size: 8 * words.len() as u64, alignment: 8, words, ..Global::default() }
+}
+
+fn fill(module: &mut Module, record: GlobalId, words: Vec<Expr>) {
+    module.globals[record] = with_words(module.globals[record].name.clone(), words);
+}
+
+impl Unit {
+    pub(crate) fn new(module: &mut Module, file: &str, kinds: Kinds, shares_memory: bool) -> Unit {
+        let record = module.globals.alloc(Global { name: ".unit".into(), ..Global::default() });
+        let pointer = with_words(".unit.pointer".into(), vec![Expr::Global(record)]);
+        module.globals.alloc(Global { section: Some(fortile_abi::UNITS_SECTION), ..pointer });
+        let (file, statics) = (bytes(module, file.as_bytes()), [0, 0, 0].map(Expr::from));
+        Unit { record, file, kinds, shares_memory, needs: Needs::empty(), statics }
+    }
+
+    pub(crate) fn describe(
+        &mut self,
+        module: &mut Module,
+        regions: &[outline::Region],
+        procedures: &procedures::Procedures,
+        statics: &statics::Table,
+    ) {
+        let (unit, function) = (Expr::Global(self.record), |name: &Option<String>| {
+            name.as_deref().map_or(0.into(), |name| Expr::Function(name.into()))
+        });
+        for region in regions {
+            let (name, kernel) =
+                (bytes(module, region.function.name.as_bytes()), region.kernel.clone().unwrap_or_default());
+            let sizes = [kernel.needs.bits(), kernel.most_threads, kernel.shared_bytes].map(number);
+            let words =
+                [&[unit.clone(), function(&region.cpu), name][..], &sizes, &[function(&kernel.groups)]].concat();
+            fill(module, region.record, words);
+        }
+        for exported in procedures.functions.iter().filter(|function| function.is_exported) {
+            let pointer = with_words(procedures::unit_symbol(&exported.name), vec![unit.clone()]);
+            module.globals.alloc(Global { linkage: Linkage::Exported, ..pointer });
+        }
+        let mut words = Vec::new();
+        for &(kind, id) in &statics.slots {
+            let Global { size, variable, image, .. } = &module.globals[id];
+            let used =
+                image.iter().rposition(|&byte| byte != 0 && kind == SlotKind::Resident).map_or(0, |last| last + 1);
+            let (size, name, image) = (number(*size), variable.clone(), image[..used].to_vec());
+            words.extend([
+                number(kind as u64),
+                Expr::Global(id),
+                size,
+                bytes(module, name.as_bytes()),
+                bytes(module, &image),
+                number(used),
+            ]);
+        }
+        statics.for_cpu.into_iter().for_each(|table| module.globals[table].size = 8 * statics.slots.len() as u64);
+        let slots = Expr::Global(module.globals.alloc(with_words(".unit.slots".into(), words)));
+        self.statics = [slots, number(statics.slots.len()), statics.for_cpu.map_or(0.into(), Expr::Global)];
+    }
+
+    pub fn complete(self, module: &mut Module, images: &Images) {
+        let start = [
+            number(fortile_abi::VERSION),
+            self.file,
+            number(self.kinds.bits()),
+            number(self.shares_memory),
+            number(self.needs.bits()),
+        ];
+        let code = [
+            bytes(module, &images.spirv),
+            number(images.spirv.len()),
+            bytes(module, &images.ptx),
+            number(images.capability),
+        ];
+        fill(module, self.record, [&start[..], &self.statics, &code].concat());
+    }
+}

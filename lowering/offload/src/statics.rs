@@ -1,0 +1,90 @@
+//! The table through which a unit's device code reaches static data, and the tables of other units.
+
+use crate::*;
+use fortile_abi::SlotKind;
+use procedures::{Declarations, Procedures};
+use std::collections::BTreeMap;
+
+pub struct Table {
+    pub slots: Vec<(SlotKind, GlobalId)>,
+    /// The CPU device's copy.
+    pub for_cpu: Option<GlobalId>,
+    /// The word that points at the unit of each imported procedure.
+    pub units: BTreeMap<String, GlobalId>,
+}
+
+fn globals_in(statement: &Stmt) -> Vec<GlobalId> {
+    let mut found = Vec::new();
+    for expression in statement.expressions() {
+        expression.walk(&mut |part| found.extend(if let Expr::Global(id) = part { Some(*id) } else { None }));
+    }
+    found
+}
+
+impl Table {
+    /// With the variables that the unit defines for devices, and those that its code uses.
+    pub fn new<'f>(
+        module: &mut Module,
+        declared: &Declarations,
+        procedures: &Procedures,
+        code: impl Iterator<Item = &'f Function>,
+        shares_memory: bool,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Table {
+        let defined = declared.resident.iter().filter(|&&id| module.globals[id].linkage != Linkage::Imported);
+        let slots = defined.map(|&id| (SlotKind::Resident, id)).collect();
+        let mut table = Table { slots, for_cpu: None, units: BTreeMap::new() };
+        for statement in code.flat_map(|function| statements(&function.body)) {
+            for id in globals_in(statement) {
+                let (global, name) = (&module.globals[id], &module.globals[id].variable);
+                if global.is_constant || table.slots.iter().any(|slot| slot.1 == id) {
+                    continue;
+                }
+                let is_declared = declared.resident.contains(&id) || declared.linked.contains(&id);
+                if global.is_threadprivate {
+                    diagnostics.push(refusal(statement.span, format!("the threadprivate '{name}' on a device")));
+                } else if !is_declared && !global.is_local && !shares_memory {
+                    let error =
+                        Diagnostic::error(statement.span, format!("a device runs this, but does not have '{name}'"));
+                    diagnostics.push(error.with_help(format!(
+                        "declare it with '!$omp declare target({name})', or pass it as an argument"
+                    )));
+                }
+                table
+                    .slots
+                    .push((if is_declared || !global.is_local { SlotKind::Linked } else { SlotKind::Resident }, id));
+            }
+        }
+        for name in &procedures.imported {
+            let word = Global {
+                name: procedures::unit_symbol(name),
+                linkage: Linkage::Imported,
+                size: 8,
+                alignment: 8,
+                ..Global::default()
+            };
+            let id = module.globals.alloc(word);
+            table.slots.push((SlotKind::Unit, id));
+            table.units.insert(name.clone(), id);
+        }
+        table
+    }
+
+    /// Makes the function read, at its start, the address of each global that `is_in_table`. Constants join the table.
+    pub fn read_addresses(&mut self, function: &mut Function, table: &Expr, is_in_table: impl Fn(GlobalId) -> bool) {
+        let (mut start, mut addresses) = (Code::new(function.span), BTreeMap::new());
+        let used: Vec<GlobalId> = statements(&function.body).into_iter().flat_map(globals_in).collect();
+        for id in used.into_iter().filter(|&id| is_in_table(id)) {
+            let position = self.slots.iter().position(|slot| slot.1 == id).unwrap_or_else(|| {
+                self.slots.push((SlotKind::Constant, id));
+                self.slots.len() - 1
+            });
+            let word = Place::at(table.clone().offset(8 * position as i64), Ty::PTR, Origin::Unknown);
+            addresses.entry(id).or_insert_with(|| start.save(function, "static", word.load()));
+        }
+        for statement in &mut function.body {
+            statement.rewrite(&mut |part| if let Expr::Global(id) = part { addresses.get(id).cloned() } else { None });
+        }
+        function.body.splice(0..0, start.block);
+    }
+}

@@ -1,0 +1,227 @@
+//! What the items of `map` and motion clauses stand for, and the functions that list the parts of a structure.
+
+use super::*;
+use fortile_abi::Map;
+use hir::Layout;
+
+/// How a clause maps its items.
+#[derive(Clone, Copy)]
+pub struct Manner<'m> {
+    pub kind: ClauseKind,
+    pub words: &'m [String],
+    pub mappers: &'m [usize],
+}
+
+impl Manner<'_> {
+    pub fn of(clause: &Clause) -> Manner<'_> {
+        Manner { kind: clause.kind, words: &clause.words, mappers: &clause.mappers }
+    }
+}
+
+fn layout(base: &Expr, data: &Reference, mapper: Option<String>) -> Layout {
+    let offset = data.address().convert(Ty::I64) - base.clone().convert(Ty::I64);
+    if data.is_packed && mapper.is_none() {
+        return Layout { offset, element_bytes: data.bytes(), dimensions: Vec::new(), mapper };
+    }
+    let dimensions = data.extents().into_iter().zip(data.strides()).map(<[Expr; 2]>::from).collect();
+    Layout { offset, element_bytes: data.size.clone(), dimensions, mapper }
+}
+
+fn descriptor_of(slot: &Slot) -> Reference {
+    Reference::scalar(slot.address.clone(), Type::Character, slot.bytes().into(), Origin::Descriptor)
+}
+
+impl<'a> Lowering<'a> {
+    fn entry(&self, kind: ClauseKind, words: &[&str], name: &str, base: &Expr, layout: Layout) -> hir::Clause {
+        let item = hir::Item { name: name.into(), address: base.clone(), role: Role::Mapped(Box::new(layout)) };
+        hir::Clause { kind, items: vec![item], ..self.clause_with(kind, words, Vec::new()) }
+    }
+
+    /// A user's mapper takes the place of the data, for which only room is kept.
+    pub(super) fn data_entry(&mut self, manner: Manner, name: &str, base: &Expr, data: &Reference) -> hir::Clause {
+        let mut words: Vec<&str> = manner.words.iter().map(String::as_str).collect();
+        words.extend(self.user_mapper(data.ty, manner.mappers).map(|_| "partial"));
+        let mapper = self.mapper_function(data.ty, manner.mappers);
+        self.entry(manner.kind, &words, name, base, layout(base, data, mapper))
+    }
+
+    pub(super) fn attachment(&self, name: &str, slot: &Slot) -> hir::Clause {
+        self.entry(ClauseKind::Map, &["attach"], name, &slot.address, layout(&slot.address, &descriptor_of(slot), None))
+    }
+
+    pub(super) fn descriptor_entry(&self, name: &str, base: &Expr, slot: &Slot) -> hir::Clause {
+        self.entry(ClauseKind::Map, &["alloc", "descriptor"], name, base, layout(base, &descriptor_of(slot), None))
+    }
+
+    /// The entries for each item of a `map`, `to` or `from` clause, with their values as they are now.
+    pub(super) fn map_clause(&mut self, clause: &'a Clause) -> Vec<hir::Clause> {
+        if clause.says("iterator") {
+            return Vec::from_iter(self.offloads.then(|| self.iterated_entries(clause)));
+        }
+        let mut entries = Vec::new();
+        for item in &clause.items {
+            let presence = item.root().and_then(|root| self.frame.presence.get(&root).cloned());
+            entries.extend(self.pinned_entries(presence, |this| this.item_entries(item, Manner::of(clause))));
+        }
+        entries.into_iter().map(|entry| hir::Clause { span: clause.span, ..entry }).collect()
+    }
+
+    /// Their number is known only at run time, so they go into a list of their own, for which one entry stands.
+    fn iterated_entries(&mut self, clause: &'a Clause) -> hir::Clause {
+        let place = self.c_string("");
+        let list = self.ask("fortile_maps", [place, 0.into(), 0.into(), 0.into()], Ty::PTR);
+        self.add_iterated(&list, clause, &clause.items);
+        let layout = Layout { offset: 0.into(), element_bytes: 0.into(), dimensions: Vec::new(), mapper: None };
+        self.entry(clause.kind, &["list"], "iterator", &list, layout)
+    }
+
+    fn add_iterated(&mut self, list: &Expr, clause: &'a Clause, items: &'a [sema::Expr]) {
+        for item in items {
+            if let ExprKind::ImpliedDo(inner, control) = &item.kind {
+                let header = self.fresh_header(control);
+                self.counted_loop(header, |this| this.add_iterated(list, clause, inner));
+            } else {
+                self.item_entries(item, Manner::of(clause)).iter().for_each(|entry| self.add_to_list(list, entry));
+            }
+        }
+    }
+
+    /// The entries for something that is absent have no address.
+    pub(super) fn pinned_entries(
+        &mut self,
+        presence: Option<Expr>,
+        build: impl FnOnce(&mut Self) -> Vec<hir::Clause>,
+    ) -> Vec<hir::Clause> {
+        let mut entries = Vec::new();
+        let values = self.or_zero(presence, |this| {
+            entries = build(this);
+            entries.iter().flat_map(|entry| entry.items[0].expressions()).cloned().collect()
+        });
+        for (part, value) in entries.iter_mut().flat_map(|entry| entry.items[0].expressions_mut()).zip(values) {
+            *part = self.freeze(value);
+        }
+        entries
+    }
+
+    /// The data, and what the device needs to reach it: room for each structure on the way, and each descriptor.
+    fn item_entries(&mut self, item: &'a sema::Expr, manner: Manner) -> Vec<hir::Clause> {
+        let (name, mut entries) = (self.program.describe(item), Vec::new());
+        let parts: Vec<&sema::Expr> = std::iter::successors(Some(item), |part| part.parent()).collect();
+        let (mut base, mut is_in_structure) = (Expr::NULL, false);
+        for &part in parts.iter().rev() {
+            let Some(symbol) = part.whole().map(|id| self.symbol(id)) else { continue };
+            if let Some(owner) = part.parent().filter(|_| !std::mem::replace(&mut is_in_structure, true)) {
+                let (name, structure) = (self.program.describe(owner), self.reference(owner));
+                entries.push(self.entry(
+                    ClauseKind::Map,
+                    &["alloc", "partial"],
+                    &name,
+                    &base,
+                    layout(&base, &structure, None),
+                ));
+            }
+            match self.locate(part, true) {
+                Binding::Indirect(slot) => {
+                    let own = self.program.describe(part);
+                    entries.extend(is_in_structure.then(|| self.descriptor_entry(&own, &base, &slot)));
+                    if symbol.has(Attrs::ON_DEVICE) {
+                        entries.push(self.descriptor_entry(&own, &slot.address, &slot));
+                    }
+                    entries.push(self.attachment(&own, &slot));
+                    (base, is_in_structure) = (slot.base().load(), false);
+                }
+                Binding::Direct(data) if !is_in_structure => base = data.base,
+                Binding::Direct(_) => {}
+            }
+        }
+        entries.retain(|_| manner.kind == ClauseKind::Map && self.offloads);
+        let data = self.reference(item);
+        if data.has_vector() {
+            self.refuse(item.span, format!("a vector subscript in '{}'", manner.kind.name()));
+        }
+        entries.push(if item.as_symbol().is_some_and(|id| self.symbol(id).shape.is_assumed_size()) {
+            let first = data.element(&vec![0.into(); data.rank()]);
+            self.entry(manner.kind, &["alloc", "present", "implicit"], &name, &base, layout(&base, &first, None))
+        } else {
+            self.data_entry(manner, &name, &base, &data)
+        });
+        entries
+    }
+
+    fn user_mapper(&self, ty: Type, mappers: &[usize]) -> Option<usize> {
+        mappers.iter().copied().find(|&number| self.offloads && self.program.mapped_type(number) == ty)
+    }
+
+    /// Whether a value of the type has more to map than its own bytes.
+    fn has_parts_to_map(&self, ty: Type, mappers: &[usize]) -> bool {
+        self.user_mapper(ty, mappers).is_some()
+            || self.program.components(ty).iter().map(|&id| self.symbol(id)).any(|component| {
+                component.has(Attrs::ALLOCATABLE)
+                    || (!component.has(Attrs::POINTER) && self.has_parts_to_map(component.data_type(), mappers))
+            })
+    }
+
+    fn mapper_function(&mut self, ty: Type, mappers: &[usize]) -> Option<String> {
+        let (Type::Derived(id), true) = (ty, self.offloads && self.has_parts_to_map(ty, mappers)) else { return None };
+        let chosen: String = mappers.iter().map(|number| format!(".{number}")).collect();
+        Some(self.helper(
+            format!("map.{}.{}{chosen}", self.program.types[id].name, id.into_raw()),
+            |this, [list, element]| {
+                let record = Reference::scalar(element, ty, this.type_size(ty), Origin::Unknown);
+                let entries = match this.user_mapper(ty, mappers) {
+                    Some(number) => this.declared_parts(number, record),
+                    None => this.owned_parts(&record, mappers),
+                };
+                entries.iter().for_each(|entry| this.add_to_list(&list, entry));
+            },
+        ))
+    }
+
+    fn declared_parts(&mut self, number: usize, record: Reference) -> Vec<hir::Clause> {
+        let (mapper, mut entries) = (&self.program.mappers[number], Vec::new());
+        self.bind(mapper.variable, Binding::Direct(record.clone()));
+        for clause in &mapper.clauses {
+            let others: Vec<usize> =
+                clause.mappers.iter().copied().filter(|&other| self.program.mapped_type(other) != record.ty).collect();
+            for item in &clause.items {
+                let mappers = if item.as_symbol().is_some() { &others } else { &clause.mappers };
+                entries.extend(self.item_entries(item, Manner { mappers, ..Manner::of(clause) }));
+            }
+        }
+        entries
+    }
+
+    fn owned_parts(&mut self, record: &Reference, mappers: &[usize]) -> Vec<hir::Clause> {
+        let (manner, mut entries) = (Manner { kind: ClauseKind::Map, words: &[], mappers }, Vec::new());
+        for &id in self.program.components(record.ty) {
+            let name = format!("%{}", self.symbol(id).name);
+            match self.component(record, id) {
+                Binding::Indirect(slot) if slot.is_allocatable() => {
+                    entries.push(self.data_entry(manner, &name, &slot.base().load(), &slot.target()));
+                    entries.push(self.attachment(&name, &slot));
+                }
+                Binding::Direct(data) if self.has_parts_to_map(data.ty, mappers) => {
+                    entries.push(self.data_entry(manner, &name, &record.base, &data))
+                }
+                _ => {}
+            }
+        }
+        entries
+    }
+
+    fn add_to_list(&mut self, list: &Expr, entry: &hir::Clause) {
+        let hir::Item { name, address, role: Role::Mapped(layout) } = entry.items[0].clone() else {
+            unreachable!("each entry has its layout")
+        };
+        let given: Map = entry.words.iter().map(|word| hir::map_flags(word)).collect();
+        let usual = if entry.kind == ClauseKind::Map { "tofrom" } else { entry.kind.name() };
+        let flags = if entry.has_map_type() { given } else { given | hir::map_flags(usual) };
+        let (name, mapper) =
+            (self.c_string(&name), layout.mapper.map_or(Expr::NULL, |name| Expr::Function(name.into())));
+        let flags = (flags.bits() as i64).into();
+        self.run("fortile_map", [list.clone(), name, address, layout.offset, layout.element_bytes, flags, mapper]);
+        for [count, stride] in layout.dimensions {
+            self.run("fortile_map_dimension", [list.clone(), count, stride]);
+        }
+    }
+}
