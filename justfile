@@ -1,6 +1,7 @@
 # Where `setup` puts the tools that Debian lacks.
 tools := env("XDG_CACHE_HOME", home_directory() / ".cache") / "fortile"
 llvm := env("LLVM_SYS_221_PREFIX", "/usr/lib/llvm-22")
+export OCL_ICD_VENDORS := env("OCL_ICD_VENDORS", tools / "pocl/etc/OpenCL/vendors")
 
 # Run every test
 test: && (lit "tests" "fixtures")
@@ -34,7 +35,11 @@ bench *options: build
 
 # Compare this many random loop nests with and without the optimiser
 fuzz-nests count="10000":
-    FORTILE_NESTS={{count}} cargo test --locked --release -p fortile --test random_nests -- --nocapture
+    FORTILE_NESTS={{count}} cargo test --locked --release -p fortile --test random_nests optimised -- --nocapture
+
+# Compare this many random loop nests on the host and on the devices
+fuzz-devices count="500":
+    FORTILE_NESTS={{count}} cargo test --locked --release -p fortile --test random_nests devices -- --nocapture
 
 # Show that the random nests catch a legality check that is broken on purpose
 break-legality:

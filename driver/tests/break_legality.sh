@@ -15,6 +15,6 @@ grep -qF "$check" "$file" || { echo "$file no longer holds the check to remove" 
 sed -i "/$check/d" "$file"
 
 cargo test --locked -p fortile --test random_nests --no-run
-cargo test --locked -p fortile --test random_nests >run.log 2>&1 || true
+cargo test --locked -p fortile --test random_nests optimised >run.log 2>&1 || true
 grep ' differ on ' run.log || { echo "the broken check went unnoticed; see $copy/run.log" >&2; exit 1; }
 echo "the broken check was caught"

@@ -3,6 +3,7 @@
 //! `FORTILE_NESTS` sets how many nests are tried, and `FORTILE_SEED` the number of the first. A nest depends on its
 //! number alone.
 
+mod devices;
 mod families;
 mod nest;
 mod program;
@@ -45,6 +46,31 @@ fn fortile(folder: &Path, flags: &str) -> Result<String, String> {
     Ok(run(Command::new(env!("CARGO_BIN_EXE_fortile")).current_dir(folder).args(flags.split_whitespace()))?.1)
 }
 
+fn results(program: &Path, (variable, value): (&str, &str)) -> Result<String, String> {
+    Ok(run(Command::new(program).env(variable, value).env("OMP_WAIT_POLICY", "passive"))?.0)
+}
+
+fn same_bits(expected: &str, found: &str) -> Result<(), String> {
+    let wrong = expected.lines().zip(found.lines()).filter(|(one, other)| one != other);
+    let wrong: BTreeSet<_> = wrong.filter_map(|(line, _)| line.split_whitespace().next()).collect();
+    if found == expected { Ok(()) } else { Err(format!("nests {wrong:?} differ")) }
+}
+
+/// It holds the object of the code that tries each nest.
+fn folder_with_trials() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    std::fs::write(folder.path().join("trials.f90"), program::trials()).expect("a writable folder");
+    fortile(folder.path(), "-O2 -fno-polyhedral -c trials.f90").unwrap();
+    folder
+}
+
+fn keep_failure(folder: &Path, name: &str, failure: &str) {
+    let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let source = std::fs::read_to_string(folder.join("nests.f90")).expect("it was just written");
+    std::fs::write(&kept, program::trials() + &source).expect("a writable folder");
+    eprintln!("{failure}; see {}", kept.display());
+}
+
 /// Small caches make small tiles, so that most files cross many of their edges.
 fn flags(file: u64) -> String {
     let processor = match file % 3 {
@@ -67,21 +93,11 @@ fn compare(folder: &Path, numbers: std::ops::Range<u64>, flags: &str) -> Result<
     std::fs::write(folder.join("nests.f90"), program::source(&nests)).expect("a writable folder");
     fortile(folder, "-O0 -fopenmp nests.f90 trials.o -o plain")?;
     let remarks = fortile(folder, &format!("{flags} -fopenmp -Rpass=polyhedral nests.f90 trials.o -o optimised"))?;
-    let results = |name: &str, threads: u32| {
-        run(Command::new(folder.join(name))
-            .env("OMP_NUM_THREADS", threads.to_string())
-            .env("OMP_WAIT_POLICY", "passive"))
-        .map(|output| output.0)
-    };
-    let expected = results("plain", 1)?;
+    let expected = results(&folder.join("plain"), ("OMP_NUM_THREADS", "1"))?;
     assert_eq!(expected.lines().count(), nests.iter().map(|nest| nest.extents.len()).sum::<usize>());
     for threads in 1..=3 {
-        let found = results("optimised", threads)?;
-        if found != expected {
-            let wrong = expected.lines().zip(found.lines()).filter(|(one, other)| one != other);
-            let wrong: BTreeSet<_> = wrong.filter_map(|(line, _)| line.split_whitespace().next()).collect();
-            return Err(format!("nests {wrong:?} differ on {threads} threads with {flags}"));
-        }
+        let found = results(&folder.join("optimised"), ("OMP_NUM_THREADS", &threads.to_string()))?;
+        same_bits(&expected, &found).map_err(|wrong| format!("{wrong} on {threads} threads with {flags}"))?;
     }
     Ok(remarks)
 }
@@ -89,9 +105,7 @@ fn compare(folder: &Path, numbers: std::ops::Range<u64>, flags: &str) -> Result<
 #[test]
 fn optimised_nests_give_the_same_bits() {
     let (first, count) = (setting("FORTILE_SEED", 0), setting("FORTILE_NESTS", QUICK_RUN));
-    let folder = tempfile::tempdir().expect("a temporary folder");
-    std::fs::write(folder.path().join("trials.f90"), program::trials()).expect("a writable folder");
-    fortile(folder.path(), "-O2 -fno-polyhedral -c trials.f90").unwrap();
+    let folder = folder_with_trials();
     let (mut seen, mut failures) = (TRANSFORMATIONS.map(|_| 0), Vec::new());
     for start in (first..first + count).step_by(NESTS_PER_FILE as usize) {
         match compare(folder.path(), start..(start + NESTS_PER_FILE).min(first + count), &flags(start / NESTS_PER_FILE))
@@ -100,10 +114,7 @@ fn optimised_nests_give_the_same_bits() {
                 seen.iter_mut().zip(TRANSFORMATIONS).for_each(|(seen, words)| *seen += remarks.matches(words).count())
             }
             Err(failure) => {
-                let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("nests_{start}.f90"));
-                let source = std::fs::read_to_string(folder.path().join("nests.f90")).expect("it was just written");
-                std::fs::write(&kept, program::trials() + &source).expect("a writable folder");
-                eprintln!("{failure}; see {}", kept.display());
+                keep_failure(folder.path(), &format!("nests_{start}.f90"), &failure);
                 failures.push(start);
             }
         }

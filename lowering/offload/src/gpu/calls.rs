@@ -2,10 +2,6 @@
 
 use super::*;
 
-/// The routines that end the program.
-pub const ENDINGS: [&str; 3] =
-    ["_FortranAReportFatalUserError", "_FortranAStopStatement", "_FortranAStopStatementText"];
-
 /// What the user wrote to need a routine of the host, by the start of its name.
 const MISSING: [(&str, &str); 6] = [
     ("_FortranAio", "input and output"),
@@ -83,42 +79,6 @@ impl Builder<'_, '_> {
         code.block
     }
 
-    /// The first thread to fail leaves its message for the runtime.
-    fn fail(&mut self, code: &mut Code, message: &str, exit_status: Expr) {
-        let at = self.generator.sources.position(code.span).map(|at| format!("{}:{}: ", at.path.display(), at.line));
-        let (text, failure, mut first) =
-            (at.unwrap_or_default() + message, self.services.failure.clone(), code.inner());
-        let address = records::bytes(self.generator.host, text.as_bytes()).convert(Ty::I64);
-        let earlier = self.ask(code, machine::COMPARE_AND_SWAP, vec![failure.clone(), 0.into(), address], Ty::I64);
-        first.assign(&word(&failure, 1, Ty::I64), (text.len() as i64).into());
-        first.assign(&word(&failure, 2, Ty::I64), exit_status);
-        code.branch(earlier.test(Op::Eq, 0), first.block, Vec::new());
-        code.call(None, LEAVE, Vec::new());
-    }
-
-    pub(super) fn leave_if_failed(&mut self, code: &mut Code) {
-        let mut leave = code.inner();
-        leave.call(None, LEAVE, Vec::new());
-        code.branch(volatile(word(&self.services.failure, 0, Ty::I64)).load().is_nonzero(), leave.block, Vec::new());
-    }
-
-    fn end_program(&mut self, code: &mut Code, name: &str, args: &[Expr]) {
-        let text = match &args[0] {
-            Expr::Global(id) => {
-                String::from_utf8_lossy(&self.generator.host.globals[*id].image).trim_end_matches('\0').into()
-            }
-            number => number.as_int().map_or(String::new(), |number| number.to_string()),
-        };
-        let stop =
-            |is_error: &Expr| format!("{} {text}", if is_error.as_int() == Some(0) { "STOP" } else { "ERROR STOP" });
-        let (message, exit_status) = match name {
-            "_FortranAStopStatement" => (stop(&args[1]), args[0].clone()),
-            "_FortranAStopStatementText" => (stop(&args[2]), args[2].clone()),
-            _ => (format!("error: {text}"), 1.into()),
-        };
-        self.fail(code, message.trim_end(), exit_status.convert(Ty::I64));
-    }
-
     fn procedure_call(&mut self, code: &mut Code, result: Option<Place>, name: &str, mut args: Vec<Expr>, team: &Team) {
         let (Services { mut table, failure, arena }, procedures) = (self.services.clone(), self.generator.procedures);
         let defined = procedures.functions.iter().find(|function| function.name == name);
@@ -166,7 +126,7 @@ impl Builder<'_, '_> {
             {
                 self.procedure_call(code, result, name, args, team)
             }
-            (name, _) if ENDINGS.contains(&name) => self.end_program(code, name, &args),
+            (name, _) if failure::ENDINGS.contains(&name) => self.end_program(code, name, &args),
             ("malloc" | "aligned_alloc", Some(memory)) => {
                 self.allocate(code, memory, args.pop().expect("the size is last"))
             }
@@ -181,7 +141,9 @@ impl Builder<'_, '_> {
             ("free", None) => self.free(code, args.remove(0)),
             ("memmove", None) => self.library(code, None, library::MEMMOVE, args),
             ("memset", None) => self.library(code, None, library::MEMSET, args),
-            ("memcmp", result) => self.library(code, result, library::MEMCMP, args),
+            ("memcmp", result) => self.library(code, result, library::COMPARE_TEXT, [&args[..], &args[2..]].concat()),
+            ("_FortranALenTrim1", result) => self.library(code, result, library::TRIMMED_LENGTH, args),
+            ("_FortranACharacterCompareScalar1", result) => self.library(code, result, library::COMPARE_TEXT, args),
             // Whatever needs the thread's number is refused by its own name.
             ("__kmpc_global_thread_num", _) => {}
             (name, _) => {

@@ -194,7 +194,8 @@ impl Generator<'_> {
         if needs.intersects(Needs::HEAP | Needs::OTHER_UNITS) {
             body = builder.with_heap(body, share);
         }
-        let mut function = builder.finish([start.block, lead::without_idle_barriers(body)].concat());
+        let body = builder.leave_together(lead::without_idle_barriers(body), true);
+        let mut function = builder.finish([start.block, body].concat());
         if region.parameters.len() > fortile_abi::MOST_DIRECT_ARGUMENTS {
             outline::gather_parameters(&mut function, region.parameters.len(), Ty::I64);
         }

@@ -62,6 +62,8 @@ fn mark_runs(block: &mut Block, all_jumps: &BTreeMap<Label, usize>) {
 struct Uses {
     by_all: BTreeSet<VarId>,
     by_first: BTreeSet<VarId>,
+    /// Inside a `parallel`, where most variables are private.
+    by_each: BTreeSet<VarId>,
     set_by_some: BTreeSet<VarId>,
     addressed: BTreeSet<VarId>,
 }
@@ -80,7 +82,8 @@ impl Uses {
             self.by_all.extend(&construct.locals);
             statement.walk_places(&mut |place, is_write| {
                 self.set_by_some.extend(place.as_var().filter(|_| is_write));
-                self.by_first.extend(place.as_var().filter(|_| construct.leaf == Leaf::Master));
+                let users = if construct.leaf == Leaf::Master { &mut self.by_first } else { &mut self.by_each };
+                users.extend(place.as_var());
             });
         }
     }
@@ -88,6 +91,7 @@ impl Uses {
     fn of(block: &[Stmt]) -> Uses {
         let mut uses = Uses::default();
         uses.note(block);
+        uses.by_all.extend(uses.by_first.intersection(&uses.by_each));
         for expression in statements(block).into_iter().flat_map(Stmt::expressions) {
             expression.walk(&mut |part| {
                 uses.addressed.extend(if let Expr::Address(place) = part { place.as_var() } else { None })

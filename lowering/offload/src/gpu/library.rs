@@ -1,4 +1,4 @@
-//! The few functions of the C library that generated code needs.
+//! The few functions of the host's libraries that generated code needs.
 //!
 //! Each thread allocates from its own arena, as from a stack. Any thread may free a block, which only marks it.
 
@@ -10,7 +10,8 @@ pub const START_ARENA: &str = "fortile_start_arena";
 pub const LAST_IN_USE: &str = "fortile_last_in_use";
 pub const MEMMOVE: &str = "fortile_memmove";
 pub const MEMSET: &str = "fortile_memset";
-pub const MEMCMP: &str = "fortile_memcmp";
+pub const TRIMMED_LENGTH: &str = "fortile_trimmed_length";
+pub const COMPARE_TEXT: &str = "fortile_compare_text";
 
 /// The words at the start of an arena.
 const TOP: i64 = 0;
@@ -121,15 +122,28 @@ fn memset(function: &mut Function, code: &mut Code, [to, value, bytes]: [Expr; 3
     None
 }
 
-fn memcmp(function: &mut Function, code: &mut Code, [one, other, bytes]: [Expr; 3]) -> Option<Expr> {
+/// The shorter text counts as padded with blanks.
+fn compare_text(function: &mut Function, code: &mut Code, [one, other, one_bytes, other_bytes]: [Expr; 4]) -> Option<Expr> {
     let order = function.temporary("order", Ty::I32);
     code.assign(&order, Expr::Int(0, Ty::I32));
-    times(function, code, bytes, |step, position| {
-        let [a, b] = [&one, &other]
-            .map(|text| element(text, position.clone(), Ty::I8).load().convert(Ty::I32).and(Expr::Int(0xff, Ty::I32)));
+    times(function, code, one_bytes.clone().max(other_bytes.clone()), |step, position| {
+        let [a, b] = [(one, one_bytes), (other, other_bytes)].map(|(text, bytes)| {
+            let letter = element(&text, position.clone(), Ty::I8).load().convert(Ty::I32).and(Expr::Int(0xff, Ty::I32));
+            position.clone().binary(Op::Lt, bytes).conditional(letter, Expr::Int(b' '.into(), Ty::I32))
+        });
         step.assign(&order, order.load().is_nonzero().select(order.load(), a - b));
     });
     Some(order.load())
+}
+
+fn trimmed_length(function: &mut Function, code: &mut Code, [text, bytes]: [Expr; 2]) -> Option<Expr> {
+    let length = function.temporary("length", Ty::I64);
+    code.assign(&length, 0.into());
+    times(function, code, bytes, |step, position| {
+        let is_blank = element(&text, position.clone(), Ty::I8).load().test(Op::Eq, b' '.into());
+        step.assign(&length, is_blank.select(length.load(), position + 1));
+    });
+    Some(length.load())
 }
 
 pub fn functions(wanted: &BTreeSet<&str>) -> impl Iterator<Item = Function> {
@@ -140,7 +154,8 @@ pub fn functions(wanted: &BTreeSet<&str>) -> impl Iterator<Item = Function> {
         define(LAST_IN_USE, [Ty::PTR], |function, code, [arena]| Some(last_in_use(function, code, &arena))),
         define(MEMMOVE, [Ty::PTR, Ty::PTR, Ty::I64], memmove),
         define(MEMSET, [Ty::PTR, Ty::I32, Ty::I64], memset),
-        define(MEMCMP, [Ty::PTR, Ty::PTR, Ty::I64], memcmp),
+        define(TRIMMED_LENGTH, [Ty::PTR, Ty::I64], trimmed_length),
+        define(COMPARE_TEXT, [Ty::PTR, Ty::PTR, Ty::I64, Ty::I64], compare_text),
     ];
     all.into_iter().filter(|function| wanted.contains(&*function.name))
 }

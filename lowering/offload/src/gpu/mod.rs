@@ -3,6 +3,7 @@
 mod atomics;
 mod calls;
 mod constructs;
+mod failure;
 mod kernel;
 mod lead;
 mod library;
@@ -117,11 +118,7 @@ impl Builder<'_, '_> {
     }
 
     fn finish(mut self, mut body: Block) -> Function {
-        let end = self.function.new_label();
-        replace_statements(&mut body, &mut |statement| {
-            vec![if callee(&statement) == Some(LEAVE) { StmtKind::Goto(end).at(statement.span) } else { statement }]
-        });
-        body.push(StmtKind::Label(end).at(self.function.span));
+        self.leave_for_end(&mut body);
         self.function.body = body;
         self.generator.statics.read_addresses(&mut self.function, &self.services.table, |_| true);
         self.function

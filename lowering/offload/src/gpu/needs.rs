@@ -26,29 +26,25 @@ pub fn of(function: &Function, procedures: &Procedures) -> Needs {
     let all = callees(function, procedures).into_iter().chain([function]).flat_map(|own| statements(&own.body));
     let direct = |name: &str| match name {
         "malloc" | "aligned_alloc" | "realloc" => Needs::HEAP | Needs::STATUS,
-        _ if calls::ENDINGS.contains(&name) => Needs::STATUS,
+        _ if failure::ENDINGS.contains(&name) => Needs::STATUS,
         _ if procedures.imported.contains(name) => Needs::OTHER_UNITS | Needs::STATUS,
         _ => Needs::empty(),
     };
     all.filter_map(callee).map(direct).collect()
 }
 
-/// The buffers that the block uses, with their sizes.
-pub fn buffers(function: &Function, block: &[Stmt]) -> BTreeMap<VarId, u64> {
-    let mut found = BTreeMap::new();
-    for statement in block {
-        statement.walk_places(&mut |place, _| {
-            found.extend(place.as_var().and_then(|var| Some((var, function.vars[var].buffer?))))
-        });
-    }
-    found
-}
-
-/// A bound on the stack that one thread takes.
+/// A bound on the stack that one thread takes. What a `parallel` shares is not on it.
 pub fn private_bytes(function: &Function, procedures: &Procedures) -> u64 {
-    callees(function, procedures)
-        .into_iter()
-        .chain([function])
-        .flat_map(|own| buffers(own, &own.body).into_values())
-        .sum()
+    let constructs = statements(&function.body).into_iter().filter_map(Stmt::as_construct);
+    let shared: Vec<Place> = constructs.filter(|own| own.leaf == Leaf::Parallel).flat_map(Construct::captured).collect();
+    let mut buffers = BTreeMap::new();
+    for own in callees(function, procedures).into_iter().chain([function]) {
+        for statement in &own.body {
+            statement.walk_places(&mut |place, _| {
+                let var = place.as_var().filter(|_| own.name != function.name || !shared.contains(place));
+                buffers.extend(var.and_then(|var| Some(((&own.name, var), own.vars[var].buffer?))));
+            });
+        }
+    }
+    buffers.into_values().sum()
 }

@@ -9,6 +9,8 @@ use super::*;
 struct Passing {
     clauses: Vec<hir::Clause>,
     bindings: Vec<(SymbolId, Binding)>,
+    /// The scalars whose values the body does not use.
+    unset: Vec<SymbolId>,
 }
 
 fn named_in<'c>(construct: &'c Construct, kinds: &'c [ClauseKind]) -> impl Iterator<Item = (&'c Clause, SymbolId)> {
@@ -162,7 +164,7 @@ impl<'a> Lowering<'a> {
             if symbol.has(Attrs::INDIRECT) || self.program.owns_memory(symbol.data_type()) {
                 self.map_and_pass(id, "alloc", usage, passing);
             } else if self.fits_register(id) {
-                passing.bindings.push((id, self.rebinding(|this| (this.bind_register(id), this.binding(id)).1)));
+                passing.unset.push(id);
             } else {
                 let data = Reference { base: Expr::NULL, ..self.binding(id).data() };
                 passing.bindings.push((id, Binding::Direct(self.pin(data))));
@@ -205,7 +207,10 @@ impl<'a> Lowering<'a> {
         self.frame.bindings.extend(passing.bindings);
         let outer = std::mem::replace(&mut self.frame.omp.launch, limits.clone());
         let clauses = [clauses, passing.clauses].concat();
-        let mut built = self.enclose(Leaf::Target, clauses, &construct.body, |this| this.block(&construct.body));
+        let mut built = self.enclose(Leaf::Target, clauses, &construct.body, |this| {
+            passing.unset.into_iter().for_each(|id| drop(this.bind_register(id)));
+            this.block(&construct.body)
+        });
         self.frame.omp.launch = outer;
         if let Some(limits) = limits {
             let by_value = built.captured().into_iter().filter(|place| !limits.contains(place)).chain(limits.clone());
