@@ -33,6 +33,11 @@ example: build
 bench *options: build
     python3 bench/run.py --fortile target/release/fortile {{options}}
 
+# Build target/gpu-kit, whose run.sh tests and times offload on any machine with an NVIDIA driver
+gpu-kit: build
+    rm -rf target/gpu-kit
+    bench/kit/build.sh target/release/fortile target/gpu-kit
+
 # Compare this many random loop nests with and without the optimiser
 fuzz-nests count="10000":
     FORTILE_NESTS={{count}} cargo test --locked --release -p fortile --test random_nests optimised -- --nocapture

@@ -6,8 +6,12 @@ use crate::*;
 /// An OpenCL runtime takes about a second to compile each.
 const QUICK_RUN: u64 = 12;
 const NESTS_PER_FILE: usize = 12;
-const DIRECTIVES: [&str; 4] =
-    ["target teams distribute parallel do", "target teams distribute parallel do", "target teams distribute", "target parallel do"];
+const DIRECTIVES: [&str; 4] = [
+    "target teams distribute parallel do",
+    "target teams distribute parallel do",
+    "target teams distribute",
+    "target parallel do",
+];
 
 /// Most lose their schedule, which would keep a GPU from tiling them.
 fn offloaded(nest: Nest) -> Option<Nest> {
@@ -38,7 +42,10 @@ fn devices() -> Vec<&'static str> {
 fn compare(folder: &Path, nests: &[Nest], devices: &[&str]) -> Result<String, String> {
     std::fs::write(folder.join("nests.f90"), program::source(nests)).expect("a writable folder");
     fortile(folder, "-O0 nests.f90 trials.o -o plain")?;
-    let remarks = fortile(folder, "-O2 -fopenmp --offload-arch=cpu,spirv64,sm_80 -Rpass=polyhedral nests.f90 trials.o -o offloaded")?;
+    let remarks = fortile(
+        folder,
+        "-O2 -fopenmp --offload-arch=cpu,spirv64,sm_80 -Rpass=polyhedral nests.f90 trials.o -o offloaded",
+    )?;
     let expected = results(&folder.join("plain"), ("OMP_NUM_THREADS", "1"))?;
     for device in devices {
         let found = results(&folder.join("offloaded"), ("FORTILE_DEVICE", device))?;
@@ -61,7 +68,8 @@ fn devices_give_the_same_bits() {
             }
         }
     }
-    let tally = ["adjacent threads", "threads too", "staged", "product with a register"].map(|words| (words, remarks.matches(words).count()));
+    let tally = ["adjacent threads", "threads too", "staged", "product with a register"]
+        .map(|words| (words, remarks.matches(words).count()));
     eprintln!("{count} offloaded nests from {first}: {tally:?}");
     assert!(failures.is_empty(), "the files that start at nests {failures:?} fail");
     assert!(tally[0].1 > 0, "no nest was mapped to a GPU's threads");

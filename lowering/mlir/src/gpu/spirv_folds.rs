@@ -4,6 +4,10 @@
 //! at any step of canonicalisation, so both ops are first spelled in ones that fold rightly.
 
 use super::*;
+use melior::ir::Identifier;
+use melior::ir::attribute::IntegerAttribute;
+use melior::ir::operation::OperationBuilder;
+use melior::ir::r#type::IntegerType;
 
 fn all_ops<'c>(op: OperationRef<'c, 'c>) -> Vec<OperationRef<'c, 'c>> {
     blocks(op).into_iter().flat_map(ops).flat_map(all_ops).chain([op]).collect()
@@ -13,25 +17,22 @@ fn spell_out<'c>(context: &'c Context, op: OperationRef<'c, 'c>, is_sum: bool) {
     let [left, right] = [0, 1].map(|position| llvm::lasting_value(op.operand(position).expect("it has two")));
     let (ty, pair, block) = (left.r#type(), op.result(0).expect("it has one"), op.block().expect("it is in a block"));
     let add = |name: &str, operands: &[Value<'c>], value: Option<i64>, ty: Type<'c>| -> Value<'c> {
-        let value = value.map(|value| {
-            (
-                melior::ir::Identifier::new(context, "value"),
-                melior::ir::attribute::IntegerAttribute::new(ty, value).into(),
-            )
-        });
-        let new = melior::ir::operation::OperationBuilder::new(name, op.location()).add_operands(operands);
+        let value = value.map(|value| (Identifier::new(context, "value"), IntegerAttribute::new(ty, value).into()));
+        let new = OperationBuilder::new(name, op.location()).add_operands(operands);
         let new = new.add_attributes(value.as_slice()).add_results(&[ty]).build().expect("no result type is inferred");
         llvm::lasting_value(block.insert_operation_before(op, new).result(0).expect("it was given one").into())
     };
-    let ([zero, one], boolean) = (
-        [0, 1].map(|value| add("spirv.Constant", &[], Some(value), ty)),
-        melior::ir::r#type::IntegerType::new(context, 1),
-    );
+    let ([zero, one], boolean) =
+        ([0, 1].map(|value| add("spirv.Constant", &[], Some(value), ty)), IntegerType::new(context, 1));
     // The dialect folds the addition of a zero, but not its subtraction.
     let addend = if is_sum { right } else { add("spirv.SNegate", &[right], None, ty) };
     let value = add("spirv.IAdd", &[left, addend], None, ty);
-    let has_wrapped =
-        add(if is_sum { "spirv.ULessThan" } else { "spirv.UGreaterThan" }, &[value, left], None, boolean.into());
+    let test = |name: &str, operands: [Value<'c>; 2]| add(name, &operands, None, boolean.into());
+    // Either comparison decides a carry, and with both it folds whichever operand is zero.
+    let has_wrapped = match is_sum {
+        true => test("spirv.LogicalAnd", [left, right].map(|operand| test("spirv.ULessThan", [value, operand]))),
+        false => test("spirv.UGreaterThan", [value, left]),
+    };
     let carry = add("spirv.Select", &[has_wrapped, one, zero], None, ty);
     llvm::replace_uses(pair.into(), add("spirv.CompositeConstruct", &[value, carry], None, pair.r#type()));
 }
@@ -49,7 +50,6 @@ pub fn canonicalise(context: &Context, module: &mut Module) -> Option<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use melior::ir::attribute::IntegerAttribute;
     use melior::ir::operation::OperationResult;
 
     /// A value as a formula in `x` and unsigned numbers.

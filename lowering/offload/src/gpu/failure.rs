@@ -50,7 +50,9 @@ impl Builder<'_, '_> {
     /// Makes each thread that leaves go to the end of the block.
     pub(super) fn leave_for_end(&mut self, block: &mut Block) {
         let end = self.function.new_label();
-        replace_statements(block, &mut |statement| vec![if leaves(&statement) { StmtKind::Goto(end).at(statement.span) } else { statement }]);
+        replace_statements(block, &mut |statement| {
+            vec![if leaves(&statement) { StmtKind::Goto(end).at(statement.span) } else { statement }]
+        });
         block.push(StmtKind::Label(end).at(self.function.span));
     }
 
@@ -61,7 +63,10 @@ impl Builder<'_, '_> {
         while let Some(run) = runs.next() {
             let mut own = run.to_vec();
             if has_barrier(&run[0]) {
-                own[0].blocks_mut().into_iter().for_each(|inner| *inner = self.leave_together(std::mem::take(inner), false));
+                own[0]
+                    .blocks_mut()
+                    .into_iter()
+                    .for_each(|inner| *inner = self.leave_together(std::mem::take(inner), false));
             } else if run.iter().any(|statement| statement.any(leaves)) && (runs.peek().is_some() || !is_outermost) {
                 self.leave_for_end(&mut own);
                 code.block.append(&mut own);

@@ -123,7 +123,11 @@ fn memset(function: &mut Function, code: &mut Code, [to, value, bytes]: [Expr; 3
 }
 
 /// The shorter text counts as padded with blanks.
-fn compare_text(function: &mut Function, code: &mut Code, [one, other, one_bytes, other_bytes]: [Expr; 4]) -> Option<Expr> {
+fn compare_text(
+    function: &mut Function,
+    code: &mut Code,
+    [one, other, one_bytes, other_bytes]: [Expr; 4],
+) -> Option<Expr> {
     let order = function.temporary("order", Ty::I32);
     code.assign(&order, Expr::Int(0, Ty::I32));
     times(function, code, one_bytes.clone().max(other_bytes.clone()), |step, position| {

@@ -36,7 +36,8 @@ pub fn of(function: &Function, procedures: &Procedures) -> Needs {
 /// A bound on the stack that one thread takes. What a `parallel` shares is not on it.
 pub fn private_bytes(function: &Function, procedures: &Procedures) -> u64 {
     let constructs = statements(&function.body).into_iter().filter_map(Stmt::as_construct);
-    let shared: Vec<Place> = constructs.filter(|own| own.leaf == Leaf::Parallel).flat_map(Construct::captured).collect();
+    let shared: Vec<Place> =
+        constructs.filter(|own| own.leaf == Leaf::Parallel).flat_map(Construct::captured).collect();
     let mut buffers = BTreeMap::new();
     for own in callees(function, procedures).into_iter().chain([function]) {
         for statement in &own.body {

@@ -1,7 +1,7 @@
 //! The host's processors as a device with memory of its own.
 
 use super::{Device, Launch};
-use crate::{Outcome, host_bytes, inform};
+use crate::{Outcome, host_bytes};
 use fortile_abi::Unit;
 use std::ptr::null_mut;
 
@@ -24,6 +24,28 @@ pub struct Cpu;
 
 pub fn find() -> Outcome<Vec<Box<dyn Device>>> {
     Ok(vec![Box::new(Cpu)])
+}
+
+fn run(launch: &Launch) -> Outcome {
+    let (code, arguments) = (launch.region.cpu.expect("every unit has CPU code"), launch.arguments);
+    // SAFETY: the compiler made the code for these arguments.
+    let run = move || unsafe { code(arguments.as_ptr()) };
+    if omp_get_level() == 0 {
+        let threads = omp_get_max_threads();
+        run();
+        omp_set_num_threads(threads);
+        return Ok(());
+    }
+    // The region is no part of the host's team, and to libomp only a new thread is outside every team.
+    let [_, limit] = launch.limits();
+    let alone = move || {
+        limit.into_iter().for_each(|limit| __kmpc_set_thread_limit(0, __kmpc_global_thread_num(0), limit as i32));
+        run();
+    };
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, alone);
+        thread.map(drop).map_err(|error| format!("cannot start a thread: {error}"))
+    })
 }
 
 impl Device for Cpu {
@@ -60,26 +82,7 @@ impl Device for Cpu {
     }
 
     fn run(&self, launch: &Launch) -> Outcome {
-        let (code, arguments) = (launch.region.cpu.expect("every unit has CPU code"), launch.arguments);
-        inform(launch.place, format_args!("launch on {}", self.name()));
-        // SAFETY: the compiler made the code for these arguments.
-        let run = move || unsafe { code(arguments.as_ptr()) };
-        if omp_get_level() == 0 {
-            let threads = omp_get_max_threads();
-            run();
-            omp_set_num_threads(threads);
-            return Ok(());
-        }
-        // The region is no part of the host's team, and to libomp only a new thread is outside every team.
-        let [_, limit] = launch.limits();
-        let alone = move || {
-            limit.into_iter().for_each(|limit| __kmpc_set_thread_limit(0, __kmpc_global_thread_num(0), limit as i32));
-            run();
-        };
-        std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, alone);
-            thread.map(drop).map_err(|error| format!("cannot start a thread: {error}"))
-        })
+        launch.logged(format_args!("{}", self.name()), || run(launch))
     }
 
     fn can_reach_host(&self) -> bool {

@@ -64,6 +64,14 @@ pub fn find() -> Outcome<Vec<Box<dyn Device>>> {
 
 /// Compiles and links the PTX of the units.
 fn load(units: &[&Unit]) -> Outcome<usize> {
+    // Linking would make the code relocatable, which is slower.
+    if let [only] = units {
+        // SAFETY: PTX ends in a zero.
+        let module = unsafe { result::module::load_data(only.ptx.cast()) };
+        return module
+            .map(|module| module as usize)
+            .map_err(|error| format!("cannot load the PTX: {}", described(error)));
+    }
     let (mut log, mut state, mut image, mut bytes) = ([0u8; 4096], null_mut(), null_mut(), 0);
     let mut options = [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
     let mut values = [log.as_mut_ptr().cast::<c_void>(), ptr::without_provenance_mut(log.len() - 1)];

@@ -1,7 +1,7 @@
 //! What launching a kernel takes, whatever the driver.
 
 use super::{Device, Launch};
-use crate::{Outcome, inform, statics};
+use crate::{Outcome, statics};
 use fortile_abi::{Failure, MOST_DIRECT_ARGUMENTS, Needs};
 
 const DEFAULT_HEAP_MIB: usize = 1024;
@@ -90,8 +90,10 @@ impl Services {
         let spilled = (launch.arguments.len() > MOST_DIRECT_ARGUMENTS).then(|| stored(launch.arguments)).transpose()?;
         let mut parameters = spilled.map_or(launch.arguments.to_vec(), |memory| vec![memory as u64]);
         parameters.extend([launch.table, failure, heap, share].map(|word| word as u64));
-        inform(launch.place, format_args!("launch on {}, {groups} groups of {threads} threads", device.name()));
-        start(&mut Grid { groups, threads, parameters }).map_err(|cause| format!("the kernel failed: {cause}"))?;
+        let on = format_args!("{}, {groups} groups of {threads} threads", device.name());
+        launch
+            .logged(on, || start(&mut Grid { groups, threads, parameters }))
+            .map_err(|cause| format!("the kernel failed: {cause}"))?;
         spilled.into_iter().for_each(|memory| device.free(memory));
         if needs.contains(Needs::STATUS) { stop_on_failure(device, failure) } else { Ok(()) }
     }

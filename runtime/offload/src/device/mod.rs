@@ -23,6 +23,13 @@ impl Launch<'_> {
         given.map(|value| Some(value as usize).filter(|_| value as i64 > 0))
     }
 
+    fn logged(&self, on: std::fmt::Arguments, run: impl FnOnce() -> Outcome) -> Outcome {
+        crate::inform(self.place, format_args!("launch on {on}"));
+        let start = std::time::Instant::now();
+        run()
+            .inspect(|()| crate::inform(self.place, format_args!("finished in {:.6} s", start.elapsed().as_secs_f64())))
+    }
+
     fn unit(&self) -> &'static Unit {
         // SAFETY: a region points at its unit.
         unsafe { &*self.region.unit }

@@ -2,22 +2,24 @@
 
 use super::gpu::{Grid, Limits, Services};
 use super::{Device, Launch};
-use crate::{Outcome, statics, text};
+use crate::{Outcome, statics};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::device::{self, CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU};
 use opencl3::error_codes::ClError;
-use opencl3::kernel::{CL_KERNEL_EXEC_INFO_SVM_PTRS, Kernel, set_kernel_arg, set_kernel_exec_info};
+use opencl3::kernel::{CL_KERNEL_EXEC_INFO_SVM_PTRS, Kernel, create_kernel, set_kernel_arg, set_kernel_exec_info};
 use opencl3::memory::{CL_MEM_READ_WRITE, svm_alloc, svm_free};
-use opencl3::program::Program;
+use opencl3::program::{Program, link_program};
 use opencl3::types::CL_BLOCKING;
 use std::collections::hash_map::{Entry, HashMap};
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::ptr;
 use std::sync::Mutex;
 
 /// A processor runs a group's threads one after another, so there each is to take few iterations.
 const GROUPS_FOR_EACH_PROCESSOR: [usize; 2] = [1 << 12, 32];
+
+const POCL_METHOD: &str = "POCL_WORK_GROUP_METHOD";
 
 struct OpenCl {
     name: String,
@@ -33,7 +35,7 @@ struct OpenCl {
 #[derive(Default)]
 struct Loaded {
     /// By unit.
-    programs: HashMap<usize, Program>,
+    programs: HashMap<usize, usize>,
     /// By region.
     kernels: HashMap<usize, Kernel>,
     services: Services,
@@ -56,6 +58,11 @@ pub fn find(is_gpu: bool) -> Outcome<Vec<Box<dyn Device>>> {
         let (allocations, loaded) = Default::default();
         Ok(Box::new(OpenCl { name: device.name()?, device, is_gpu, context, queue, allocations, loaded }))
     };
+    // PoCL's usual way to run a group sends every thread down the first one's branches in some kernels.
+    if std::env::var_os(POCL_METHOD).is_none() {
+        // SAFETY: this happens once, before any region runs, and the C library does not free what others may be reading.
+        unsafe { std::env::set_var(POCL_METHOD, "cbs") };
+    }
     for platform in opencl3::platform::get_platforms().map_err(|_| "no OpenCL platform is installed")? {
         let devices = platform.get_devices(kind).unwrap_or_default().into_iter().map(device::Device::new);
         let found: Vec<_> = devices.filter(is_fit).map(open).collect::<Result<_, _>>().map_err(described)?;
@@ -67,7 +74,8 @@ pub fn find(is_gpu: bool) -> Outcome<Vec<Box<dyn Device>>> {
 }
 
 impl OpenCl {
-    fn build(&self, launch: &Launch) -> Outcome<Program> {
+    /// The handle of a program that is never released.
+    fn build(&self, launch: &Launch) -> Outcome<usize> {
         let (devices, mut programs) = ([self.device.id()], Vec::new());
         let failed = |program: &Program, error: ClError| {
             format!("cannot build the SPIR-V: {error}\n{}", program.get_build_log(devices[0]).unwrap_or_default())
@@ -79,15 +87,15 @@ impl OpenCl {
         }
         if let [only] = &mut programs[..] {
             only.build(&devices, "").map_err(|error| failed(only, error))?;
-            return Ok(programs.remove(0));
+            return Ok(std::mem::ManuallyDrop::new(programs.remove(0)).get() as usize);
         }
         for program in &mut programs {
             program.compile(&devices, "", &[], &[]).map_err(|error| failed(program, error))?;
         }
-        let (parts, mut linked) = (programs.iter().map(Program::get).collect::<Vec<_>>(), programs.remove(0));
-        // SAFETY: all the parts are alive.
-        unsafe { linked.link(&devices, "", &parts) }.map_err(|error| failed(&linked, error))?;
-        Ok(linked)
+        let parts: Vec<_> = programs.iter().map(Program::get).collect();
+        // SAFETY: all the parts are alive. `Program::link` would pass a program in the place of the context.
+        let linked = unsafe { link_program(self.context.get(), &devices, c"", &parts, None, ptr::null_mut()) };
+        linked.map(|program| program as usize).map_err(|error| format!("cannot link the SPIR-V: {}", described(error)))
     }
 
     fn copy(&self, to: *mut c_void, from: *const c_void, bytes: usize) -> Outcome {
@@ -150,10 +158,11 @@ impl Device for OpenCl {
         };
         let kernel = match kernels.entry(ptr::from_ref(launch.region).addr()) {
             Entry::Occupied(known) => known.into_mut(),
-            // SAFETY: the kernel's name is a constant string.
-            Entry::Vacant(new) => new.insert(
-                Kernel::create(program, &unsafe { text(launch.region.kernel) }.to_string()).map_err(described)?,
-            ),
+            Entry::Vacant(new) => {
+                // SAFETY: the kernel's name is a constant string.
+                let name = unsafe { CStr::from_ptr(launch.region.kernel) };
+                new.insert(Kernel::new(create_kernel(*program as *mut c_void, name).map_err(described)?))
+            }
         };
         let processors = self.device.max_compute_units().map_err(described)? as usize;
         let groups = processors * GROUPS_FOR_EACH_PROCESSOR[usize::from(self.is_gpu)];
