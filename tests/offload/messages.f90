@@ -31,7 +31,7 @@ program messages
     on_host = omp_is_initial_device()
     !$omp end target
     print *, 'on the host', on_host
-    ! INFO: m.f90:[[@LINE-4]]: copy 'a({{.*}})' to the CPU device, 80 bytes
+    ! INFO: m.f90:[[@LINE-4]]: copy 'a' to the CPU device, 80 bytes
     ! INFO-NEXT: m.f90:[[@LINE-5]]: launch on the CPU device
     ! INFO-NEXT: m.f90:[[@LINE-6]]: finished in {{[0-9.]+}} s
     ! INFO-NEXT: m.f90:[[@LINE-7]]: copy 'on_host' from the CPU device, 4 bytes
@@ -40,7 +40,7 @@ program messages
     ! PRESENT: m.f90:[[@LINE+1]]: error: 'a' must be present on the CPU device, but is not
     !$omp target update to(present: a)
   case ('overlap')
-    ! OVERLAP: m.f90:[[@LINE+2]]: error: the 800 bytes of 'a' are only partly inside the 400 bytes that m.f90:[[@LINE+1]] mapped for 'a(
+    ! OVERLAP: m.f90:[[@LINE+2]]: error: the 800 bytes of 'a' are only partly inside the 400 bytes that m.f90:[[@LINE+1]] mapped for 'a'
     !$omp target enter data map(to: a(:50))
     !$omp target enter data map(to: a)
   case ('memory')

@@ -6,6 +6,7 @@
 
 /* Device addresses carry a mark, so that the host cannot use one by mistake. */
 #define MARK (1ul << 62)
+#define MOST_PTX (1 << 20)
 #define IN_CONTEXT assert(current == &context)
 
 static int is_initialised, context, modules;
@@ -53,6 +54,7 @@ int cuLinkCreate_v2(unsigned count, int *options, void **values, char ***state) 
   IN_CONTEXT;
   assert(count == 2 && options[0] == ERROR_LOG && options[1] == ERROR_LOG_BYTES);
   memset(values[0], 0, (size_t)values[1]);
+  ptx = calloc(MOST_PTX, 1);
   *state = &ptx;
   return 0;
 }
@@ -60,7 +62,7 @@ int cuLinkCreate_v2(unsigned count, int *options, void **values, char ***state) 
 int cuLinkAddData_v2(char **state, int kind, char *data, size_t bytes, const char *name, unsigned count, int *options, void **values) {
   enum { PTX = 1 };
   assert(kind == PTX && strlen(data) + 1 == bytes && strstr(data, ".target sm_80") && name && count == 0);
-  *state = strdup(data);
+  strncat(*state, data, MOST_PTX - 1 - strlen(*state));
   modules++;
   return 0;
 }

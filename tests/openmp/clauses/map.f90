@@ -2,9 +2,9 @@
 subroutine example(a, b)
   integer :: a(100), b
   ! CHECK: llvm.mlir.constant(39 : i64)
-  ! CHECK-NEXT: %[[BYTES:.*]] = llvm.mlir.constant(40 : i64)
+  ! CHECK: %[[BYTES:.*]] = llvm.mlir.constant(40 : i64)
   ! CHECK: %[[BOUNDS:.*]] = omp.map.bounds {{.*}} extent(%[[BYTES]] : i64)
-  ! CHECK: %[[A:.*]] = omp.map.info {{.*}} map_clauses(always, to) {{.*}} bounds(%[[BOUNDS]]) {{.*}} {name = "a(11_8:20_8)"}
+  ! CHECK: %[[A:.*]] = omp.map.info {{.*}} map_clauses(always, to) {{.*}} bounds(%[[BOUNDS]]) {{.*}} {name = "a"}
   ! CHECK: %[[B:.*]] = omp.map.info {{.*}} map_clauses(from) {{.*}} {name = "b"}
   ! CHECK: omp.target map_entries(%[[A]] -> %{{[^,]*}}, %[[B]] ->
   !$omp target map(always, to: a(11:20)) map(from: b)

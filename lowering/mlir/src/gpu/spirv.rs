@@ -32,6 +32,8 @@ pub struct Writer {
     /// By the identity of each value and block.
     numbers: HashMap<usize, usize>,
     temporaries: usize,
+    /// Those of the current function that stay in memory.
+    pub variables: Vec<Typed>,
     /// The functions that the writer itself came to need, by name.
     pub helpers: BTreeMap<String, String>,
 }
@@ -121,6 +123,7 @@ impl Writer {
             (string_of(function, "sym_name"), blocks(function), function.has_attribute(KERNEL));
         // A declaration is written where it is called, with the types that are known there.
         let Some(&entry) = body.first() else { return Ok(()) };
+        self.variables.clear();
         let mut parameters = self.arguments(entry);
         parameters.extend(is_kernel.then(|| format!("{}: {}", SHARED.0, SHARED.1)));
         let returned = body.iter().flat_map(|&block| ops(block)).find(|&op| name_of(op) == "llvm.return");

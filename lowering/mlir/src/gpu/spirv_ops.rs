@@ -75,6 +75,28 @@ impl Writer {
         format!("ConvertPtrToU {generic} : !spirv.ptr<{ty}, Generic> to i64")
     }
 
+    fn query(&mut self, variable: &str) -> String {
+        let address = self.temporary(format!("mlir.addressof @{variable} : {QUERY_TYPE}"));
+        let all = self.temporary(format!("Load \"Input\" {address} : vector<3xi64>"));
+        format!("CompositeExtract {all}[0 : i32] : vector<3xi64>")
+    }
+
+    fn private_memory(&mut self, words: u64) -> String {
+        let ty = format!("!spirv.array<{words} x i64>");
+        let variable = self.temporary(format!("Variable : !spirv.ptr<{ty}, Function>"));
+        self.variables.push(Typed { name: variable.clone(), ty: format!("!spirv.ptr<{ty}, Function>") });
+        self.address(&variable, &ty, "Function")
+    }
+
+    /// PoCL gives each thread its own variable only if it sees that used by name on both sides of a barrier.
+    fn touch_variables(&mut self) {
+        for Typed { name, ty } in std::mem::take(&mut self.variables) {
+            let zero = self.constant(0, "i64");
+            let first = self.temporary(format!("AccessChain {name}[{zero}] : {ty}, i64 -> !spirv.ptr<i64, Function>"));
+            self.line(format!("spirv.Store \"Function\" {first}, {zero} [\"Volatile\"] : i64"));
+        }
+    }
+
     fn widened(&mut self, flag: &Typed, ty: &str) -> String {
         format!("Select {}, {}, {} : i1, {ty}", flag.name, self.constant(1, ty), self.constant(0, ty))
     }
@@ -192,9 +214,7 @@ impl Writer {
                 let bytes = element
                     .strip_prefix("!llvm.array<")
                     .map_or(Some(16), |rest| rest.split(' ').next()?.parse::<u64>().ok())?;
-                let words = format!("!spirv.array<{} x i64>", bytes.div_ceil(8));
-                let variable = self.temporary(format!("Variable : !spirv.ptr<{words}, Function>"));
-                self.address(&variable, &words, "Function")
+                self.private_memory(bytes.div_ceil(8))
             }
             "load" => self.load(op, &operands[0], ty),
             "store" => self.store(op, &operands[0], &operands[1]),
@@ -220,11 +240,7 @@ impl Writer {
                     operands[2].name, operands[1].name
                 )
             }
-            _ if let Some((_, variable)) = QUERIES.iter().find(|query| query.0 == name) => {
-                let address = self.temporary(format!("mlir.addressof @{variable} : {QUERY_TYPE}"));
-                let all = self.temporary(format!("Load \"Input\" {address} : vector<3xi64>"));
-                format!("CompositeExtract {all}[0 : i32] : vector<3xi64>")
-            }
+            _ if let Some((_, variable)) = QUERIES.iter().find(|query| query.0 == name) => self.query(variable),
             _ => self.computation(op, name, operands, ty)?,
         })
     }
@@ -237,6 +253,9 @@ impl Writer {
     ) -> Result<(), String> {
         if name == "llvm.intr.experimental.noalias.scope.decl" {
             return Ok(());
+        }
+        if name == "llvm.return" {
+            self.touch_variables();
         }
         let result = op.results().last().map(|result| self.value(result.into()));
         let text = self.spelled(

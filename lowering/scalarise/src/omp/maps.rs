@@ -37,6 +37,12 @@ impl<'a> Lowering<'a> {
         hir::Clause { kind, items: vec![item], ..self.clause_with(kind, words, Vec::new()) }
     }
 
+    /// Without its subscripts, which a message could not show as they were written.
+    fn name_of(&self, designator: &sema::Expr) -> String {
+        let names = designator.path().map(|id| self.symbol(id).name.clone());
+        names.reduce(|inner, outer| format!("{outer}%{inner}")).unwrap_or_default()
+    }
+
     /// A user's mapper takes the place of the data, for which only room is kept.
     pub(super) fn data_entry(&mut self, manner: Manner, name: &str, base: &Expr, data: &Reference) -> hir::Clause {
         let mut words: Vec<&str> = manner.words.iter().map(String::as_str).collect();
@@ -105,13 +111,13 @@ impl<'a> Lowering<'a> {
 
     /// The data, and what the device needs to reach it: room for each structure on the way, and each descriptor.
     fn item_entries(&mut self, item: &'a sema::Expr, manner: Manner) -> Vec<hir::Clause> {
-        let (name, mut entries) = (self.program.describe(item), Vec::new());
+        let (name, mut entries) = (self.name_of(item), Vec::new());
         let parts: Vec<&sema::Expr> = std::iter::successors(Some(item), |part| part.parent()).collect();
         let (mut base, mut is_in_structure) = (Expr::NULL, false);
         for &part in parts.iter().rev() {
             let Some(symbol) = part.whole().map(|id| self.symbol(id)) else { continue };
             if let Some(owner) = part.parent().filter(|_| !std::mem::replace(&mut is_in_structure, true)) {
-                let (name, structure) = (self.program.describe(owner), self.reference(owner));
+                let (name, structure) = (self.name_of(owner), self.reference(owner));
                 entries.push(self.entry(
                     ClauseKind::Map,
                     &["alloc", "partial"],
@@ -122,7 +128,7 @@ impl<'a> Lowering<'a> {
             }
             match self.locate(part, true) {
                 Binding::Indirect(slot) => {
-                    let own = self.program.describe(part);
+                    let own = self.name_of(part);
                     entries.extend(is_in_structure.then(|| self.descriptor_entry(&own, &base, &slot)));
                     if symbol.has(Attrs::ON_DEVICE) {
                         entries.push(self.descriptor_entry(&own, &slot.address, &slot));
