@@ -14,8 +14,8 @@ lit +paths:
 
 # Check formatting, lints and types
 lint:
-    cargo fmt --check
-    cargo clippy --locked --all-targets -- -D warnings
+    cargo fmt --all --check
+    cargo clippy --locked --workspace --all-targets -- -D warnings
     {{tools}}/python/bin/ruff check
     {{tools}}/python/bin/ruff format --check
     git ls-files '*.py' ':!tests' ':!fixtures' | xargs -r {{tools}}/python/bin/mypy --strict
@@ -45,6 +45,12 @@ fuzz-nests count="10000":
 # Compare this many random loop nests on the host and on the devices
 fuzz-devices count="500":
     FORTILE_NESTS={{count}} cargo test --locked --release -p fortile --test random_nests devices -- --nocapture
+
+# Fuzz the preprocessor, the parser or the module_file reader, starting from the tests; needs cargo-fuzz
+fuzz target seconds="300":
+    mkdir -p target/corpus/{{target}}
+    RUSTC_BOOTSTRAP=1 cargo fuzz run --sanitizer none --target-dir target/fuzz {{target}} target/corpus/{{target}} \
+        tests fixtures -- -max_total_time={{seconds}} -max_len=3000 -timeout=10 -artifact_prefix=target/corpus/
 
 # Show that the random nests catch a legality check that is broken on purpose
 break-legality:

@@ -1,5 +1,6 @@
 import os
 import site
+import sys
 
 import lit.formats
 
@@ -10,3 +11,4 @@ toolchain.configure(config, lit_config, "tests")
 # Each test starts in an empty folder of its own, where its module files go.
 config.test_format = lit.formats.ShTest(preamble_commands=["rm -rf %t.dir && mkdir %t.dir && cd %t.dir"])
 config.substitutions.append(("%fortile", toolchain.FORTILE))
+config.substitutions.append(("%python", sys.executable))

@@ -11,6 +11,9 @@ TOOLS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "fortile"
 FORTILE = str(Path(os.environ.get("FORTILE", TARGET / "debug" / "fortile")).resolve())
 
 
+PROGRAMS = ["spirv-val", "ptxas", "gdb", "make", "cmake", "fpm", "flang-22", "mpif90.mpich"]
+
+
 def configure(config, lit_config, name):
     config.name = name
     config.suffixes = [".f90", ".F90", ".f", ".F", ".test"]
@@ -20,17 +23,18 @@ def configure(config, lit_config, name):
     os.makedirs(config.test_exec_root, exist_ok=True)
     lit_config.maxIndividualTestTime = 600
     nvidia_tools = map(str, TOOLS.glob("python/lib/*/site-packages/nvidia/cuda_nvcc/bin"))
-    config.environment["PATH"] = os.pathsep.join([str(LLVM / "bin"), *nvidia_tools, os.environ["PATH"]])
+    folders = [str(LLVM / "bin"), *nvidia_tools, os.environ["PATH"], str(TOOLS / "fpm" / "bin")]
+    config.environment["PATH"] = os.pathsep.join(folders)
     # Teams may have more threads than the machine has cores.
     config.environment["OMP_WAIT_POLICY"] = "passive"
-    find_device_tools(config, lit_config)
+    find_tools(config, lit_config)
 
 
-def find_device_tools(config, lit_config):
+def find_tools(config, lit_config):
     """A test that lacks one is reported as unsupported, unless FORTILE_REQUIRE_TOOLS makes that an error."""
     vendors = Path(os.environ.get("OCL_ICD_VENDORS", TOOLS / "pocl/etc/OpenCL/vendors"))
     config.environment |= {"OCL_ICD_VENDORS": str(vendors), "POCL_CACHE_DIR": str(TARGET / "lit" / "pocl")}
-    found = {tool: shutil.which(tool, path=config.environment["PATH"]) for tool in ["spirv-val", "ptxas"]}
+    found = {tool: shutil.which(tool, path=config.environment["PATH"]) for tool in PROGRAMS}
     for feature, is_there in (found | {"opencl": vendors.exists()}).items():
         if is_there:
             config.available_features.add(feature)

@@ -1,17 +1,18 @@
 //! The command line, spelled as flang spells it.
 
 use crate::devices::Architecture;
+use crate::{messages, spelling};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use fortile_mlir::{Output, Target};
+use fortile_source::{Diagnostic, SourceMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-/// The options that take their value with no separator.
-const JOINED: &str = "DIJLOUlo";
-/// The long options that have two dashes.
-const DOUBLE_DASHED: [&str; 4] = ["help", "version", "offload-arch", "offload-device-only"];
+/// The bits of `fenv.h`.
+const EXCEPTIONS: [(&str, i64); 6] =
+    [("invalid", 1), ("denormal", 2), ("zero", 4), ("overflow", 8), ("underflow", 16), ("inexact", 32)];
 
 /// Compiles Fortran with OpenMP.
 #[derive(Parser, Debug)]
@@ -44,6 +45,18 @@ pub struct Arguments {
     /// Show the version and the link command
     #[arg(short = 'v')]
     pub verbose: bool,
+    /// Also write a rule for make that names the included files and the modules
+    #[arg(long = "MD", alias = "MMD")]
+    pub writes_rule: bool,
+    /// Write that rule to FILE
+    #[arg(long = "MF", value_name = "FILE", requires = "writes_rule")]
+    pub rule_file: Option<PathBuf>,
+    /// Make TARGET the target of that rule
+    #[arg(long = "MT", value_name = "TARGET", requires = "writes_rule")]
+    pub rule_targets: Vec<String>,
+    /// Add an empty rule for each file that it names
+    #[arg(long = "MP", requires = "writes_rule")]
+    pub empty_rules: bool,
 
     /// Optimise; 'fast' is 3 with -ffast-math
     #[arg(short = 'O', value_name = "LEVEL", default_value = "0", value_parser = ["0", "1", "2", "3", "fast"])]
@@ -54,6 +67,15 @@ pub struct Arguments {
     /// Generate code for this processor, or for 'native'
     #[arg(long, value_name = "CPU", default_value = "x86-64", value_parser = processor)]
     pub march: Processor,
+    /// Schedule instructions for this processor, and use none that -march lacks
+    #[arg(long, alias = "mcpu", value_name = "CPU", value_parser = tuning)]
+    mtune: Option<Processor>,
+    /// With 'off', do not fuse a multiplication and an addition
+    #[arg(long, value_name = "MODE", default_value = "fast", value_parser = ["off", "on", "fast"])]
+    ffp_contract: String,
+    /// Generate position-independent x86-64 code, as always
+    #[arg(long = "fPIC", aliases = ["fpic", "fPIE", "fpie", "m64"])]
+    _position_independent: bool,
     /// Size tiles for a first-level data cache of this many KiB
     #[arg(long, value_name = "KIB", value_parser = clap::value_parser!(u64).range(1..=1 << 20))]
     pub fl1_cache_size: Option<u64>,
@@ -79,6 +101,9 @@ pub struct Arguments {
     /// Refuse what is newer than this version of OpenMP
     #[arg(long, value_name = "N", default_value = "52", value_parser = ["45", "50", "51", "52"])]
     fopenmp_version: String,
+    /// Run 'do concurrent' loops in parallel
+    #[arg(long, value_name = "WHERE", default_value = "none", value_parser = ["none", "host", "device"], requires_ifs = [("host", "fopenmp"), ("device", "fopenmp")])]
+    fdo_concurrent_to_openmp: String,
     /// Compile target regions for these devices: sm_NN, spirv64 and cpu
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = Architecture::named, requires = "fopenmp")]
     pub offload_arch: Vec<Architecture>,
@@ -105,7 +130,7 @@ pub struct Arguments {
     #[arg(short = 'I', value_name = "DIR")]
     pub include_dirs: Vec<PathBuf>,
     /// Write module files to DIR, and look for them there
-    #[arg(short = 'J', long, value_name = "DIR")]
+    #[arg(short = 'J', long, alias = "module", value_name = "DIR")]
     pub module_dir: Option<PathBuf>,
     /// Read fixed form, whatever the file's extension
     #[arg(long, overrides_with = "ffree_form")]
@@ -114,15 +139,82 @@ pub struct Arguments {
     #[arg(long)]
     pub ffree_form: bool,
     /// The last column of fixed form
-    #[arg(long, value_name = "N", default_value_t = 72, value_parser = clap::value_parser!(u16).range(7..))]
-    pub ffixed_line_length: u16,
+    #[arg(long, value_name = "N", default_value = "72", value_parser = line_length)]
+    pub ffixed_line_length: usize,
+    /// Accepted; free form has no last column
+    #[arg(long = "ffree-line-length", value_name = "N", value_parser = line_length)]
+    _free_line_length: Option<usize>,
+    /// Accepted; conformance to the standard is not checked
+    #[arg(long = "std", value_name = "STANDARD", value_parser = ["f95", "f2003", "f2008", "f2018", "f2023", "gnu", "legacy"])]
+    _standard: Option<String>,
+    /// Accepted; it is what happens anyway
+    #[arg(long = "fallow-argument-mismatch", aliases = ["fallow-invalid-boz", "fdefault-double-8", "fautomatic", "funderscoring", "fno-second-underscore"])]
+    _always_so: bool,
+    /// Give 'real' 8 bytes; 'double precision' keeps its 8
+    #[arg(long)]
+    pub fdefault_real_8: bool,
+    /// Give no name a type by its first letter, unless an implicit statement does
+    #[arg(long)]
+    pub fimplicit_none: bool,
+    /// Let any procedure be entered again while it runs
+    #[arg(long)]
+    pub frecursive: bool,
+
+    /// Add source lines for debuggers, unless N is 0
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    pub g_level: u8,
+    /// Check subscripts at run time with 'bounds' or 'all'
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = ["all", "bounds", "array-temps", "no-array-temps", "bits", "do", "mem", "pointer", "recursion"])]
+    fcheck: Vec<String>,
+    /// The same as -fcheck=bounds
+    #[arg(long)]
+    fbounds_check: bool,
+    /// Stop at these floating-point exceptions; the code is not optimised
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = EXCEPTIONS.map(|exception| exception.0))]
+    ffpe_trap: Vec<String>,
+    /// Show no warnings
+    #[arg(short = 'w')]
+    pub no_warnings: bool,
+    /// Accepted; every warning is on anyway
+    #[arg(long = "Wall", alias = "Wextra")]
+    _all_warnings: bool,
+    /// Make each warning about a source an error
+    #[arg(long = "Werror")]
+    pub warnings_are_errors: bool,
+    /// How messages are written
+    #[arg(long, value_name = "FORMAT", default_value = "full")]
+    pub fdiagnostics_format: messages::Format,
 
     /// Look for libraries in DIR
     #[arg(short = 'L', value_name = "DIR")]
     pub library_dirs: Vec<PathBuf>,
     /// Link a library
     #[arg(short = 'l', value_name = "NAME")]
-    pub libraries: Vec<OsString>,
+    libraries: Vec<OsString>,
+    /// Pass options to the linker
+    #[arg(long = "Wl", value_name = "OPTIONS", allow_hyphen_values = true)]
+    linker_options: Vec<OsString>,
+    /// Pass one word to the linker
+    #[arg(long = "Xlinker", value_name = "WORD", allow_hyphen_values = true)]
+    linker_words: Vec<OsString>,
+    /// Link a shared library
+    #[arg(long)]
+    pub shared: bool,
+    /// Export the program's symbols to the libraries that it loads
+    #[arg(long)]
+    pub rdynamic: bool,
+    /// Link the thread library
+    #[arg(long)]
+    pub pthread: bool,
+    /// The files, libraries and options for the linker, in the order given.
+    #[arg(skip)]
+    pub link_line: Vec<LinkItem>,
+    /// The words that start with a dash, as they were written.
+    #[arg(skip)]
+    pub flags: String,
+    /// About the flags themselves.
+    #[arg(skip)]
+    pub warnings: Vec<Diagnostic>,
 
     /// Print the parse tree
     #[arg(long)]
@@ -150,31 +242,46 @@ fn processor(name: &str) -> Result<Processor, String> {
     Ok(Processor { target, is_native: name == "native" })
 }
 
-/// clap wants two dashes before a long option.
-fn respelled(argument: OsString) -> OsString {
-    match argument.to_str().and_then(|text| text.strip_prefix('-')) {
-        Some("O") => "-O1".into(),
-        Some(name) if name.len() > 1 && !name.starts_with(|first| first == '-' || JOINED.contains(first)) => {
-            format!("--{name}").into()
-        }
-        _ => argument,
+fn tuning(name: &str) -> Result<Processor, String> {
+    processor(if name == "generic" { "x86-64" } else { name })
+}
+
+fn line_length(text: &str) -> Result<usize, &'static str> {
+    match text {
+        "none" | "0" => Ok(u32::MAX as usize),
+        _ => text
+            .parse::<u16>()
+            .ok()
+            .filter(|&last| last >= 7)
+            .map(usize::from)
+            .ok_or("expected 'none', or a column from 7 on"),
     }
 }
 
-/// Undoes `respelled` in what clap says.
-fn as_typed(text: &str) -> String {
-    DOUBLE_DASHED.iter().fold(text.replace("--", "-"), |text, name| {
-        text.replace(&format!("-{name}"), &format!("--{name}")).replace("openmp--", "openmp-")
-    })
+#[derive(Clone, Debug)]
+pub enum LinkItem {
+    /// By its place in `files`.
+    File(usize),
+    Words(Vec<OsString>),
+}
+
+/// Puts the values of several options, listed one option after another, in the order of the command line.
+fn as_given<T>(matches: &clap::ArgMatches, options: &[&str], values: impl Iterator<Item = T>) -> Vec<T> {
+    let positions = options.iter().flat_map(|id| matches.indices_of(id).into_iter().flatten());
+    positions.zip(values).collect::<std::collections::BTreeMap<_, _>>().into_values().collect()
 }
 
 impl Arguments {
     /// The error is the status to exit with, once the message is shown.
     pub fn read() -> Result<Arguments, ExitCode> {
-        Self::from_words(std::env::args_os()).map_err(|mut error| {
+        let words = spelling::with_response_files(std::env::args_os().collect(), 0).map_err(|error| {
+            eprint!("{}", error.render(&SourceMap::default(), false));
+            ExitCode::FAILURE
+        })?;
+        Self::from_words(words).map_err(|mut error| {
             error.remove(clap::error::ContextKind::Suggested);
             error.remove(clap::error::ContextKind::Usage);
-            let text = as_typed(&error.to_string());
+            let text = spelling::as_typed(&error.to_string());
             if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
                 print!("{text}");
                 return ExitCode::SUCCESS;
@@ -185,22 +292,74 @@ impl Arguments {
     }
 
     pub fn from_words(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Arguments, clap::Error> {
-        let matches = Self::command().try_get_matches_from(words.into_iter().map(|word| respelled(word.into())))?;
+        let mut words: Vec<OsString> = words.into_iter().map(Into::into).collect();
+        let mut warnings = Vec::new();
+        let flags: Vec<_> =
+            words.iter().filter_map(|word| word.to_str()).filter(|word| word.starts_with('-')).collect();
+        let flags = flags.join(" ");
+        words.retain(|word| spelling::ignored(word).map(|warning| warnings.push(warning)).is_none());
+        let matches = Self::command().try_get_matches_from(words.into_iter().map(spelling::respelled))?;
         let mut arguments = <Self as clap::FromArgMatches>::from_arg_matches(&matches)?;
         let define = |text: &String| {
             text.split_once('=')
                 .map_or((text.clone(), Some("1".into())), |(name, value)| (name.into(), Some(value.into())))
         };
-        let positions =
-            ["defined", "undefined"].into_iter().flat_map(|id| matches.indices_of(id).into_iter().flatten());
+
         let changes =
             arguments.defined.iter().map(define).chain(arguments.undefined.iter().map(|name| (name.clone(), None)));
-        arguments.macros = positions.zip(changes).collect::<std::collections::BTreeMap<_, _>>().into_values().collect();
-        Ok(arguments)
+        arguments.macros = as_given(&matches, &["defined", "undefined"], changes);
+        let joined = |start: &str, value: &OsString| {
+            LinkItem::Words(vec![[OsString::from(start), value.clone()].into_iter().collect()])
+        };
+        let items = (0..arguments.files.len())
+            .map(LinkItem::File)
+            .chain(arguments.libraries.iter().map(|name| joined("-l", name)))
+            .chain(arguments.linker_options.iter().map(|options| joined("-Wl,", options)))
+            .chain(arguments.linker_words.iter().map(|word| LinkItem::Words(vec!["-Xlinker".into(), word.clone()])));
+        arguments.link_line = as_given(&matches, &["files", "libraries", "linker_options", "linker_words"], items);
+        let unchecked =
+            arguments.fcheck.iter().filter(|kind| !["all", "bounds", "no-array-temps"].contains(&kind.as_str()));
+        warnings.extend(unchecked.map(|kind| spelling::has_no_effect(&format!("-fcheck={kind}"))));
+        if arguments.traps() != 0 && arguments.level != "0" {
+            let warning = spelling::has_no_effect(&format!("-O{}", arguments.level));
+            warnings.push(
+                warning.with_help("optimised code could trap where the program does not, so -ffpe-trap turns it off"),
+            );
+        }
+        Ok(Arguments { flags, warnings, ..arguments })
+    }
+
+    /// The floating-point exceptions that stop the program.
+    pub fn traps(&self) -> i64 {
+        EXCEPTIONS
+            .iter()
+            .filter(|exception| self.ffpe_trap.iter().any(|name| name == exception.0))
+            .map(|exception| exception.1)
+            .sum()
+    }
+
+    pub fn checks_bounds(&self) -> bool {
+        self.fbounds_check || self.fcheck.iter().any(|kind| kind == "all" || kind == "bounds")
+    }
+
+    pub fn target(&self) -> Target {
+        self.mtune.iter().fold(self.march.target.clone(), |target, tuning| target.tuned_for(&tuning.target))
+    }
+
+    pub fn contracts(&self) -> bool {
+        self.ffp_contract != "off"
+    }
+
+    pub fn concurrency(&self) -> fortile_semantics::Concurrency {
+        match self.fdo_concurrent_to_openmp.as_str() {
+            "host" => fortile_semantics::Concurrency::Host,
+            "device" => fortile_semantics::Concurrency::Device,
+            _ => fortile_semantics::Concurrency::Serial,
+        }
     }
 
     pub fn level(&self) -> u8 {
-        self.level.parse().unwrap_or(3)
+        if self.traps() == 0 { self.level.parse().unwrap_or(3) } else { 0 }
     }
 
     pub fn optimises_loops(&self) -> bool {

@@ -13,6 +13,15 @@ pub struct Input {
 /// The dates that `_OPENMP` stands for.
 const OPENMP_DATES: [(u32, &str); 4] = [(45, "201511"), (50, "201811"), (51, "202011"), (52, "202111")];
 
+/// Build systems choose flags by the compiler that they detect, and flang's are the right ones.
+const MACROS: [(&str, &str); 5] = [
+    ("__FORTILE__", "1"),
+    ("__flang__", "1"),
+    ("__flang_major__", "22"),
+    ("__flang_minor__", "1"),
+    ("__flang_patchlevel__", "0"),
+];
+
 pub fn classify(arguments: &Arguments) -> Result<Vec<Input>, Diagnostic> {
     let inputs: Vec<Input> = arguments
         .files
@@ -32,6 +41,9 @@ pub fn classify(arguments: &Arguments) -> Result<Vec<Input>, Diagnostic> {
     let gpus = (arguments.device_kinds() & fortile_abi::Kinds::GPU).iter().count();
     if arguments.offload_device_only && (gpus != 1 || arguments.product() == Some(fortile_mlir::Output::Object)) {
         return Err(problem("--offload-device-only needs -S, -emit-llvm or -emit-mlir, and one of sm_NN and spirv64"));
+    }
+    if arguments.shared && !arguments.offload_arch.is_empty() {
+        return Err(problem("not supported: device code in a shared library").with_help("make a static library"));
     }
     match inputs.len() {
         0 if !arguments.verbose => Err(problem("no input files")),
@@ -53,11 +65,10 @@ pub fn scan_options(path: &Path, arguments: &Arguments) -> Option<ScanOptions> {
         [(arguments.ffixed_form, Form::Fixed), (arguments.ffree_form, Form::Free)].into_iter().find(|choice| choice.0);
     let openmp =
         OPENMP_DATES.into_iter().filter(|date| Some(date.0) == arguments.openmp()).map(|date| ("_OPENMP", date.1));
-    let predefined =
-        [("__FORTILE__", "1")].into_iter().chain(openmp).map(|(name, text)| (name.into(), Some(text.into())));
+    let predefined = MACROS.into_iter().chain(openmp).map(|(name, text)| (name.into(), Some(text.into())));
     Some(ScanOptions {
         form: chosen.map_or(usual, |choice| choice.1),
-        fixed_line_length: arguments.ffixed_line_length.into(),
+        fixed_line_length: arguments.ffixed_line_length,
         preprocess: (extension.starts_with('F') || extension == "fpp" || arguments.cpp || arguments.preprocess_only)
             && !arguments.nocpp,
         openmp: arguments.fopenmp,

@@ -1,5 +1,6 @@
 //! Runs the system linker.
 
+use crate::arguments::LinkItem;
 use crate::{Arguments, problem};
 use fortile_source::Diagnostic;
 use std::path::{Path, PathBuf};
@@ -19,17 +20,29 @@ pub fn link(objects: &[PathBuf], support: &[PathBuf], arguments: &Arguments) -> 
             .with_help("install libflang-22-dev"));
     }
     let mut command = Command::new("cc");
-    command.args(objects).arg("-o").arg(arguments.output.as_deref().unwrap_or(Path::new("a.out")));
+    command.arg("-o").arg(arguments.output.as_deref().unwrap_or(Path::new("a.out")));
     for folder in &arguments.library_dirs {
         command.arg("-L").arg(folder);
     }
-    for library in &arguments.libraries {
-        command.arg("-l").arg(library);
+    for item in &arguments.link_line {
+        match item {
+            LinkItem::File(number) => command.arg(&objects[*number]),
+            LinkItem::Words(words) => command.args(words),
+        };
     }
+    // CMake learns from the linker's own command line which libraries a Fortran program needs.
+    let passed = [
+        (arguments.shared, "-shared"),
+        (arguments.rdynamic, "-rdynamic"),
+        (arguments.pthread, "-pthread"),
+        (arguments.verbose, "-v"),
+    ];
+    command.args(passed.into_iter().filter(|flag| flag.0).map(|flag| flag.1));
     command
         .args(support)
         .arg(fortran_runtime)
-        .args(arguments.fopenmp.then(|| libraries.join("libomp.so")))
+        // CMake takes no path of a shared library from this line.
+        .args(arguments.fopenmp.then(|| [format!("-L{}", libraries.display()), "-lomp".into()]).into_iter().flatten())
         .args(["-lm", "-Wl,--gc-sections"]);
     if arguments.verbose {
         eprintln!("{command:?}");

@@ -1,13 +1,16 @@
 //! The `fortile` command.
 
 mod arguments;
+mod dependencies;
 mod devices;
 mod inputs;
 mod link;
 mod machine;
+mod messages;
 mod order;
 mod output;
 mod pipeline;
+mod spelling;
 
 use arguments::Arguments;
 use fortile_source::{Diagnostic, SourceMap, Span};
@@ -36,7 +39,7 @@ fn main() -> ExitCode {
         .map_err(|error| problem(error.to_string()))
         .and_then(|pool| pool.install(|| std::panic::catch_unwind(|| run(&arguments)).unwrap_or(Ok(false))));
     let succeeded = outcome.unwrap_or_else(|error| {
-        eprint!("{}", error.render(&SourceMap::default(), false));
+        eprint!("{}", messages::shown(&error, &SourceMap::default(), &arguments));
         false
     });
     ExitCode::from(u8::from(!succeeded))
@@ -47,6 +50,10 @@ fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
     if arguments.verbose {
         eprintln!("fortile {}", env!("CARGO_PKG_VERSION"));
     }
+    arguments
+        .warnings
+        .iter()
+        .for_each(|warning| eprint!("{}", messages::shown(warning, &SourceMap::default(), arguments)));
     let inputs = inputs::classify(arguments)?;
     if inputs.is_empty() {
         return Ok(true);
@@ -74,9 +81,11 @@ fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
     }
     if arguments.links() {
         let mut support = Vec::new();
-        if arguments.fopenmp {
+        // CMake names libomp when it links, and leaves out -fopenmp.
+        if arguments.fopenmp || arguments.files.iter().any(|file| file.ends_with("libomp.so")) {
+            // With the extension of an archive, CMake would take the second for a library that lasts.
             let ((name, text), [locks, offload]) =
-                (fortile_runtime::LOCKS, ["locks.o", "offload.a"].map(|name| scratch.path().join(name)));
+                (fortile_runtime::LOCKS, ["locks.o", "offload"].map(|name| scratch.path().join(name)));
             output::write(Some(&locks), &pipeline::compile_support(name, text)?)?;
             output::write(Some(&offload), fortile_runtime::OFFLOAD_LIBRARY)?;
             support = vec![locks, offload];

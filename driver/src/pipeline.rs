@@ -2,12 +2,12 @@
 
 use crate::devices::Architecture;
 use crate::inputs::{self, Input};
-use crate::{Arguments, machine, output, problem};
+use crate::{Arguments, dependencies, machine, messages, output, problem};
 use fortile_hir as hir;
 use fortile_mlir::{Gpu, Output};
 use fortile_semantics::ModuleFile;
 use fortile_source::{Diagnostic, FileId, ScanOptions, Severity, SourceMap};
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// Later ones mostly follow from the earlier.
@@ -45,19 +45,30 @@ pub fn compile_file(input: &Input, destination: Option<&Path>, arguments: &Argum
         .and_then(|file| {
             let Some(product) = job.run(file, options) else { return Ok(()) };
             let folder = arguments.module_dir.clone().unwrap_or_default();
-            job.module_files
+            let paths: Vec<PathBuf> = job.module_files.iter().map(|module| folder.join(&module.name)).collect();
+            paths
                 .iter()
-                .try_for_each(|module| output::update(&folder.join(&module.name), &module.contents))?;
+                .zip(&job.module_files)
+                .try_for_each(|(path, module)| output::update(path, &module.contents))?;
+            if arguments.writes_rule {
+                dependencies::write(&input.path, &paths, &job.sources, arguments)?;
+            }
             product.map_or(Ok(()), |bytes| output::write(destination, &bytes))
         });
     job.diagnostics.extend(outcome.err());
-    let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    // What is analysed twice, such as a procedure with several entries, is reported once.
+    let mut seen = std::collections::HashSet::new();
+    job.diagnostics.retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.message.clone())));
     let failed = job.diagnostics.iter().any(Diagnostic::is_error);
     if let Some((cut, _)) = job.diagnostics.iter().enumerate().filter(|entry| entry.1.is_error()).nth(MOST_ERRORS) {
         job.diagnostics.splice(cut.., [problem(format!("stopping after {MOST_ERRORS} errors"))]);
     }
     Report {
-        messages: job.diagnostics.iter().map(|diagnostic| diagnostic.render(&job.sources, colour)).collect(),
+        messages: job
+            .diagnostics
+            .iter()
+            .map(|diagnostic| messages::shown(diagnostic, &job.sources, arguments))
+            .collect(),
         dumps: job.dumps,
         failed,
     }
@@ -88,6 +99,10 @@ impl<'a> Job<'a> {
     /// Takes a stage's result, unless it came with an error.
     fn checked<T>(&mut self, (result, diagnostics): (T, Vec<Diagnostic>)) -> Option<T> {
         self.diagnostics.extend(diagnostics);
+        if self.arguments.warnings_are_errors && !self.arguments.no_warnings {
+            let warnings = self.diagnostics.iter_mut().filter(|diagnostic| diagnostic.severity == Severity::Warning);
+            warnings.for_each(|warning| warning.severity = Severity::Error);
+        }
         (!self.diagnostics.iter().any(Diagnostic::is_error)).then_some(result)
     }
 
@@ -114,15 +129,20 @@ impl<'a> Job<'a> {
             builtin_sources: fortile_runtime::MODULES,
             openmp: arguments.openmp(),
             device_traits: arguments.device_traits(),
-            ..Default::default()
+            implicit_none: arguments.fimplicit_none,
+            default_real_8: arguments.fdefault_real_8,
+            all_recursive: arguments.frecursive,
+            concurrency: arguments.concurrency(),
+            command_line: arguments.flags.clone(),
         };
         let analysis = fortile_semantics::analyse(&units, &mut self.sources, &options);
         self.module_files = self.checked((analysis.module_files, analysis.diagnostics))?;
-        let module = self.checked(fortile_scalarise::scalarise(
-            &analysis.program,
-            &self.sources,
-            !arguments.offload_arch.is_empty(),
-        ))?;
+        let options = fortile_scalarise::Options {
+            offloads: !arguments.offload_arch.is_empty(),
+            checks_bounds: arguments.checks_bounds(),
+            traps: arguments.traps(),
+        };
+        let module = self.checked(fortile_scalarise::scalarise(&analysis.program, &self.sources, options))?;
         self.lower(module, file)
     }
 
@@ -168,7 +188,9 @@ impl<'a> Job<'a> {
 
     fn emitter_options(&self) -> fortile_mlir::Options {
         fortile_mlir::Options {
-            target: self.arguments.march.target.clone(),
+            target: self.arguments.target(),
+            contracts: self.arguments.contracts(),
+            has_lines: self.arguments.g_level > 0,
             level: self.arguments.level(),
             fast_math: self.arguments.fast_math(),
             vector_math: !self.arguments.fno_vector_math,

@@ -1,5 +1,6 @@
 module iso_fortran_env
   implicit none
+  intrinsic :: compiler_options, compiler_version
   integer, parameter :: input_unit = 5, output_unit = 6, error_unit = 0
   integer, parameter :: iostat_end = -1, iostat_eor = -2, iostat_inquire_internal_unit = 99
   integer, parameter :: character_storage_size = 8, file_storage_size = 8, numeric_storage_size = 32

@@ -8,9 +8,13 @@ macro_rules! carried {
 
 /// The intrinsic modules and headers, by file name.
 pub const MODULES: &[(&str, &str)] = carried!(
+    "fortile_intrinsics.f90",
     "ieee_arithmetic.f90",
+    "ieee_exceptions.f90",
+    "ieee_features.f90",
     "iso_c_binding.f90",
     "iso_fortran_env.f90",
+    "mpi.f90",
     "omp_lib.f90",
     "omp_lib.h",
     "omp_lib_kinds.f90",

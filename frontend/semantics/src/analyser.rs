@@ -20,6 +20,11 @@ pub struct Options {
     pub device_traits: Vec<&'static str>,
     pub implicit_none: bool,
     pub default_real_8: bool,
+    /// Whether no local variable is static unless it is saved.
+    pub all_recursive: bool,
+    pub concurrency: Concurrency,
+    /// What `compiler_options` gives.
+    pub command_line: String,
 }
 
 pub struct ModuleFile {
@@ -67,7 +72,7 @@ pub(crate) struct Analyser<'a> {
     pub module_files: Vec<ModuleFile>,
     pub owners: HashMap<SymbolId, ScopeId>,
     pub procedure_scopes: HashMap<SymbolId, ScopeId>,
-    /// By link name, since a common block is one area however often it is declared.
+    /// By link name: a common block is one area however often it is declared, and entries share their saved variables.
     pub commons: HashMap<String, AreaId>,
     /// Whether a module file is being read.
     pub importing: bool,

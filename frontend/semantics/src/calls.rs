@@ -7,6 +7,8 @@ use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::{self, Arg, ArgValue, Name};
 use std::rc::Rc;
 
+const LARGEST_STATEMENT_FUNCTION: usize = 100_000;
+
 #[derive(Clone)]
 pub struct Actual {
     pub keyword: Option<Name>,
@@ -62,7 +64,7 @@ impl Analyser<'_> {
                 let value = self.expr(written)?;
                 self.check_one_array_part(&value).map(|()| Actual { keyword: arg.keyword.clone(), value })
             }
-            ArgValue::Label(_) => unsupported(arg.span, "alternate returns"),
+            ArgValue::Label(_) => fail(arg.span, "only a subroutine of the program can have an alternate return"),
             _ => fail(arg.span, "expected an argument; if this is meant as a subscript, the array is not declared"),
         };
         args.iter().map(actual).collect()
@@ -81,7 +83,11 @@ impl Analyser<'_> {
         if found.is_none() && REFUSED.split_whitespace().any(|refused| refused == name.text) {
             return unsupported(name.span, format!("the intrinsic '{}'", name.text));
         }
-        let id = self.resolve(name)?;
+        let id = if is_free && carried::is_known(&name.text, is_function) {
+            self.carried_intrinsic(name, is_function)?
+        } else {
+            self.resolve(name)?
+        };
         Ok(match self.symbol(id).class {
             Class::Undecided | Class::Procedure(_) if self.symbol(id).shape.rank() == 0 => {
                 if let Class::Undecided = self.symbol(id).class {
@@ -92,18 +98,20 @@ impl Analyser<'_> {
             Class::Intrinsic(intrinsic) => Callee::Intrinsic(intrinsic),
             Class::Type(ty) if is_function => Callee::Type(ty),
             Class::StatementFunction(..) if is_function => Callee::StatementFunction(id),
-            Class::Generic(_, same_name_type) => match (self.choose_specific(id, actuals), same_name_type, intrinsic) {
-                (Some(specific), ..) => Callee::Procedure(self.procedure_expr(specific, name.span)),
-                (None, Some(_), _) => Callee::Type(self.derived_type(name)?),
-                (None, None, Some(intrinsic)) => Callee::Intrinsic(intrinsic),
-                _ => {
-                    let describe = |actual: &Actual| {
-                        format!("{} of rank {}", self.program.describe_type(actual.value.ty), actual.value.rank)
-                    };
-                    let given = actuals.iter().map(describe).collect::<Vec<_>>().join(", ");
-                    return fail(name.span, format!("no specific procedure of '{}' takes ({given})", name.text));
+            Class::Generic(_, same_name_type) => {
+                match (self.choose_specific(id, actuals, name.span)?, same_name_type, intrinsic) {
+                    (Some(specific), ..) => Callee::Procedure(self.procedure_expr(specific, name.span)),
+                    (None, Some(_), _) => Callee::Type(self.derived_type(name)?),
+                    (None, None, Some(intrinsic)) => Callee::Intrinsic(intrinsic),
+                    _ => {
+                        let describe = |actual: &Actual| {
+                            format!("{} of rank {}", self.program.describe_type(actual.value.ty), actual.value.rank)
+                        };
+                        let given = actuals.iter().map(describe).collect::<Vec<_>>().join(", ");
+                        return fail(name.span, format!("no specific procedure of '{}' takes ({given})", name.text));
+                    }
                 }
-            },
+            }
             _ => {
                 return fail(
                     name.span,
@@ -133,6 +141,14 @@ impl Analyser<'_> {
         };
         if dummies.len() != actuals.len() || actuals.iter().any(|actual| actual.value.rank > 0) {
             return fail(span, format!("'{}' takes {} scalar arguments", self.symbol(id).name, dummies.len()));
+        }
+        let mut size = 0;
+        body.walk(&mut |_| size += 1);
+        if size > LARGEST_STATEMENT_FUNCTION {
+            return fail(
+                span,
+                format!("a statement function may expand to at most {LARGEST_STATEMENT_FUNCTION} operations"),
+            );
         }
         let mut mentioned = Vec::new();
         body.walk(&mut |part| mentioned.extend(part.as_symbol().filter(|symbol| !dummies.contains(symbol))));
@@ -172,9 +188,11 @@ impl Analyser<'_> {
             ast::ExprKind::Apply(head, args) => (&**head, &args[..]),
             _ => (written, &[][..]),
         };
-        let actuals = self.actuals(args)?;
+        let label = |arg: &Arg| if let ArgValue::Label(label) = arg.value { Some(label) } else { None };
+        let labels: Vec<Label> = args.iter().filter_map(label).collect();
+        let actuals = self.actuals(&args.iter().filter(|arg| label(arg).is_none()).cloned().collect::<Vec<_>>())?;
         let callee = match head.as_name().map(|name| self.callee(&name, &actuals, false)).transpose()? {
-            Some(Callee::Intrinsic(intrinsic)) if intrinsic.category() == Category::Subroutine => {
+            Some(Callee::Intrinsic(intrinsic)) if intrinsic.category() == Category::Subroutine && labels.is_empty() => {
                 return Ok(StmtKind::Intrinsic(intrinsic, self.intrinsic_arguments(intrinsic, actuals, written.span)?));
             }
             Some(Callee::Procedure(callee)) => callee,
@@ -183,7 +201,8 @@ impl Analyser<'_> {
         if callee.ty != Type::Procedure {
             return fail(head.span, "expected a subroutine");
         }
-        self.subroutine_call(callee, actuals, written.span)
+        let call = self.subroutine_call(callee, actuals, written.span)?;
+        self.with_alternate_returns(call, labels, written.span)
     }
 
     pub fn subroutine_call(&mut self, callee: Expr, actuals: Vec<Actual>, span: Span) -> Fallible<StmtKind> {
@@ -202,6 +221,9 @@ impl Analyser<'_> {
             return unsupported(span, "passed-object dummy arguments");
         }
         let Some(signature) = self.program.signature_of(procedure).cloned() else {
+            if let Class::Procedure(Some(interface)) = symbol.class {
+                self.check_none_hidden(interface, None, span)?;
+            }
             if let Class::Procedure(Some(_)) = symbol.class {
                 return unsupported(span, format!("using '{}' in a specification before its definition", symbol.name));
             }
@@ -232,7 +254,12 @@ impl Analyser<'_> {
         Ok((self.with_variant(call)?, rank))
     }
 
-    pub fn choose_specific(&self, generic: SymbolId, actuals: &[Actual]) -> Option<SymbolId> {
+    pub fn choose_specific(&self, generic: SymbolId, actuals: &[Actual], span: Span) -> Fallible<Option<SymbolId>> {
+        let chosen = self.matching_specific(generic, actuals);
+        self.check_none_hidden(generic, chosen, span).map(|()| chosen)
+    }
+
+    fn matching_specific(&self, generic: SymbolId, actuals: &[Actual]) -> Option<SymbolId> {
         let Class::Generic(specifics, _) = &self.symbol(generic).class else { return None };
         let matching = specifics.iter().filter_map(|&specific| {
             let signature = self.program.signature_of(specific)?;

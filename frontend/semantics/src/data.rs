@@ -57,14 +57,9 @@ impl Analyser<'_> {
                 let count = left.min(run.count);
                 let bytes = self.data_bytes(&typed, run)?;
                 if bytes.iter().any(|&byte| byte != 0) {
-                    if count.saturating_mul(run.size) > 1 << 30 {
-                        return fail(value.span, "data with an initial value other than zero may take at most 1 GiB");
-                    }
-                    self.scopes[self.owners[&run.symbol]].data.push((
-                        run.symbol,
-                        run.offset,
-                        bytes.repeat(count as usize),
-                    ));
+                    self.scopes[self.owners[&run.symbol]]
+                        .data
+                        .push((run.symbol, Fill { offset: run.offset, value: bytes, count }));
                 }
                 (run.offset, run.count, left) = (run.offset + count * run.size, run.count - count, left - count);
                 runs.next_if(|run| run.count == 0);
@@ -97,7 +92,13 @@ impl Analyser<'_> {
             |span: Span| fail(span, "a data statement needs a variable with constant subscripts within its bounds");
         if let ExprKind::ImpliedDo(items, control) = &object.kind {
             let Some(values) = self.program.loop_values(control.bounds().map(Some), (0, 0), bindings) else {
-                return not_constant(object.span);
+                return fail(
+                    object.span,
+                    format!(
+                        "the loops of a data statement need constant bounds, and at most {} trips",
+                        fold::MAX_ELEMENTS
+                    ),
+                );
             };
             for value in values {
                 bindings.push((control.variable, Constant::Integer(value)));
@@ -136,12 +137,33 @@ impl Analyser<'_> {
             return fail(object.span, format!("'{}' cannot be given an initial value", self.symbol(symbol).name));
         }
         self.symbol_mut(symbol).attrs |= Attrs::SAVE;
-        runs.push(Run { symbol, ty: object.ty, offset: offset as u64, size: size as u64, count });
+        let (offset, size) = (offset as u64, size as u64);
+        match runs.last_mut() {
+            Some(last)
+                if (last.symbol, last.ty, last.size, last.offset + last.count * size)
+                    == (symbol, object.ty, size, offset) =>
+            {
+                last.count += count
+            }
+            _ => runs.push(Run { symbol, ty: object.ty, offset, size, count }),
+        }
         Ok(())
     }
 
     /// An array section, taken apart along its last range.
     fn section_elements(&self, object: &Expr, bindings: &mut Bindings) -> Option<Vec<Expr>> {
+        if let ExprKind::Component(owner, id) = &object.kind
+            && owner.rank > 0
+        {
+            let selected =
+                |owner: Expr| Expr { rank: owner.rank, kind: ExprKind::Component(Box::new(owner), *id), ..*object };
+            let ranges = vec![Subscript::Range(Box::default()); owner.rank];
+            let section = match owner.whole().filter(|&id| self.symbol(id).shape.rank() > 0) {
+                Some(_) => Expr { kind: ExprKind::Index(owner.clone(), ranges), ..**owner },
+                None => Expr::clone(owner),
+            };
+            return Some(self.section_elements(&section, bindings)?.into_iter().map(selected).collect());
+        }
         let ExprKind::Index(base, subscripts) = &object.kind else { return None };
         let position = subscripts.iter().rposition(|subscript| matches!(subscript, Subscript::Range(_)))?;
         let Subscript::Range(range) = &subscripts[position] else { return None };

@@ -57,6 +57,7 @@ impl Analyser<'_> {
                 self.interface_block(generic.as_ref(), *is_abstract, bodies, procedures)?
             }
             Declaration::Enum(enumerators) => self.enumerators(enumerators)?,
+            Declaration::Refused(_, error) => return Err(error.clone()),
             Declaration::Sequence => return fail(span, "'sequence' belongs in a derived type"),
             // These wait until every name is declared.
             Declaration::Data(_) | Declaration::Directive(_) => {}
@@ -181,6 +182,9 @@ impl Analyser<'_> {
             }
             "intrinsic" => {
                 let written = self.symbol(id).name.clone();
+                if carried::is_known(&written, true) || carried::is_known(&written, false) {
+                    return Ok(());
+                }
                 let found = Intrinsic::named(&written, self.importing);
                 self.symbol_mut(id).class = found.map_or_else(
                     || Class::Unusable(format!("not supported: the intrinsic '{written}'")),
@@ -299,6 +303,9 @@ impl Analyser<'_> {
         if extents.is_none_or(|extents| !value.extents().is_empty() && value.extents() != extents) {
             return fail(written.span, format!("the shape of this value differs from that of '{}'", symbol.name));
         }
+        if symbol.static_length().is_some_and(|length| length as usize > fold::MAX_ELEMENTS) {
+            return fail(written.span, format!("a constant may have at most {} characters", fold::MAX_ELEMENTS));
+        }
         Ok(symbol.static_length().map_or(value.clone(), |length| value.with_length(length as usize)))
     }
 
@@ -405,6 +412,7 @@ impl Analyser<'_> {
                     self.current().privacy.insert(name.text.clone(), word == "private");
                 }
                 "extends" | "abstract" => return unsupported(attribute.name.span, "type extension"),
+                "(" => return unsupported(attribute.name.span, "parameterised derived types"),
                 _ => return fail(attribute.name.span, "unknown attribute of a type"),
             }
         }
@@ -439,10 +447,8 @@ impl Analyser<'_> {
             }
             let incomplete =
                 matches!(symbol.data_type(), Type::Derived(inner) if !self.program.types[inner].is_complete);
-            if incomplete && symbol.has(Attrs::ALLOCATABLE) {
-                return unsupported(symbol.span, "allocatable components of a recursive type");
-            }
-            let bytes = self.program.storage_size(symbol).filter(|_| !incomplete || symbol.has(Attrs::POINTER));
+
+            let bytes = self.program.storage_size(symbol).filter(|_| !incomplete || symbol.has(Attrs::INDIRECT));
             let Some(bytes) = bytes.filter(|&bytes| bytes < storage::MAX_OBJECT_BYTES) else {
                 return fail(symbol.span, "a component needs a complete type, constant bounds and a constant length");
             };
@@ -454,8 +460,17 @@ impl Analyser<'_> {
             (size, alignment) = (symbol.offset + bytes, alignment.max(needed));
         }
         let size = size.next_multiple_of(alignment);
+        let parts = || components.iter().map(|&component| self.symbol(component));
+        let owns = |part: &Symbol| {
+            part.has(Attrs::ALLOCATABLE) || (!part.has(Attrs::POINTER) && self.program.owns_memory(part.data_type()))
+        };
+        let starts_set = |part: &Symbol| {
+            part.has(Attrs::INDIRECT) || part.initial.is_some() || self.program.needs_initialisation(part.data_type())
+        };
         self.program.types[id] = DerivedType {
             name: name.text.clone(),
+            owns_memory: parts().any(owns),
+            needs_initialisation: parts().any(starts_set),
             components,
             is_complete: true,
             is_sequence,

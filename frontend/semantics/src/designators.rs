@@ -2,7 +2,7 @@
 
 use crate::analyser::Analyser;
 use crate::*;
-use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
+use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::{self, Arg, ArgValue, Name};
 
 impl Analyser<'_> {
@@ -26,7 +26,11 @@ impl Analyser<'_> {
                 Some(specific) => Ok(self.procedure_expr(specific, name.span)),
                 None => fail(name.span, format!("'{}' is generic, so it needs arguments", name.text)),
             },
-            Class::Intrinsic(_) => unsupported(name.span, "an intrinsic procedure as an argument"),
+            Class::Intrinsic(_) => {
+                let specific =
+                    self.specific_intrinsic(&Name { text: self.symbol(id).name.clone(), span: name.span })?;
+                Ok(self.procedure_expr(specific, name.span))
+            }
             _ => self.variable(name).map(|id| self.symbol_expr(id, name.span)),
         }
     }

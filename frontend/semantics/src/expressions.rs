@@ -179,7 +179,7 @@ impl Analyser<'_> {
     pub fn loop_control(&mut self, written: &ast::LoopControl, variable: SymbolId) -> Fallible<LoopControl> {
         let (ty, span) = (self.type_of(variable)?, written.variable.span);
         if matches!(ty, Type::Real(_)) {
-            return unsupported(span, "a loop variable of type real");
+            return unsupported(span, "an implied do or a 'do concurrent' over reals");
         }
         if !ty.is_integer() || self.symbol(variable).shape.rank() > 0 {
             return fail(span, "a loop variable is a scalar integer");

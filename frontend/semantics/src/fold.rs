@@ -65,6 +65,9 @@ impl Program {
         };
         let (first, last, step) = (part(0, bounds.0)?, part(1, bounds.1)?, part(2, 1)?);
         let count = trip_count(first, last, step).filter(|&count| count <= MAX_ELEMENTS as i64)?;
+        let trips = if bindings.is_empty() { 0 } else { self.constant_trips.get() } + count as usize + 1;
+        self.constant_trips.set(trips);
+        (trips <= 2 * MAX_ELEMENTS).then_some(())?;
         Some((0..count).map(move |index| first + index * step))
     }
 

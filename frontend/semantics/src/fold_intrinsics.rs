@@ -21,7 +21,9 @@ impl Program {
             return elementwise(values, |values| match values[0]? {
                 _ if intrinsic == I::Merge => values[usize::from(!values[2]?.is_true())].cloned(),
                 _ if matches!(intrinsic, I::Max | I::Min) => {
+                    let longest = values.iter().flatten().filter_map(|value| value.as_text()).map(<[u8]>::len).max();
                     extreme(values.iter().flatten().copied(), intrinsic == I::Max)
+                        .map(|best| best.with_length(longest.unwrap_or(0)))
                 }
                 first if intrinsic == I::Cmplx => Some(Complex(
                     first.converted(Type::Real(8))?.as_real()?,

@@ -127,6 +127,9 @@ impl Program {
             ExprKind::Constructor(items, None) | ExprKind::ImpliedDo(items, _) => self.static_length(items.first()?),
             ExprKind::Intrinsic(Intrinsic::Achar | Intrinsic::NewLine, _) => Some(1),
             ExprKind::Intrinsic(Intrinsic::Trim | Intrinsic::Repeat, _) => None,
+            ExprKind::Intrinsic(Intrinsic::Max | Intrinsic::Min, args) => {
+                args.iter().flatten().try_fold(0, |longest, arg| Some(self.static_length(arg)?.max(longest)))
+            }
             ExprKind::Intrinsic(intrinsic, args) => {
                 self.static_length(args[usize::from(*intrinsic == Intrinsic::Transfer)].as_ref()?)
             }

@@ -32,12 +32,9 @@ impl Analyser<'_> {
         let extra = if is_variadic { actuals.split_off(actuals.len().min(2)) } else { Vec::new() };
         let mut args = arrange(intrinsic.name(), &dummies.iter().map(|dummy| dummy.name).collect::<Vec<_>>(), actuals)?;
         args.extend(extra.into_iter().map(|actual| Some(actual.value)));
-        let partner = args
-            .iter()
-            .flatten()
-            .map(|arg| arg.ty)
-            .find(|&ty| ty != Type::Typeless)
-            .filter(|_| intrinsic.yields() == Yields::Common);
+        let partner = args.iter().flatten().map(|arg| arg.ty).find(|&ty| ty != Type::Typeless).filter(|_| {
+            intrinsic.yields() == Yields::Common || matches!(intrinsic, Intrinsic::Dshiftl | Intrinsic::Dshiftr)
+        });
         for (index, slot) in args.iter_mut().enumerate() {
             let dummy = &dummies[index.min(dummies.len() - 1)];
             let what = format!("the argument '{}' of '{}'", dummy.name, intrinsic.name());
@@ -51,10 +48,7 @@ impl Analyser<'_> {
                 *arg = self.assignable(arg.clone(), partner.unwrap_or(Type::INDEX))?;
             }
             let is_boz = arg.ty == Type::Typeless && arg.as_integer().is_some();
-            if arg.ty == Type::Character
-                && matches!(dummy.accepts, "IR" | "IR+")
-                && matches!(&intrinsic.name()[..3], "max" | "min")
-            {
+            if arg.ty == Type::Character && dummy.accepts == "IR+" && matches!(&intrinsic.name()[..3], "max" | "min") {
                 return unsupported(arg.span, format!("'{}' of characters", intrinsic.name()));
             }
             if !dummy.takes(arg.ty) && !is_boz {
@@ -130,6 +124,9 @@ impl Analyser<'_> {
         {
             *part = self.assignable(part.clone(), Type::Real(ty.kind()))?;
         }
+        if let Some(derived) = self.derived_intrinsic(intrinsic, &args, ty, span)? {
+            return Ok(derived);
+        }
         let first = args.first().cloned().flatten();
         let result = match (intrinsic, first) {
             (Intrinsic::Null, mold) => Expr {
@@ -181,7 +178,7 @@ impl Analyser<'_> {
             Yields::Magnitude => type_at(0),
             Yields::Common => {
                 let types = args.iter().flatten().map(|arg| Some(arg.ty));
-                let common = types.reduce(|a, b| common_type(a?, b?)).flatten();
+                let common = types.reduce(|a, b| common_type(a?, b?).or(a.filter(|_| a == b))).flatten();
                 let Some(common) = common else {
                     return fail(args[0].as_ref().expect("required").span, "the arguments' types do not go together");
                 };
@@ -236,9 +233,7 @@ impl Analyser<'_> {
                 Some(value) if value < 1 || value > limit as i64 => {
                     return fail(dim.span, format!("'dim' must lie between 1 and {limit}"));
                 }
-                None if intrinsic.category() != Category::Inquiry && limit > 1 => {
-                    return unsupported(dim.span, "a 'dim' that is not constant");
-                }
+
                 _ => {}
             }
         }

@@ -72,6 +72,10 @@ intrinsics! {
         BesselJ1 "bessel_j1" "x:R" First,
         BesselY0 "bessel_y0" "x:R" First,
         BesselY1 "bessel_y1" "x:R" First,
+        Bge "bge" "i:I j:I" Logical,
+        Bgt "bgt" "i:I j:I" Logical,
+        Ble "ble" "i:I j:I" Logical,
+        Blt "blt" "i:I j:I" Logical,
         Btest "btest" "i:I pos:I" Logical,
         Ceiling "ceiling" "a:R kind:I0?" Integer,
         Cmplx "cmplx" "x:IRZ y:IR? kind:I0?" Complex,
@@ -81,6 +85,8 @@ intrinsics! {
         Dble "dble" "a:IRZ" Double,
         Dim "dim" "x:IR y:IR" Common,
         Dprod "dprod" "x:R y:R" Double,
+        Dshiftl "dshiftl" "i:I j:I shift:I" First,
+        Dshiftr "dshiftr" "i:I j:I shift:I" First,
         Erf "erf" "x:R" First,
         Erfc "erfc" "x:R" First,
         Exp "exp" "x:RZ" First,
@@ -95,7 +101,6 @@ intrinsics! {
         Ibits "ibits" "i:I pos:I len:I" First,
         Ibset "ibset" "i:I pos:I" First,
         IeeeIsFinite "ieee_is_finite" "x:R" Logical,
-        IeeeValue "ieee_value" "x:R class:*" First,
         Ieor "ieor" "i:I j:I" Common,
         Index "index" "string:C substring:C back:L? kind:I0?" Integer,
         Int "int" "a:IRZ kind:I0?" Integer,
@@ -115,9 +120,12 @@ intrinsics! {
         Log10 "log10" "x:R" First,
         LogGamma "log_gamma" "x:R" First,
         Logical "logical" "l:L kind:I0?" Logical,
-        Max "max" "a1:IR a2:IR" Common,
+        Maskl "maskl" "i:I kind:I0?" Integer,
+        Maskr "maskr" "i:I kind:I0?" Integer,
+        Max "max" "a1:IRC a2:IRC" Common,
         Merge "merge" "tsource:* fsource:* mask:L" First,
-        Min "min" "a1:IR a2:IR" Common,
+        MergeBits "merge_bits" "i:I j:I mask:I" Common,
+        Min "min" "a1:IRC a2:IRC" Common,
         Mod "mod" "a:IR p:IR" Common,
         Modulo "modulo" "a:IR p:IR" Common,
         Nearest "nearest" "x:R s:R" First,
@@ -150,6 +158,8 @@ intrinsics! {
         CAssociated "c_associated" "c_ptr_1:*0 c_ptr_2:*0?" Logical,
         CFunloc "c_funloc" "x:*" Address,
         CLoc "c_loc" "x:*" Address,
+        CompilerOptions "compiler_options" "" Text,
+        CompilerVersion "compiler_version" "" Text,
         Digits "digits" "x:IR" Integer,
         Epsilon "epsilon" "x:R" First,
         Huge "huge" "x:IR" First,
@@ -165,6 +175,7 @@ intrinsics! {
         Present "present" "a:*" Logical,
         Radix "radix" "x:IR" Integer,
         Range "range" "x:IRZ" Integer,
+        Rank "rank" "a:*" Integer,
         Shape "shape" "source:* kind:I0?" Integer,
         Size "size" "array:*+ dim:I0? kind:I0?" Integer,
         Sizeof "sizeof" "x:*" Address,
@@ -219,6 +230,7 @@ intrinsics! {
         GetEnvironmentVariable "get_environment_variable" "name:C0 value:C0!? length:I0!? status:I0!? trim_name:L0?" Nothing,
         MoveAlloc "move_alloc" "from:* to:*" Nothing,
         Mvbits "mvbits" "from:I0 frompos:I0 len:I0 to:I0! topos:I0" Nothing,
+        Pause "pause statement" "code:IC0?" Nothing,
         RandomNumber "random_number" "harvest:R!" Nothing,
         RandomSeed "random_seed" "size:I0!? put:I+? get:I+!?" Nothing,
         Sleep "sleep" "seconds:I0" Nothing,
@@ -276,18 +288,17 @@ const ALIASES: &[(Intrinsic, &str)] = &[
 ];
 
 /// Standard intrinsics outside the subset, which must not be taken for external procedures.
-pub(crate) const REFUSED: &str = "bessel_jn bessel_yn bge bgt ble blt dshiftl dshiftr erfc_scaled extends_type_of \
-    maskl maskr merge_bits num_images out_of_range random_init rank reduce same_type_as this_image co_sum co_max \
+pub(crate) const REFUSED: &str = "extends_type_of num_images out_of_range reduce same_type_as this_image co_sum co_max \
     co_min co_broadcast co_reduce atomic_define atomic_ref";
 
 impl Intrinsic {
-    /// The names of `iso_c_binding` and `ieee_arithmetic` exist only for a module that declares them.
+    /// The names of the intrinsic modules exist only for a module that declares them.
     pub(crate) fn named(name: &str, in_module_file: bool) -> Option<Intrinsic> {
         let alias = ALIASES.iter().find(|alias| alias.1.split(' ').any(|known| known == name)).map(|alias| alias.0);
         let found = Self::ALL.iter().copied().find(|intrinsic| intrinsic.name() == name).or(alias);
         found
             .or((name == "c_sizeof").then_some(Self::Sizeof))
-            .filter(|_| in_module_file || !(name.starts_with("c_") || name.starts_with("ieee_")))
+            .filter(|_| in_module_file || !["c_", "compiler_", "ieee_"].iter().any(|start| name.starts_with(start)))
     }
 
     pub fn name(self) -> &'static str {

@@ -112,20 +112,13 @@ impl Program {
         matches!(self.components(ty), [only] if self.symbols[*only].module.as_deref() == Some("iso_c_binding"))
     }
 
-    fn any_component(&self, ty: Type, test: fn(&Symbol) -> bool) -> bool {
-        let mut components = self.components(ty).iter().map(|&id| &self.symbols[id]);
-        components.any(|component| {
-            test(component) || (!component.has(Attrs::INDIRECT) && self.any_component(component.data_type(), test))
-        })
-    }
-
     /// Whether a value of the type holds allocatable components at any depth.
     pub fn owns_memory(&self, ty: Type) -> bool {
-        self.any_component(ty, |component| component.has(Attrs::ALLOCATABLE))
+        matches!(ty, Type::Derived(id) if self.types[id].owns_memory)
     }
 
     pub fn needs_initialisation(&self, ty: Type) -> bool {
-        self.any_component(ty, |component| component.has(Attrs::INDIRECT) || component.initial.is_some())
+        matches!(ty, Type::Derived(id) if self.types[id].needs_initialisation)
     }
 
     /// Appends the bytes of a variable or component that holds `value`, or its default if that is `Null`.

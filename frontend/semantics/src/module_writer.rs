@@ -112,7 +112,7 @@ impl Writer<'_> {
                 {
                     used.push((name.clone(), *ty))
                 }
-                Class::Common(_) | Class::Unusable(_) => {}
+                Class::Common(_) => {}
                 _ if self.analyser.owners[&id] != self.module => used.push((name.clone(), id)),
                 _ => {}
             }
@@ -335,7 +335,9 @@ impl Writer<'_> {
         ];
         let mut heading: String = prefixes.iter().filter(|prefix| prefix.0).map(|prefix| prefix.1).collect();
         let keyword = if signature.result.is_some() { "function" } else { "subroutine" };
-        heading += &format!("{keyword} {}({})", symbol.name, join(&signature.dummies, |&dummy| self.symbol(dummy)));
+        let mut dummies: Vec<String> = signature.dummies.iter().map(|&dummy| self.symbol(dummy)).collect();
+        signature.stars.iter().for_each(|&position| dummies.insert(position, "*".into()));
+        heading += &format!("{keyword} {}({})", symbol.name, dummies.join(","));
         match &symbol.link_name {
             _ if !has(Attrs::BIND_C) => {}
             Some(label) if !symbol.has(Attrs::ABSTRACT | Attrs::DUMMY | Attrs::POINTER) => {

@@ -7,6 +7,9 @@ use crate::*;
 use fortile_source::{Diagnostic, Fallible, FileId, ScanOptions, fail, prescan};
 use fortile_syntax::ast::{Name, Use};
 
+/// Made from the library's `mpif.h`, since its module file is another compiler's.
+const MPI: &str = "mpi";
+
 #[derive(Clone, Default)]
 pub(crate) struct Module {
     /// Absent while the module is being read.
@@ -34,7 +37,7 @@ impl Analyser<'_> {
         self.modules.insert(name.text.clone(), Module { scope: Some(scope), ..module });
     }
 
-    fn find_module(&mut self, statement: &Use) -> Fallible<ScopeId> {
+    pub fn find_module(&mut self, statement: &Use) -> Fallible<ScopeId> {
         let name = &statement.module;
         if !self.modules.contains_key(&name.text) {
             let nature = statement.nature.as_ref().map(|nature| nature.text.as_str());
@@ -42,8 +45,13 @@ impl Analyser<'_> {
                 self.options.builtin_sources.iter().find(|source| source.0.strip_suffix(".f90") == Some(&name.text));
             let candidates = self.options.module_dirs.iter().map(|folder| folder.join(format!("{}.mod", name.text)));
             let path = candidates.filter(|_| nature != Some("intrinsic")).find(|path| path.is_file());
-            // Another compiler's omp_lib.mod on the include path does not replace ours.
-            match (builtin.filter(|_| nature != Some("non_intrinsic")), path) {
+            // Another compiler's omp_lib.mod on the include path does not replace ours, but an mpi.mod that we can read does.
+            let is_readable = |path: &std::path::PathBuf| {
+                std::fs::read(path).is_ok_and(|bytes| bytes.starts_with(format!("\u{feff}{HEADER}").as_bytes()))
+            };
+            let prefers_file =
+                if name.text == MPI { path.as_ref().is_some_and(is_readable) } else { nature == Some("non_intrinsic") };
+            match (builtin.filter(|_| !prefers_file), path) {
                 (Some((file, text)), _) => {
                     let file = self.sources.add(file, text.as_bytes());
                     self.read_module(name, file, Module { is_intrinsic: true, ..Module::default() })?;
@@ -73,21 +81,26 @@ impl Analyser<'_> {
         )
     }
 
-    fn read_module(&mut self, name: &Name, file: FileId, module: Module) -> Fallible {
+    pub fn read_module(&mut self, name: &Name, file: FileId, module: Module) -> Fallible {
         self.modules.insert(name.text.clone(), module);
-        let options =
-            ScanOptions { openmp: true, builtin_includes: self.options.builtin_sources, ..ScanOptions::default() };
+        let options = ScanOptions {
+            openmp: true,
+            builtin_includes: self.options.builtin_sources,
+            include_dirs: self.options.module_dirs.clone(),
+            ..ScanOptions::default()
+        };
         let (statements, mut problems) = prescan(self.sources, file, &options);
-        let (units, more) = fortile_syntax::parse(&statements);
+        let (units, more) = fortile_syntax::parse_module_file(&statements);
         problems.extend(more);
         let outer = (
             std::mem::replace(&mut self.importing, true),
             std::mem::take(&mut self.flow),
+            std::mem::take(&mut self.omp),
             std::mem::take(&mut self.diagnostics),
         );
-        units.iter().for_each(|unit| self.program_unit(unit));
+        self.within(self.global_scope(), |this| units.iter().for_each(|unit| this.program_unit(unit)));
         problems.append(&mut self.diagnostics);
-        (self.importing, self.flow, self.diagnostics) = outer;
+        (self.importing, self.flow, self.omp, self.diagnostics) = outer;
         for (needed, sum) in needs(self.sources.bytes(file)) {
             if self.modules.get(&needed).is_some_and(|found| !found.is_intrinsic && found.checksum != sum) {
                 let error = Diagnostic::error(
@@ -106,6 +119,14 @@ impl Analyser<'_> {
 
     pub fn use_module(&mut self, statement: &Use) -> Fallible {
         let source = self.find_module(statement)?;
+        if statement.module.text == MPI && self.modules[MPI].is_intrinsic {
+            // mpif.h declares none of the subroutines that an only list may name.
+            for name in
+                statement.renames.iter().map(|rename| &rename.original).filter(|name| name.text.starts_with("mpi_"))
+            {
+                self.within(source, |this| this.declare(name, Class::Procedure(None))).ok();
+            }
+        }
         let module = &self.scopes[source];
         let is_visible = |name: &str| self.importing || !module.is_private(name);
         let mut wanted = Vec::new();

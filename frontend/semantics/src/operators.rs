@@ -97,8 +97,8 @@ impl Analyser<'_> {
 
     fn defined_operation(&mut self, operator: &Operator, operands: Vec<Expr>, span: Span) -> Fallible<Expr> {
         let actuals: Vec<Actual> = operands.into_iter().map(Actual::from).collect();
-        if let Some(specific) =
-            self.lookup(&operator.generic_name()).and_then(|generic| self.choose_specific(generic, &actuals))
+        if let Some(generic) = self.lookup(&operator.generic_name())
+            && let Some(specific) = self.choose_specific(generic, &actuals, span)?
         {
             return self.function_call(self.procedure_expr(specific, span), actuals, span);
         }

@@ -50,7 +50,7 @@ pub struct Scope {
     /// Each set's members, with the offset in each of the byte that they share.
     pub shared_storage: Vec<Vec<(SymbolId, i64)>>,
     /// What `data` statements put where.
-    pub data: Vec<(SymbolId, u64, Vec<u8>)>,
+    pub data: Vec<(SymbolId, Fill)>,
     /// Declarative directives, for the module file.
     pub directives: Vec<fortile_syntax::omp::Directive>,
 }

@@ -16,7 +16,13 @@ pub const RETURN_LABEL: Label = 100_000;
 pub struct Flow {
     pub formats: HashMap<Label, Vec<u8>>,
     pub loop_variables: Vec<SymbolId>,
+    /// The variable and the label of each `assign` statement.
+    pub assigned: Vec<(String, Label)>,
+    /// Whether a loop here must stay on one thread, being pure or inside a parallel one.
+    pub is_serial: bool,
     made_labels: Label,
+    /// Of the block that is being read.
+    depth: usize,
     enclosing: Vec<Enclosing>,
 }
 
@@ -32,22 +38,38 @@ impl Flow {
         RETURN_LABEL + self.made_labels
     }
 
-    fn note_formats(&mut self, block: &[ast::Stmt]) {
+    fn note_labels(&mut self, block: &[ast::Stmt]) {
         for statement in block {
+            if let ast::StmtKind::AssignLabel(label, variable) = &statement.kind {
+                self.assigned.push((variable.text.clone(), *label));
+            }
             if let (ast::StmtKind::Format(text), Some(label)) = (&statement.kind, statement.label) {
                 self.formats.insert(label, text.clone());
             }
-            statement.kind.blocks().into_iter().for_each(|inner| self.note_formats(inner));
+            statement.kind.blocks().into_iter().for_each(|inner| self.note_labels(inner));
         }
     }
 }
 
 impl Analyser<'_> {
-    pub fn procedure_body(&mut self, written: &[ast::Stmt], first_executable: usize, span: Span) -> Vec<Stmt> {
-        self.flow = Flow::default();
-        self.flow.note_formats(written);
+    pub fn procedure_body(&mut self, unit: &ast::Unit, first_executable: usize) -> Vec<Stmt> {
+        let (written, span) = (&unit.body, unit.heading.name.span);
+        let is_pure = unit
+            .heading
+            .attributes
+            .iter()
+            .any(|attribute| ["pure", "elemental"].contains(&attribute.name.text.as_str()));
+        self.flow = Flow { is_serial: is_pure, ..Flow::default() };
+        self.flow.note_labels(written);
         let errors = self.diagnostics.len();
-        let mut body = self.block(&written[first_executable..]);
+        let (start, entry) = (entries::start(unit).max(first_executable), self.flow.new_label());
+        let mut body = Vec::new();
+        if start > first_executable {
+            body.push(StmtKind::Goto(entry).at(span));
+            body.extend(self.block(&written[first_executable..start]));
+            body.push(StmtKind::Label(entry).at(span));
+        }
+        body.extend(self.block(&written[start..]));
         body.push(StmtKind::Label(RETURN_LABEL).at(span));
         if errors == self.diagnostics.len() {
             self.diagnostics.extend(branches::check_and_prune(&mut body));
@@ -57,6 +79,7 @@ impl Analyser<'_> {
     }
 
     pub fn block(&mut self, written: &[ast::Stmt]) -> Vec<Stmt> {
+        self.flow.depth += 1;
         let mut block = Vec::new();
         for statement in written {
             let span = statement.span;
@@ -74,6 +97,7 @@ impl Analyser<'_> {
             self.flow.enclosing.pop_if(|_| exit.is_some());
             block.extend(exit.map(|exit| StmtKind::Label(exit).at(span)));
         }
+        self.flow.depth -= 1;
         block
     }
 
@@ -81,6 +105,11 @@ impl Analyser<'_> {
         use ast::StmtKind as Written;
         Ok(Some(match written {
             Written::Continue | Written::Format(_) => return Ok(None),
+            Written::Entry(_) if self.flow.depth > 1 => return fail(span, "an entry cannot stand inside a construct"),
+            Written::Entry(_) => return Ok(None),
+            Written::AssignLabel(label, variable) => self.assign_label(*label, variable)?,
+            Written::AssignedGoto(variable, listed) => self.assigned_goto(variable, listed)?,
+            Written::Pause(code) => self.pause(code.as_ref(), span)?,
             Written::Declaration(declaration) => match &**declaration {
                 Declaration::Data(sets) => {
                     return sets.iter().try_for_each(|(objects, values)| self.data_set(objects, values)).map(|()| None);
@@ -113,7 +142,7 @@ impl Analyser<'_> {
                 })?
             }
             Written::Block(body) => {
-                let scope = self.new_scope(ScopeKind::Block, self.scope, &format!("B{}", self.scopes.len()));
+                let scope = self.new_scope(ScopeKind::Block, self.scope, &format!("B{}", span.start));
                 self.within(scope, |this| {
                     let first_executable = this.specification_part(body, None);
                     let statements = this.block(&body[first_executable..]);
@@ -142,8 +171,7 @@ impl Analyser<'_> {
                     vec![(Operator::Lt, 0, *negative), (Operator::Eq, 0, *zero), (Operator::Ne, 0, *positive)],
                 )?
             }
-            Written::Return(None) => StmtKind::Goto(RETURN_LABEL),
-            Written::Return(Some(_)) => return unsupported(span, "alternate returns"),
+            Written::Return(chosen) => self.return_statement(chosen.as_ref(), span)?,
             Written::Stop { is_error, code, quiet } => StmtKind::Stop {
                 is_error: *is_error,
                 code: code
@@ -157,8 +185,8 @@ impl Analyser<'_> {
             Written::Allocate(spec, args) => self.allocate(spec.as_ref(), args)?,
             Written::Deallocate(args) => self.deallocate(args)?,
             Written::Nullify(args) => self.nullify(args)?,
-            Written::Io(verb, control, items) => StmtKind::Io(Box::new(self.io(*verb, control, items, span)?)),
-            Written::Omp(directive, body) => self.executable_directive(directive, body)?,
+            Written::Io(verb, control, items) => self.io_statement(*verb, control, items, span)?,
+            Written::Omp(directive, body) => self.serially(|this| this.executable_directive(directive, body))?,
         }))
     }
 
@@ -180,7 +208,7 @@ impl Analyser<'_> {
             && self.assignable(value.clone(), target.ty).is_ok();
         if let Some(generic) = self.lookup("assignment(=)").filter(|_| !is_intrinsic) {
             let actuals = vec![Actual::from(target.clone()), self.parenthesised(value.clone()).into()];
-            if let Some(specific) = self.choose_specific(generic, &actuals) {
+            if let Some(specific) = self.choose_specific(generic, &actuals, span)? {
                 return self.subroutine_call(self.procedure_expr(specific, span), actuals, span);
             }
         }
@@ -219,7 +247,7 @@ impl Analyser<'_> {
     }
 
     /// Declares the indices in the current scope. The first index comes last, as the innermost loop.
-    fn index_header(&mut self, header: &[Arg]) -> Fallible<(Vec<LoopControl>, Option<Expr>)> {
+    pub fn index_header(&mut self, header: &[Arg]) -> Fallible<(Vec<LoopControl>, Option<Expr>)> {
         let (mut loops, mut mask) = (Vec::new(), None);
         let names_type = |arg: &&Arg| arg.keyword.as_ref().is_some_and(|keyword| keyword.text == "::");
         let ty = header.iter().find(names_type).map(|ty| {
@@ -243,7 +271,7 @@ impl Analyser<'_> {
                     };
                     loops.insert(0, self.loop_control(&control, variable)?);
                 }
-                (None, ArgValue::Expr(written)) if mask.is_none() && !loops.is_empty() => {
+                (None, ArgValue::Expr(written)) if mask.is_none() && (!loops.is_empty() || self.flow.is_serial) => {
                     mask = Some(self.condition(written)?)
                 }
                 _ => return fail(arg.span, "expected 'index = first:last[:step]'"),
@@ -257,20 +285,19 @@ impl Analyser<'_> {
         let body = self.block(written);
         for statement in &body {
             match statement.kind {
-                StmtKind::Assign(..) | StmtKind::Forall(..) | StmtKind::Label(_) => {}
-                StmtKind::Where(_) | StmtKind::PointerAssign(..) | StmtKind::Call(_) => {
-                    return unsupported(
-                        statement.span,
-                        "'where', pointer assignment and defined assignment inside 'forall'",
-                    );
-                }
+                StmtKind::Assign(..)
+                | StmtKind::Forall(..)
+                | StmtKind::Where(_)
+                | StmtKind::PointerAssign(..)
+                | StmtKind::Label(_) => {}
+                StmtKind::Call(_) => return unsupported(statement.span, "defined assignment inside 'forall'"),
                 _ => return fail(statement.span, "'forall' may hold only assignments"),
             }
         }
         Ok(StmtKind::Forall(loops, mask, body))
     }
 
-    fn loop_body(&mut self, variables: &[SymbolId], written: &[ast::Stmt], span: Span) -> Vec<Stmt> {
+    pub fn loop_body(&mut self, variables: &[SymbolId], written: &[ast::Stmt], span: Span) -> Vec<Stmt> {
         let cycle = self.flow.enclosing.last().and_then(|innermost| innermost.cycle).expect("a loop has a cycle label");
         self.flow.loop_variables.extend(variables);
         let mut body = self.block(written);
@@ -293,72 +320,20 @@ impl Analyser<'_> {
             }
             LoopKind::Counted(control) => {
                 let variable = self.variable(&control.variable)?;
+                let counter = self.symbol_expr(variable, control.variable.span);
+                if matches!(counter.ty, Type::Real(_)) && counter.rank == 0 {
+                    self.check_definable(&counter)?;
+                    let body = self.loop_body(&[variable], written, span);
+                    return self.real_loop(counter, control, body);
+                }
                 let checked = self
                     .check_definable(&self.symbol_expr(variable, control.variable.span))
                     .and_then(|()| self.loop_control(control, variable));
                 let body = self.loop_body(&[variable], written, span);
                 StmtKind::Do(checked?, body)
             }
-            LoopKind::Concurrent { header, locality } => {
-                self.in_construct(|this| this.do_concurrent(header, locality, written, span))?
-            }
+            LoopKind::Concurrent { header, locality } => self.do_concurrent(header, locality, written, span)?,
         })
-    }
-
-    fn do_concurrent(
-        &mut self,
-        header: &[Arg],
-        locality: &[ast::Attribute],
-        written: &[ast::Stmt],
-        span: Span,
-    ) -> Fallible<StmtKind> {
-        let (mut loops, mask) = self.index_header(header)?;
-        let indices: Vec<SymbolId> = loops.iter().map(|control| control.variable).collect();
-        let (mut locals, mut body, mut frozen) = (Vec::new(), Vec::new(), Vec::new());
-        for ast::Attribute { name: word, args } in locality.iter().filter(|clause| clause.name.text != "default") {
-            for name in args.iter().map(|arg| arg.name().map_or_else(|| fail(arg.span, "expected a variable"), Ok)) {
-                let outer = name.as_ref().map_err(Clone::clone).and_then(|name| self.variable(name))?;
-                match word.text.as_str() {
-                    // Run in order, the iterations reduce into the variable itself.
-                    "shared" | "reduce" => continue,
-                    "local" | "local_init" if !self.symbol(outer).has_descriptor() => {}
-                    "local" | "local_init" => {
-                        return unsupported(word.span, "a local copy of a pointer or an assumed-shape array");
-                    }
-                    _ => {
-                        return fail(
-                            word.span,
-                            "expected 'local', 'local_init', 'shared', 'reduce' or 'default(none)'",
-                        );
-                    }
-                }
-                let local = self.statement_entity(&name?)?;
-                self.symbol_mut(local).shape = self.symbol(outer).shape.clone();
-                locals.push(local);
-                body.extend(
-                    (word.text == "local_init").then(|| {
-                        StmtKind::Assign(self.symbol_expr(local, span), self.symbol_expr(outer, span)).at(span)
-                    }),
-                );
-            }
-        }
-        body.extend(self.loop_body(&indices, written, span));
-        let mut nest = StmtKind::Block(locals, body).at(span);
-        if mask.is_some() {
-            nest = StmtKind::If(vec![(mask, vec![nest])]).at(span);
-        }
-        while let Some(mut control) = loops.pop() {
-            for bound in [&mut control.lower, &mut control.upper, &mut control.step]
-                .into_iter()
-                .filter(|bound| bound.as_constant().is_none())
-            {
-                let (name, value) = self.frozen(bound.clone())?;
-                *bound = self.symbol_expr(name, span);
-                frozen.push((name, value));
-            }
-            nest = StmtKind::Do(control, vec![nest]).at(span);
-        }
-        Ok(StmtKind::Associate(frozen, vec![StmtKind::Block(indices, vec![nest]).at(span)]))
     }
 
     fn associate_name(&mut self, name: &Name, selector: Expr) -> Fallible<(SymbolId, Expr)> {
@@ -386,7 +361,7 @@ impl Analyser<'_> {
         self.in_construct(|this| this.associate_name(&Name { text: "value".into(), span: value.span }, value))
     }
 
-    fn jump_by_value(&mut self, selector: Expr, tests: Vec<(Operator, i64, Label)>) -> Fallible<StmtKind> {
+    pub fn jump_by_value(&mut self, selector: Expr, tests: Vec<(Operator, i64, Label)>) -> Fallible<StmtKind> {
         let span = selector.span;
         let binding = self.frozen(selector)?;
         let mut branches = Vec::new();
@@ -444,6 +419,11 @@ impl Analyser<'_> {
             ArgValue::Range(None, Some(last), None) => compare(Operator::Le, last),
             _ => compare(if selector.ty.is_logical() { Operator::Eqv } else { Operator::Eq }, expression_of(value)?),
         }
+    }
+
+    /// The name of the construct that is being read.
+    pub fn construct_name(&self, span: Span) -> Option<Name> {
+        Some(Name { text: self.flow.enclosing.last()?.name.clone()?, span })
     }
 
     fn enclosing(&self, name: Option<&Name>, span: Span) -> Fallible<&Enclosing> {

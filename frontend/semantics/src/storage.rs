@@ -7,7 +7,9 @@ use fortile_source::{Fallible, fail};
 use indexmap::IndexMap;
 
 pub(crate) const MAX_OBJECT_BYTES: u64 = 1 << 46;
-const MAX_IMAGE_BYTES: u64 = 1 << 30;
+const MAX_IMAGE_BYTES: u64 = 256 << 20;
+/// What would add more than this to an image is stored when the program starts.
+const LONGEST_STORED_FILL: u64 = 1 << 20;
 /// Without OpenMP or `recursive`, larger locals are static, as old programs expect.
 const LARGEST_STACK_LOCAL: u64 = 32 << 10;
 
@@ -133,8 +135,8 @@ impl Analyser<'_> {
             }
         }
         groups.into_iter().try_for_each(|(block, group)| self.place(block, group))?;
-        for (id, offset, bytes) in std::mem::take(&mut self.current().data) {
-            self.write_image(id, offset, &bytes)?;
+        for (id, fill) in std::mem::take(&mut self.current().data) {
+            self.write_image(id, fill)?;
         }
         Ok(())
     }
@@ -154,10 +156,11 @@ impl Analyser<'_> {
             self.procedure_scopes.iter().find(|(_, scope)| **scope == self.scope).map(|(&owner, _)| self.symbol(owner));
         let reentrant = || {
             self.options.openmp.is_some()
+                || self.options.all_recursive
                 || owner.and_then(|owner| owner.signature.as_ref()).is_none_or(|signature| !signature.attrs.is_empty())
         };
         match scope.kind {
-            _ if symbol.has(Attrs::DUMMY | Attrs::RESULT) => false,
+            _ if symbol.has(Attrs::DUMMY | Attrs::RESULT) || symbol.name == entries::ALTERNATE_RETURN => false,
             _ if symbol.has(Attrs::SAVE | Attrs::MODULE | Attrs::THREADPRIVATE) => true,
             ScopeKind::Main => {
                 symbol.has(Attrs::CAPTURED | Attrs::TARGET | Attrs::VOLATILE)
@@ -202,7 +205,8 @@ impl Analyser<'_> {
         };
         let is_threadprivate = members.iter().any(|member| member.has(Attrs::THREADPRIVATE));
         let alignment = members.iter().map(|member| self.program.alignment(member)).max().unwrap_or(1);
-        let known = block.and_then(|_| self.commons.get(&link_name)).copied();
+        let is_shared = matches!(linkage, Linkage::Common | Linkage::Internal);
+        let known = self.commons.get(&link_name).copied().filter(|_| is_shared);
         let id = known.unwrap_or_else(|| {
             self.program.areas.alloc(Area {
                 link_name: link_name.clone(),
@@ -210,10 +214,11 @@ impl Analyser<'_> {
                 size,
                 alignment,
                 image: None,
+                fills: Vec::new(),
                 is_threadprivate,
             })
         });
-        self.commons.extend(block.map(|_| (link_name, id)));
+        self.commons.extend(is_shared.then_some((link_name, id)));
         let area = &mut self.program.areas[id];
         if area.is_threadprivate != is_threadprivate {
             return fail(
@@ -238,33 +243,39 @@ impl Analyser<'_> {
             return Ok(());
         }
         let value = symbol.initial.as_ref().unwrap_or(&Constant::Null);
-        let mut image = Vec::new();
-        self.program.encode(value, symbol.data_type(), &mut image);
-        if symbol.has_descriptor() || image.iter().any(|&byte| byte != 0) {
-            self.check_image_size(id)?;
-            image.clear();
-            self.program.encode_object(symbol, value, &mut image);
-            self.write_image(id, 0, &image)?;
+        let (mut bytes, mut count) = (Vec::new(), 1);
+        if symbol.has_descriptor() || !value.extents().is_empty() {
+            self.program.encode_object(symbol, value, &mut bytes);
+        } else {
+            self.program.encode(value, symbol.data_type(), &mut bytes);
+            count = symbol.static_count().unwrap_or(0);
         }
-        Ok(())
+        if bytes.iter().all(|&byte| byte == 0) {
+            return Ok(());
+        }
+        self.write_image(id, Fill { offset: 0, value: bytes, count })
     }
 
-    fn check_image_size(&self, id: SymbolId) -> Fallible {
-        let symbol = self.symbol(id);
-        match symbol.area.map(|area| self.program.areas[area].size) {
-            Some(size) if size <= MAX_IMAGE_BYTES => Ok(()),
-            Some(_) => fail(symbol.span, "data with an initial value other than zero may take at most 1 GiB"),
-            None => fail(symbol.span, format!("'{}' cannot be given an initial value", symbol.name)),
-        }
-    }
-
-    fn write_image(&mut self, id: SymbolId, offset: u64, bytes: &[u8]) -> Fallible {
-        self.check_image_size(id)?;
+    /// The offset of `fill` counts from the start of the variable.
+    fn write_image(&mut self, id: SymbolId, fill: Fill) -> Fallible {
         let symbol = &self.program.symbols[id];
-        let image = self.program.areas[symbol.area.expect("checked above")].image.get_or_insert_default();
-        let start = (symbol.offset + offset) as usize;
-        image.resize(image.len().max(start + bytes.len()), 0);
-        image[start..start + bytes.len()].copy_from_slice(bytes);
+        let Some(area) = symbol.area.map(|area| &mut self.program.areas[area]) else {
+            return fail(symbol.span, format!("'{}' cannot be given an initial value", symbol.name));
+        };
+        let (start, length) = (symbol.offset + fill.offset, fill.count * fill.value.len() as u64);
+        // Threads and devices get their copies from the image.
+        let has_copies =
+            area.is_threadprivate || symbol.has(Attrs::ON_DEVICE) || !self.options.device_traits.is_empty();
+        let image = area.image.get_or_insert_default();
+        if !has_copies && (start + length).saturating_sub(image.len() as u64) > LONGEST_STORED_FILL {
+            area.fills.push(Fill { offset: start, ..fill });
+            return Ok(());
+        }
+        if start + length > MAX_IMAGE_BYTES {
+            return fail(symbol.span, "data with an initial value other than zero may take at most 256 MiB");
+        }
+        image.resize(image.len().max((start + length) as usize), 0);
+        image[start as usize..][..length as usize].copy_from_slice(&fill.value.repeat(fill.count as usize));
         Ok(())
     }
 }

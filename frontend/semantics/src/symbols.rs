@@ -17,11 +17,15 @@ pub struct Program {
     pub types: Arena<DerivedType>,
     pub areas: Arena<Area>,
     pub procedures: Vec<Procedure>,
+    /// The procedures of the intrinsic modules in use.
+    pub carried: Vec<Procedure>,
     /// `declare target` directives, with their lists as clauses.
     pub device_declarations: Vec<Construct>,
     pub mappers: Vec<Mapper>,
     /// The clauses of `requires` directives.
     pub requirements: Vec<(ClauseKind, Span)>,
+    /// The trips so far of the constant loop that is being evaluated, and of all inside it.
+    pub(crate) constant_trips: std::cell::Cell<usize>,
 }
 
 /// The number is the kind: the size in bytes of the value, or of each part of a complex one.
@@ -214,6 +218,10 @@ impl Symbol {
 pub struct Signature {
     pub dummies: Vec<SymbolId>,
     pub result: Option<SymbolId>,
+    /// Where in the list of dummies each `*` stands.
+    pub stars: Vec<usize>,
+    /// The variable that says which of them is taken.
+    pub alternate_return: Option<SymbolId>,
     /// `PURE`, `ELEMENTAL`, `RECURSIVE` and `BIND_C`.
     pub attrs: Attrs,
 }
@@ -226,6 +234,8 @@ pub struct DerivedType {
     /// `sequence` or `bind(c)`: such types are the same wherever they are declared alike.
     pub is_sequence: bool,
     pub is_bind_c: bool,
+    pub owns_memory: bool,
+    pub needs_initialisation: bool,
     pub size: u64,
     pub alignment: u64,
 }
@@ -249,7 +259,17 @@ pub struct Area {
     pub alignment: u64,
     /// All zero if absent.
     pub image: Option<Vec<u8>>,
+    /// Too long for the image, and so stored when the program starts.
+    pub fills: Vec<Fill>,
     pub is_threadprivate: bool,
+}
+
+/// One value, repeated.
+#[derive(Debug)]
+pub struct Fill {
+    pub offset: u64,
+    pub value: Vec<u8>,
+    pub count: u64,
 }
 
 #[derive(Debug)]

@@ -33,10 +33,14 @@ impl Analyser<'_> {
             UnitKind::Program => (ScopeKind::Main, "F".into(), Some("_QQmain".into())),
             UnitKind::BlockData => (
                 ScopeKind::Procedure,
-                format!("F{}", name.text),
+                format!("D{}", name.text),
                 (!name.text.is_empty()).then(|| format!("{}_", name.text)),
             ),
-            _ => (ScopeKind::Procedure, format!("F{}", name.text), Some(format!("{}_", name.text))),
+            _ => (
+                ScopeKind::Procedure,
+                format!("F{}", entries::first_heading(unit).name.text),
+                Some(format!("{}_", name.text)),
+            ),
         };
         self.symbol_mut(symbol).link_name = link_name;
         let scope = self.new_scope(kind, self.global_scope(), &mangled);
@@ -54,6 +58,8 @@ impl Analyser<'_> {
         }
         if !self.importing {
             module.internal.into_iter().for_each(|procedure| self.define(procedure));
+        } else if self.modules.get(&name.text).is_some_and(|module| module.is_intrinsic) {
+            self.program.carried.extend(module.internal);
         }
         self.finish_module(name, scope);
     }
@@ -83,9 +89,13 @@ impl Analyser<'_> {
         self.within(scope, |this| {
             let heading = this.heading(&unit.heading, symbol);
             let mut signature = this.recover(heading).unwrap_or_default();
+            let outcome = this.other_entries(unit, symbol);
+            this.recover(outcome);
             let announced: Vec<_> =
                 unit.contained.iter().map(|inner| this.announce_procedure(&inner.heading)).collect();
-            let result_type = unit.heading.result_type.as_ref().zip(signature.result);
+            let first = entries::first_heading(unit);
+            let result_type =
+                first.result_type.as_ref().zip(this.current().names.get(&entries::result_name(first).text).copied());
             let first_executable = this.specification_part(&unit.body, result_type);
             let label = unit.heading.attributes.iter().find(|attribute| attribute.name.text == "bind");
             if let Some(label) = label
@@ -110,8 +120,14 @@ impl Analyser<'_> {
             let mut contained = Vec::new();
             for (inner, announced) in unit.contained.iter().zip(announced) {
                 if let Some(symbol) = this.recover(announced) {
-                    let scope = this.new_scope(ScopeKind::Procedure, scope, &format!("F{}", inner.heading.name.text));
-                    contained.push(this.open(inner, symbol, scope));
+                    let scope = this.new_scope(
+                        ScopeKind::Procedure,
+                        scope,
+                        &format!("F{}", entries::first_heading(inner).name.text),
+                    );
+                    let known = this.diagnostics.len();
+                    let opened = this.open(inner, symbol, scope);
+                    contained.extend((!this.postpone_errors(known, symbol, false)).then_some(opened));
                 }
             }
             Opened { unit, symbol, scope, first_executable, contained }
@@ -120,13 +136,15 @@ impl Analyser<'_> {
 
     fn close(&mut self, opened: Opened) -> Procedure {
         self.within(opened.scope, |this| {
-            let body = this.procedure_body(&opened.unit.body, opened.first_executable, opened.unit.heading.name.span);
+            let body = this.procedure_body(opened.unit, opened.first_executable);
             let is_module = this.current().kind == ScopeKind::Module;
             if is_module {
                 this.decide_variables();
             }
             let internal = opened.contained.into_iter().map(|inner| this.close(inner)).collect();
             let variables = this.finish_scope();
+            let outcome = this.check_results(opened.unit.heading.name.span);
+            this.recover(outcome);
             Procedure {
                 symbol: opened.symbol,
                 is_main: this.current().kind == ScopeKind::Main,
@@ -149,14 +167,14 @@ impl Analyser<'_> {
 
     fn heading(&mut self, heading: &Heading, symbol: SymbolId) -> Fallible<Signature> {
         let mut signature = Signature::default();
-        let mut result = heading.name.clone();
+
         for attribute in &heading.attributes {
             match (attribute.name.text.as_str(), attribute.args.first().and_then(ast::Arg::name)) {
                 ("pure", _) => signature.attrs |= Attrs::PURE,
                 ("elemental", _) => signature.attrs |= Attrs::ELEMENTAL | Attrs::PURE,
                 ("recursive", _) => signature.attrs |= Attrs::RECURSIVE,
-                ("result", Some(name)) => result = name,
-                ("impure" | "non_recursive" | "bind", _) => {}
+                ("result", Some(_)) | ("impure" | "non_recursive" | "bind", _) => {}
+                ("module", _) => return unsupported(attribute.name.span, "submodules (separate module procedures)"),
                 _ => return fail(attribute.name.span, "expected 'result(name)' or 'bind(c)'"),
             }
         }
@@ -165,14 +183,22 @@ impl Analyser<'_> {
         }
         for name in &heading.dummies {
             if name.text == "*" {
-                return unsupported(name.span, "alternate returns");
+                signature.stars.push(signature.dummies.len() + signature.stars.len());
+                continue;
             }
             let dummy = self.declare(name, Class::Undecided)?;
             self.symbol_mut(dummy).attrs |= Attrs::DUMMY;
             signature.dummies.push(dummy);
         }
+        if !signature.stars.is_empty() {
+            if heading.kind == UnitKind::Function {
+                return fail(heading.name.span, "a function cannot have an alternate return");
+            }
+            let name = Name { text: entries::ALTERNATE_RETURN.into(), span: heading.name.span };
+            signature.alternate_return = Some(self.typed_variable(&name, Type::INDEX)?);
+        }
         if heading.kind == UnitKind::Function {
-            let variable = self.declare(&result, Class::Variable)?;
+            let variable = self.declare(&entries::result_name(heading), Class::Variable)?;
             self.symbol_mut(variable).attrs |= Attrs::RESULT;
             signature.result = Some(variable);
         }
@@ -209,17 +235,24 @@ impl Analyser<'_> {
             let statement = body.get(position);
             let declaration = statement.and_then(declaration_in);
             // The type before `function` may use names that `use` and `import` bring in.
-            if let Some((spec, result)) =
-                result_type.take_if(|_| !matches!(declaration, Some(Declaration::Use(_) | Declaration::Import(_))))
-            {
+            if let Some((spec, result)) = result_type.take_if(|_| {
+                !matches!(declaration, Some(Declaration::Use(_) | Declaration::Import(_)))
+                    && !statement.is_some_and(|next| matches!(next.kind, ast::StmtKind::Entry(_)))
+            }) {
                 let outcome = self.type_spec(spec);
                 let (ty, length) = self.recover(outcome).unwrap_or((Type::INTEGER, Length::None));
                 (self.symbol_mut(result).ty, self.symbol_mut(result).length) = (Some(ty), length);
             }
             let Some(statement) = statement else { break };
             let outcome = match (declaration, &statement.kind) {
+                (Some(declaration), _) if self.importing && self.current().kind == ScopeKind::Module => {
+                    self.declare_if_possible(&refusals::declared_names(declaration), |this| {
+                        this.declaration(declaration, statement.span)
+                    });
+                    Ok(())
+                }
                 (Some(declaration), _) => self.declaration(declaration, statement.span),
-                (_, ast::StmtKind::Format(_)) => Ok(()),
+                (_, ast::StmtKind::Format(_) | ast::StmtKind::Entry(_)) => Ok(()),
                 (_, ast::StmtKind::Assign(head, value)) if self.is_statement_function(head) => {
                     self.statement_function(head, value)
                 }
@@ -289,6 +322,7 @@ impl Analyser<'_> {
         let id = self.lookup(&name.text)?;
         match &self.symbol(id).class {
             Class::Procedure(_) => Some(id),
+            Class::Unusable(_) if self.importing => Some(id),
             Class::Generic(specifics, _) => {
                 let hidden = self.ancestors(self.scope).find_map(|scope| self.scopes[scope].hidden.get(&name.text));
                 hidden.or(specifics.iter().find(|&&specific| self.symbol(specific).name == name.text)).copied()
@@ -322,11 +356,18 @@ impl Analyser<'_> {
             }
             self.symbol_mut(symbol).attrs.set(Attrs::ABSTRACT, is_abstract);
             let scope = self.new_scope(ScopeKind::InterfaceBody, self.scope, "");
+            let known = self.diagnostics.len();
             self.open(body, symbol, scope);
             self.within(scope, Self::decide_variables);
-            specifics.push(symbol);
+            // What a source cannot declare stays out of its module file.
+            if !self.postpone_errors(known, symbol, generic.is_some()) || self.importing {
+                specifics.push(symbol);
+            }
         }
         let Some(generic) = generic else { return Ok(()) };
+        if generic.text.ends_with("formatted)") {
+            return unsupported(generic.span, "defined input and output");
+        }
         for name in named {
             match self.specific_named(name) {
                 Some(specific) => specifics.push(specific),
@@ -357,6 +398,8 @@ impl Analyser<'_> {
                     self.current().hidden.insert(name.text.clone(), earlier);
                 }
                 Class::Intrinsic(_) => {}
+                // A type or a procedure of this name that cannot be used may be what a reference means.
+                Class::Unusable(_) if local.is_some() && self.importing => specifics.push(earlier),
                 _ if local.is_some() => return Err(self.redeclared(name, earlier)),
                 _ => {}
             }

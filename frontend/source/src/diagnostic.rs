@@ -10,6 +10,18 @@ pub enum Severity {
     Remark,
 }
 
+impl Severity {
+    pub fn word(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Remark => "remark",
+        }
+    }
+}
+
+const REFUSAL: &str = "not supported: ";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -27,7 +39,7 @@ pub fn fail<T>(span: Span, message: impl Into<String>) -> Fallible<T> {
 
 /// Refuses valid Fortran that lies outside the subset.
 pub fn unsupported<T>(span: Span, feature: impl std::fmt::Display) -> Fallible<T> {
-    fail(span, format!("not supported: {feature}"))
+    fail(span, format!("{REFUSAL}{feature}"))
 }
 
 /// The candidate that `word` is most likely a misspelling of.
@@ -73,11 +85,17 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
+    /// The feature, if this is what `unsupported` gave.
+    pub fn refused_feature(&self) -> Option<&str> {
+        self.message.strip_prefix(REFUSAL)
+    }
+
     pub fn render(&self, sources: &SourceMap, colour: bool) -> String {
-        let (word, tint) = match self.severity {
-            Severity::Error => ("error", Color::Red),
-            Severity::Warning => ("warning", Color::Yellow),
-            Severity::Remark => ("remark", Color::Cyan),
+        let word = self.severity.word();
+        let tint = match self.severity {
+            Severity::Error => Color::Red,
+            Severity::Warning => Color::Yellow,
+            Severity::Remark => Color::Cyan,
         };
         let mut texts = Vec::new();
         let mut locate = |span: Span| {

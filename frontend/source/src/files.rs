@@ -57,6 +57,8 @@ impl File {
 #[derive(Default)]
 pub struct SourceMap {
     files: Vec<File>,
+    /// The files that came from the disk, and not from the compiler.
+    loaded: Vec<PathBuf>,
 }
 
 impl SourceMap {
@@ -79,7 +81,14 @@ impl SourceMap {
         if bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF") {
             return Err(io::Error::other("it is saved as UTF-16; save it as UTF-8"));
         }
+        if !self.loaded.iter().any(|known| known == path) {
+            self.loaded.push(path.into());
+        }
         Ok(self.add(path, &bytes))
+    }
+
+    pub fn loaded(&self) -> impl Iterator<Item = &Path> {
+        self.loaded.iter().map(PathBuf::as_path)
     }
 
     pub fn path(&self, file: FileId) -> &Path {

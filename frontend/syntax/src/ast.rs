@@ -262,6 +262,8 @@ pub enum Declaration {
     },
     Enum(Vec<Entity>),
     Directive(Directive),
+    /// In a module file, a statement outside the subset, with the name that it declares.
+    Refused(Option<Name>, fortile_source::Diagnostic),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -278,11 +280,19 @@ pub enum IoVerb {
 }
 
 #[derive(Clone, Debug)]
+pub struct Locality {
+    pub word: Name,
+    /// Of `reduce`, as the same clause of OpenMP has it.
+    pub sections: crate::omp::Sections,
+    pub variables: Vec<Arg>,
+}
+
+#[derive(Clone, Debug)]
 pub enum LoopKind {
     Forever,
     Counted(Box<LoopControl>),
     While(Expr),
-    Concurrent { header: Vec<Arg>, locality: Vec<Attribute> },
+    Concurrent { header: Vec<Arg>, locality: Vec<Locality> },
 }
 
 #[derive(Clone, Debug)]
@@ -317,8 +327,18 @@ pub enum StmtKind {
     Goto(Label),
     ComputedGoto(Vec<Label>, Expr),
     ArithmeticIf(Expr, [Label; 3]),
+    AssignLabel(Label, Name),
+    /// With the labels that it lists.
+    AssignedGoto(Name, Vec<Label>),
+    Pause(Option<Expr>),
+    /// Each entry is a unit of its own, whose body starts with the heading of the whole procedure as one more entry.
+    Entry(Box<Heading>),
     Return(Option<Expr>),
-    Stop { is_error: bool, code: Option<Expr>, quiet: Option<Expr> },
+    Stop {
+        is_error: bool,
+        code: Option<Expr>,
+        quiet: Option<Expr>,
+    },
     Allocate(Option<TypeSpec>, Vec<Arg>),
     Deallocate(Vec<Arg>),
     Nullify(Vec<Arg>),

@@ -33,6 +33,8 @@ pub enum Context {
     Body,
 }
 
+const MOST_GOVERNORS: u8 = 10;
+
 type Rule = fn(Cursor) -> Fallible<Line>;
 
 const ATTRIBUTES: &[&str] = &[
@@ -85,14 +87,12 @@ const REFUSED: &[(&str, &str)] = &[
     ("critical", "coarrays (critical)"),
     ("lock", "coarrays (lock)"),
     ("unlock", "coarrays (unlock)"),
-    ("entry", "the entry statement"),
-    ("assign", "the assign statement"),
-    ("pause", "the pause statement"),
     ("wait", "asynchronous input and output"),
 ];
 
 const RULES: &[(&str, Rule)] = &[
     ("allocate", allocate),
+    ("assign", assign_label),
     ("associate", |rest| Ok(Line::Open(rest.statement(Marker::Associate, Vec::new())?, None))),
     ("abstract interface", |rest| interface(rest, true)),
     ("backspace", |rest| io(IoVerb::Backspace, rest)),
@@ -115,6 +115,9 @@ const RULES: &[(&str, Rule)] = &[
         last_name(rest).map(|_| Line::ElseWhere(mask))
     }),
     ("end file", |rest| io(IoVerb::Endfile, rest)),
+    ("entry", |rest| {
+        Ok(Line::Simple(StmtKind::Entry(Box::new(heading(UnitKind::Subroutine, rest, Vec::new(), None)?))))
+    }),
     ("enum", |_| Ok(open_declaration(Declaration::Enum(Vec::new())))),
     ("enumerator", enumerators),
     ("equivalence", |rest| Ok(Line::Simple(rest.statement(Marker::Equivalence, Vec::new())?))),
@@ -140,6 +143,7 @@ const RULES: &[(&str, Rule)] = &[
     ("nullify", |rest| Ok(Line::Simple(StmtKind::Nullify(only_args(rest)?)))),
     ("open", |rest| io(IoVerb::Open, rest)),
     ("parameter", |rest| Ok(declaration(Declaration::Parameter(only_args(rest)?)))),
+    ("pause", |rest| Ok(Line::Simple(StmtKind::Pause(rest.optional_expr()?)))),
     ("print", |rest| short_transfer(IoVerb::Write, rest)),
     ("program", |rest| unit_heading(UnitKind::Program, rest)),
     (
@@ -190,7 +194,7 @@ pub fn statement(text: Cursor, context: Context) -> Fallible<Line> {
     if let Some(tokens) = rest.type_keyword() {
         return match &tokens[0].1 {
             Token::Type(TypeKeyword::Type) if rest.peek() != Some(b'(') => match rest.bytes().ends_with(b")") {
-                true => unsupported(text.span(), "parameterised and polymorphic types"),
+                true => parameterised_type(rest),
                 false => Ok(Line::Open(rest.statement(Marker::DerivedType, Vec::new())?, None)),
             },
             _ => Ok(Line::Simple(rest.statement(Marker::Typed, tokens)?)),
@@ -265,7 +269,8 @@ fn procedure_heading(mut rest: Cursor, context: Context) -> Fallible<Option<Head
     let (mut attributes, mut result_type) = (Vec::new(), None);
     let kind = loop {
         let before = rest;
-        let prefixes = ["recursive", "non_recursive", "pure", "impure", "elemental"];
+        let prefixes = ["recursive", "non_recursive", "pure", "impure", "elemental"].into_iter();
+        let prefixes = prefixes.chain((context == Context::Interface).then_some("module"));
         if let Some(word) = rest.longest(prefixes.map(|word| (word, word))) {
             attributes
                 .push(Attribute { name: Name { text: word.into(), span: rest.span_since(before) }, args: Vec::new() });
@@ -273,8 +278,6 @@ fn procedure_heading(mut rest: Cursor, context: Context) -> Fallible<Option<Head
             rest.longest([("subroutine", UnitKind::Subroutine), ("function", UnitKind::Function)])
         {
             break kind;
-        } else if context == Context::Interface && rest.keyword("module") {
-            return unsupported(before.span(), "submodules (separate module procedures)");
         } else if let Some(ty) =
             (context != Context::Body && result_type.is_none()).then(|| rest.type_prefix()).flatten()
         {
@@ -286,20 +289,37 @@ fn procedure_heading(mut rest: Cursor, context: Context) -> Fallible<Option<Head
     if result_type.is_some() && (kind == UnitKind::Subroutine || !rest.bytes().contains(&b'(')) {
         return Ok(None);
     }
+    heading(kind, rest, attributes, result_type).map(Some)
+}
+
+fn heading(
+    kind: UnitKind,
+    rest: Cursor,
+    mut attributes: Vec<Attribute>,
+    result_type: Option<TypeSpec>,
+) -> Fallible<Heading> {
     let (name, args, suffixes) = piece!(rest.tokens()?, rest.span(), Heading, Piece::Heading(a, b, c) => (a, b, c));
     let dummy = |arg: &Arg| match arg.value {
         ArgValue::Star(None) => Ok(Name { text: "*".into(), span: arg.span }),
         _ => arg.name().map_or_else(|| fail(arg.span, "expected the name of a dummy argument"), Ok),
     };
     attributes.extend(suffixes);
-    Ok(Some(Heading { kind, name, dummies: args.iter().map(dummy).collect::<Fallible<_>>()?, attributes, result_type }))
+    Ok(Heading { kind, name, dummies: args.iter().map(dummy).collect::<Fallible<_>>()?, attributes, result_type })
+}
+
+/// The parameters stand as an attribute, which analysis refuses.
+fn parameterised_type(rest: Cursor) -> Fallible<Line> {
+    let mut named = rest.split_once("::").map_or(rest, |parts| parts.1);
+    let Some(name) = named.name().filter(|name| name.text != "is") else {
+        return unsupported(rest.span(), "polymorphism (type is)");
+    };
+    let parameters = Attribute { name: Name { text: "(".into(), span: rest.span() }, args: Vec::new() };
+    Ok(open_declaration(Declaration::DerivedType { name, attributes: vec![parameters], body: Vec::new() }))
 }
 
 fn interface(rest: Cursor, is_abstract: bool) -> Fallible<Line> {
-    if rest.spelling().ends_with("formatted)") {
-        return unsupported(rest.span(), "defined input and output");
-    }
-    let generic = rest.names()?.pop();
+    let is_for_io = rest.spelling().ends_with("formatted)");
+    let generic = if is_for_io { Some(Name { text: rest.spelling(), span: rest.span() }) } else { rest.names()?.pop() };
     Ok(open_declaration(Declaration::Interface { generic, is_abstract, bodies: Vec::new(), procedures: Vec::new() }))
 }
 
@@ -363,8 +383,8 @@ fn do_loop(mut rest: Cursor) -> Fallible<Line> {
         let mut locality = Vec::new();
         while let Some(name) = after.name() {
             let list = after.parentheses()?;
-            let variables = list.split_once(":").map_or(list, |(_operator, variables)| variables);
-            locality.push(Attribute { name, args: variables.args()? });
+            let variables = list.split_once(":").map_or(list, |parts| parts.1).args()?;
+            locality.push(Locality { word: name, sections: omp::lists(list)?, variables });
         }
         after.finish().and_then(|()| open(LoopKind::Concurrent { header, locality }))
     } else {
@@ -373,7 +393,11 @@ fn do_loop(mut rest: Cursor) -> Fallible<Line> {
 }
 
 /// A one-line `if`, `where` or `forall`, or the opening of the construct if nothing follows.
-fn governed(rest: Cursor, build: impl FnOnce(Vec<Stmt>) -> StmtKind) -> Fallible<Line> {
+fn governed(mut rest: Cursor, build: impl FnOnce(Vec<Stmt>) -> StmtKind) -> Fallible<Line> {
+    rest.governors += 1;
+    if rest.governors > MOST_GOVERNORS {
+        return fail(rest.span(), format!("one-line statements may nest at most {MOST_GOVERNORS} deep"));
+    }
     if rest.is_empty() {
         return Ok(Line::Open(build(Vec::new()), None));
     }
@@ -414,10 +438,22 @@ fn case(mut rest: Cursor) -> Fallible<Line> {
     last_name(rest).map(|_| Line::Case(values))
 }
 
-fn goto(rest: Cursor) -> Fallible<Line> {
+fn assign_label(mut rest: Cursor) -> Fallible<Line> {
+    match (rest.digits().and_then(|digits| digits.text.parse().ok()), rest.keyword("to"), last_name(rest)?) {
+        (Some(label @ ..100_000), true, Some(variable)) => Ok(Line::Simple(StmtKind::AssignLabel(label, variable))),
+        _ => fail(rest.span(), "expected 'assign label to variable'"),
+    }
+}
+
+fn goto(mut rest: Cursor) -> Fallible<Line> {
     Ok(Line::Simple(match rest.peek() {
         Some(b'(') => rest.statement(Marker::ComputedGoto, Vec::new())?,
-        Some(b'a'..=b'z') => return unsupported(rest.span(), "the assigned goto statement"),
+        _ if let Some(variable) = rest.name() => {
+            rest.eat(",");
+            let listed = rest.brackets(b'(').map(|list| list.split(",")).unwrap_or_default();
+            rest.finish()?;
+            StmtKind::AssignedGoto(variable, listed.iter().map(|part| label(&part.expr()?)).collect::<Fallible<_>>()?)
+        }
         _ => StmtKind::Goto(label(&rest.expr()?)?),
     }))
 }

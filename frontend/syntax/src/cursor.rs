@@ -11,6 +11,8 @@ pub struct Cursor<'a> {
     form: Form,
     at: usize,
     end: usize,
+    /// How many one-line `if`, `where` and `forall` statements this is the end of.
+    pub governors: u8,
 }
 
 /// Parses with the rule that `$marker` names, which yields a `$piece`.
@@ -26,7 +28,7 @@ pub(crate) use piece;
 
 impl<'a> Cursor<'a> {
     pub fn new(statement: &'a Statement) -> Self {
-        Cursor { text: &statement.text, form: statement.form, at: 0, end: statement.text.bytes.len() }
+        Cursor { text: &statement.text, form: statement.form, at: 0, end: statement.text.bytes.len(), governors: 0 }
     }
 
     pub fn bytes(&self) -> &'a [u8] {

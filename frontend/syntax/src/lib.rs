@@ -4,6 +4,7 @@ pub mod ast;
 mod blocks;
 mod classify;
 mod cursor;
+mod entries;
 mod lexer;
 pub mod omp;
 mod pieces;
@@ -14,4 +15,4 @@ lalrpop_util::lalrpop_mod!(
     grammar
 );
 
-pub use units::parse;
+pub use units::{parse, parse_module_file};

@@ -7,8 +7,24 @@ use fortile_source::{Diagnostic, Span, Statement};
 
 /// Parses a whole file. A statement in error is skipped.
 pub fn parse(statements: &[Statement]) -> (Vec<Unit>, Vec<Diagnostic>) {
-    let mut builder =
-        Builder { statements, position: 0, ahead: None, diagnostics: Vec::new(), depth: 0, closed_label: None };
+    units(statements, false)
+}
+
+/// What lies outside the subset is no error here, but a declaration that says so.
+pub fn parse_module_file(statements: &[Statement]) -> (Vec<Unit>, Vec<Diagnostic>) {
+    units(statements, true)
+}
+
+fn units(statements: &[Statement], is_module_file: bool) -> (Vec<Unit>, Vec<Diagnostic>) {
+    let mut builder = Builder {
+        statements,
+        is_module_file,
+        position: 0,
+        ahead: None,
+        diagnostics: Vec::new(),
+        depth: 0,
+        closed_label: None,
+    };
     let mut units = Vec::new();
     while let Some(first) = builder.next(Context::BetweenUnits) {
         let heading = match first.line {
@@ -25,7 +41,7 @@ pub fn parse(statements: &[Statement]) -> (Vec<Unit>, Vec<Diagnostic>) {
                 }
             }
         };
-        units.push(builder.unit(heading));
+        units.extend(crate::entries::split(builder.unit(heading)));
     }
     (units, builder.diagnostics)
 }
@@ -39,6 +55,7 @@ pub(crate) struct Classified {
 
 pub(crate) struct Builder<'a> {
     statements: &'a [Statement],
+    is_module_file: bool,
     position: usize,
     ahead: Option<Classified>,
     diagnostics: Vec<Diagnostic>,
@@ -49,6 +66,10 @@ pub(crate) struct Builder<'a> {
 
 pub(crate) const UNIT_KEYWORDS: &[&str] = &["", "program", "module", "subroutine", "function", "block data"];
 const MAX_DEPTH: usize = 1000;
+
+fn refused(name: Option<Name>, error: Diagnostic) -> StmtKind {
+    StmtKind::Declaration(Box::new(Declaration::Refused(name, error)))
+}
 
 impl Builder<'_> {
     pub fn next(&mut self, context: Context) -> Option<Classified> {
@@ -66,6 +87,15 @@ impl Builder<'_> {
             }
             match classify(Cursor::new(statement), statement.is_directive, context) {
                 Ok((name, line)) => return Some(Classified { label: statement.label, name, line, span }),
+                Err(error) if self.is_module_file && context == Context::Body && error.refused_feature().is_some() => {
+                    let name = Cursor::new(statement).split_once("::").and_then(|(_, mut entity)| entity.name());
+                    return Some(Classified {
+                        label: None,
+                        name: None,
+                        line: Line::Simple(refused(name, error)),
+                        span,
+                    });
+                }
                 Err(error) => self.diagnostics.push(error),
             }
         }
@@ -142,7 +172,7 @@ impl Builder<'_> {
         while let Some(next) = self.next(context) {
             match next.line {
                 Line::Heading(heading) if matches!(heading.kind, UnitKind::Subroutine | UnitKind::Function) => {
-                    units.push(self.unit(heading))
+                    units.extend(crate::entries::split(self.unit(heading)))
                 }
                 Line::Specifics(names) => specifics.extend(names),
                 Line::End(..) => {
@@ -168,7 +198,7 @@ impl Builder<'_> {
                     let reported = self.diagnostics.len();
                     while self.next_if(|line| !matches!(line, Line::End(..))).is_some() {}
                     self.diagnostics.truncate(reported);
-                    self.diagnostics.push(error);
+                    body.insert(0, Stmt { label: None, name: None, kind: refused(None, error), span });
                 }
                 self.end("type", Some(name), span);
             }

@@ -54,6 +54,10 @@ pub struct Function {
     pub name: String,
     pub is_exported: bool,
     pub is_kernel: bool,
+    /// What the source calls it, unless the compiler made it.
+    pub source_name: String,
+    /// Whether its real operations must stay as written, since it uses the floating-point flags or modes.
+    pub is_strict: bool,
     pub vars: Arena<Var>,
     pub parameters: Vec<VarId>,
     pub result: Option<VarId>,

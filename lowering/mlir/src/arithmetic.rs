@@ -66,6 +66,7 @@ impl<'c> Emitter<'c, '_> {
             (false, true) => "nsz, contract, reassoc",
             (false, false) => "contract",
         };
+        let flags = if self.options.contracts { flags } else { "none" };
         ("fastmathFlags", self.parsed(format!("#llvm.fastmath<{flags}>")))
     }
 

@@ -34,8 +34,8 @@ pub struct Slot<'c> {
 
 impl<'c, 'm> Emitter<'c, 'm> {
     pub fn function(&mut self, function: &'m hir::Function) {
-        self.locate(function.span);
         self.frame = Frame { function: Some(function), aliasing: self.alias_classes(function), ..Frame::default() };
+        self.locate(function.span);
         let signature = Signature::of(function);
         let types: Vec<Type> = signature.parameters.iter().map(|&ty| self.ty(calls::in_registers(ty))).collect();
         let body = self.region(&types, |this, arguments| {

@@ -10,6 +10,7 @@ mod expressions;
 mod functions;
 mod globals;
 mod gpu;
+mod lines;
 mod llvm;
 mod no_wrap;
 mod omp;
@@ -41,6 +42,10 @@ pub struct Options {
     /// From 0 to 3.
     pub level: u8,
     pub fast_math: bool,
+    /// Whether a multiplication and an addition may be fused.
+    pub contracts: bool,
+    /// Whether debuggers are told the source lines.
+    pub has_lines: bool,
     /// Whether loops may call the vector functions of glibc's libmvec.
     pub vector_math: bool,
     /// Whether device constructs call the offload runtime.
@@ -86,6 +91,8 @@ struct Emitter<'c, 'm> {
     /// Where ops go.
     block: BlockRef<'c, 'c>,
     location: Location<'c>,
+    /// What debuggers know of the current function.
+    subprogram: Option<melior::ir::Attribute<'c>>,
     parsed_attributes: HashMap<String, Attribute<'c>>,
     parsed_types: HashMap<String, Type<'c>>,
     parsed_models: HashMap<String, Module<'c>>,
@@ -115,6 +122,7 @@ impl<'c, 'm> Emitter<'c, 'm> {
             top_level,
             block: top_level,
             location: Location::unknown(context),
+            subprogram: None,
             parsed_attributes: HashMap::new(),
             parsed_types: HashMap::new(),
             parsed_models: HashMap::new(),
@@ -130,13 +138,19 @@ impl<'c, 'm> Emitter<'c, 'm> {
         self.signatures
             .extend(program.functions.iter().map(|function| (function.name.clone(), calls::Signature::of(function))));
         program.globals.values().for_each(|global| self.global(global));
-        program.functions.iter().for_each(|function| self.function(function));
+        let mut scopes = self.debugging_scopes().into_iter();
+        program.functions.iter().for_each(|function| {
+            self.subprogram = scopes.next();
+            self.function(function)
+        });
+        self.subprogram = None;
         program.declarations.iter().for_each(|directive| self.declare_target(directive));
     }
 
     fn locate(&mut self, span: Span) {
         if let Some(at) = self.sources.position(span) {
             self.location = Location::new(self.context, &at.path.to_string_lossy(), at.line, at.column);
+            self.location = self.in_debugging_scope(self.location, at.path);
         }
     }
 }

@@ -23,6 +23,8 @@ const TUNING: &str = "+prefer-no-gather,+prefer-no-scatter";
 pub struct Target {
     pub(crate) processor: String,
     pub(crate) features: String,
+    /// The processor that instructions are scheduled for, if that is another.
+    pub(crate) tuning: Option<String>,
     /// 16, 32 or 64. From 32 on there is fused multiply-add too.
     pub vector_bytes: u32,
 }
@@ -31,6 +33,12 @@ impl Target {
     /// What `-march=` takes.
     pub fn names() -> impl Iterator<Item = &'static str> {
         PROCESSORS.iter().flat_map(|group| group.1.split(' ')).chain(["native"])
+    }
+
+    pub fn tuned_for(self, other: &Target) -> Target {
+        // LLVM takes "x86-64" for an old processor when it schedules.
+        let name = if other.processor.starts_with("x86-64") { "generic" } else { &other.processor };
+        Target { tuning: Some(name.into()), ..self }
     }
 
     pub fn named(name: &str) -> Option<Target> {
@@ -44,9 +52,9 @@ impl Target {
             } else {
                 16
             };
-            return Some(Target { processor, features: format!("{features},{TUNING}"), vector_bytes });
+            return Some(Target { processor, tuning: None, features: format!("{features},{TUNING}"), vector_bytes });
         }
         let group = PROCESSORS.iter().find(|group| group.1.split(' ').any(|known| known == name))?;
-        Some(Target { processor: name.into(), features: TUNING.into(), vector_bytes: group.0 })
+        Some(Target { processor: name.into(), tuning: None, features: TUNING.into(), vector_bytes: group.0 })
     }
 }

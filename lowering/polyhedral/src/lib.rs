@@ -46,7 +46,7 @@ pub fn optimise(module: &mut Module, options: &Options) -> Vec<NestReport> {
     let threadprivate = module.globals.iter().filter(|(_, global)| global.is_threadprivate);
     let threadprivate = threadprivate.map(|(id, _)| Expr::Global(id)).collect();
     let mut setting = region::Setting { options, origins: edit::Origins { last }, threadprivate };
-    let functions = module.functions.iter_mut();
+    let functions = module.functions.iter_mut().filter(|function| !function.is_strict);
     let mut reports: Vec<_> = functions.flat_map(|function| walk::optimise_function(function, &mut setting)).collect();
     reports.sort_by_key(|report| report.span.start);
     reports

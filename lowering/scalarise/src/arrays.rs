@@ -85,6 +85,7 @@ impl<'a> Lowering<'a> {
                     _ if expr.ty != Type::Character => self.type_size(expr.ty),
                     ExprKind::Binary(Operator::Concat, ..) => sizes.fold(0.into(), |sum: Expr, size| sum + size),
                     ExprKind::Intrinsic(Intrinsic::Achar, _) => 1.into(),
+                    ExprKind::Intrinsic(Intrinsic::Max | Intrinsic::Min, _) => sizes.fold(0.into(), Expr::max),
                     _ => sizes.next().expect("an operation has an operand"),
                 };
                 Array::new(extents, expr.ty, size, move |this, indices| {
@@ -118,7 +119,7 @@ impl<'a> Lowering<'a> {
         };
         let mut operands: Vec<Option<Array>> = Vec::new();
         for (position, arg) in args.iter().enumerate() {
-            let is_extra = matches!(intrinsic, Intrinsic::Max | Intrinsic::Min) && position >= 2;
+            let is_extra = matches!(intrinsic, Intrinsic::Max | Intrinsic::Min) && position >= 2 && expr.ty.is_plain();
             let fallback = match arg {
                 Some(_) if is_extra => operands[0].clone(),
                 Some(_) if intrinsic.position("back") == Some(position) => {

@@ -100,7 +100,12 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn fatal(&mut self, message: &str) {
-        let ([file, line], message) = (self.position(), self.c_string(message));
+        let message = self.c_string(message);
+        self.fatal_text(message);
+    }
+
+    pub fn fatal_text(&mut self, message: Expr) {
+        let [file, line] = self.position();
         self.run("_FortranAReportFatalUserError", [message, file, line]);
     }
 

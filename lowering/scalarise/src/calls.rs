@@ -100,7 +100,7 @@ impl<'a> Lowering<'a> {
             self.check_interoperable(call, declared);
         }
         let hidden = function.zip(declared).and_then(|(function, declared)| {
-            let in_memory = if signature.is_some() {
+            let in_memory = if signature.is_some_and(|signature| signature.result.is_some()) {
                 self.returns_in_memory(declared, is_c)
             } else {
                 !function.ty.is_plain() && !self.program.is_c_address(function.ty)

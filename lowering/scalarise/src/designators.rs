@@ -49,12 +49,18 @@ impl<'a> Lowering<'a> {
             }
             ExprKind::Index(array, subscripts) => {
                 let array = self.locate(array, is_lasting).data();
-                self.subscripted(array, subscripts, is_lasting)
+                let whole = self.checks_bounds.then(|| array.clone());
+                let selected = self.subscripted(array, subscripts, is_lasting);
+                whole.iter().for_each(|whole| self.check_subscripts(expr, whole, &selected));
+                selected
             }
-            ExprKind::Substring(text, first, last) => {
-                let text = self.locate(text, is_lasting).data();
+            ExprKind::Substring(written, first, last) => {
+                let text = self.locate(written, is_lasting).data();
                 let [first, last] = [(first, 1.into()), (last, text.size.clone())]
                     .map(|(given, default)| self.subscript(given.as_deref(), default, true));
+                if self.checks_bounds {
+                    self.check_substring(written, text.size.clone(), [first.clone(), last.clone()]);
+                }
                 let length = (last - first.clone() + 1).max(0.into());
                 let length = self.stable(length);
                 text.part(first - 1, Type::Character, length)

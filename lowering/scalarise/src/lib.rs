@@ -4,11 +4,14 @@ mod allocation;
 mod arguments;
 mod arrays;
 mod assignment;
+mod bounds;
 mod builder;
 mod calls;
+mod carried;
 mod constructors;
 mod descriptors;
 mod designators;
+mod forall;
 mod intrinsics;
 mod io;
 mod masked;
@@ -36,12 +39,23 @@ use std::collections::HashMap;
 use values::Value;
 use variables::Binding;
 
-/// The module is usable only if there is no diagnostic. Unless it `offloads`, `target` regions are for the host alone.
-pub fn scalarise(program: &Program, sources: &SourceMap, offloads: bool) -> (hir::Module, Vec<Diagnostic>) {
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// Otherwise `target` regions are for the host alone.
+    pub offloads: bool,
+    pub checks_bounds: bool,
+    /// The floating-point exceptions that stop the program, as `fenv.h` numbers them.
+    pub traps: i64,
+}
+
+/// The module is usable only if there is no diagnostic.
+pub fn scalarise(program: &Program, sources: &SourceMap, options: Options) -> (hir::Module, Vec<Diagnostic>) {
     let mut lowering = Lowering {
         program,
         sources,
-        offloads,
+        options,
+        checks_bounds: false,
+        wanted: Vec::new(),
         module: hir::Module::default(),
         areas: HashMap::new(),
         constants: HashMap::new(),
@@ -59,6 +73,8 @@ pub fn scalarise(program: &Program, sources: &SourceMap, offloads: bool) -> (hir
     }
     program.procedures.iter().for_each(|procedure| lowering.procedure(procedure, None));
     program.device_declarations.iter().for_each(|directive| lowering.declare_target(directive));
+    lowering.carried_procedures();
+    lowering.fill_at_start();
     lowering.name_variables();
     lowering.module.requirements = program.requirements.clone();
     (lowering.module, lowering.diagnostics)
@@ -67,7 +83,11 @@ pub fn scalarise(program: &Program, sources: &SourceMap, offloads: bool) -> (hir
 struct Lowering<'a> {
     program: &'a Program,
     sources: &'a SourceMap,
-    offloads: bool,
+    options: Options,
+    /// In the current statement.
+    checks_bounds: bool,
+    /// The procedures whose addresses the code so far needs.
+    wanted: Vec<SymbolId>,
     module: hir::Module,
     areas: HashMap<sema::AreaId, hir::GlobalId>,
     constants: HashMap<Vec<u8>, hir::GlobalId>,

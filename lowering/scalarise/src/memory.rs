@@ -155,6 +155,34 @@ impl Lowering<'_> {
         }
     }
 
+    /// Has the loader call a function that stores the repeated initial values.
+    pub fn fill_at_start(&mut self) {
+        const NAME: &str = "fortile.fill";
+        let program = self.program;
+        let fills: Vec<_> =
+            program.areas.iter().flat_map(|(id, area)| area.fills.iter().map(move |fill| (id, fill))).collect();
+        if fills.is_empty() {
+            return;
+        }
+        self.function(NAME, false, &[], |this| {
+            for (area, fill) in fills {
+                let (start, size) = (this.area(area).offset(fill.offset as i64), fill.value.len() as i64);
+                let value = this.constant_bytes(fill.value.clone());
+                this.times((fill.count as i64).into(), |this, copy| {
+                    this.copy_bytes(start.offset(copy * size), value, size.into())
+                });
+            }
+        });
+        self.module.globals.alloc(hir::Global {
+            name: format!("{NAME}.address"),
+            size: 8,
+            alignment: 8,
+            words: vec![Expr::Function(NAME.into())],
+            section: Some(".init_array.00101"),
+            ..hir::Global::default()
+        });
+    }
+
     pub fn area(&mut self, id: sema::AreaId) -> Expr {
         let area = &self.program.areas[id];
         Expr::Global(*self.areas.entry(id).or_insert_with(|| {

@@ -10,6 +10,9 @@ pub struct Host {
     presence: Vec<(SymbolId, Expr)>,
 }
 
+const LARGEST_RESULT: i64 = 16;
+const LARGEST_DESCRIPTOR: usize = 400;
+
 fn is_computed(part: &Expr) -> bool {
     !matches!(part, Expr::Int(..))
 }
@@ -31,7 +34,9 @@ impl<'a> Lowering<'a> {
         let captured: Vec<SymbolId> = procedure.variables.iter().copied().filter(is_captured).collect();
         self.find_linked(procedure, &captured);
         let mut shown = None;
-        self.function(&self.link_name(procedure.symbol), host.is_none(), &procedure.body, |this| {
+        let is_carried = self.is_carried(procedure.symbol);
+        self.function(&self.link_name(procedure.symbol), host.is_none() && !is_carried, &procedure.body, |this| {
+            this.frame.function.source_name = symbol.name.clone();
             this.frame.omp = omp::State::for_body(&procedure.body);
             let result = this.prologue(procedure, host);
             shown = Some(this.show_to_internal(&captured));
@@ -47,6 +52,8 @@ impl<'a> Lowering<'a> {
             }
             if procedure.is_main {
                 this.run("_FortranAProgramEndStatement", []);
+            } else if this.frame.function.is_strict && !is_carried {
+                this.keep_floating_point_state();
             }
         });
         procedure.internal.iter().for_each(|internal| self.procedure(internal, shown.as_ref()));
@@ -55,6 +62,9 @@ impl<'a> Lowering<'a> {
                 let [count, arguments, environment] =
                     [Ty::I32, Ty::PTR, Ty::PTR].map(|ty| this.parameter("argument", ty));
                 this.run("_FortranAProgramStart", [count, arguments, environment, Expr::NULL]);
+                if this.options.traps != 0 {
+                    this.ask("feenableexcept", [int32(this.options.traps)], Ty::I32);
+                }
                 this.run("_QQmain", []);
                 this.frame.function.result = this.mutable("status", int32(0)).as_var();
             });
@@ -93,7 +103,18 @@ impl<'a> Lowering<'a> {
         }
         let mut variables = procedure.variables.clone();
         variables.extend(dummies.iter().chain(&result).filter(|id| !procedure.variables.contains(id)));
+        let foreign = self.of_other_entries(procedure, dummies, result, &mut passed);
+        // The results of all entries are one piece of storage.
+        let shared_result = (!foreign.is_empty() && hidden.is_none()).then(|| self.buffer("result", LARGEST_RESULT));
         self.declare(&variables, &mut |this, id| {
+            if let Some(memory) = shared_result.clone().filter(|_| this.symbol(id).has(Attrs::RESULT)) {
+                let binding = this.laid_over(this.symbol(id), memory, None, Origin::Unknown);
+                this.bind(id, binding);
+                return true;
+            }
+            if foreign.contains(&id) {
+                return true;
+            }
             let Some(passed) = passed.remove(&id) else { return false };
             this.bind_dummy(id, passed);
             let (symbol, binding) = (this.symbol(id), this.binding(id));
@@ -101,6 +122,7 @@ impl<'a> Lowering<'a> {
                 this.begin(&binding);
             } else if symbol.attrs & (Attrs::IN | Attrs::OUT | Attrs::POINTER) == Attrs::OUT
                 && !symbol.shape.is_assumed_size()
+                && dummies.contains(&id)
             {
                 let presence = this.frame.presence.get(&id).cloned().unwrap_or(true.into());
                 if symbol.has(Attrs::ALLOCATABLE) || this.program.needs_initialisation(symbol.data_type()) {
@@ -112,7 +134,36 @@ impl<'a> Lowering<'a> {
             }
             true
         });
-        result.filter(|_| hidden.is_none())
+        if let Some(hidden) = hidden.map(|hidden| self.binding(hidden)) {
+            foreign.into_iter().for_each(|id| self.bind(id, hidden.clone()));
+        }
+        let jump = signature.and_then(|signature| signature.alternate_return);
+        jump.map(|id| self.binding(id).data().place()).iter().for_each(|jump| self.set(jump, 0.into()));
+        result.filter(|_| hidden.is_none()).or(jump)
+    }
+
+    /// Passes nothing for the dummy arguments that only other entries have, and returns their results.
+    fn of_other_entries(
+        &mut self,
+        procedure: &'a Procedure,
+        dummies: &[SymbolId],
+        result: Option<SymbolId>,
+        passed: &mut HashMap<SymbolId, Passed>,
+    ) -> Vec<SymbolId> {
+        let program = self.program;
+        let having =
+            |attrs: Attrs| procedure.variables.iter().copied().filter(move |&id| program.symbols[id].has(attrs));
+        for id in having(Attrs::DUMMY).filter(|id| !dummies.contains(id)) {
+            // The bounds of all variables are worked out, those that this entry cannot use included.
+            let is_read = procedure
+                .variables
+                .iter()
+                .flat_map(|&other| self.symbol(other).specification())
+                .any(|part| part.mentions(id));
+            let word = if is_read { self.constant_bytes(vec![0; LARGEST_DESCRIPTOR]) } else { Expr::NULL };
+            passed.insert(id, Passed { word, length: self.has_hidden_length(self.symbol(id)).then(|| 0.into()) });
+        }
+        having(Attrs::RESULT).filter(|&id| Some(id) != result).collect()
     }
 
     /// Notes the internal procedures that use a captured variable, or call one that does.

@@ -10,6 +10,9 @@ impl<'a> Lowering<'a> {
 
     pub fn statement(&mut self, statement: &'a sema::Stmt) {
         let outer = std::mem::replace(&mut self.span, statement.span);
+        // A clause may name an element that does not exist, as the first task of a chain does in `depend`.
+        let checks = self.options.checks_bounds && !matches!(statement.kind, Source::Omp(_));
+        let checked_outside = std::mem::replace(&mut self.checks_bounds, checks);
         self.scoped(std::slice::from_ref(statement), |this| match &statement.kind {
             Source::Assign(target, value) => this.assignment(target, value),
             Source::PointerAssign(pointer, bounds, target) => this.pointer_assignment(pointer, bounds, target),
@@ -45,7 +48,7 @@ impl<'a> Lowering<'a> {
             Source::Io(io) => this.io(io),
             Source::Omp(construct) => this.construct(construct),
         });
-        self.span = outer;
+        (self.span, self.checks_bounds) = (outer, checked_outside);
     }
 
     fn branches(&mut self, branches: &'a [sema::Branch]) {

@@ -44,6 +44,19 @@ impl Lowering<'_> {
         self.ask("_FortranACharacterCompareScalar1", [left, right, left_length, right_length], Ty::I32)
     }
 
+    /// The greatest or the least, as long as the longest.
+    pub fn extreme_text(&mut self, texts: Vec<Value>, greatest: bool) -> Value {
+        let longest = texts.iter().map(|text| text.clone().text()[1].clone()).reduce(Expr::max).expect("two or more");
+        let [address, length] = self.new_text(longest);
+        let best = Value::Text(address.clone(), length.clone());
+        for (position, text) in texts.into_iter().enumerate() {
+            let op = if greatest { Op::Gt } else { Op::Lt };
+            let is_better = if position == 0 { true.into() } else { self.binary(op, text.clone(), best.clone()) };
+            self.when(is_better, |this| this.store_text(address.clone(), length.clone(), text));
+        }
+        best
+    }
+
     pub fn trimmed_length(&mut self, text: Value) -> Expr {
         self.ask("_FortranALenTrim1", text.text(), Ty::I64)
     }

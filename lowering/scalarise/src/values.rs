@@ -100,7 +100,7 @@ impl<'a> Lowering<'a> {
                         "passing or pointing at an internal procedure that uses its host's variables",
                     );
                 }
-                Value::Plain(Expr::Function(self.link_name(*id).into()))
+                Value::Plain(self.procedure_address(*id))
             }
             ExprKind::ComplexPart(whole, is_imaginary) => {
                 Value::Plain(self.plain(whole).unary(if *is_imaginary { Op::ImaginaryPart } else { Op::RealPart }))

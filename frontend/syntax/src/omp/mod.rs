@@ -3,7 +3,7 @@
 mod parse;
 mod table;
 
-pub(crate) use parse::parse;
+pub(crate) use parse::{lists, parse};
 pub use table::{Association, ClauseKind, Leaf};
 
 use crate::ast::{Expr, StmtKind, TypeSpec};

@@ -118,7 +118,7 @@ fn argument(leaf: Leaf, inside: Cursor) -> Fallible<Sections> {
     }
 }
 
-fn lists(inside: Cursor) -> Fallible<Sections> {
+pub fn lists(inside: Cursor) -> Fallible<Sections> {
     inside
         .split(":")
         .into_iter()

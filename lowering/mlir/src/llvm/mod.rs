@@ -99,6 +99,19 @@ pub fn byte_string<'c>(context: &'c Context, bytes: &[u8]) -> Attribute<'c> {
     }
 }
 
+/// The part of a function's debugging `scope` that lies in another file.
+pub fn scope_in_file<'c>(context: &'c Context, scope: Attribute<'c>, file: Attribute<'c>) -> Attribute<'c> {
+    // SAFETY: the callers give a subprogram and a file.
+    unsafe {
+        Attribute::from_raw(mlir_sys::mlirLLVMDILexicalBlockFileAttrGet(
+            context.to_raw(),
+            scope.to_raw(),
+            file.to_raw(),
+            0,
+        ))
+    }
+}
+
 /// Moves the blocks of `from` into a new region.
 pub fn take_body<'c>(from: RegionRef<'c, '_>) -> Region<'c> {
     let region = Region::new();

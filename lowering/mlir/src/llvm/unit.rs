@@ -178,11 +178,24 @@ impl Unit {
         }
     }
 
+    fn known_attribute(&self, key: &str, value: u64) -> LLVMAttributeRef {
+        // SAFETY: LLVM knows the key, and the callers give a value that it can have.
+        unsafe {
+            LLVMCreateEnumAttribute(
+                self.context,
+                LLVMGetEnumAttributeKindForName(key.as_ptr().cast(), key.len()),
+                value,
+            )
+        }
+    }
+
     /// Gives every function, the outlined ones too, its target and its stack slots at its start.
     fn prepare(&self, options: &Options) {
         let (target, width) = (&options.target, (8 * options.target.vector_bytes).to_string());
         let attributes =
             [("target-cpu", &target.processor), ("target-features", &target.features), ("prefer-vector-width", &width)];
+        let attributes: Vec<_> =
+            attributes.into_iter().chain(target.tuning.iter().map(|tuning| ("tune-cpu", tuning))).collect();
         // SAFETY: instructions are listed before any is moved, and none is erased.
         unsafe {
             let (builder, group) = (LLVMCreateBuilderInContext(self.context), "llvm.access.group");
@@ -191,6 +204,8 @@ impl Unit {
                 attributes.iter().for_each(|(key, value)| {
                     LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, self.attribute(key, value))
                 });
+                // Profilers and debuggers walk the stack by these tables.
+                LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, self.known_attribute("uwtable", 2));
                 let blocks = Self::blocks(function);
                 let later: Vec<_> = blocks[1..].iter().copied().flat_map(Self::instructions).collect();
                 for instruction in later {
@@ -290,12 +305,7 @@ impl Unit {
         self.named(name).unwrap_or_else(|| unsafe {
             let function = LLVMAddFunction(self.module, c_string(name).as_ptr(), ty);
             for key in ["memory", "nounwind", "willreturn"] {
-                let kind = LLVMGetEnumAttributeKindForName(key.as_ptr().cast(), key.len());
-                LLVMAddAttributeAtIndex(
-                    function,
-                    LLVMAttributeFunctionIndex,
-                    LLVMCreateEnumAttribute(self.context, kind, 0),
-                );
+                LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, self.known_attribute(key, 0));
             }
             function
         })

@@ -70,6 +70,7 @@ impl Lowering<'_> {
                 let (mask, mut other) = (mask.clone().word(), Some(other.clone().word()));
                 move |word| other.take().map_or(word.clone(), |other| mask.clone().conditional(word, other))
             }),
+            (Max | Min, [Value::Text(..), ..]) => self.extreme_text(operands, intrinsic == Max),
             (_, [Value::Text(..), ..]) => Value::Plain(self.text_search(intrinsic, operands).convert(stored(ty))),
             _ => {
                 let is_used_twice = matches!(intrinsic, Modulo | Ishft | Ishftc | Sign | Conjg | Isnan | Abs);
@@ -128,7 +129,7 @@ impl Lowering<'_> {
             Sign => b.test(Op::Lt, 0).select(math("abs", vec![a.clone()]).unary(Op::Neg), math("abs", vec![a])),
             Isnan => Expr::Op(Op::Ne, Ty::BOOL, vec![a.clone(), a]),
             IeeeIsFinite => math("fabs", words).binary(Op::Lt, Expr::real(f64::INFINITY, ty)),
-            IeeeValue => Place::at(b, Ty::F64, Origin::Unknown).load(),
+
             IsIostatEnd => a.test(Op::Eq, -1),
             IsIostatEor => a.test(Op::Eq, -2),
             Iand => a.and(b),

@@ -15,8 +15,9 @@ use crate::*;
 struct Args<'a> {
     intrinsic: Intrinsic,
     all: &'a [Option<sema::Expr>],
+    /// The value to take for a `dim` that is not constant, counted from zero.
+    assumed_dim: usize,
 }
-
 impl<'a> Args<'a> {
     fn required(self, position: usize) -> &'a sema::Expr {
         self.all[position].as_ref().expect("the front end checks that it is given")
@@ -26,9 +27,9 @@ impl<'a> Args<'a> {
         self.all[self.intrinsic.position(name)?].as_ref()
     }
 
-    /// Counted from zero. Only for a vector may it be unknown at compile time.
+    /// Counted from zero.
     fn dim(self) -> Option<usize> {
-        self.named("dim").map(|dim| dim.as_integer().map_or(0, |dim| dim as usize - 1))
+        self.named("dim").map(|dim| dim.as_integer().map_or(self.assumed_dim, |dim| dim as usize - 1))
     }
 }
 
@@ -57,9 +58,52 @@ impl<'a> Lowering<'a> {
         all: &'a [Option<sema::Expr>],
         expr: &'a sema::Expr,
     ) -> Array<'a> {
+        let args = Args { intrinsic, all, assumed_dim: 0 };
+        let choices = all.first().and_then(Option::as_ref).map_or(0, |array| array.rank)
+            + usize::from(intrinsic == Intrinsic::Spread);
+        match args
+            .named("dim")
+            .filter(|dim| dim.as_integer().is_none() && intrinsic.category() != sema::Category::Inquiry)
+        {
+            Some(dim) if choices > 1 => self.along_any_dimension(args, dim, choices, expr),
+            _ => self.along_known_dimension(args, expr),
+        }
+    }
+
+    /// Has a version for each value that `dim` may have.
+    fn along_any_dimension(
+        &mut self,
+        args: Args<'a>,
+        dim: &'a sema::Expr,
+        choices: usize,
+        expr: &'a sema::Expr,
+    ) -> Array<'a> {
+        let dim = self.index(dim);
+        let dim = self.freeze(dim);
+        let is_wrong = dim.clone().test(Op::Lt, 1).or(dim.clone().test(Op::Gt, choices as i64));
+        self.when(is_wrong, |this| this.fatal(&format!("'dim' must lie between 1 and {choices}")));
+        let [base, size] = [Expr::NULL, 0.into()].map(|start| self.mutable("result", start));
+        let extents: Vec<Place> = (0..expr.rank).map(|_| self.mutable("extent", 0.into())).collect();
+        for assumed_dim in 0..choices {
+            self.provided(Some(dim.clone().test(Op::Eq, assumed_dim as i64 + 1)), |this| {
+                let array = this.along_known_dimension(Args { assumed_dim, ..args }, expr);
+                let data = this.materialise(&array);
+                let values = [data.address(), data.size.clone()].into_iter().chain(data.extents());
+                [&base, &size]
+                    .into_iter()
+                    .chain(&extents)
+                    .zip(values)
+                    .for_each(|(place, value)| this.set(place, value));
+            });
+        }
+        let size = if expr.ty == Type::Character { size.load() } else { self.type_size(expr.ty) };
+        let first = Reference::scalar(base.load(), expr.ty, size, Origin::Unknown);
+        Array::of(first.packed(extents.iter().map(|extent| (1.into(), extent.load()))))
+    }
+
+    fn along_known_dimension(&mut self, args: Args<'a>, expr: &'a sema::Expr) -> Array<'a> {
         use Intrinsic::*;
-        let args = Args { intrinsic, all };
-        let value = match intrinsic {
+        let value = match args.intrinsic {
             All | Any | Count | Iall | Iany | Iparity | Maxval | Minval | Norm2 | Parity | Product | Sum
             | DotProduct => return self.reduction(args, expr.ty),
             Findloc | Maxloc | Minloc => return self.location(args, expr.ty),

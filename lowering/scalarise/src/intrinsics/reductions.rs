@@ -73,10 +73,11 @@ impl<'a> Lowering<'a> {
             move |this, outer| {
                 // Starting from NaN gives the right extreme of infinities and of NaNs too.
                 let is_extreme = matches!((operator, ty), (Max | Min, Type::Real(_)));
-                let total = this.mutable(
-                    "total",
-                    if is_extreme { Expr::real(f64::NAN, stored(ty)) } else { identity(operator, ty) },
-                );
+                let infinity = if operator == Max { f64::NEG_INFINITY } else { f64::INFINITY };
+                // To compare with a NaN would set off a trap.
+                let start = if this.options.traps == 0 { f64::NAN } else { infinity };
+                let total = this
+                    .mutable("total", if is_extreme { Expr::real(start, stored(ty)) } else { identity(operator, ty) });
                 let is_empty = is_extreme.then(|| this.mutable("empty", true.into()));
                 this.each_selected(&array.extents, dim, outer, &mask, &mut |this, indices| {
                     let mut term = array.at(this, indices).word();

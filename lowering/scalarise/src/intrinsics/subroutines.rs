@@ -7,13 +7,18 @@ use crate::*;
 impl<'a> Lowering<'a> {
     pub fn intrinsic_subroutine(&mut self, intrinsic: Intrinsic, all: &'a [Option<sema::Expr>]) {
         use Intrinsic::*;
-        let (args, position) = (Args { intrinsic, all }, self.position());
+        let (args, position) = (Args { intrinsic, all, assumed_dim: 0 }, self.position());
         match intrinsic {
             Abort => self.run("_FortranAAbort", []),
             Exit => {
                 let status = self.optional(args.named("status"), 0.into(), Type::INTEGER).at(self, &[]).word();
                 self.run("_FortranAExit", [status.convert(Ty::I32)]);
             }
+            Pause => match args.named("code").map(|code| self.value(code)) {
+                None => self.run("_FortranAPauseStatement", []),
+                Some(Value::Text(text, length)) => self.run("_FortranAPauseStatementText", [text, length]),
+                Some(number) => self.run("_FortranAPauseStatementInt", [number.word().convert(Ty::I32)]),
+            },
             Sleep => {
                 let seconds = self.plain(args.required(0)).convert(Ty::I32);
                 self.ask("sleep", [seconds], Ty::I32);

@@ -62,7 +62,7 @@ impl<'a> Lowering<'a> {
     /// The entries for each item of a `map`, `to` or `from` clause, with their values as they are now.
     pub(super) fn map_clause(&mut self, clause: &'a Clause) -> Vec<hir::Clause> {
         if clause.says("iterator") {
-            return Vec::from_iter(self.offloads.then(|| self.iterated_entries(clause)));
+            return Vec::from_iter(self.options.offloads.then(|| self.iterated_entries(clause)));
         }
         let mut entries = Vec::new();
         for item in &clause.items {
@@ -140,7 +140,7 @@ impl<'a> Lowering<'a> {
                 Binding::Direct(_) => {}
             }
         }
-        entries.retain(|_| manner.kind == ClauseKind::Map && self.offloads);
+        entries.retain(|_| manner.kind == ClauseKind::Map && self.options.offloads);
         let data = self.reference(item);
         if data.has_vector() {
             self.refuse(item.span, format!("a vector subscript in '{}'", manner.kind.name()));
@@ -155,7 +155,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn user_mapper(&self, ty: Type, mappers: &[usize]) -> Option<usize> {
-        mappers.iter().copied().find(|&number| self.offloads && self.program.mapped_type(number) == ty)
+        mappers.iter().copied().find(|&number| self.options.offloads && self.program.mapped_type(number) == ty)
     }
 
     /// Whether a value of the type has more to map than its own bytes.
@@ -168,7 +168,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn mapper_function(&mut self, ty: Type, mappers: &[usize]) -> Option<String> {
-        let (Type::Derived(id), true) = (ty, self.offloads && self.has_parts_to_map(ty, mappers)) else { return None };
+        let (Type::Derived(id), true) = (ty, self.options.offloads && self.has_parts_to_map(ty, mappers)) else {
+            return None;
+        };
         let chosen: String = mappers.iter().map(|number| format!(".{number}")).collect();
         Some(self.helper(
             format!("map.{}.{}{chosen}", self.program.types[id].name, id.into_raw()),

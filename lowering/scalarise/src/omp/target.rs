@@ -27,7 +27,7 @@ impl<'a> Lowering<'a> {
         let limit = clauses.iter().find(|clause| clause.kind == ClauseKind::ThreadLimit);
         let limit = limit.map(|clause| clause.values[0].clone());
         let (mut passing, mut launch) = (Passing::default(), None);
-        if self.offloads {
+        if self.options.offloads {
             clauses.retain(|clause| !matches!(clause.kind, ClauseKind::HasDeviceAddr | ClauseKind::IsDevicePtr));
             self.check_for_device(construct, &usage);
             self.pass_variables(construct, &usage, &mut passing);
@@ -231,7 +231,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn target_data(&mut self, construct: &'a Construct) {
         let (mut clauses, mut passing, mut pointers) = (self.kept_clauses(construct), Passing::default(), Vec::new());
         let kinds: &[ClauseKind] =
-            if self.offloads { &[ClauseKind::UseDeviceAddr, ClauseKind::UseDevicePtr] } else { &[] };
+            if self.options.offloads { &[ClauseKind::UseDeviceAddr, ClauseKind::UseDevicePtr] } else { &[] };
         clauses.retain(|clause| !kinds.contains(&clause.kind));
         for (clause, id) in named_in(construct, kinds) {
             let (symbol, data) = (self.symbol(id), self.binding(id).data());

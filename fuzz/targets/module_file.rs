@@ -1,0 +1,24 @@
+//! Any bytes, under a header with their checksum, are read as a module file without a panic.
+
+#![no_main]
+
+use fortile_source::{ScanOptions, SourceMap, prescan};
+use std::hash::Hasher;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let (folder, mut sum) = (tempfile::tempdir().expect("there is a temporary folder"), fnv::FnvHasher::default());
+    sum.write(bytes);
+    let header = format!("\u{feff}!mod$ v1 sum:{:016x}\n", sum.finish());
+    std::fs::write(folder.path().join("m.mod"), [header.as_bytes(), bytes].concat()).expect("it can be written");
+
+    let mut sources = SourceMap::default();
+    let file = sources.add("user", b"module user\nuse m\nend\n");
+    let (units, _) = fortile_syntax::parse(&prescan(&mut sources, file, &ScanOptions::default()).0);
+    let options = fortile_semantics::Options {
+        module_dirs: vec![folder.path().into()],
+        builtin_sources: fortile_runtime::MODULES,
+        openmp: Some(52),
+        ..Default::default()
+    };
+    fortile_semantics::analyse(&units, &mut sources, &options);
+});
