@@ -17,6 +17,7 @@ const EXCEPTIONS: [(&str, i64); 6] =
 /// Compiles Fortran with OpenMP.
 #[derive(Parser, Debug)]
 #[command(name = "fortile", version, args_override_self = true)]
+#[command(after_help = "'fortile report' reads a trace, and 'fortile tune' tunes captured nests; each has a --help.")]
 pub struct Arguments {
     /// Sources, objects and libraries
     #[arg(value_name = "FILE")]
@@ -91,9 +92,22 @@ pub struct Arguments {
     /// Report the loop nests that were transformed
     #[arg(long = "Rpass", value_name = "PASS", value_parser = ["polyhedral"])]
     pub report_passed: Option<String>,
-    /// Report the loop nests that were not, and why
-    #[arg(long = "Rpass-missed", value_name = "PASS", value_parser = ["polyhedral"])]
-    pub report_missed: Option<String>,
+    /// Report the loop nests that were not, and why; or the races that are neither proven nor ruled out
+    #[arg(long = "Rpass-missed", value_name = "PASS", value_parser = ["polyhedral", "race"])]
+    report_missed: Vec<String>,
+
+    /// Write each nest's model, recipe and features as JSON, beside the object
+    #[arg(long)]
+    pub fsave_optimization_record: bool,
+    /// Let the program write a trace of its nests, and capture them
+    #[arg(long)]
+    pub fprofile_loops: bool,
+    /// Give each nest the recipe of the nearest one that 'fortile tune' has stored in FILE
+    #[arg(long, value_name = "FILE")]
+    pub fschedule_db: Option<PathBuf>,
+    /// What that file holds.
+    #[arg(skip)]
+    pub tunings: Vec<fortile_polyhedral::Entry>,
 
     /// Obey OpenMP directives, and link libomp
     #[arg(long)]
@@ -181,6 +195,15 @@ pub struct Arguments {
     /// Make each warning about a source an error
     #[arg(long = "Werror")]
     pub warnings_are_errors: bool,
+    /// Warn of proven data races, as is the default
+    #[arg(long = "Wrace", overrides_with = "no_race_warnings")]
+    _race_warnings: bool,
+    /// Do not look for data races
+    #[arg(long = "Wno-race")]
+    pub no_race_warnings: bool,
+    /// Make a proven data race an error
+    #[arg(long = "Werror-race")]
+    pub races_are_errors: bool,
     /// How messages are written
     #[arg(long, value_name = "FORMAT", default_value = "full")]
     pub fdiagnostics_format: messages::Format,
@@ -326,7 +349,14 @@ impl Arguments {
                 warning.with_help("optimised code could trap where the program does not, so -ffpe-trap turns it off"),
             );
         }
-        Ok(Arguments { flags, warnings, ..arguments })
+        let tunings =
+            arguments.fschedule_db.as_deref().map_or(Ok(Vec::new()), crate::database::read).unwrap_or_else(|error| {
+                warnings.push(
+                    Diagnostic::warning(error.span, error.message).with_help("the cost model chooses every recipe"),
+                );
+                Vec::new()
+            });
+        Ok(Arguments { flags, warnings, tunings, ..arguments })
     }
 
     /// The floating-point exceptions that stop the program.
@@ -336,6 +366,10 @@ impl Arguments {
             .filter(|exception| self.ffpe_trap.iter().any(|name| name == exception.0))
             .map(|exception| exception.1)
             .sum()
+    }
+
+    pub fn reports_missed(&self, pass: &str) -> bool {
+        self.report_missed.iter().any(|asked| asked == pass)
     }
 
     pub fn checks_bounds(&self) -> bool {
@@ -419,6 +453,13 @@ impl Arguments {
         });
         let beside = || Some(Path::new(source.file_name()?).with_extension(extension?));
         self.output.clone().or_else(beside).filter(|path| path != Path::new("-"))
+    }
+
+    /// Of the optimisation record of `source`.
+    pub fn record_file(&self, source: &Path) -> Option<PathBuf> {
+        let beside = || source.file_name().unwrap_or_default().into();
+        let object: PathBuf = self.destination(source).filter(|_| !self.links()).unwrap_or_else(beside);
+        self.fsave_optimization_record.then(|| object.with_extension("opt.json"))
     }
 
     /// Zero leaves the number to rayon.

@@ -44,3 +44,13 @@ impl Architecture {
         if let Architecture::Nvidia(capability) = self { Some(capability) } else { None }
     }
 }
+
+impl std::fmt::Display for Architecture {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Architecture::Nvidia(capability) => write!(f, "sm_{capability}"),
+            Architecture::Spirv => f.write_str("spirv64"),
+            Architecture::Cpu => f.write_str("cpu"),
+        }
+    }
+}

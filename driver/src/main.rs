@@ -1,6 +1,7 @@
 //! The `fortile` command.
 
 mod arguments;
+mod database;
 mod dependencies;
 mod devices;
 mod inputs;
@@ -10,7 +11,9 @@ mod messages;
 mod order;
 mod output;
 mod pipeline;
+mod report;
 mod spelling;
+mod tune;
 
 use arguments::Arguments;
 use fortile_source::{Diagnostic, SourceMap, Span};
@@ -30,6 +33,21 @@ fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
         eprintln!("fortile: internal error: {}", panic.to_string().replace('\n', " "))
     }));
+    let words = || std::env::args_os().skip(1);
+    let tool = match words().next().as_ref().and_then(|word| word.to_str()) {
+        Some("report") => Some(report::run(clap::Parser::parse_from(words()))),
+        Some("tune") => Some(tune::run(clap::Parser::parse_from(words()))),
+        _ => None,
+    };
+    if let Some(outcome) = tool {
+        return outcome.map_or_else(
+            |error| {
+                eprint!("{}", error.render(&SourceMap::default(), false));
+                ExitCode::FAILURE
+            },
+            |()| ExitCode::SUCCESS,
+        );
+    }
     let arguments = match Arguments::read() {
         Ok(arguments) => arguments,
         Err(status) => return status,
@@ -83,12 +101,15 @@ fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
         let mut support = Vec::new();
         // CMake names libomp when it links, and leaves out -fopenmp.
         if arguments.fopenmp || arguments.files.iter().any(|file| file.ends_with("libomp.so")) {
-            // With the extension of an archive, CMake would take the second for a library that lasts.
-            let ((name, text), [locks, offload]) =
-                (fortile_runtime::LOCKS, ["locks.o", "offload"].map(|name| scratch.path().join(name)));
-            output::write(Some(&locks), &pipeline::compile_support(name, text)?)?;
-            output::write(Some(&offload), fortile_runtime::OFFLOAD_LIBRARY)?;
-            support = vec![locks, offload];
+            let (name, text) = fortile_runtime::LOCKS;
+            support.push(scratch.path().join("locks.o"));
+            output::write(Some(&support[0]), &pipeline::compile_support(name, text)?)?;
+        }
+        if !support.is_empty() || arguments.fprofile_loops {
+            // With the extension of an archive, CMake would take it for a library that lasts.
+            let library = scratch.path().join("runtime");
+            output::write(Some(&library), fortile_runtime::OFFLOAD_LIBRARY)?;
+            support.push(library);
         }
         link::link(&objects, &support, arguments)?;
     }

@@ -5,7 +5,10 @@ use crate::inputs::{self, Input};
 use crate::{Arguments, dependencies, machine, messages, output, problem};
 use fortile_hir as hir;
 use fortile_mlir::{Gpu, Output};
+use fortile_polyhedral::{NestReport, Outcome, Planned};
+use fortile_profile::Region;
 use fortile_semantics::ModuleFile;
+use fortile_semantics::Program;
 use fortile_source::{Diagnostic, FileId, ScanOptions, Severity, SourceMap};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -34,6 +37,9 @@ struct Job<'a> {
     diagnostics: Vec<Diagnostic>,
     dumps: String,
     module_files: Vec<ModuleFile>,
+    /// For the optimisation record and the profile.
+    races: Vec<Diagnostic>,
+    reports: Vec<NestReport>,
 }
 
 pub fn compile_file(input: &Input, destination: Option<&Path>, arguments: &Arguments) -> Report {
@@ -93,6 +99,8 @@ impl<'a> Job<'a> {
             diagnostics: Vec::new(),
             dumps: String::new(),
             module_files: Vec::new(),
+            races: Vec::new(),
+            reports: Vec::new(),
         }
     }
 
@@ -137,16 +145,73 @@ impl<'a> Job<'a> {
         };
         let analysis = fortile_semantics::analyse(&units, &mut self.sources, &options);
         self.module_files = self.checked((analysis.module_files, analysis.diagnostics))?;
+        self.check_races(&analysis.program)?;
+        let follows_nests = arguments.fprofile_loops || arguments.fsave_optimization_record;
+        let nests = if follows_nests { fortile_loops::outermost_nests(&analysis.program) } else { Vec::new() };
+        let captured = nests.iter().filter(|_| arguments.fprofile_loops).filter_map(|nest| {
+            nest.replay.as_ref().map(|replay| (nest.statement.span, [replay.inputs.clone(), replay.outputs.clone()]))
+        });
         let options = fortile_scalarise::Options {
+            captured: captured.collect(),
             offloads: !arguments.offload_arch.is_empty(),
             checks_bounds: arguments.checks_bounds(),
             traps: arguments.traps(),
         };
-        let module = self.checked(fortile_scalarise::scalarise(&analysis.program, &self.sources, options))?;
-        self.lower(module, file)
+        let mut module = self.checked(fortile_scalarise::scalarise(&analysis.program, &self.sources, options))?;
+        let regions = fortile_profile::regions(&analysis.program, nests, &mut module);
+        self.lower(module, file, &analysis.program, regions)
     }
 
-    fn lower(&mut self, mut module: hir::Module, file: FileId) -> Option<Option<Vec<u8>>> {
+    fn check_races(&mut self, program: &Program) -> Option<()> {
+        let arguments = self.arguments;
+        if !arguments.fopenmp || arguments.no_race_warnings {
+            return Some(());
+        }
+        let (mut races, unset) = fortile_loops::check(program);
+        self.races.clone_from(&races);
+        races.retain(|race| race.severity != Severity::Remark || arguments.reports_missed("race"));
+        let fatal = races.iter_mut().filter(|race| arguments.races_are_errors && race.severity == Severity::Warning);
+        fatal.for_each(|race| race.severity = Severity::Error);
+        self.checked(((), [races, unset].concat()))
+    }
+
+    /// Writes the optimisation record and adds the profiling code, as far as they are asked for.
+    fn follow_nests(
+        &mut self,
+        module: &mut hir::Module,
+        source: &str,
+        program: &Program,
+        regions: &mut [Region],
+        planned: &[Planned],
+    ) -> Option<()> {
+        let (arguments, record_file) = (self.arguments, self.arguments.record_file(Path::new(source)));
+        fortile_profile::note_fusions(regions, module);
+        let compilation = fortile_profile::Compilation {
+            program,
+            planned,
+            sources: &self.sources,
+            machine: machine::describe(arguments),
+            reports: &self.reports,
+            races: &self.races,
+            devices: arguments.offload_arch.iter().map(ToString::to_string).collect::<Vec<_>>().join(","),
+            record_file: record_file.as_deref().unwrap_or(Path::new("")).display().to_string(),
+        };
+        let records = fortile_profile::records(regions, &compilation);
+        if arguments.fprofile_loops {
+            fortile_profile::instrument(module, regions, &records);
+        }
+        let written = record_file
+            .map(|path| output::write(Some(&path), fortile_profile::optimisation_record(&records).as_bytes()));
+        self.checked(((), written.and_then(Result::err).into_iter().collect()))
+    }
+
+    fn lower(
+        &mut self,
+        mut module: hir::Module,
+        file: FileId,
+        program: &Program,
+        mut regions: Vec<Region>,
+    ) -> Option<Option<Vec<u8>>> {
         let (arguments, file) = (self.arguments, self.sources.path(file).display().to_string());
         let options = fortile_offload::Options {
             file: &file,
@@ -174,12 +239,16 @@ impl<'a> Job<'a> {
             }
             unit.complete(&mut module, &images);
         }
+        let mut planned = Vec::new();
         if arguments.optimises_loops() {
             self.verify(&module)?;
             let options =
                 fortile_polyhedral::Options { machine: machine::describe(arguments), fast_math: arguments.fast_math() };
-            self.report(fortile_polyhedral::optimise(&mut module, &options));
+            let reports;
+            (reports, planned) = fortile_polyhedral::optimise(&mut module, &options, &arguments.tunings);
+            self.report(reports);
         }
+        self.follow_nests(&mut module, &file, program, &mut regions, &planned)?;
         self.dump(arguments.fdebug_dump_hir, || module.to_string());
         self.verify(&module)?;
         let Some(product) = arguments.product() else { return Some(None) };
@@ -207,14 +276,17 @@ impl<'a> Job<'a> {
     }
 
     /// A nest that both the host and the CPU device run is reported once.
-    fn report(&mut self, nests: Vec<fortile_polyhedral::NestReport>) {
+    fn report(&mut self, nests: Vec<NestReport>) {
         let (arguments, mut seen) = (self.arguments, std::collections::HashSet::new());
         for nest in nests.into_iter().filter(|nest| seen.insert((nest.span.start, nest.outcome.to_string()))) {
-            let is_asked =
-                if nest.outcome.is_transformed() { &arguments.report_passed } else { &arguments.report_missed }
-                    .is_some();
-            self.diagnostics
-                .extend(is_asked.then(|| Diagnostic::new(Severity::Remark, nest.span, nest.outcome.to_string())));
+            self.reports.push(nest.clone());
+            let remark = Diagnostic::new(Severity::Remark, nest.span, nest.outcome.to_string());
+            self.diagnostics.extend(match nest.outcome {
+                Outcome::Transformed(_) => arguments.report_passed.as_ref().map(|_| remark),
+                _ if !arguments.reports_missed("polyhedral") => None,
+                Outcome::Kept(_, blamed) if blamed != nest.span => Some(remark.with_note(blamed, "because of this")),
+                Outcome::Kept(..) => Some(remark),
+            });
             self.dump(arguments.fdebug_dump_schedule && !nest.schedule.is_empty(), || nest.schedule);
             self.dump(arguments.fdebug_dump_isl_ast && !nest.ast.is_empty(), || nest.ast);
         }

@@ -54,7 +54,8 @@ pub fn with_response_files(words: Vec<OsString>, depth: usize) -> Result<Vec<OsS
 /// The warning for a flag that is accepted and has no effect.
 pub fn ignored(word: &OsString) -> Option<Diagnostic> {
     let name = word.to_str()?.strip_prefix('-')?;
-    let is_ours = name.starts_with("Wl,") || ["Wall", "Wextra", "Werror"].contains(&name);
+    let is_ours =
+        name.starts_with("Wl,") || ["Wall", "Wextra", "Werror", "Wrace", "Wno-race", "Werror=race"].contains(&name);
     let fits = |known: &str| known.strip_suffix('*').map_or(known == name, |start| name.starts_with(start));
     (!is_ours && TUNING.split(' ').any(fits)).then(|| has_no_effect(&format!("-{name}")))
 }
@@ -69,6 +70,7 @@ pub fn respelled(word: OsString) -> OsString {
     let prefixed = PREFIXED.iter().find_map(|(start, long)| Some((long, name.strip_prefix(start)?)));
     match (name, prefixed) {
         ("O" | "Og", _) => "-O1".into(),
+        ("Werror=race", _) => "--Werror-race".into(),
         ("Os" | "Oz", _) => "-O2".into(),
         ("g" | "ggdb" | "gline-tables-only", _) => "--g-level=1".into(),
         ("g0" | "g1" | "g2" | "g3", _) => format!("--g-level={}", &name[1..]).into(),
@@ -82,7 +84,10 @@ pub fn respelled(word: OsString) -> OsString {
 
 /// Undoes `respelled` in what clap says.
 pub fn as_typed(text: &str) -> String {
-    let text = text.replace("--g-level <N>", "-g[N]").replace("--Wl <OPTIONS>", "-Wl,OPTIONS");
+    let text = text
+        .replace("--Werror-race", "-Werror=race")
+        .replace("--g-level <N>", "-g[N]")
+        .replace("--Wl <OPTIONS>", "-Wl,OPTIONS");
     DOUBLE_DASHED.iter().fold(text.replace("--", "-"), |text, name| {
         text.replace(&format!("-{name}"), &format!("--{name}")).replace("openmp--", "openmp-")
     })

@@ -50,6 +50,7 @@ impl Analyser<'_> {
                 self.current().imports.get_or_insert_default().extend(names.iter().map(|name| name.text.clone()))
             }
             Declaration::Common(list) => self.common(list, span)?,
+            Declaration::CrayPointers(pairs) => pairs.iter().try_for_each(|pair| self.cray_pointer(pair, span))?,
             Declaration::Namelist(list) => self.namelist(list)?,
             Declaration::Equivalence(sets) => self.current().equivalences.extend(sets.iter().cloned()),
             Declaration::DerivedType { name, attributes, body } => self.define_type(name, attributes, body)?,
@@ -87,7 +88,7 @@ impl Analyser<'_> {
                 return unsupported(entity.name.span, "a size after the name of a variable that is not character");
             }
             // A dummy used in an earlier bound has been typed implicitly, and may be confirmed.
-            let confirms = self.symbol(id).has(Attrs::DUMMY)
+            let confirms = (self.symbol(id).has(Attrs::DUMMY) || self.is_cray_pointer(id))
                 && matches!(self.symbol(id).class, Class::Variable)
                 && self.symbol(id).ty == Some(ty);
             let can_have_type = matches!(
@@ -152,7 +153,7 @@ impl Analyser<'_> {
         Ok(())
     }
 
-    fn apply_dimensions(&mut self, id: SymbolId, dimensions: Option<&[Arg]>) -> Fallible {
+    pub fn apply_dimensions(&mut self, id: SymbolId, dimensions: Option<&[Arg]>) -> Fallible {
         if let Some(dimensions) = dimensions {
             let shape = self.shape(dimensions)?;
             let symbol = self.symbol_mut(id);
@@ -205,7 +206,7 @@ impl Analyser<'_> {
             "asynchronous" => Attrs::VOLATILE,
             "pass" => return unsupported(name.span, "passed-object dummy arguments"),
             "codimension" => return unsupported(name.span, "coarrays"),
-            "pointer" if !args.is_empty() => return unsupported(name.span, "Cray pointers"),
+            "pointer" if !args.is_empty() => return fail(name.span, "a Cray pointer needs a statement of its own"),
             word => match SIMPLE_ATTRIBUTES.iter().find(|known| known.0 == word) {
                 Some(known) => known.1,
                 None => {
@@ -242,7 +243,7 @@ impl Analyser<'_> {
                 .current()
                 .privacy
                 .extend(entities.iter().map(|entity| (entity.name.text.clone(), word == "private"))),
-            "pointer" if !attribute.args.is_empty() => return unsupported(attribute.name.span, "Cray pointers"),
+
             _ => {
                 for entity in entities {
                     let outer = self.lookup(&entity.name.text).filter(|_| matches!(word, "volatile" | "asynchronous"));

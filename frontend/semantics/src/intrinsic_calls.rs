@@ -116,6 +116,14 @@ impl Analyser<'_> {
         }
         let mut args = self.intrinsic_arguments(intrinsic, actuals, span)?;
         let mut ty = self.result_type(intrinsic, &mut args)?;
+        if let Some(root) = args
+            .first()
+            .and_then(|arg| arg.as_ref()?.root())
+            .filter(|root| intrinsic == Intrinsic::Loc && !self.symbol(*root).has(Attrs::INDIRECT | Attrs::MODULE))
+        {
+            // Its address outlives the statement.
+            self.symbol_mut(root).attrs |= Attrs::TARGET;
+        }
         if written == "dcmplx" {
             ty = Type::Complex(8);
         }

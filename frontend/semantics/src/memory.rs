@@ -3,7 +3,7 @@
 use crate::analyser::Analyser;
 use crate::type_specs::expression_of;
 use crate::*;
-use fortile_source::{Fallible, fail};
+use fortile_source::{Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::{self, Arg, ArgValue};
 
 impl Analyser<'_> {
@@ -96,6 +96,33 @@ impl Analyser<'_> {
             }
         }
         Ok(StmtKind::Deallocate(objects, status))
+    }
+
+    pub fn cray_pointer(&mut self, pair: &[Arg], span: Span) -> Fallible {
+        let named = |arg: &Arg| {
+            arg.name().map(|name| (name, None)).or(arg.expr()?.as_call().map(|call| (call.0, Some(call.1.to_vec()))))
+        };
+        let [Some((pointer, None)), Some((pointee, bounds))] = &pair.iter().map(named).collect::<Vec<_>>()[..] else {
+            return fail(span, "expected '(pointer, variable)'");
+        };
+        let (address, data) = (self.local(pointer)?, self.local(pointee)?);
+        if self.current().kind == scope::ScopeKind::Module
+            || self.symbol(data).has(Attrs::DUMMY)
+            || self.symbol(data).is_procedure()
+        {
+            return unsupported(span, "a Cray pointer in a module, or to a procedure or a dummy argument");
+        }
+        if *self.symbol_mut(address).ty.get_or_insert(Type::INDEX) != Type::INDEX {
+            return fail(pointer.span, "a Cray pointer is an integer of 8 bytes");
+        }
+        (self.symbol_mut(address).class, self.symbol_mut(data).located_by) = (Class::Variable, Some(address));
+        self.symbol_mut(data).attrs |= Attrs::TARGET;
+        self.apply_dimensions(data, bounds.as_deref())
+    }
+
+    pub fn is_cray_pointer(&self, id: SymbolId) -> bool {
+        self.symbol(id).ty == Some(Type::INDEX)
+            && self.scopes[self.scope].declared.iter().any(|&other| self.symbol(other).located_by == Some(id))
     }
 
     pub fn nullify(&mut self, args: &[Arg]) -> Fallible<StmtKind> {

@@ -186,6 +186,9 @@ impl Analyser<'_> {
         if let Class::Unusable(reason) = &self.symbol(id).class {
             return fail(name.span, reason.clone());
         }
+        if self.symbol(id).located_by.is_some() && self.unit_of(self.owners[&id]) != self.unit_of(self.scope) {
+            return fortile_source::unsupported(name.span, "using what a host's Cray pointer points at");
+        }
         self.note_use(id);
         Ok(id)
     }

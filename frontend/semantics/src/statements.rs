@@ -85,6 +85,10 @@ impl Analyser<'_> {
             let span = statement.span;
             block.extend(statement.label.map(|label| StmtKind::Label(label).at(span)));
             let is_loop = matches!(statement.kind, ast::StmtKind::Do(..));
+            if is_loop {
+                let last = std::iter::successors(Some(statement), |outer| outer.kind.blocks().pop()?.last()).last();
+                self.program.loop_ends.entry(span.start).or_insert(last.map_or(span, |last| last.span));
+            }
             let exit = (is_loop || statement.name.is_some()).then(|| self.flow.new_label());
             let cycle = is_loop.then(|| self.flow.new_label());
             self.flow.enclosing.extend(exit.map(|exit| Enclosing {

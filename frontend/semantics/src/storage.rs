@@ -58,7 +58,7 @@ impl Analyser<'_> {
             (Shape::Open(_), _) if !symbol.has(Attrs::INDIRECT | Attrs::DUMMY) => {
                 "has bounds ':', so it must be allocatable, a pointer or a dummy argument"
             }
-            (shape, _) if shape.is_assumed_size() && !symbol.has(Attrs::DUMMY) => {
+            (shape, _) if shape.is_assumed_size() && !symbol.has(Attrs::DUMMY) && symbol.located_by.is_none() => {
                 "has an assumed size, so it must be a dummy argument"
             }
             (_, Length::Deferred) if !symbol.has(Attrs::INDIRECT) => {
@@ -86,7 +86,7 @@ impl Analyser<'_> {
         let errors = self.diagnostics.len();
         self.decide_variables();
         let is_data = |symbol: &Symbol| {
-            matches!(symbol.class, Class::Variable)
+            (matches!(symbol.class, Class::Variable) && symbol.located_by.is_none())
                 || (symbol.is_procedure() && symbol.has(Attrs::POINTER | Attrs::DUMMY))
         };
         let variables: Vec<SymbolId> =

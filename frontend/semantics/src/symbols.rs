@@ -22,6 +22,8 @@ pub struct Program {
     /// `declare target` directives, with their lists as clauses.
     pub device_declarations: Vec<Construct>,
     pub mappers: Vec<Mapper>,
+    /// The last statement of each `do` construct, by the start of its first.
+    pub loop_ends: std::collections::HashMap<u32, Span>,
     /// The clauses of `requires` directives.
     pub requirements: Vec<(ClauseKind, Span)>,
     /// The trips so far of the constant loop that is being evaluated, and of all inside it.
@@ -189,6 +191,8 @@ pub struct Symbol {
     pub offset: u64,
     /// The module that declares it.
     pub module: Option<String>,
+    /// The Cray pointer that holds its address.
+    pub located_by: Option<SymbolId>,
     pub variants: Vec<Variant>,
     /// The allocator and the alignment that an `allocate` directive gives it.
     pub allocator: Option<Box<[Expr; 2]>>,

@@ -6,6 +6,7 @@ mod files;
 mod fixed_form;
 mod free_form;
 mod macros;
+mod near_misses;
 mod preprocess;
 mod prescan;
 mod text;

@@ -39,6 +39,9 @@ pub fn prescan(sources: &mut SourceMap, file: FileId, options: &ScanOptions) -> 
         Form::Free => free_form::join(&lines, options, &mut joiner),
         Form::Fixed => fixed_form::join(&lines, options, &mut joiner),
     }
+    if options.openmp {
+        joiner.diagnostics.extend(lines.iter().filter_map(|line| crate::near_misses::check(line, options.form)));
+    }
     joiner.finish_statement();
     (joiner.statements, joiner.diagnostics)
 }

@@ -247,6 +247,8 @@ pub enum Declaration {
     Common(Vec<Entity>),
     Namelist(Vec<Entity>),
     Equivalence(Vec<Vec<Expr>>),
+    /// Each is a pointer and what it points at.
+    CrayPointers(Vec<Vec<Arg>>),
     Data(Vec<(Vec<Expr>, Vec<DataValue>)>),
     Sequence,
     DerivedType {

@@ -57,7 +57,16 @@ impl Builder<'_> {
             StmtKind::Do(_, body) => {
                 *body = self.block(last);
                 if last.is_none() || self.closed_label != last {
-                    body.extend(self.end("do", stmt.name.as_ref(), stmt.span));
+                    let closing = self.next_if(|line| matches!(line, Line::End("do", _)));
+                    let last = closing.as_ref().map(|line| Stmt {
+                        label: line.label,
+                        name: None,
+                        kind: StmtKind::Continue,
+                        span: line.span,
+                    });
+                    closing.into_iter().for_each(|line| self.put_back(line));
+                    self.end("do", stmt.name.as_ref(), stmt.span);
+                    body.extend(last);
                 }
                 return None;
             }

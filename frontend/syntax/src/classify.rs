@@ -200,6 +200,12 @@ pub fn statement(text: Cursor, context: Context) -> Fallible<Line> {
             _ => Ok(Line::Simple(rest.statement(Marker::Typed, tokens)?)),
         };
     }
+    let mut pairs = rest;
+    if pairs.keyword("pointer") && pairs.peek() == Some(b'(') {
+        return Ok(declaration(Declaration::CrayPointers(
+            pairs.split(",").into_iter().map(only_args).collect::<Fallible<_>>()?,
+        )));
+    }
     if let Some(attribute) = rest.longest(ATTRIBUTES.iter().map(|&word| (word, word))) {
         let Span { start, end } = rest.span_since(text);
         return Ok(Line::Simple(rest.statement(Marker::Attribute, vec![(start, Token::Name(attribute.into()), end)])?));

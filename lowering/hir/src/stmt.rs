@@ -18,6 +18,9 @@ pub struct Module {
     pub declarations: Vec<Construct>,
     /// The clauses of `requires` directives.
     pub requirements: Vec<(ClauseKind, Span)>,
+    /// For each nest that can be captured, code that saves its inputs and code that saves its outputs. Neither is part
+    /// of a function yet, so that the optimiser does not see it.
+    pub captures: Vec<(Span, [Block; 2])>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

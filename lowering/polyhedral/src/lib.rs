@@ -11,11 +11,15 @@ mod recipe;
 mod region;
 mod report;
 mod storage;
+mod survey;
+mod tuning;
 mod walk;
 mod worksharing;
 
 use fortile_hir::{Expr, Module, Origin, edit};
 pub use report::{Change, NestReport, Outcome, Reason};
+pub use survey::{Survey, predicted_speed_up, survey};
+pub use tuning::{Entry, FEATURES, Planned, Strategy, Tuning};
 
 /// What the cost model knows about the target.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +38,8 @@ pub struct Options {
 }
 
 /// Transforms the loops of every function, and says what became of each nest, in source order.
-pub fn optimise(module: &mut Module, options: &Options) -> Vec<NestReport> {
+/// Also returns each region that was modelled, with the tuning that it got from `known`.
+pub fn optimise(module: &mut Module, options: &Options, known: &[Entry]) -> (Vec<NestReport>, Vec<Planned>) {
     let mut last = 0;
     for statement in module.functions.iter().flat_map(|function| &function.body) {
         statement.walk_places(&mut |place, _| {
@@ -45,9 +50,10 @@ pub fn optimise(module: &mut Module, options: &Options) -> Vec<NestReport> {
     }
     let threadprivate = module.globals.iter().filter(|(_, global)| global.is_threadprivate);
     let threadprivate = threadprivate.map(|(id, _)| Expr::Global(id)).collect();
-    let mut setting = region::Setting { options, origins: edit::Origins { last }, threadprivate };
+    let mut setting =
+        region::Setting { options, origins: edit::Origins { last }, threadprivate, known, planned: Vec::new() };
     let functions = module.functions.iter_mut().filter(|function| !function.is_strict);
     let mut reports: Vec<_> = functions.flat_map(|function| walk::optimise_function(function, &mut setting)).collect();
     reports.sort_by_key(|report| report.span.start);
-    reports
+    (reports, setting.planned)
 }

@@ -19,6 +19,8 @@ pub struct Setting<'a> {
     pub origins: Origins,
     /// The addresses of threadprivate globals.
     pub threadprivate: Vec<Expr>,
+    pub known: &'a [crate::Entry],
+    pub planned: Vec<crate::Planned>,
 }
 
 /// New code for a region, which still needs the original behind it.
@@ -46,7 +48,11 @@ pub fn optimise(
     let context = Context::new(BUDGET);
     let dependences = Dependences::new(&model, &context);
     let blame = |reason| (reason, span);
-    let plan = plan::plan(&dependences, setting.options).map_err(blame)?;
+    let planned = crate::Planned::of(&model, span, setting.known);
+    let options = Options { machine: planned.tuning.applied_to(setting.options.machine), ..*setting.options };
+    let plan = plan::plan(&dependences, &options, &planned.tuning.without);
+    setting.planned.push(planned);
+    let plan = plan.map_err(blame)?;
     for (id, shared) in model.loops.iter().enumerate().filter(|(_, known)| known.is_shared) {
         if legality::carries_dependence(&dependences, id).map_err(blame)? {
             return Err((Reason::Race, shared.span));
@@ -54,7 +60,7 @@ pub fn optimise(
     }
     let homes = legality::check_whole(&dependences, &plan.recipe).map_err(blame)?;
     let workshop =
-        Workshop { function, origins: &mut setting.origins, context: &context, machine: setting.options.machine, span };
+        Workshop { function, origins: &mut setting.origins, context: &context, machine: options.machine, span };
     let output = generate(workshop, &model, &plan.recipe, &homes).map_err(blame)?;
     if plan.changes.is_empty() && output.changes.is_empty() {
         return Err(blame(Reason::NoGain));

@@ -7,6 +7,7 @@ mod assignment;
 mod bounds;
 mod builder;
 mod calls;
+mod captures;
 mod carried;
 mod constructors;
 mod descriptors;
@@ -39,8 +40,9 @@ use std::collections::HashMap;
 use values::Value;
 use variables::Binding;
 
-#[derive(Clone, Copy)]
 pub struct Options {
+    /// The inputs and the outputs of the nests that can be captured, by their first statements.
+    pub captured: HashMap<Span, [Vec<SymbolId>; 2]>,
     /// Otherwise `target` regions are for the host alone.
     pub offloads: bool,
     pub checks_bounds: bool,

@@ -10,6 +10,7 @@ impl<'a> Lowering<'a> {
 
     pub fn statement(&mut self, statement: &'a sema::Stmt) {
         let outer = std::mem::replace(&mut self.span, statement.span);
+        self.prepare_capture(statement.span);
         // A clause may name an element that does not exist, as the first task of a chain does in `depend`.
         let checks = self.options.checks_bounds && !matches!(statement.kind, Source::Omp(_));
         let checked_outside = std::mem::replace(&mut self.checks_bounds, checks);

@@ -41,6 +41,11 @@ impl<'a> Lowering<'a> {
             return known.clone();
         }
         let symbol = self.symbol(id);
+        if let Some(pointer) = symbol.located_by {
+            let address = self.binding(pointer).data().place().load().convert(Ty::PTR);
+            let data = self.laid_over(symbol, address, None, Origin::Unknown).data();
+            return Binding::Direct(Reference { always_exists: false, ..data });
+        }
         match (&symbol.class, symbol.area) {
             (Class::Constant(value), _) => {
                 let mut image = Vec::new();

@@ -129,3 +129,19 @@ pub struct Failure {
     pub message_bytes: u64,
     pub exit_status: i64,
 }
+
+/// What a profiled program knows of one nest. Each string ends in a zero byte.
+#[repr(C)]
+pub struct Nest {
+    /// `NEST_VERSION`; a runtime leaves out the nests of a version that it does not know.
+    pub version: u64,
+    /// Both as JSON.
+    pub name: *const std::ffi::c_char,
+    pub fields: *const std::ffi::c_char,
+    pub key: *const std::ffi::c_char,
+    /// The source of a program that runs it alone, or null.
+    pub replay: *const std::ffi::c_char,
+    pub captures: std::sync::atomic::AtomicU64,
+}
+
+pub const NEST_VERSION: u64 = 1;

@@ -3,6 +3,7 @@
 use crate::device::Launch;
 use crate::entry::Entry;
 use crate::present::Bases;
+use crate::profile::{self, Subject};
 use crate::system::{self, Open};
 use crate::{Outcome, Text, fail, text};
 use fortile_abi::{Map, Mapper, Region};
@@ -116,7 +117,9 @@ pub extern "C" fn fortile_target(mut list: Box<List>, region: &'static Region) -
     let word = |entry: &Entry| if entry.has(Map::LITERAL) { entry.base } else { list.address(entry.base) } as u64;
     let arguments: Vec<u64> = passed.map(word).collect();
     let table = list.checked(open.statics(region));
-    list.checked(open.device.run(&Launch { region, arguments: &arguments, table, place: list.place }));
+    let launch = Launch { region, arguments: &arguments, table, place: list.place };
+    let subject = Subject::Kernel { place: list.place, device: open.device.name() };
+    list.checked(profile::timed(subject, 0, || open.device.run(&launch)));
     list.exit();
     1
 }

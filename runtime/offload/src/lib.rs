@@ -4,6 +4,7 @@ mod construct;
 mod device;
 mod entry;
 mod present;
+mod profile;
 mod routines;
 mod statics;
 mod system;
@@ -22,7 +23,7 @@ unsafe fn text(string: *const c_char) -> Text {
 }
 
 /// A name or a place in the source, as the compiler spelled it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Text(&'static CStr);
 
 impl Display for Text {

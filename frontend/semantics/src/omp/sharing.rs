@@ -15,6 +15,8 @@ struct Context {
     private: HashSet<SymbolId>,
     /// Whether the next construct shares its loop, and its data, with the one around it.
     shares_loop: bool,
+    /// The scalars that the loop of a `target` construct uses as scratch.
+    scratch: HashSet<SymbolId>,
 }
 
 fn has_own_environment(leaf: Leaf) -> bool {
@@ -28,6 +30,26 @@ fn category(symbol: &Symbol) -> &'static str {
         _ if symbol.shape.rank() == 0 && symbol.data_type().is_plain() => "scalar",
         _ => "aggregate",
     }
+}
+
+/// Whether the region is one loop, each iteration of which sets the scalar before it uses it. Programs written for
+/// GPUs leave out `private` there. The value never comes back, so a copy for each thread only removes their race.
+fn is_scratch(construct: &Construct, id: SymbolId) -> bool {
+    let mentions = |statement: &Stmt| statement.expressions().iter().any(|part| part.mentions(id));
+    if let [only @ Stmt { kind: StmtKind::Omp(inner), .. }] = &construct.body[..] {
+        return !mentions(only) && is_scratch(inner, id);
+    }
+    let loops = construct.loops();
+    let Some((_, body)) = loops.last() else { return false };
+    let (mut users, mut is_plain) = (Vec::new(), true);
+    construct.body.iter().for_each(|statement| {
+        statement.walk(&mut |inner| {
+            users.extend(mentions(inner).then_some(inner));
+            is_plain &= !matches!(inner.kind, StmtKind::Omp(_) | StmtKind::Goto(_));
+        })
+    });
+    let first = users.first().filter(|&&first| is_plain && body.iter().any(|statement| std::ptr::eq(statement, first)));
+    first.is_some_and(|first| matches!(&first.kind, StmtKind::Assign(target, value) if target.as_symbol() == Some(id) && !value.mentions(id)))
 }
 
 /// What `defaultmap` says of a variable.
@@ -66,6 +88,7 @@ impl Analyser<'_> {
             })
         };
         let mut added: Vec<(ClauseKind, SymbolId)> = Vec::new();
+        let mut scratch = outer.scratch.clone();
         let keeps_last_index = std::iter::successors(Some(&*construct), |outer| outer.wrapped())
             .any(|leaf| matches!(leaf.leaf, Leaf::Simd | Leaf::Loop));
         for &index in indices.iter().filter(|&&index| !outer.shares_loop && !is_listed(construct, index)) {
@@ -99,6 +122,11 @@ impl Analyser<'_> {
                 }
             }
             self.report_unlisted(construct, &unlisted);
+            if construct.leaf == Leaf::Target {
+                let copied = added.iter().filter(|entry| entry.0 == ClauseKind::Firstprivate).map(|entry| entry.1);
+                scratch =
+                    copied.filter(|&id| category(self.symbol(id)) == "scalar" && is_scratch(construct, id)).collect();
+            }
         }
         for kind in [ClauseKind::Private, ClauseKind::Firstprivate, ClauseKind::Lastprivate] {
             let own = added.iter().filter(|entry| entry.0 == kind);
@@ -122,7 +150,7 @@ impl Analyser<'_> {
         }
         let starts_team = matches!(construct.leaf, Leaf::Parallel | Leaf::Teams);
         let mut inner = if starts_team { Context { in_team: true, ..Context::default() } } else { outer.clone() };
-        inner.shares_loop = construct.wrapped().is_some();
+        (inner.shares_loop, inner.scratch) = (construct.wrapped().is_some(), scratch);
         inner.private.extend(
             construct
                 .clauses
@@ -170,6 +198,7 @@ impl Analyser<'_> {
             _ if symbol.has(Attrs::ASSOCIATE) || symbol.shape.is_assumed_size() => ClauseKind::Shared,
             Some("none") => return None,
             Some("private") => ClauseKind::Private,
+            None if outer.scratch.contains(&id) => ClauseKind::Private,
             Some("firstprivate") => ClauseKind::Firstprivate,
             None if matches!(construct.leaf, Leaf::Task | Leaf::Taskloop)
                 && (outer.private.contains(&id) || !(outer.in_team || is_static)) =>
@@ -251,7 +280,9 @@ impl Analyser<'_> {
             }
             for expression in expressions {
                 expression.walk(&mut |part| match &part.kind {
-                    ExprKind::Symbol(id) => drop(inner.entry(*id).or_insert(part.span)),
+                    ExprKind::Symbol(id) => {
+                        inner.entry(self.symbol(*id).located_by.unwrap_or(*id)).or_insert(part.span);
+                    }
                     ExprKind::Let(bindings, _) => own.extend(bindings.iter().map(|binding| binding.0)),
                     ExprKind::ImpliedDo(_, control)
                         if self.scopes[self.owners[&control.variable]].kind == scope::ScopeKind::Construct =>

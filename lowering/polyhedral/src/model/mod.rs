@@ -185,10 +185,38 @@ impl Model {
         }
     }
 
+    /// Halfway between the longest run of a loop and the shortest.
+    pub fn mean_trips(&self, statement: usize, depth: usize) -> Expr {
+        let Loop { lower, upper, .. } = self.loop_of(statement, depth);
+        let length = upper.clone().plus(lower.clone().negated());
+        let [most, least] = [true, false]
+            .map(|is_above| (self.extreme(&length, &self.statements[statement].loops, is_above) + 1).max(0.into()));
+        (most + least).binary(fortile_hir::Op::Div, 2.into())
+    }
+
     /// An estimate from above of a loop's trip count, capped so that three can be multiplied.
     pub fn extent(&self, statement: usize, depth: usize) -> Expr {
         let Loop { lower, upper, .. } = self.loop_of(statement, depth);
         let length = upper.clone().plus(lower.clone().negated());
         (self.extreme(&length, &self.statements[statement].loops, true) + 1).max(0.into()).min((1 << 19).into())
+    }
+}
+
+/// In isl's notation: for each statement its instances, and then the elements that it reads and writes.
+impl std::fmt::Display for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        for (number, statement) in self.statements.iter().enumerate() {
+            let instance = format!("S{number}{}", statement.tuple('i'));
+            writeln!(f, "domain {}", self.notation(&format!("{instance} : {}", self.domain(number))))?;
+            for access in &statement.accesses {
+                let subscript = |(position, known): (usize, &Option<Linear>)| {
+                    known.as_ref().map_or(format!("any{position}"), |known| known.text('i'))
+                };
+                let subscripts: Vec<String> = access.subscripts.iter().enumerate().map(subscript).collect();
+                let relation = self.notation(&format!("{instance} -> A{}[{}]", access.array, subscripts.join(", ")));
+                writeln!(f, "{} {relation}", if access.is_write { "write" } else { "read" })?;
+            }
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Proposes recipes. Each strategy looks for one pattern of reuse in the model, and `legality` has the last word.
 
-mod cost;
+pub mod cost;
 mod interleave;
 mod order;
 mod product;
@@ -10,7 +10,7 @@ use crate::dependences::Dependences;
 use crate::model::affine::{Bound, Linear};
 use crate::model::{Array, Model};
 use crate::recipe::{Coordinate, Level, Recipe};
-use crate::{Change, Options, Reason, legality};
+use crate::{Change, Options, Reason, Strategy, legality};
 use fortile_hir::{Expr, Op};
 
 pub struct Plan {
@@ -30,13 +30,15 @@ impl Plan {
 }
 
 /// Finds a better order for the region's outermost loop.
-pub fn plan(dependences: &Dependences, options: &Options) -> Result<Plan, Reason> {
+pub fn plan(dependences: &Dependences, options: &Options, without: &[Strategy]) -> Result<Plan, Reason> {
     let model = dependences.model;
-    let mut planner = Planner { model, dependences, options, outer: Vec::new(), refusal: Reason::NoGain };
+    let mut planner = Planner { model, dependences, options, without, outer: Vec::new(), refusal: Reason::NoGain };
     let all: Vec<_> = (0..model.statements.len()).collect();
     let nests: Vec<_> =
         planner.children(&all, 0).into_iter().filter(|nest| model.statements[nest[0]].depth() > 0).collect();
-    let [nest] = nests[..] else { return planner.fuse(&all).ok_or(planner.refusal) };
+    let [nest] = nests[..] else {
+        return (!without.contains(&Strategy::Fuse)).then(|| planner.fuse(&all)).flatten().ok_or(planner.refusal);
+    };
     let mut plan = planner.improve(nest, 0).ok_or(planner.refusal)?;
     let (before, after) = (&all[..nest[0]], &all[nest[0] + nest.len()..]);
     plan.recipe = Recipe::sequence([planner.unchanged(before, 0), plan.recipe, planner.unchanged(after, 0)]);
@@ -47,6 +49,7 @@ struct Planner<'a, 'c> {
     model: &'a Model,
     dependences: &'a Dependences<'c>,
     options: &'a Options,
+    without: &'a [Strategy],
     /// The levels that have been chosen around the statements at hand.
     outer: Vec<Level>,
     /// Why the last proposal was rejected.
@@ -56,19 +59,19 @@ struct Planner<'a, 'c> {
 impl Planner<'_, '_> {
     /// Plans the loop at `depth`, which encloses exactly the statements of `nest`.
     fn improve(&mut self, nest: &[usize], depth: usize) -> Option<Plan> {
-        if self.has_team() {
-            return self.block_factorisation(nest, depth).or_else(|| self.tile_time(nest, depth));
-        }
-        let strategies = [
-            Self::pack_product,
-            Self::block_factorisation,
-            Self::tile_time,
-            Self::reorder,
-            Self::interleave,
-            Self::jam_updates,
-            Self::overlap_rows,
-        ];
-        strategies.into_iter().find_map(|strategy| strategy(self, nest, depth))
+        let (without, has_team) = (self.without, self.has_team());
+        let mut allowed = Strategy::ALL.into_iter().filter(|strategy| !without.contains(strategy));
+        allowed.find_map(|strategy| match strategy {
+            Strategy::Factorisation => self.block_factorisation(nest, depth),
+            Strategy::TimeTiles => self.tile_time(nest, depth),
+            _ if has_team => None,
+            Strategy::Product => self.pack_product(nest, depth),
+            Strategy::Reorder => self.reorder(nest, depth),
+            Strategy::Interleave => self.interleave(nest, depth),
+            Strategy::Jam => self.jam_updates(nest, depth),
+            Strategy::Wavefront => self.overlap_rows(nest, depth),
+            Strategy::Fuse => None,
+        })
     }
 
     fn has_team(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Copies between the host and a device.
 
 use super::*;
+use crate::profile::{self, Subject};
 
 /// With more pieces than this, one copy of all that they span is cheaper than a copy of each.
 const MOST_SINGLE_COPIES: usize = 16;
@@ -22,7 +23,8 @@ impl Table {
                 let (name, direction) = (entry.name, if way == Map::TO { "to" } else { "from" });
                 crate::inform(place, format_args!("copy '{name}' {direction} {}, {bytes} bytes", self.device.name()));
             }
-            self.copy(home, common(&home.host, &entry.span()), &pieces, way)
+            let subject = Subject::Transfer { place, variable: entry.name, is_to_device: way == Map::TO };
+            profile::timed(subject, bytes, || self.copy(home, common(&home.host, &entry.span()), &pieces, way))
                 .map_err(|cause| format!("cannot copy '{}': {cause}", entry.name))?;
         }
         Ok(())

@@ -1,0 +1,96 @@
+//! Puts calls of the runtime around each region, once the optimiser is done with it.
+
+use crate::*;
+use fortile_hir::edit::Code;
+use fortile_hir::{Expr, Global, Leaf, Op, Ty, jumps};
+use fortile_loops::Runner;
+use serde_json::Value;
+
+fn add_global(module: &mut hir::Module, global: Global) -> Expr {
+    Expr::Global(module.globals.alloc(Global { name: format!(".nest.{}", module.globals.len()), ..global }))
+}
+
+fn words(words: Vec<Expr>) -> Global {
+    Global { size: 8 * words.len() as u64, alignment: 8, words, ..Global::default() }
+}
+
+/// Word by word as `fortile_abi::Nest` declares it.
+fn record(module: &mut hir::Module, fields: &Value, replay: Option<&str>) -> Expr {
+    let text = |key: &str| fields[key].as_str().unwrap_or_default();
+    let place = format!("{}:{}", text("file_name"), fields["line_begin"]);
+    let name = Value::from(format!("{} {place}", text("function_name")));
+    let replay = replay.map(|source| format!("! {}\n{source}", place.replace(char::is_control, " ")));
+    let strings = [Some(name.to_string()), Some(fields.to_string()), Some(text("region_uuid").into()), replay];
+    let mut string =
+        |text: String| add_global(module, Global::constant(String::new(), [text.as_bytes(), b"\0"].concat()));
+    let addresses = strings.map(|text| text.map_or(0.into(), &mut string));
+    add_global(module, words([&[(fortile_abi::NEST_VERSION as i64).into()], &addresses[..], &[0.into()]].concat()))
+}
+
+/// Has `leave` run before each jump out of the block.
+fn before_exits(block: &mut Block, inside: &std::collections::BTreeSet<hir::Label>, leave: &Block) {
+    for mut statement in std::mem::take(block) {
+        statement.blocks_mut().into_iter().for_each(|inner| before_exits(inner, inside, leave));
+        if matches!(statement.kind, StmtKind::Goto(label) if !inside.contains(&label)) {
+            block.extend(leave.iter().cloned());
+        }
+        block.push(statement);
+    }
+}
+
+/// `records` are what the function of that name gave.
+pub fn instrument(module: &mut hir::Module, regions: &[Region], records: &[Option<(Value, Value)>]) {
+    let captures = std::mem::take(&mut module.captures);
+    for (region, (fields, _)) in
+        regions.iter().zip(records).filter_map(|(region, record)| Some((region, record.as_ref()?)))
+    {
+        let (nest, span) = (&region.nest, region.nest.statement.span);
+        let capture = captures.iter().find(|capture| capture.0 == span && region.members.is_empty());
+        let record = record(module, fields, capture.and(nest.replay.as_ref()).map(|replay| &replay.source[..]));
+        let Some(function) = function_named(module, &region.function) else { continue };
+        let (mut before, mut after, known_vars) = (Code::new(span), Code::new(span), function.vars.len());
+
+        // The nests that were fused into it may have bounds that are set only after its start.
+        let counts =
+            region.survey.as_ref().and_then(|survey| survey.counts.clone()).filter(|_| region.members.is_empty());
+        let mut counts = counts.unwrap_or([0.0; 2].map(|zero| Expr::real(zero, Ty::F64)));
+        if nest.runner == Runner::EnclosingTeam {
+            let threads = before.query(function, "omp_get_num_threads").convert(Ty::F64);
+            counts = counts.map(|count| count.binary(Op::Div, threads.clone()));
+        }
+        after.call(None, "fortile_nest_end", vec![record.clone()]);
+        let leave = after.block.clone();
+        if let Some((_, [inputs, outputs])) = capture {
+            let (is_wanted, mut last) = (function.temporary("captures", Ty::I64), after.inner());
+            before.call(Some(is_wanted.clone()), "fortile_capture_inputs", vec![record]);
+            before.branch(is_wanted.load().is_nonzero(), inputs.clone(), Vec::new());
+            last.call(Some(is_wanted.clone()), "fortile_capture_outputs", Vec::new());
+            last.block.extend(outputs.iter().cloned());
+            last.call(None, "fortile_capture_end", Vec::new());
+            after.branch(is_wanted.load().is_nonzero(), last.block, Vec::new());
+        }
+        before.call(None, "fortile_nest_begin", counts.into());
+
+        with_code(&mut function.body, nest.span, &mut |block, stretch| {
+            let mut code = block[stretch.clone()].to_vec();
+            before_exits(&mut code, &jumps::labels(&block[stretch.clone()]), &leave);
+            block.splice(stretch, [&before.block[..], &code, &after.block].concat());
+        });
+        let added: Vec<_> = function.vars.iter().skip(known_vars).map(|entry| entry.0).collect();
+        function.body.iter_mut().for_each(|statement| give_to_team(statement, &added));
+    }
+    let start = words(vec![Expr::Function("fortile_profile_start".into())]);
+    add_global(module, Global { section: Some(".init_array"), ..start });
+}
+
+/// Makes new variables the own of each thread of the innermost team that uses them.
+fn give_to_team(statement: &mut Stmt, added: &[hir::VarId]) {
+    statement.blocks_mut().into_iter().flatten().for_each(|inner| give_to_team(inner, added));
+    if let StmtKind::Omp(construct) = &mut statement.kind
+        && (construct.is_outlined() || construct.leaf == Leaf::Taskloop)
+        && !added.is_empty()
+    {
+        let used = construct.captured().into_iter().filter_map(|place| place.as_var());
+        construct.locals.extend(used.filter(|var| added.contains(var)));
+    }
+}

@@ -1,0 +1,79 @@
+//! Follows each outermost nest through the optimiser by its place in the source, and then describes and times it.
+
+mod instrument;
+mod record;
+
+pub use instrument::instrument;
+pub use record::{Compilation, optimisation_record, records};
+
+use fortile_hir::{self as hir, Block, Stmt, StmtKind};
+use fortile_loops::Nest;
+use fortile_polyhedral::Survey;
+use fortile_semantics::Program;
+use fortile_source::Span;
+use std::ops::Range;
+
+pub struct Region<'a> {
+    nest: Nest<'a>,
+    /// The name of its function in the object file.
+    function: String,
+    survey: Option<Survey>,
+    /// The numbers of the later nests that were fused into it.
+    members: Vec<usize>,
+    is_fused_away: bool,
+}
+
+fn holds(whole: Span, part: Span) -> bool {
+    (whole.start..whole.end).contains(&part.start)
+}
+
+/// Calls `change` with the block that has a nest's code, and the stretch that it takes there.
+fn with_code<T>(block: &mut Block, span: Span, change: &mut impl FnMut(&mut Block, Range<usize>) -> T) -> Option<T> {
+    // A label before the nest is a way into it.
+    let starts = |statement: &Stmt| holds(span, statement.span) && !matches!(statement.kind, StmtKind::Label(_));
+    let Some(start) = block.iter().position(starts) else {
+        return block.iter_mut().flat_map(Stmt::blocks_mut).find_map(|inner| with_code(inner, span, change));
+    };
+    let last = block.iter().rposition(|statement| statement.any(|inner| holds(span, inner.span))).unwrap_or(start);
+    Some(change(block, start..last + 1))
+}
+
+fn function_named<'m>(module: &'m mut hir::Module, name: &str) -> Option<&'m mut hir::Function> {
+    module.functions.iter_mut().find(|function| function.name == name)
+}
+
+/// Looks at the nests before they are optimised.
+pub fn regions<'a>(program: &Program, nests: Vec<Nest<'a>>, module: &mut hir::Module) -> Vec<Region<'a>> {
+    let region = |nest: Nest<'a>| {
+        let function = program.symbols[nest.procedure.symbol].link_name.clone().unwrap_or_default();
+        let survey = function_named(module, &function).and_then(|function| {
+            let code = with_code(&mut function.body, nest.span, &mut |block, stretch| block[stretch].to_vec())?;
+            fortile_polyhedral::survey(function, &code)
+        });
+        Region { nest, function, survey, members: Vec::new(), is_fused_away: false }
+    };
+    nests.into_iter().map(region).collect()
+}
+
+/// Finds out which nests the optimiser has made one.
+pub fn note_fusions(regions: &mut [Region], module: &mut hir::Module) {
+    for number in 0..regions.len() {
+        let (region, later) = regions[number..].split_first_mut().expect("it is in range");
+        let Some(function) = function_named(module, &region.function).filter(|_| !region.is_fused_away) else {
+            continue;
+        };
+        with_code(&mut function.body, region.nest.span, &mut |block, stretch| {
+            let is_inside = |other: &Region| {
+                block[stretch.clone()].iter().any(|part| part.any(|inner| holds(other.nest.span, inner.span)))
+            };
+            for (other, number) in later
+                .iter_mut()
+                .zip(number + 1..)
+                .take_while(|entry| entry.0.function == region.function && is_inside(entry.0))
+            {
+                other.is_fused_away = true;
+                region.members.push(number);
+            }
+        });
+    }
+}

@@ -1,0 +1,124 @@
+//! The record of each region. `docs/profiling.md` lists its fields.
+
+use crate::{Region, holds};
+use fortile_loops::Runner;
+use fortile_polyhedral::{Change, Machine, NestReport, Outcome, Planned};
+use fortile_semantics::Program;
+use fortile_source::{Diagnostic, SourceMap, Span};
+use serde_json::{Value, json};
+
+pub struct Compilation<'a> {
+    pub program: &'a Program,
+    pub sources: &'a SourceMap,
+    pub machine: Machine,
+    pub reports: &'a [NestReport],
+    pub planned: &'a [Planned],
+    pub races: &'a [Diagnostic],
+    /// As `--offload-arch` lists them.
+    pub devices: String,
+    /// Where the optimisation record goes, if it is asked for.
+    pub record_file: String,
+}
+
+impl Region<'_> {
+    /// It outlasts any edit that leaves the nest in its place among those of its procedure.
+    fn key(&self, sources: &SourceMap) -> String {
+        let file = sources.position(self.nest.span).and_then(|at| at.path.file_name()).unwrap_or_default();
+        let name = format!("{}:{}:{}", file.display(), self.function, self.nest.index);
+        uuid::Uuid::new_v5(&uuid::Uuid::NAMESPACE_URL, name.as_bytes()).to_string()
+    }
+}
+
+impl Compilation<'_> {
+    fn line(&self, span: Span) -> usize {
+        self.sources.position(span).map_or(0, |at| at.line)
+    }
+
+    fn target(&self, runner: Runner) -> &str {
+        match runner {
+            Runner::OneThread => "serial",
+            Runner::Device if !self.devices.is_empty() => &self.devices,
+            _ => "cpu-parallel",
+        }
+    }
+
+    fn record(&self, number: usize, regions: &[Region]) -> (Value, Value) {
+        let (region, nest) = (&regions[number], &regions[number].nest);
+        let members = || [region].into_iter().chain(region.members.iter().map(|&member| &regions[member]));
+        let whole = nest.span.to(members().last().unwrap_or(region).nest.span);
+        let ends =
+            [whole.start, whole.end.saturating_sub(1)].map(|start| self.sources.position(Span { start, ..whole }));
+        let [lines, columns] = [ends.map(|at| at.map_or(0, |at| at.line)), ends.map(|at| at.map_or(0, |at| at.column))];
+        let file = ends[0].map(|at| at.path.to_string_lossy()).unwrap_or_default();
+        let (key, name) = (region.key(self.sources), &self.program.symbols[nest.procedure.symbol].name);
+
+        let reports = || self.reports.iter().filter(|report| holds(whole, report.span));
+        let planned = || self.planned.iter().filter(|planned| holds(whole, planned.span));
+        let changes = reports()
+            .flat_map(|report| if let Outcome::Transformed(changes) = &report.outcome { &changes[..] } else { &[] });
+        let changes: Vec<Change> = changes.cloned().collect();
+        let surveys: Option<Vec<_>> = members().map(|member| member.survey.as_ref()).collect();
+        let expected = surveys.map_or(json!({}), |surveys| {
+            json!({
+                "operations": surveys.iter().map(|survey| survey.operations).sum::<f64>(),
+                "bytes": surveys.iter().map(|survey| survey.bytes).sum::<f64>(),
+                "speed_up": fortile_polyhedral::predicted_speed_up(surveys[0], &changes, self.machine),
+            })
+        });
+        let mut outcomes: Vec<String> = reports().map(|report| report.outcome.to_string()).collect();
+        outcomes.dedup();
+        let (session, distance) = planned().find_map(|planned| planned.source.clone()).unwrap_or((String::new(), -1.0));
+        let if_modelled = |text: &str| if region.survey.is_some() { text.to_string() } else { String::new() };
+        let (loops, can_be_captured) =
+            (nest.maps + nest.fors + nest.whiles, nest.replay.is_some() && region.members.is_empty());
+        let fields = json!({
+            "record_version": fortile_abi::NEST_VERSION,
+            "file_name": file, "function_name": name, "directory": std::env::current_dir().unwrap_or_default().to_string_lossy(),
+            "line_begin": lines[0], "line_end": lines[1], "column_begin": columns[0], "column_end": columns[1],
+            "element_id": number, "element_type": "loop", "target_type": self.target(nest.runner),
+            "loopnest_index": nest.index, "region_uuid": key,
+            "num_loops": loops, "num_maps": nest.maps, "num_fors": nest.fors, "num_whiles": nest.whiles, "max_depth": nest.depth,
+            "is_perfectly_nested": nest.is_perfect, "is_perfectly_parallel": nest.maps == loops,
+            "is_elementwise": nest.is_perfect && nest.maps == loops && nest.has_unit_steps, "has_side_effects": nest.has_side_effects,
+            "source_loop_id": format!("{name}:{}", lines[0]),
+            "member_loops_json": json!(members().map(|member| format!("{name}:{}", self.line(member.nest.span))).collect::<Vec<_>>()).to_string(),
+            "scop_name": if_modelled(&format!("{}.{}", region.function, nest.index)),
+            "scop_file": if_modelled(&self.record_file), "features_file": if_modelled(&self.record_file), "opt_report_file": self.record_file,
+            "arg_capture_path": if can_be_captured { format!("{key}.f90") } else { String::new() },
+            "expected_performance_json": expected.to_string(),
+            "transfer_tuning_session_id": session, "vector_distance": distance,
+            "optimisations": outcomes.join("; "),
+        });
+
+        let report = |report: &NestReport| {
+            json!({
+                "line": self.line(report.span), "outcome": report.outcome.to_string(), "schedule": report.schedule,
+                "blamed_line": if let Outcome::Kept(_, blamed) = report.outcome { Some(self.line(blamed)) } else { None },
+            })
+        };
+        let plan = |plan: &Planned| json!({ "line": self.line(plan.span), "model": plan.model, "features": plan.features, "recipe": plan.tuning });
+        let race = |race: &Diagnostic| json!({ "line": self.line(race.span), "is_proven": race.severity != fortile_source::Severity::Remark, "message": race.message });
+        let details = json!({
+            "model": region.survey.as_ref().map(|survey| &survey.model),
+            "features": region.survey.as_ref().map(|survey| survey.features),
+            "outcomes": reports().map(report).collect::<Vec<_>>(),
+            "regions": planned().map(plan).collect::<Vec<_>>(),
+            "races": self.races.iter().filter(|race| holds(whole, race.span)).map(race).collect::<Vec<_>>(),
+        });
+        (fields, details)
+    }
+}
+
+/// For each region the fields that a trace has, and what only the optimisation record has. A fused nest has none.
+pub fn records(regions: &[Region], compilation: &Compilation) -> Vec<Option<(Value, Value)>> {
+    (0..regions.len())
+        .map(|number| (!regions[number].is_fused_away).then(|| compilation.record(number, regions)))
+        .collect()
+}
+
+pub fn optimisation_record(records: &[Option<(Value, Value)>]) -> String {
+    let nests = records.iter().flatten().map(|(fields, details)| {
+        Value::Object([fields, details].into_iter().filter_map(Value::as_object).flat_map(Clone::clone).collect())
+    });
+    format!("{:#}\n", json!({ "version": fortile_abi::NEST_VERSION, "nests": nests.collect::<Vec<_>>() }))
+}

@@ -1,0 +1,30 @@
+//! Saves the variables of a nest: for each dimension its lower bound and its extent, and then the elements.
+
+use crate::*;
+
+impl Lowering<'_> {
+    pub fn prepare_capture(&mut self, span: Span) {
+        let Some(lists) = self.options.captured.remove(&span) else { return };
+        let code = lists.map(|variables| self.nested(|this| variables.into_iter().for_each(|id| this.save(id))));
+        self.module.captures.push((span, code));
+    }
+
+    fn save(&mut self, id: SymbolId) {
+        let binding = self.binding(id);
+        let (data, exists) =
+            (binding.data(), if let Binding::Indirect(slot) = &binding { slot.is_set() } else { true.into() });
+        let bounds =
+            data.bounds().into_iter().flat_map(|(lower, extent)| [lower, exists.clone().select(extent, 0.into())]);
+        let table = self.table("bounds", bounds.collect());
+        self.run("fortile_capture_write", [table, (16 * data.rank() as i64).into()]);
+        let write = |this: &mut Self| {
+            let source = Array::of(data.clone());
+            let packed = if data.rank() > 0 { this.flattened(&source) } else { this.materialise(&source) };
+            this.run("fortile_capture_write", [packed.address(), packed.bytes()]);
+        };
+        self.branch(exists, write, |this| {
+            let nothing = this.constant_bytes(vec![0; 16]);
+            this.run("fortile_capture_write", [nothing, if data.rank() > 0 { 0.into() } else { data.size.clone() }]);
+        });
+    }
+}
