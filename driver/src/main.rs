@@ -12,7 +12,6 @@ mod order;
 mod output;
 mod pipeline;
 mod report;
-mod spelling;
 mod tune;
 
 use arguments::Arguments;

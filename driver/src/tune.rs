@@ -38,10 +38,10 @@ struct Replay<'a> {
 
 /// The ones most likely to matter come first, since the budget may end the search.
 fn candidates() -> Vec<Tuning> {
-    let sizes = [(0, -1), (0, 1), (-1, 0), (1, 0), (0, -2), (0, 2), (-2, 0), (2, 0), (1, 1), (-1, -1)];
+    let sizes = [(0, 2), (0, -2), (0, 1), (0, -1), (1, 0), (-1, 0), (2, 0), (-2, 0), (2, 2), (-1, -1)];
     let sizes = sizes.map(|(l1_shift, l2_shift)| Tuning { l1_shift, l2_shift, ..Tuning::default() });
     let omissions = Strategy::ALL.map(|strategy| vec![strategy]).into_iter().chain([Strategy::ALL.into()]);
-    omissions.map(|without| Tuning { without, ..Tuning::default() }).chain(sizes).collect()
+    sizes.into_iter().chain(omissions.map(|without| Tuning { without, ..Tuning::default() })).collect()
 }
 
 fn output_of(command: &mut Command) -> Result<String, String> {
@@ -71,9 +71,11 @@ impl Replay<'_> {
     }
 
     /// Fails if an output is not the one that was captured.
-    fn seconds(&self, program: &Path) -> Result<f64, String> {
+    fn seconds(&self, program: &Path, to_beat: f64) -> Result<f64, String> {
         let time = |files: &[PathBuf; 2]| {
-            output_of(Command::new(program).args(files))?.parse::<f64>().map_err(|error| error.to_string())
+            output_of(Command::new(program).args(files).arg(format!("{:e}", 2.0 * to_beat)))?
+                .parse::<f64>()
+                .map_err(|error| error.to_string())
         };
         self.runs.iter().map(time).sum()
     }
@@ -89,7 +91,7 @@ impl Replay<'_> {
         if regions.is_empty() {
             return Err("the loop optimiser has no choice to make here".into());
         }
-        let mut default_seconds = self.seconds(&usual)?;
+        let mut default_seconds = self.seconds(&usual, 1e9)?;
         let entries = |recipe: &Tuning, default_seconds, tuned_seconds| -> Vec<Entry> {
             let entry = |&features| Entry {
                 features,
@@ -113,11 +115,11 @@ impl Replay<'_> {
             let wins = |seconds: f64, usual: f64| {
                 seconds * LEAST_GAIN < usual && best.as_ref().is_none_or(|best| seconds < best.1)
             };
-            match self.seconds(&program) {
+            match self.seconds(&program, default_seconds) {
                 Err(why) => bar.suspend(|| eprintln!("{name}: rejected {}: {why}", serde_json::json!(candidate))),
                 Ok(first) if wins(first, default_seconds) => {
-                    default_seconds = default_seconds.min(self.seconds(&usual)?);
-                    let seconds = first.max(self.seconds(&program)?);
+                    default_seconds = default_seconds.min(self.seconds(&usual, default_seconds)?);
+                    let seconds = first.max(self.seconds(&program, default_seconds)?);
                     best = if wins(seconds, default_seconds) { Some((candidate, seconds)) } else { best };
                 }
                 Ok(_) => {}

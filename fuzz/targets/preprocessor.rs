@@ -8,7 +8,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for form in [Form::Free, Form::Fixed] {
         let mut sources = SourceMap::default();
         let file = sources.add("input", bytes);
-        let options = ScanOptions { form, preprocess: true, openmp: true, ..ScanOptions::default() };
+        let options =
+            ScanOptions { form, fixed_line_length: 72, preprocess: true, openmp: true, ..ScanOptions::default() };
         prescan(&mut sources, file, &options)
             .1
             .iter()

@@ -11,7 +11,8 @@ pub struct Replay {
     /// The variables that are saved before the nest, and after it, in this order.
     pub inputs: Vec<SymbolId>,
     pub outputs: Vec<SymbolId>,
-    /// It takes the two files as arguments, and prints the best time of a few runs, or fails if an output differs.
+    /// Its arguments are the two files, and the seconds past which one run is enough. It prints the best time of a few
+    /// runs, or fails if an output differs.
     pub source: String,
 }
 
@@ -182,14 +183,15 @@ fn driver_text(program: &Program, inputs: &[SymbolId], outputs: &[SymbolId]) -> 
     }
     format!(
         "program replay\n{declarations}character(4096) :: path\ncharacter(8) :: magic\ninteger(8) :: start, finish, rate\n\
-         integer :: run\nreal(8) :: best = huge(1d0), total = 0\n\
+         integer :: run\nreal(8) :: best = huge(1d0), total = 0, hopeless\n\
+         call get_command_argument(3, path)\nread (path, *) hopeless\n\
          do run = 1, 2\ncall get_command_argument(run, path)\n\
          open (9 + run, file=path, access='stream', status='old', action='read')\nread (9 + run) magic\n\
          if (magic /= '{MAGIC}') error stop 'this is not a capture in version 1 of the format'\nend do\n\
          do run = 1, 100\nread (10, pos=9)\n{load}\
          call system_clock(start, rate)\ncall nest$({})\ncall system_clock(finish)\n\
          best = min(best, real(finish - start, 8) / rate)\ntotal = total + real(finish - start, 8) / rate\n\
-         if (run >= 3 .and. total > 0.1d0) exit\nend do\n{compare}print '(es14.6)', best\nend program\n\n",
+         if (run >= 3 .and. total > 0.1d0 .or. best > hopeless + 0.01d0) exit\nend do\n{compare}print '(es14.6)', best\nend program\n\n",
         arguments.join(", ")
     )
 }

@@ -41,7 +41,12 @@ fn units(statements: &[Statement], is_module_file: bool) -> (Vec<Unit>, Vec<Diag
                 }
             }
         };
-        units.extend(crate::entries::split(builder.unit(heading)));
+        let mut unit = builder.unit(heading);
+        if unit.heading.kind == UnitKind::Program && unit.heading.name.text.is_empty() {
+            // What belongs to the whole program must not seem to be part of its first statement.
+            unit.heading.name.span = statements[builder.position - 1].text.whole_span();
+        }
+        units.extend(crate::entries::split(unit));
     }
     (units, builder.diagnostics)
 }

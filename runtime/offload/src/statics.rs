@@ -90,8 +90,8 @@ impl Statics {
                 (SlotKind::Unit, _) => Ok(address(self, unsafe { *(slot.host as *const &Unit) })),
                 (_, None) => Ok(slot.host),
                 (SlotKind::Constant, _) if old != 0 => Ok(old),
-                // SAFETY: the slot describes a constant of the program.
                 (SlotKind::Constant, _) => {
+                    // SAFETY: the slot describes a constant of the program.
                     copy_of(self.device, slot, unsafe { host_bytes(slot.host..slot.host + slot.bytes) })
                 }
                 (_, Some(present)) => Ok(present.find(slot.host..slot.host + slot.bytes.max(1)).unwrap_or(0)),

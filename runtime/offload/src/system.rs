@@ -101,8 +101,8 @@ static SYSTEM: LazyLock<System> = LazyLock::new(|| {
         // Were one file's regions to run on the host, they would miss the data that the others keep on the device.
         let found = match units().find(|unit| !unit.kinds.contains(kind)) {
             _ if wanted.is_some_and(|wanted| wanted != name) => continue,
-            // SAFETY: a unit's file is a constant string.
             Some(unit) => {
+                // SAFETY: a unit's file is a constant string.
                 Err(format!("{} was compiled without --offload-arch={architecture}", unsafe { text(unit.file) }))
             }
             None if units().next().is_none() => Err("no file was compiled with --offload-arch".into()),

@@ -109,5 +109,5 @@ pub fn generate(module: OperationRef, capability: u32, output: Output) -> Result
     }
     // Unoptimised, every variable would lie in the GPU's slowest memory.
     unit.verify().and_then(|()| unit.optimise(3)).map_err(internal)?;
-    Ok(unit.write(output).map_err(internal)?)
+    unit.write(output).map_err(internal)
 }

@@ -53,7 +53,7 @@ impl<'a> Lowering<'a> {
                 single.and(single_range).select(4.into(), double.and(double_range).select(8.into(), failure))
             }
             other => {
-                self.refuse(expr.span, &format!("'{}' of arguments that are not constant", other.name()));
+                self.refuse(expr.span, format!("'{}' of arguments that are not constant", other.name()));
                 return Value::Plain(Expr::number(0, stored(expr.ty)));
             }
         };

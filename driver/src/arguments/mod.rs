@@ -1,14 +1,16 @@
 //! The command line, spelled as flang spells it.
 
+mod reading;
+mod settings;
+mod spelling;
+
 use crate::devices::Architecture;
-use crate::{messages, spelling};
-use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser};
-use fortile_mlir::{Output, Target};
-use fortile_source::{Diagnostic, SourceMap};
+use crate::messages;
+use clap::Parser;
+use fortile_mlir::Target;
+use fortile_source::Diagnostic;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::path::PathBuf;
 
 /// The bits of `fenv.h`.
 const EXCEPTIONS: [(&str, i64); 6] =
@@ -286,184 +288,4 @@ pub enum LinkItem {
     /// By its place in `files`.
     File(usize),
     Words(Vec<OsString>),
-}
-
-/// Puts the values of several options, listed one option after another, in the order of the command line.
-fn as_given<T>(matches: &clap::ArgMatches, options: &[&str], values: impl Iterator<Item = T>) -> Vec<T> {
-    let positions = options.iter().flat_map(|id| matches.indices_of(id).into_iter().flatten());
-    positions.zip(values).collect::<std::collections::BTreeMap<_, _>>().into_values().collect()
-}
-
-impl Arguments {
-    /// The error is the status to exit with, once the message is shown.
-    pub fn read() -> Result<Arguments, ExitCode> {
-        let words = spelling::with_response_files(std::env::args_os().collect(), 0).map_err(|error| {
-            eprint!("{}", error.render(&SourceMap::default(), false));
-            ExitCode::FAILURE
-        })?;
-        Self::from_words(words).map_err(|mut error| {
-            error.remove(clap::error::ContextKind::Suggested);
-            error.remove(clap::error::ContextKind::Usage);
-            let text = spelling::as_typed(&error.to_string());
-            if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
-                print!("{text}");
-                return ExitCode::SUCCESS;
-            }
-            eprint!("fortile: {text}");
-            ExitCode::FAILURE
-        })
-    }
-
-    pub fn from_words(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Arguments, clap::Error> {
-        let mut words: Vec<OsString> = words.into_iter().map(Into::into).collect();
-        let mut warnings = Vec::new();
-        let flags: Vec<_> =
-            words.iter().filter_map(|word| word.to_str()).filter(|word| word.starts_with('-')).collect();
-        let flags = flags.join(" ");
-        words.retain(|word| spelling::ignored(word).map(|warning| warnings.push(warning)).is_none());
-        let matches = Self::command().try_get_matches_from(words.into_iter().map(spelling::respelled))?;
-        let mut arguments = <Self as clap::FromArgMatches>::from_arg_matches(&matches)?;
-        let define = |text: &String| {
-            text.split_once('=')
-                .map_or((text.clone(), Some("1".into())), |(name, value)| (name.into(), Some(value.into())))
-        };
-
-        let changes =
-            arguments.defined.iter().map(define).chain(arguments.undefined.iter().map(|name| (name.clone(), None)));
-        arguments.macros = as_given(&matches, &["defined", "undefined"], changes);
-        let joined = |start: &str, value: &OsString| {
-            LinkItem::Words(vec![[OsString::from(start), value.clone()].into_iter().collect()])
-        };
-        let items = (0..arguments.files.len())
-            .map(LinkItem::File)
-            .chain(arguments.libraries.iter().map(|name| joined("-l", name)))
-            .chain(arguments.linker_options.iter().map(|options| joined("-Wl,", options)))
-            .chain(arguments.linker_words.iter().map(|word| LinkItem::Words(vec!["-Xlinker".into(), word.clone()])));
-        arguments.link_line = as_given(&matches, &["files", "libraries", "linker_options", "linker_words"], items);
-        let unchecked =
-            arguments.fcheck.iter().filter(|kind| !["all", "bounds", "no-array-temps"].contains(&kind.as_str()));
-        warnings.extend(unchecked.map(|kind| spelling::has_no_effect(&format!("-fcheck={kind}"))));
-        if arguments.traps() != 0 && arguments.level != "0" {
-            let warning = spelling::has_no_effect(&format!("-O{}", arguments.level));
-            warnings.push(
-                warning.with_help("optimised code could trap where the program does not, so -ffpe-trap turns it off"),
-            );
-        }
-        let tunings =
-            arguments.fschedule_db.as_deref().map_or(Ok(Vec::new()), crate::database::read).unwrap_or_else(|error| {
-                warnings.push(
-                    Diagnostic::warning(error.span, error.message).with_help("the cost model chooses every recipe"),
-                );
-                Vec::new()
-            });
-        Ok(Arguments { flags, warnings, tunings, ..arguments })
-    }
-
-    /// The floating-point exceptions that stop the program.
-    pub fn traps(&self) -> i64 {
-        EXCEPTIONS
-            .iter()
-            .filter(|exception| self.ffpe_trap.iter().any(|name| name == exception.0))
-            .map(|exception| exception.1)
-            .sum()
-    }
-
-    pub fn reports_missed(&self, pass: &str) -> bool {
-        self.report_missed.iter().any(|asked| asked == pass)
-    }
-
-    pub fn checks_bounds(&self) -> bool {
-        self.fbounds_check || self.fcheck.iter().any(|kind| kind == "all" || kind == "bounds")
-    }
-
-    pub fn target(&self) -> Target {
-        self.mtune.iter().fold(self.march.target.clone(), |target, tuning| target.tuned_for(&tuning.target))
-    }
-
-    pub fn contracts(&self) -> bool {
-        self.ffp_contract != "off"
-    }
-
-    pub fn concurrency(&self) -> fortile_semantics::Concurrency {
-        match self.fdo_concurrent_to_openmp.as_str() {
-            "host" => fortile_semantics::Concurrency::Host,
-            "device" => fortile_semantics::Concurrency::Device,
-            _ => fortile_semantics::Concurrency::Serial,
-        }
-    }
-
-    pub fn level(&self) -> u8 {
-        if self.traps() == 0 { self.level.parse().unwrap_or(3) } else { 0 }
-    }
-
-    pub fn optimises_loops(&self) -> bool {
-        self.level() >= 2 && !self.fno_polyhedral
-    }
-
-    pub fn fast_math(&self) -> bool {
-        self.ffast_math || self.level == "fast"
-    }
-
-    /// The version of OpenMP times ten, if it is on.
-    pub fn openmp(&self) -> Option<u32> {
-        self.fopenmp_version.parse().ok().filter(|_| self.fopenmp)
-    }
-
-    pub fn device_kinds(&self) -> fortile_abi::Kinds {
-        self.offload_arch.iter().map(|architecture| architecture.kind()).collect()
-    }
-
-    pub fn device_traits(&self) -> Vec<&'static str> {
-        let all = self.offload_arch.iter().flat_map(|architecture| architecture.traits()).copied();
-        all.filter(|own| self.offload_arch.iter().all(|other| other.traits().contains(own))).collect()
-    }
-
-    /// Of the PTX, which the driver compiles for any later GPU too.
-    pub fn capability(&self) -> Option<u32> {
-        self.offload_arch.iter().filter_map(|architecture| architecture.capability()).min()
-    }
-
-    /// What each source is compiled to, if anything.
-    pub fn product(&self) -> Option<Output> {
-        let asked = [
-            (self.emit_mlir, Output::Mlir),
-            (self.emit_llvm, Output::LlvmIr),
-            (self.assembly, Output::Assembly),
-            (true, Output::Object),
-        ];
-        asked
-            .into_iter()
-            .find(|choice| choice.0)
-            .map(|choice| choice.1)
-            .filter(|_| !self.fsyntax_only && !self.preprocess_only)
-    }
-
-    pub fn links(&self) -> bool {
-        self.product() == Some(Output::Object) && !self.compile_only
-    }
-
-    /// Where the product of `source` goes when nothing is linked; nowhere means standard output.
-    pub fn destination(&self, source: &Path) -> Option<PathBuf> {
-        let extension = self.product().map(|product| match product {
-            Output::Mlir => "mlir",
-            Output::LlvmIr => "ll",
-            Output::Assembly if self.offload_device_only => self.capability().map_or("spv", |_| "ptx"),
-            Output::Assembly => "s",
-            Output::Object => "o",
-        });
-        let beside = || Some(Path::new(source.file_name()?).with_extension(extension?));
-        self.output.clone().or_else(beside).filter(|path| path != Path::new("-"))
-    }
-
-    /// Of the optimisation record of `source`.
-    pub fn record_file(&self, source: &Path) -> Option<PathBuf> {
-        let beside = || source.file_name().unwrap_or_default().into();
-        let object: PathBuf = self.destination(source).filter(|_| !self.links()).unwrap_or_else(beside);
-        self.fsave_optimization_record.then(|| object.with_extension("opt.json"))
-    }
-
-    /// Zero leaves the number to rayon.
-    pub fn jobs(&self) -> usize {
-        usize::from(self.files.len() <= 1)
-    }
 }

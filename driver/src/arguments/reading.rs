@@ -1,0 +1,79 @@
+//! Reads the command line, and warns of the flags that have no effect.
+
+use super::*;
+use clap::CommandFactory;
+use clap::error::ErrorKind;
+use fortile_source::SourceMap;
+use std::process::ExitCode;
+
+/// Puts the values of several options, listed one option after another, in the order of the command line.
+fn as_given<T>(matches: &clap::ArgMatches, options: &[&str], values: impl Iterator<Item = T>) -> Vec<T> {
+    let positions = options.iter().flat_map(|id| matches.indices_of(id).into_iter().flatten());
+    positions.zip(values).collect::<std::collections::BTreeMap<_, _>>().into_values().collect()
+}
+
+impl Arguments {
+    /// The error is the status to exit with, once the message is shown.
+    pub fn read() -> Result<Arguments, ExitCode> {
+        let words = spelling::with_response_files(std::env::args_os().collect(), 0).map_err(|error| {
+            eprint!("{}", error.render(&SourceMap::default(), false));
+            ExitCode::FAILURE
+        })?;
+        Self::from_words(words).map_err(|mut error| {
+            error.remove(clap::error::ContextKind::Suggested);
+            error.remove(clap::error::ContextKind::Usage);
+            let text = spelling::as_typed(&error.to_string());
+            if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
+                print!("{text}");
+                return ExitCode::SUCCESS;
+            }
+            eprint!("fortile: {text}");
+            ExitCode::FAILURE
+        })
+    }
+
+    pub fn from_words(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Arguments, clap::Error> {
+        let mut words: Vec<OsString> = words.into_iter().map(Into::into).collect();
+        let mut warnings = Vec::new();
+        let flags: Vec<_> =
+            words.iter().filter_map(|word| word.to_str()).filter(|word| word.starts_with('-')).collect();
+        let flags = flags.join(" ");
+        words.retain(|word| spelling::ignored(word).map(|warning| warnings.push(warning)).is_none());
+        let matches = Self::command().try_get_matches_from(words.into_iter().map(spelling::respelled))?;
+        let mut arguments = <Self as clap::FromArgMatches>::from_arg_matches(&matches)?;
+        let define = |text: &String| {
+            text.split_once('=')
+                .map_or((text.clone(), Some("1".into())), |(name, value)| (name.into(), Some(value.into())))
+        };
+
+        let changes =
+            arguments.defined.iter().map(define).chain(arguments.undefined.iter().map(|name| (name.clone(), None)));
+        arguments.macros = as_given(&matches, &["defined", "undefined"], changes);
+        let joined = |start: &str, value: &OsString| {
+            LinkItem::Words(vec![[OsString::from(start), value.clone()].into_iter().collect()])
+        };
+        let items = (0..arguments.files.len())
+            .map(LinkItem::File)
+            .chain(arguments.libraries.iter().map(|name| joined("-l", name)))
+            .chain(arguments.linker_options.iter().map(|options| joined("-Wl,", options)))
+            .chain(arguments.linker_words.iter().map(|word| LinkItem::Words(vec!["-Xlinker".into(), word.clone()])));
+        arguments.link_line = as_given(&matches, &["files", "libraries", "linker_options", "linker_words"], items);
+        let unchecked =
+            arguments.fcheck.iter().filter(|kind| !["all", "bounds", "no-array-temps"].contains(&kind.as_str()));
+        warnings.extend(unchecked.map(|kind| spelling::has_no_effect(&format!("-fcheck={kind}"))));
+        if arguments.traps() != 0 && arguments.level != "0" {
+            let warning = spelling::has_no_effect(&format!("-O{}", arguments.level));
+            warnings.push(
+                warning.with_help("optimised code could trap where the program does not, so -ffpe-trap turns it off"),
+            );
+        }
+        let tunings =
+            arguments.fschedule_db.as_deref().map_or(Ok(Vec::new()), crate::database::read).unwrap_or_else(|error| {
+                warnings.push(
+                    Diagnostic::warning(error.span, error.message).with_help("the cost model chooses every recipe"),
+                );
+                Vec::new()
+            });
+        Ok(Arguments { flags, warnings, tunings, ..arguments })
+    }
+}

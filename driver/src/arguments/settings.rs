@@ -1,0 +1,115 @@
+//! What the flags mean together.
+
+use super::*;
+use fortile_mlir::Output;
+use std::path::Path;
+
+impl Arguments {
+    /// The floating-point exceptions that stop the program.
+    pub fn traps(&self) -> i64 {
+        EXCEPTIONS
+            .iter()
+            .filter(|exception| self.ffpe_trap.iter().any(|name| name == exception.0))
+            .map(|exception| exception.1)
+            .sum()
+    }
+
+    pub fn reports_missed(&self, pass: &str) -> bool {
+        self.report_missed.iter().any(|asked| asked == pass)
+    }
+
+    pub fn checks_bounds(&self) -> bool {
+        self.fbounds_check || self.fcheck.iter().any(|kind| kind == "all" || kind == "bounds")
+    }
+
+    pub fn target(&self) -> Target {
+        self.mtune.iter().fold(self.march.target.clone(), |target, tuning| target.tuned_for(&tuning.target))
+    }
+
+    pub fn contracts(&self) -> bool {
+        self.ffp_contract != "off"
+    }
+
+    pub fn concurrency(&self) -> fortile_semantics::Concurrency {
+        match self.fdo_concurrent_to_openmp.as_str() {
+            "host" => fortile_semantics::Concurrency::Host,
+            "device" => fortile_semantics::Concurrency::Device,
+            _ => fortile_semantics::Concurrency::Serial,
+        }
+    }
+
+    pub fn level(&self) -> u8 {
+        if self.traps() == 0 { self.level.parse().unwrap_or(3) } else { 0 }
+    }
+
+    pub fn optimises_loops(&self) -> bool {
+        self.level() >= 2 && !self.fno_polyhedral
+    }
+
+    pub fn fast_math(&self) -> bool {
+        self.ffast_math || self.level == "fast"
+    }
+
+    /// The version of OpenMP times ten, if it is on.
+    pub fn openmp(&self) -> Option<u32> {
+        self.fopenmp_version.parse().ok().filter(|_| self.fopenmp)
+    }
+
+    pub fn device_kinds(&self) -> fortile_abi::Kinds {
+        self.offload_arch.iter().map(|architecture| architecture.kind()).collect()
+    }
+
+    pub fn device_traits(&self) -> Vec<&'static str> {
+        let all = self.offload_arch.iter().flat_map(|architecture| architecture.traits()).copied();
+        all.filter(|own| self.offload_arch.iter().all(|other| other.traits().contains(own))).collect()
+    }
+
+    /// Of the PTX, which the driver compiles for any later GPU too.
+    pub fn capability(&self) -> Option<u32> {
+        self.offload_arch.iter().filter_map(|architecture| architecture.capability()).min()
+    }
+
+    /// What each source is compiled to, if anything.
+    pub fn product(&self) -> Option<Output> {
+        let asked = [
+            (self.emit_mlir, Output::Mlir),
+            (self.emit_llvm, Output::LlvmIr),
+            (self.assembly, Output::Assembly),
+            (true, Output::Object),
+        ];
+        asked
+            .into_iter()
+            .find(|choice| choice.0)
+            .map(|choice| choice.1)
+            .filter(|_| !self.fsyntax_only && !self.preprocess_only)
+    }
+
+    pub fn links(&self) -> bool {
+        self.product() == Some(Output::Object) && !self.compile_only
+    }
+
+    /// Where the product of `source` goes when nothing is linked; nowhere means standard output.
+    pub fn destination(&self, source: &Path) -> Option<PathBuf> {
+        let extension = self.product().map(|product| match product {
+            Output::Mlir => "mlir",
+            Output::LlvmIr => "ll",
+            Output::Assembly if self.offload_device_only => self.capability().map_or("spv", |_| "ptx"),
+            Output::Assembly => "s",
+            Output::Object => "o",
+        });
+        let beside = || Some(Path::new(source.file_name()?).with_extension(extension?));
+        self.output.clone().or_else(beside).filter(|path| path != Path::new("-"))
+    }
+
+    /// Of the optimisation record of `source`.
+    pub fn record_file(&self, source: &Path) -> Option<PathBuf> {
+        let beside = || source.file_name().unwrap_or_default().into();
+        let object: PathBuf = self.destination(source).filter(|_| !self.links()).unwrap_or_else(beside);
+        self.fsave_optimization_record.then(|| object.with_extension("opt.json"))
+    }
+
+    /// Zero leaves the number to rayon.
+    pub fn jobs(&self) -> usize {
+        usize::from(self.files.len() <= 1)
+    }
+}
