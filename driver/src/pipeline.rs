@@ -252,7 +252,7 @@ impl<'a> Job<'a> {
         self.dump(arguments.fdebug_dump_hir, || module.to_string());
         self.verify(&module)?;
         let Some(product) = arguments.product() else { return Some(None) };
-        self.checked(fortile_mlir::compile(&module, &self.sources, &self.emitter_options(), product))
+        self.generated(fortile_mlir::compile(&module, &self.sources, &self.emitter_options(), product)).map(Some)
     }
 
     fn emitter_options(&self) -> fortile_mlir::Options {
@@ -268,7 +268,15 @@ impl<'a> Job<'a> {
     }
 
     fn compile_for(&mut self, gpu: Gpu, module: &hir::Module, product: Output) -> Option<Vec<u8>> {
-        self.checked(fortile_mlir::compile_for_gpu(module, &self.sources, &self.emitter_options(), gpu, product))?
+        let options = fortile_mlir::Options { has_lines: false, ..self.emitter_options() };
+        self.generated(fortile_mlir::compile_for_gpu(module, &self.sources, &options, gpu, product))
+    }
+
+    /// LLVM's verifier may reject a module and tell only standard error.
+    fn generated(&mut self, outcome: (Option<Vec<u8>>, Vec<Diagnostic>)) -> Option<Vec<u8>> {
+        let bytes = self.checked(outcome)?;
+        self.diagnostics.extend(bytes.is_none().then(|| problem("internal error: no code was generated")));
+        bytes
     }
 
     fn verify(&mut self, module: &hir::Module) -> Option<()> {

@@ -13,6 +13,9 @@ program debugged
   do i = 1, 8
     call count_one(counter)
   end do
+  !$omp target map(tofrom: counter)
+  counter = abs(counter)
+  !$omp end target
   print '(i0)', counter
 end program
 

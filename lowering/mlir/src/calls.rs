@@ -66,13 +66,14 @@ impl<'c> Emitter<'c, '_> {
             .extend(NEVER_RETURN.contains(&name).then(|| ("passthrough", self.parsed(r#"["noreturn", "cold"]"#))));
         let is_kernel = self.frame.function.is_some_and(|function| function.is_kernel && function.name == name);
         attributes.extend(is_kernel.then(|| self.kernel_marker()));
+        let is_defined = melior::ir::RegionLike::first_block(&body).is_some();
         let own = self.frame.function.filter(|function| function.name == name);
         if own.is_some_and(|function| function.is_strict && !self.is_for_gpu) {
             attributes.extend([("optimize_none", self.unit()), ("no_inline", self.unit())]);
         }
         self.at(self.top_level, |this| {
             // A function that is only declared must not claim the debugging scope of its caller.
-            if own.is_none() && this.subprogram.is_some() {
+            if !is_defined && this.options.has_lines {
                 this.location = Location::unknown(this.context);
             }
             this.append(this.start("llvm.func", &[], &attributes).add_regions([body]))
