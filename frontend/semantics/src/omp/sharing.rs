@@ -40,7 +40,10 @@ fn is_scratch(construct: &Construct, id: SymbolId) -> bool {
         return !mentions(only) && is_scratch(inner, id);
     }
     let loops = construct.loops();
-    let Some((_, body)) = loops.last() else { return false };
+    let Some(&(_, mut body)) = loops.last() else { return false };
+    while let [Stmt { kind: StmtKind::Do(_, inner), .. }] = body {
+        body = inner;
+    }
     let (mut users, mut is_plain) = (Vec::new(), true);
     construct.body.iter().for_each(|statement| {
         statement.walk(&mut |inner| {
