@@ -175,7 +175,7 @@ impl<'a> Job<'a> {
         self.checked(((), [races, unset].concat()))
     }
 
-    /// Writes the optimisation record and adds the profiling code, as far as they are asked for.
+    /// Writes the optimisation record and adds the profiling code, if either is asked for.
     fn follow_nests(
         &mut self,
         module: &mut hir::Module,
@@ -185,6 +185,9 @@ impl<'a> Job<'a> {
         planned: &[Planned],
     ) -> Option<()> {
         let (arguments, record_file) = (self.arguments, self.arguments.record_file(Path::new(source)));
+        if !arguments.fprofile_loops && record_file.is_none() {
+            return Some(());
+        }
         fortile_profile::note_fusions(regions, module);
         let compilation = fortile_profile::Compilation {
             program,

@@ -205,6 +205,10 @@ pub fn map_flags(word: &str) -> Map {
 }
 
 impl Global {
+    pub fn of_words(name: String, words: Vec<Expr>) -> Global {
+        Global { name, size: 8 * words.len() as u64, alignment: 8, words, ..Global::default() }
+    }
+
     pub fn constant(name: String, image: Vec<u8>) -> Global {
         Global { name, size: image.len() as u64, alignment: 8, image, is_constant: true, ..Global::default() }
     }

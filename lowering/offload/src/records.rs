@@ -31,18 +31,14 @@ pub fn bytes(module: &mut Module, image: &[u8]) -> Expr {
     Expr::Global(module.globals.alloc(Global::constant(name, [image, b"\0"].concat())))
 }
 
-fn with_words(name: String, words: Vec<Expr>) -> Global {
-    Global { name, size: 8 * words.len() as u64, alignment: 8, words, ..Global::default() }
-}
-
 fn fill(module: &mut Module, record: GlobalId, words: Vec<Expr>) {
-    module.globals[record] = with_words(module.globals[record].name.clone(), words);
+    module.globals[record] = Global::of_words(module.globals[record].name.clone(), words);
 }
 
 impl Unit {
     pub(crate) fn new(module: &mut Module, file: &str, kinds: Kinds, shares_memory: bool) -> Unit {
         let record = module.globals.alloc(Global { name: ".unit".into(), ..Global::default() });
-        let pointer = with_words(".unit.pointer".into(), vec![Expr::Global(record)]);
+        let pointer = Global::of_words(".unit.pointer".into(), vec![Expr::Global(record)]);
         module.globals.alloc(Global { section: Some(fortile_abi::UNITS_SECTION), ..pointer });
         let (file, statics) = (bytes(module, file.as_bytes()), [0, 0, 0].map(Expr::from));
         Unit { record, file, kinds, shares_memory, needs: Needs::empty(), statics }
@@ -67,7 +63,7 @@ impl Unit {
             fill(module, region.record, words);
         }
         for exported in procedures.functions.iter().filter(|function| function.is_exported) {
-            let pointer = with_words(procedures::unit_symbol(&exported.name), vec![unit.clone()]);
+            let pointer = Global::of_words(procedures::unit_symbol(&exported.name), vec![unit.clone()]);
             module.globals.alloc(Global { linkage: Linkage::Exported, ..pointer });
         }
         let mut words = Vec::new();
@@ -86,7 +82,7 @@ impl Unit {
             ]);
         }
         statics.for_cpu.into_iter().for_each(|table| module.globals[table].size = 8 * statics.slots.len() as u64);
-        let slots = Expr::Global(module.globals.alloc(with_words(".unit.slots".into(), words)));
+        let slots = Expr::Global(module.globals.alloc(Global::of_words(".unit.slots".into(), words)));
         self.statics = [slots, number(statics.slots.len()), statics.for_cpu.map_or(0.into(), Expr::Global)];
     }
 

@@ -10,10 +10,6 @@ fn add_global(module: &mut hir::Module, global: Global) -> Expr {
     Expr::Global(module.globals.alloc(Global { name: format!(".nest.{}", module.globals.len()), ..global }))
 }
 
-fn words(words: Vec<Expr>) -> Global {
-    Global { size: 8 * words.len() as u64, alignment: 8, words, ..Global::default() }
-}
-
 /// Word by word as `fortile_abi::Nest` declares it.
 fn record(module: &mut hir::Module, fields: &Value, replay: Option<&str>) -> Expr {
     let text = |key: &str| fields[key].as_str().unwrap_or_default();
@@ -24,7 +20,13 @@ fn record(module: &mut hir::Module, fields: &Value, replay: Option<&str>) -> Exp
     let mut string =
         |text: String| add_global(module, Global::constant(String::new(), [text.as_bytes(), b"\0"].concat()));
     let addresses = strings.map(|text| text.map_or(0.into(), &mut string));
-    add_global(module, words([&[(fortile_abi::NEST_VERSION as i64).into()], &addresses[..], &[0.into()]].concat()))
+    add_global(
+        module,
+        Global::of_words(
+            String::new(),
+            [&[(fortile_abi::NEST_VERSION as i64).into()], &addresses[..], &[0.into()]].concat(),
+        ),
+    )
 }
 
 /// Has `leave` run before each jump out of the block.
@@ -79,7 +81,7 @@ pub fn instrument(module: &mut hir::Module, regions: &[Region], records: &[Optio
         let added: Vec<_> = function.vars.iter().skip(known_vars).map(|entry| entry.0).collect();
         function.body.iter_mut().for_each(|statement| give_to_team(statement, &added));
     }
-    let start = words(vec![Expr::Function("fortile_profile_start".into())]);
+    let start = Global::of_words(String::new(), vec![Expr::Function("fortile_profile_start".into())]);
     add_global(module, Global { section: Some(".init_array"), ..start });
 }
 

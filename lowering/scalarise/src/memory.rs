@@ -173,14 +173,8 @@ impl Lowering<'_> {
                 });
             }
         });
-        self.module.globals.alloc(hir::Global {
-            name: format!("{NAME}.address"),
-            size: 8,
-            alignment: 8,
-            words: vec![Expr::Function(NAME.into())],
-            section: Some(".init_array.00101"),
-            ..hir::Global::default()
-        });
+        let address = hir::Global::of_words(format!("{NAME}.address"), vec![Expr::Function(NAME.into())]);
+        self.module.globals.alloc(hir::Global { section: Some(".init_array.00101"), ..address });
     }
 
     pub fn area(&mut self, id: sema::AreaId) -> Expr {
