@@ -8,8 +8,8 @@ use fortile_mlir::{Gpu, Output};
 use fortile_polyhedral::{NestReport, Outcome, Planned};
 use fortile_profile::Region;
 use fortile_semantics::ModuleFile;
-use fortile_semantics::Program;
 use fortile_source::{Diagnostic, FileId, ScanOptions, Severity, SourceMap};
+use fortile_tree::Program;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 

@@ -13,9 +13,9 @@ pub use nests::{Nest, Runner, outermost_nests};
 pub use races::check;
 pub use replay::Replay;
 
-use fortile_semantics::omp::{ClauseKind, Construct, Leaf};
-use fortile_semantics::*;
 use fortile_source::{Diagnostic, Span};
+use fortile_tree::omp::{ClauseKind, Construct, Leaf};
+use fortile_tree::*;
 use std::collections::HashSet;
 
 type Symbols = HashSet<SymbolId>;

@@ -5,7 +5,6 @@ use crate::intrinsics::REFUSED;
 use crate::*;
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::{self, Arg, ArgValue, Name};
-use std::rc::Rc;
 
 const LARGEST_STATEMENT_FUNCTION: usize = 100_000;
 
@@ -39,15 +38,6 @@ pub fn arrange(callee: &str, dummies: &[&str], actuals: Vec<Actual>) -> Fallible
         }
     }
     Ok(slots)
-}
-
-impl Program {
-    pub fn signature_of(&self, procedure: SymbolId) -> Option<&Rc<Signature>> {
-        let interface = |&id: &SymbolId| {
-            if let Class::Procedure(next) = self.symbols[id].class { next.filter(|&next| next != id) } else { None }
-        };
-        std::iter::successors(Some(procedure), interface).take(100).find_map(|id| self.symbols[id].signature.as_ref())
-    }
 }
 
 enum Callee {

@@ -15,30 +15,6 @@ struct Run {
     count: u64,
 }
 
-impl Program {
-    /// The offset of a designator within its variable, if its subscripts are constant and in bounds.
-    pub(crate) fn static_offset(&self, object: &Expr, bindings: &mut Bindings) -> Option<i64> {
-        let mut integer = |expr: &Expr| self.evaluate(expr, bindings)?.as_integer();
-        let own = match &object.kind {
-            ExprKind::Symbol(id) => return matches!(self.symbols[*id].class, Class::Variable).then_some(0),
-            ExprKind::Component(base, id) if base.rank == 0 => self.symbols[*id].offset as i64,
-            ExprKind::Substring(base, first, _) if base.rank == 0 => first.as_deref().map_or(Some(1), integer)? - 1,
-            ExprKind::Index(base, subscripts) => {
-                let array = &self.symbols[base.whole()?];
-                let (mut offset, mut stride) = (0, self.element_size(array)? as i64);
-                for (subscript, (lower, extent)) in subscripts.iter().zip(array.static_bounds()?) {
-                    let Subscript::Value(value) = subscript else { return None };
-                    offset += integer(value)?.checked_sub(lower).filter(|index| (0..extent).contains(index))? * stride;
-                    stride *= extent;
-                }
-                offset
-            }
-            _ => return None,
-        };
-        Some(own + self.static_offset(object.parent()?, bindings)?)
-    }
-}
-
 impl Analyser<'_> {
     pub fn data_set(&mut self, objects: &[ast::Expr], values: &[DataValue]) -> Fallible {
         let mut runs = Vec::new();

@@ -9,8 +9,8 @@ pub use record::{Compilation, optimisation_record, records};
 use fortile_hir::{self as hir, Block, Stmt, StmtKind};
 use fortile_loops::Nest;
 use fortile_polyhedral::Survey;
-use fortile_semantics::Program;
 use fortile_source::Span;
+use fortile_tree::Program;
 use std::ops::Range;
 
 pub struct Region<'a> {

@@ -3,8 +3,8 @@
 use crate::{Region, holds};
 use fortile_loops::Runner;
 use fortile_polyhedral::{Change, Machine, NestReport, Outcome, Planned};
-use fortile_semantics::Program;
 use fortile_source::{Diagnostic, SourceMap, Span};
+use fortile_tree::Program;
 use serde_json::{Value, json};
 
 pub struct Compilation<'a> {

@@ -17,7 +17,8 @@ impl Analyser<'_> {
             return fail(directive.span, "only a derived type can have a mapper");
         }
         let text = name.first().map_or(DEFAULT.into(), |name| format!("mapper({})", name.text));
-        let declared = TypedDirective { ty, length, directive: Rc::new(directive.clone()), scope: self.scope };
+        let declared =
+            TypedDirective { ty, length, directive: Rc::new(directive.clone()), scope: self.scope.into_raw() };
         let known = [vec![declared.clone()], self.directives_named(&text)].concat();
         let id = self.new_symbol(&Name { text: text.clone(), span: directive.span }, Class::Directives(known));
         self.current().names.insert(text, id);
@@ -62,11 +63,5 @@ impl Analyser<'_> {
             }
             None => Ok(chosen),
         }
-    }
-}
-
-impl Program {
-    pub fn mapped_type(&self, mapper: usize) -> Type {
-        self.symbols[self.mappers[mapper].variable].data_type()
     }
 }

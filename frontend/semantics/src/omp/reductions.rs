@@ -24,7 +24,10 @@ impl Analyser<'_> {
         for item in &directive.argument[1] {
             let ItemValue::Type(spec) = &item.value else { unreachable!("the parser reads types here") };
             let (ty, length) = self.type_spec(spec)?;
-            known.insert(0, TypedDirective { ty, length, directive: Rc::new(directive.clone()), scope: self.scope });
+            known.insert(
+                0,
+                TypedDirective { ty, length, directive: Rc::new(directive.clone()), scope: self.scope.into_raw() },
+            );
         }
         let id = self.new_symbol(&name, Class::Directives(known));
         self.current().names.insert(name.text, id);
@@ -45,7 +48,7 @@ impl Analyser<'_> {
         };
         if let Some(declared) = self.directives_named(&symbol_name(operator).text).iter().find(fits).cloned() {
             return self
-                .within(declared.scope, |this| this.user_reducer(&declared))
+                .within(la_arena::Idx::from_raw(declared.scope), |this| this.user_reducer(&declared))
                 .map(|reducer| Reducer::Declared(Rc::new(reducer)));
         }
         let name = match self.lookup(&operator.text).map(|id| &self.symbol(id).class) {

@@ -126,8 +126,11 @@ impl Analyser<'_> {
             .filter(|_| names.len() > 1)
             .and_then(|base| self.specific_named(&Name { text: base.text.clone(), span: base.span }));
         let base = named_base.map_or_else(|| self.own_procedure(directive.span), Ok)?;
-        let variant =
-            Variant { name: names[names.len() - 1].clone(), selector: selector.sections.concat(), scope: self.scope };
+        let variant = Variant {
+            name: names[names.len() - 1].clone(),
+            selector: selector.sections.concat(),
+            scope: self.scope.into_raw(),
+        };
         self.symbol_mut(base).variants.push(variant);
         Ok(())
     }
@@ -141,6 +144,7 @@ impl Analyser<'_> {
             .map(|base| self.symbol(base).variants.clone());
         let mut candidates = Vec::new();
         for Variant { name, selector, scope } in variants.unwrap_or_default() {
+            let scope = la_arena::Idx::from_raw(scope);
             let Some(found) = self.within(scope, |this| this.match_selector(&selector))? else { continue };
             let is_local = |part: &Expr| {
                 part.as_symbol()

@@ -106,7 +106,7 @@ impl Constant {
 }
 
 /// Keeps the low `kind` bytes, as a signed number.
-pub(crate) fn wrap(value: i64, kind: u8) -> i64 {
+pub fn wrap(value: i64, kind: u8) -> i64 {
     let unused = 64 - 8 * u32::from(kind);
     (value << unused) >> unused
 }

@@ -3,7 +3,7 @@
 use crate::*;
 
 /// Says how to spell what has a name.
-pub(crate) trait Names {
+pub trait Names {
     fn symbol(&self, id: SymbolId) -> String;
     fn derived_type(&self, id: TypeId) -> String;
 }
@@ -18,12 +18,12 @@ impl Names for Program {
     }
 }
 
-pub(crate) struct Printer<'a> {
+pub struct Printer<'a> {
     pub program: &'a Program,
     pub names: &'a dyn Names,
 }
 
-pub(crate) fn join<T>(items: impl IntoIterator<Item = T>, print: impl FnMut(T) -> String) -> String {
+pub fn join<T>(items: impl IntoIterator<Item = T>, print: impl FnMut(T) -> String) -> String {
     items.into_iter().map(print).collect::<Vec<_>>().join(",")
 }
 

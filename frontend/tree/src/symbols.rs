@@ -27,7 +27,7 @@ pub struct Program {
     /// The clauses of `requires` directives.
     pub requirements: Vec<(ClauseKind, Span)>,
     /// The trips so far of the constant loop that is being evaluated, and of all inside it.
-    pub(crate) constant_trips: std::cell::Cell<usize>,
+    pub constant_trips: std::cell::Cell<usize>,
 }
 
 /// The number is the kind: the size in bytes of the value, or of each part of a complex one.

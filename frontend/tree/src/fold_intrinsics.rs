@@ -9,7 +9,7 @@ use Intrinsic as I;
 
 impl Program {
     /// `None` leaves the call for run time.
-    pub(crate) fn fold_intrinsic(
+    pub fn fold_intrinsic(
         &self,
         intrinsic: Intrinsic,
         args: &[Option<Expr>],

@@ -2,6 +2,7 @@
 
 use crate::fold::Bindings;
 use crate::*;
+use std::rc::Rc;
 
 impl Program {
     /// The variable or component that `expr` names whole, or the result of the function that it calls.
@@ -24,12 +25,12 @@ impl Program {
         expr.whole().map(|id| &self.symbols[id]).filter(|symbol| symbol.shape.rank() > 0)
     }
 
-    pub(crate) fn known_integer(&self, expr: &Expr) -> Option<i64> {
+    pub fn known_integer(&self, expr: &Expr) -> Option<i64> {
         self.evaluate(expr, &mut Vec::new())?.as_integer()
     }
 
     /// Lower bound and extent of one dimension of a whole array, as far as they are constant.
-    pub(crate) fn declared_bounds(&self, array: &Symbol, dimension: usize) -> (Option<i64>, Option<i64>) {
+    pub fn declared_bounds(&self, array: &Symbol, dimension: usize) -> (Option<i64>, Option<i64>) {
         let Shape::Explicit(bounds) = &array.shape else { return (None, None) };
         let (lower, upper) =
             (bounds[dimension].0.as_integer(), bounds[dimension].1.as_ref().and_then(Expr::as_integer));
@@ -138,7 +139,7 @@ impl Program {
     }
 
     /// Folds an inquiry function, which needs no value.
-    pub(crate) fn inquire(&self, intrinsic: Intrinsic, args: &[Option<Expr>]) -> Option<Constant> {
+    pub fn inquire(&self, intrinsic: Intrinsic, args: &[Option<Expr>]) -> Option<Constant> {
         use Intrinsic::*;
         let subject = args.first()?.as_ref()?;
         let by_kind = |single: i64, double: i64| if subject.ty.kind() == 4 { single } else { double };
@@ -199,6 +200,15 @@ impl Program {
     }
 }
 
-pub(crate) fn trip_count(first: i64, last: i64, step: i64) -> Option<i64> {
+pub fn trip_count(first: i64, last: i64, step: i64) -> Option<i64> {
     (i128::from(last) - i128::from(first) + i128::from(step)).checked_div(step.into())?.max(0).try_into().ok()
+}
+
+impl Program {
+    pub fn signature_of(&self, procedure: SymbolId) -> Option<&Rc<Signature>> {
+        let interface = |&id: &SymbolId| {
+            if let Class::Procedure(next) = self.symbols[id].class { next.filter(|&next| next != id) } else { None }
+        };
+        std::iter::successors(Some(procedure), interface).take(100).find_map(|id| self.symbols[id].signature.as_ref())
+    }
 }

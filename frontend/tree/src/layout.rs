@@ -170,7 +170,7 @@ impl Program {
 }
 
 /// The value of an intrinsic type that `bytes` hold.
-pub(crate) fn decode(bytes: &[u8], ty: Type) -> Option<Constant> {
+pub fn decode(bytes: &[u8], ty: Type) -> Option<Constant> {
     let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
     let real = |bytes: &[u8]| {
         if bytes.len() == 4 { f64::from(f32::from_bits(word(bytes) as u32)) } else { f64::from_bits(word(bytes)) }

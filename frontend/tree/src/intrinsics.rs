@@ -13,7 +13,7 @@ pub enum Category {
 
 /// The type of the result. A `kind` argument overrides the kind.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Yields {
+pub enum Yields {
     First,
     Second,
     /// The arguments are converted to one type, which is the result's.
@@ -30,7 +30,7 @@ pub(crate) enum Yields {
     Nothing,
 }
 
-pub(crate) struct Dummy {
+pub struct Dummy {
     pub name: &'static str,
     /// `I`nteger, `R`eal, comple`Z`, `L`ogical, `C`haracter or `*`; then `0` for a scalar, `+` for an array,
     /// `!` for a variable that is set, and `?` if it is optional.
@@ -288,12 +288,12 @@ const ALIASES: &[(Intrinsic, &str)] = &[
 ];
 
 /// Standard intrinsics outside the subset, which must not be taken for external procedures.
-pub(crate) const REFUSED: &str = "extends_type_of num_images out_of_range reduce same_type_as this_image co_sum co_max \
+pub const REFUSED: &str = "extends_type_of num_images out_of_range reduce same_type_as this_image co_sum co_max \
     co_min co_broadcast co_reduce atomic_define atomic_ref";
 
 impl Intrinsic {
     /// The names of the intrinsic modules exist only for a module that declares them.
-    pub(crate) fn named(name: &str, in_module_file: bool) -> Option<Intrinsic> {
+    pub fn named(name: &str, in_module_file: bool) -> Option<Intrinsic> {
         let alias = ALIASES.iter().find(|alias| alias.1.split(' ').any(|known| known == name)).map(|alias| alias.0);
         let found = Self::ALL.iter().copied().find(|intrinsic| intrinsic.name() == name).or(alias);
         found
@@ -309,11 +309,11 @@ impl Intrinsic {
         self.entry().1
     }
 
-    pub(crate) fn yields(self) -> Yields {
+    pub fn yields(self) -> Yields {
         self.entry().3
     }
 
-    pub(crate) fn dummies(self) -> Vec<Dummy> {
+    pub fn dummies(self) -> Vec<Dummy> {
         self.entry()
             .2
             .split(' ')
