@@ -7,9 +7,9 @@ use fortile_hir as hir;
 use fortile_mlir::{Gpu, Output};
 use fortile_polyhedral::{NestReport, Outcome, Planned};
 use fortile_profile::Region;
-use fortile_semantics::ModuleFile;
 use fortile_source::{Diagnostic, FileId, ScanOptions, Severity, SourceMap};
 use fortile_tree::Program;
+use fortile_types::ModuleFile;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -132,7 +132,7 @@ impl<'a> Job<'a> {
         let units = self.checked(fortile_syntax::parse(&statements))?;
         self.dump(arguments.fdebug_dump_parse_tree, || format!("{units:#?}"));
         let module_dirs = [PathBuf::from(".")].into_iter().chain(arguments.include_dirs.iter().cloned());
-        let options = fortile_semantics::Options {
+        let options = fortile_types::Options {
             module_dirs: arguments.module_dir.iter().cloned().chain(module_dirs).collect(),
             builtin_sources: fortile_runtime::MODULES,
             openmp: arguments.openmp(),
@@ -143,7 +143,7 @@ impl<'a> Job<'a> {
             concurrency: arguments.concurrency(),
             command_line: arguments.flags.clone(),
         };
-        let analysis = fortile_semantics::analyse(&units, &mut self.sources, &options);
+        let analysis = fortile_types::analyse(&units, &mut self.sources, &options);
         self.module_files = self.checked((analysis.module_files, analysis.diagnostics))?;
         self.check_races(&analysis.program)?;
         let follows_nests = arguments.fprofile_loops || arguments.fsave_optimization_record;

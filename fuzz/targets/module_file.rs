@@ -14,11 +14,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut sources = SourceMap::default();
     let file = sources.add("user", b"module user\nuse m\nend\n");
     let (units, _) = fortile_syntax::parse(&prescan(&mut sources, file, &ScanOptions::default()).0);
-    let options = fortile_semantics::Options {
+    let options = fortile_types::Options {
         module_dirs: vec![folder.path().into()],
         builtin_sources: fortile_runtime::MODULES,
         openmp: Some(52),
         ..Default::default()
     };
-    fortile_semantics::analyse(&units, &mut sources, &options);
+    fortile_types::analyse(&units, &mut sources, &options);
 });

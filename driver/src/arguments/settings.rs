@@ -30,11 +30,11 @@ impl Arguments {
         self.ffp_contract != "off"
     }
 
-    pub fn concurrency(&self) -> fortile_semantics::Concurrency {
+    pub fn concurrency(&self) -> fortile_types::Concurrency {
         match self.fdo_concurrent_to_openmp.as_str() {
-            "host" => fortile_semantics::Concurrency::Host,
-            "device" => fortile_semantics::Concurrency::Device,
-            _ => fortile_semantics::Concurrency::Serial,
+            "host" => fortile_types::Concurrency::Host,
+            "device" => fortile_types::Concurrency::Device,
+            _ => fortile_types::Concurrency::Serial,
         }
     }
 
