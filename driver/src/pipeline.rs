@@ -145,6 +145,7 @@ impl<'a> Job<'a> {
         };
         let analysis = fortile_types::analyse(&units, &mut self.sources, &options);
         self.module_files = self.checked((analysis.module_files, analysis.diagnostics))?;
+        self.checked(((), fortile_check::check(&analysis.program)))?;
         self.check_races(&analysis.program)?;
         let follows_nests = arguments.fprofile_loops || arguments.fsave_optimization_record;
         let nests = if follows_nests { fortile_loops::outermost_nests(&analysis.program) } else { Vec::new() };

@@ -1,0 +1,25 @@
+//! The constraints of the standard, checked on the typed program, which is never changed. Each topic has a file.
+
+mod shapes;
+
+use fortile_source::Diagnostic;
+use fortile_tree::{Procedure, Program};
+
+/// The errors and warnings about a program that was typed without error, in the order of the source.
+pub fn check(program: &Program) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for procedure in &program.procedures {
+        check_procedure(program, procedure, &mut diagnostics);
+    }
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    diagnostics
+}
+
+fn check_procedure(program: &Program, procedure: &Procedure, diagnostics: &mut Vec<Diagnostic>) {
+    for statement in &procedure.body {
+        statement.walk(&mut |statement| diagnostics.extend(shapes::check_statement(program, statement).err()));
+    }
+    for internal in &procedure.internal {
+        check_procedure(program, internal, diagnostics);
+    }
+}
