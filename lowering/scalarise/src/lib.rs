@@ -1,44 +1,27 @@
 //! Lowers checked Fortran to HIR: arrays become loops, and descriptors, temporaries and copies become explicit.
 
-mod allocation;
-mod arguments;
 mod arrays;
-mod assignment;
-mod bounds;
-mod builder;
 mod calls;
-mod captures;
-mod carried;
-mod constructors;
-mod descriptors;
-mod designators;
-mod forall;
+mod emit;
 mod intrinsics;
 mod io;
-mod masked;
-mod memory;
 mod omp;
-mod origins;
-mod overlap;
-mod ownership;
-mod procedures;
-mod reference;
 mod statements;
-mod text;
+mod storage;
 mod values;
-mod variables;
 
-use arrays::Array;
-use builder::Frame;
-use descriptors::Slot;
+use arrays::{Array, constructors};
+use emit::builder::Frame;
+use emit::descriptors::Slot;
+use emit::memory::Storage;
+use emit::reference::{Dim, Reference, Selection};
+use emit::{memory, origins, text};
 use fortile_hir::{self as hir, Block, Expr, Kind, Op, Origin, Place, StmtKind, Ty};
 use fortile_source::{Diagnostic, SourceMap, Span};
 use fortile_tree::{self as sema, Attrs, ExprKind, Intrinsic, Program, Symbol, SymbolId, Type};
-use memory::Storage;
-use reference::{Dim, Reference, Selection};
 use std::collections::HashMap;
+use storage::variables::Binding;
 use values::Value;
-use variables::Binding;
 
 pub struct Options {
     /// The inputs and the outputs of the nests that can be captured, by their first statements.

@@ -1,7 +1,7 @@
 //! Task dependences whose list is known only at run time, depend objects, and the events of `detach`.
 
 use super::*;
-use crate::memory::Growable;
+use crate::emit::memory::Growable;
 
 /// A `kmp_depend_info_t` holds an address, a length and flags.
 const ENTRY_BYTES: i64 = 24;

@@ -2,7 +2,7 @@
 
 use super::loops::{Loops, trip_count};
 use super::*;
-use crate::memory::word;
+use crate::emit::memory::word;
 
 /// The words of a row: its first iteration number, the number after its last, and the innermost loop's lower bound
 /// and step. The outer indices follow.

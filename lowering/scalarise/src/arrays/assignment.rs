@@ -1,5 +1,6 @@
 //! Intrinsic assignment.
 
+use super::overlap;
 use crate::*;
 
 impl<'a> Lowering<'a> {

@@ -1,6 +1,6 @@
 //! Prologues and epilogues, and the way from an internal procedure to its host's variables.
 
-use crate::variables::Passed;
+use crate::storage::variables::Passed;
 use crate::*;
 use sema::Procedure;
 

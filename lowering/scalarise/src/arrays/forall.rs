@@ -1,6 +1,7 @@
 //! `forall`.
 
-use crate::memory::{Growable, word};
+use super::overlap;
+use crate::emit::memory::{Growable, word};
 use crate::*;
 use sema::{LoopControl, StmtKind as Source};
 

@@ -1,6 +1,6 @@
 //! How one actual argument is passed.
 
-use crate::variables::Passed;
+use crate::storage::variables::Passed;
 use crate::*;
 
 #[derive(Clone)]

@@ -1,7 +1,11 @@
 //! Calls of the user's procedures, and their results.
 
-use crate::arguments::Actual;
-use crate::variables::Passed;
+mod arguments;
+mod carried;
+mod procedures;
+
+use crate::calls::arguments::Actual;
+use crate::storage::variables::Passed;
 use crate::*;
 use sema::Call;
 

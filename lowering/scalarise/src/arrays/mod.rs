@@ -1,5 +1,11 @@
 //! Array expressions, as recipes for their elements, so that an expression needs one loop nest and no temporary.
 
+mod assignment;
+pub mod constructors;
+mod forall;
+mod masked;
+mod overlap;
+
 use crate::*;
 use sema::{Category, Operator};
 use std::rc::Rc;
