@@ -1,5 +1,6 @@
 //! The constraints of the standard, checked on the typed program, which is never changed. Each topic has a file.
 
+mod select;
 mod shapes;
 
 use fortile_source::Diagnostic;
@@ -17,7 +18,10 @@ pub fn check(program: &Program) -> Vec<Diagnostic> {
 
 fn check_procedure(program: &Program, procedure: &Procedure, diagnostics: &mut Vec<Diagnostic>) {
     for statement in &procedure.body {
-        statement.walk(&mut |statement| diagnostics.extend(shapes::check_statement(program, statement).err()));
+        statement.walk(&mut |statement| {
+            diagnostics.extend(shapes::check_statement(program, statement).err());
+            select::check_statement(statement, diagnostics);
+        });
     }
     for internal in &procedure.internal {
         check_procedure(program, internal, diagnostics);

@@ -146,6 +146,20 @@ pub struct Stmt {
 pub type Branch = (Option<Expr>, Vec<Stmt>);
 
 #[derive(Clone, Debug)]
+pub struct Case {
+    /// None for `case default`, which comes last.
+    pub values: Vec<CaseValue>,
+    pub body: Vec<Stmt>,
+}
+
+#[derive(Clone, Debug)]
+pub enum CaseValue {
+    Single(Expr),
+    /// At least one end is given.
+    Range(Option<Expr>, Option<Expr>),
+}
+
+#[derive(Clone, Debug)]
 pub enum StmtKind {
     Assign(Expr, Expr),
     /// With the lower bounds, or both bounds, that the pointer is given.
@@ -153,6 +167,8 @@ pub enum StmtKind {
     Call(Call),
     Intrinsic(Intrinsic, Vec<Option<Expr>>),
     If(Vec<Branch>),
+    /// The selector is evaluated once, and the values of the cases are constants of its type.
+    Select(Expr, Vec<Case>),
     Where(Vec<Branch>),
     Forall(Vec<LoopControl>, Option<Expr>, Vec<Stmt>),
     Do(LoopControl, Vec<Stmt>),

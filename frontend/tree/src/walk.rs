@@ -1,10 +1,26 @@
 //! Visits the parts of checked expressions and statements.
 
-use crate::*;
+use crate::{
+    Call, Case, CaseValue, Expr, ExprKind, Format, Label, Length, LoopControl, Shape, Stmt, StmtKind, Subscript,
+    Symbol, SymbolId,
+};
 
 impl Call {
     fn operands(&self) -> impl Iterator<Item = &Expr> {
         [&self.callee].into_iter().chain(self.args.iter().flatten())
+    }
+}
+
+impl Case {
+    pub fn constants_mut(&mut self) -> Vec<&mut Expr> {
+        let mut constants = Vec::new();
+        for value in &mut self.values {
+            match value {
+                CaseValue::Single(only) => constants.push(only),
+                CaseValue::Range(first, last) => constants.extend(first.iter_mut().chain(last)),
+            }
+        }
+        constants
     }
 }
 
@@ -86,6 +102,7 @@ impl Stmt {
             Call(call) => call.operands().collect(),
             Intrinsic(_, args) => args.iter().flatten().collect(),
             If(branches) | Where(branches) => branches.iter().filter_map(|branch| branch.0.as_ref()).collect(),
+            Select(selector, _) => vec![selector],
             Forall(loops, mask, _) => loops.iter().flat_map(LoopControl::bounds).chain(mask).collect(),
             Do(control, _) => control.bounds().to_vec(),
             Associate(names, _) => names.iter().map(|name| &name.1).collect(),
@@ -120,6 +137,7 @@ impl Stmt {
         use StmtKind::*;
         match &self.kind {
             If(branches) | Where(branches) => branches.iter().map(|branch| &branch.1[..]).collect(),
+            Select(_, cases) => cases.iter().map(|case| &case.body[..]).collect(),
             Forall(.., body) | Do(_, body) | Repeat(body) | Associate(_, body) | Block(_, body) => vec![body],
             Omp(construct) => vec![&construct.body],
             _ => Vec::new(),
@@ -130,6 +148,7 @@ impl Stmt {
         use StmtKind::*;
         match &mut self.kind {
             If(branches) | Where(branches) => branches.iter_mut().map(|branch| &mut branch.1).collect(),
+            Select(_, cases) => cases.iter_mut().map(|case| &mut case.body).collect(),
             Forall(.., body) | Do(_, body) | Repeat(body) | Associate(_, body) | Block(_, body) => vec![body],
             Omp(construct) => vec![&mut construct.body],
             _ => Vec::new(),

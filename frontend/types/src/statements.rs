@@ -1,4 +1,4 @@
-//! Executable statements. Loops other than counted ones, `select`, `exit` and `return` become jumps and tests.
+//! Executable statements. Loops other than counted ones, `exit` and `return` become jumps and tests.
 
 use crate::analyser::Analyser;
 use crate::calls::Actual;
@@ -8,6 +8,7 @@ use crate::*;
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::{self, Arg, ArgValue, Declaration, LoopKind, Name};
 use std::collections::HashMap;
+use std::mem::discriminant;
 
 /// Labels in the source have at most five digits.
 pub const RETURN_LABEL: Label = 100_000;
@@ -381,48 +382,41 @@ impl Analyser<'_> {
         Ok(StmtKind::Associate(vec![binding], vec![StmtKind::If(branches).at(span)]))
     }
 
-    fn select(&mut self, selector: &ast::Expr, cases: &[(Option<Vec<Arg>>, Vec<ast::Stmt>)]) -> Fallible<StmtKind> {
-        let span = selector.span;
+    fn select(&mut self, selector: &ast::Expr, written: &[(Option<Vec<Arg>>, Vec<ast::Stmt>)]) -> Fallible<StmtKind> {
         let selector = self.scalar_of(selector, "integer, logical or character", |ty| {
             matches!(ty, Type::Integer(_) | Type::Logical(_) | Type::Character)
         })?;
-        let binding = self.frozen(selector)?;
-        let (mut branches, mut default) = (Vec::new(), None);
-        for (values, body) in cases {
-            let mut any: Option<Expr> = None;
+        let mut cases = Vec::new();
+        for (values, body) in written {
+            let mut typed = Vec::new();
             for value in values.iter().flatten() {
-                let test = self.case_test(self.symbol_expr(binding.0, span), value)?;
-                any =
-                    Some(if let Some(earlier) = any { self.binary(&Operator::Or, earlier, test, span)? } else { test });
+                typed.push(self.case_value(value, selector.ty)?);
             }
-            let body = self.block(body);
-            if any.is_some() {
-                branches.push((any, body));
-            } else if default.replace((None, body)).is_some() {
-                return fail(span, "this 'select case' has two defaults");
-            }
+            cases.push(Case { values: typed, body: self.block(body) });
         }
-        branches.extend(default);
-        Ok(StmtKind::Associate(vec![binding], vec![StmtKind::If(branches).at(span)]))
+        cases.sort_by_key(|case| case.values.is_empty());
+        // A value may be of a wider kind than the selector.
+        let types = cases.iter_mut().flat_map(Case::constants_mut).map(|constant| constant.ty);
+        let widest = types.fold(selector.ty, |widest, ty| if ty.kind() > widest.kind() { ty } else { widest });
+        for constant in cases.iter_mut().flat_map(Case::constants_mut) {
+            *constant = self.convert(constant.clone(), widest);
+        }
+        Ok(StmtKind::Select(self.convert(selector, widest), cases))
     }
 
-    fn case_test(&mut self, selector: Expr, value: &Arg) -> Fallible<Expr> {
-        let mut compare = |operator: Operator, written: &ast::Expr| {
-            let bound = self.scalar_of(written, "constant of the selector's type", |ty| {
-                std::mem::discriminant(&ty) == std::mem::discriminant(&selector.ty)
-            })?;
-            self.constant(&bound)?;
-            self.binary(&operator, selector.clone(), bound, written.span)
+    fn case_value(&mut self, value: &Arg, selector: Type) -> Fallible<CaseValue> {
+        let mut constant = |written: &ast::Expr| {
+            let is_like_selector = |ty| discriminant(&ty) == discriminant(&selector);
+            let value = self.scalar_of(written, "constant of the selector's type", is_like_selector)?;
+            Ok(Expr { kind: ExprKind::Constant(self.constant(&value)?), ..value })
         };
-        match &value.value {
-            ArgValue::Range(Some(first), Some(last), None) => {
-                let (above, below) = (compare(Operator::Ge, first)?, compare(Operator::Le, last)?);
-                self.binary(&Operator::And, above, below, value.span)
-            }
-            ArgValue::Range(Some(first), None, None) => compare(Operator::Ge, first),
-            ArgValue::Range(None, Some(last), None) => compare(Operator::Le, last),
-            _ => compare(if selector.ty.is_logical() { Operator::Eqv } else { Operator::Eq }, expression_of(value)?),
-        }
+        Ok(match &value.value {
+            ArgValue::Range(first, last, None) if first.is_some() || last.is_some() => CaseValue::Range(
+                first.as_ref().map(&mut constant).transpose()?,
+                last.as_ref().map(&mut constant).transpose()?,
+            ),
+            _ => CaseValue::Single(constant(expression_of(value)?)?),
+        })
     }
 
     /// The name of the construct that is being read.

@@ -20,6 +20,10 @@ impl<'a> Lowering<'a> {
             Source::Call(call) => this.subroutine_call(call),
             Source::Intrinsic(intrinsic, args) => this.intrinsic_subroutine(*intrinsic, args),
             Source::If(branches) => this.branches(branches),
+            Source::Select(selector, cases) => {
+                let selector = this.value(selector).map(|word| this.freeze(word));
+                this.cases(&selector, cases);
+            }
             Source::Where(branches) => this.where_construct(branches, None),
             Source::Forall(..) => this.forall(statement),
             Source::Do(control, body) => {
@@ -61,6 +65,32 @@ impl<'a> Lowering<'a> {
                 let condition = self.settled(|this| this.condition(condition));
                 let (then, otherwise) = (self.nested(|this| this.block(body)), self.nested(|this| this.branches(rest)));
                 self.emit(StmtKind::If(condition, then, otherwise));
+            }
+        }
+    }
+
+    fn cases(&mut self, selector: &Value, cases: &'a [sema::Case]) {
+        let [case, rest @ ..] = cases else { return };
+        let tests = case.values.iter().map(|value| self.case_test(selector, value));
+        let Some(is_chosen) = tests.reduce(|earlier, test| earlier.binary(Op::Or, test)) else {
+            return self.block(&case.body);
+        };
+        let then = self.nested(|this| this.block(&case.body));
+        let otherwise = self.nested(|this| this.cases(selector, rest));
+        self.emit(StmtKind::If(is_chosen, then, otherwise));
+    }
+
+    fn case_test(&mut self, selector: &Value, value: &'a sema::CaseValue) -> Expr {
+        let mut compare = |op: Op, constant: &'a sema::Expr| {
+            let constant = self.value(constant);
+            self.binary(op, selector.clone(), constant)
+        };
+        match value {
+            sema::CaseValue::Single(only) => compare(Op::Eq, only),
+            sema::CaseValue::Range(first, last) => {
+                let above = first.as_ref().map(|first| compare(Op::Ge, first));
+                let below = last.as_ref().map(|last| compare(Op::Le, last));
+                above.into_iter().chain(below).reduce(|a, b| a.binary(Op::And, b)).expect("a range has an end")
             }
         }
     }
