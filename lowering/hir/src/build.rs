@@ -1,6 +1,6 @@
 //! Builds expressions, folding integer constants so that subscripts and sizes stay simple.
 
-use crate::*;
+use crate::{Expr, Header, Kind, Math, Memory, Op, Origin, Place, Ty};
 use std::ops::{Add, Mul, Not, Sub};
 
 impl From<i64> for Expr {
@@ -67,6 +67,12 @@ impl Expr {
 
     pub fn real(value: f64, ty: Ty) -> Expr {
         Expr::Real(value.to_bits(), ty)
+    }
+
+    /// The result has the type of the first operand.
+    pub fn math(function: Math, operands: impl Into<Vec<Expr>>) -> Expr {
+        let operands = operands.into();
+        Expr::Op(Op::Math(function), operands[0].ty(), operands)
     }
 
     pub fn unary(self, op: Op) -> Expr {

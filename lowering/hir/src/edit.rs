@@ -1,6 +1,9 @@
 //! Small tools that build and rewrite HIR.
 
-use crate::{Block, Expr, Function, Header, Memory, Op, Origin, Place, Stmt, StmtKind, Subscript, Ty, Unroll, VarId};
+use crate::{
+    Block, Callee, Expr, Function, Header, Memory, Op, Origin, Place, Routine, Stmt, StmtKind, Subscript, Ty, Unroll,
+    VarId,
+};
 use fortile_source::Span;
 use std::collections::BTreeMap;
 
@@ -148,9 +151,9 @@ impl Heap {
         let mut granted = Code::new(span);
         granted.assign(&self.aligned, self.pointer.load().offset(padding));
         granted.block.extend(body);
-        granted.call(None, "free", vec![self.pointer.load()]);
+        granted.call(None, Routine::Free, vec![self.pointer.load()]);
         let mut code = Code::new(span);
-        code.call(Some(self.pointer.clone()), "malloc", vec![(self.bytes + Heap::LINE).into()]);
+        code.call(Some(self.pointer.clone()), Routine::Malloc, vec![(self.bytes + Heap::LINE).into()]);
         code.branch(address.is_nonzero(), granted.block, otherwise);
         code.block
     }
@@ -195,14 +198,14 @@ impl Code {
         Header { index: header.index.clone(), lower, upper, step }
     }
 
-    pub fn call(&mut self, result: Option<Place>, name: &str, args: Vec<Expr>) {
-        self.push(StmtKind::Call { result, callee: Expr::Function(name.into()), args });
+    pub fn call(&mut self, result: Option<Place>, callee: impl Into<Callee>, args: Vec<Expr>) {
+        self.push(StmtKind::Call { result, callee: callee.into(), args });
     }
 
     /// Calls one of OpenMP's queries that count threads.
-    pub fn query(&mut self, function: &mut Function, name: &str) -> Expr {
+    pub fn query(&mut self, function: &mut Function, routine: Routine) -> Expr {
         let answer = function.temporary("threads", Ty::I32);
-        self.call(Some(answer.clone()), name, Vec::new());
+        self.call(Some(answer.clone()), routine, Vec::new());
         answer.load().convert(Ty::I64)
     }
 

@@ -1,7 +1,6 @@
 //! Types, places and expressions.
 
-use crate::{GlobalId, VarId};
-use std::sync::Arc;
+use crate::{FunctionId, GlobalId, Math, VarId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -134,8 +133,7 @@ pub enum Op {
     MakeComplex,
     RealPart,
     ImaginaryPart,
-    /// A function of the C library or of LLVM, by the name of its version for `double`.
-    Math(&'static str),
+    Math(Math),
     /// Has no operands. It is settled when the versions for devices are made.
     IsOnHost,
     /// Marks its operand, a step of a declared reduction, as free to be regrouped.
@@ -155,7 +153,8 @@ pub enum Expr {
     Address(Place),
     /// The address of a global; of the executing thread's copy, if it is threadprivate.
     Global(GlobalId),
-    Function(Arc<str>),
+    /// The address of a function.
+    Function(FunctionId),
     Op(Op, Ty, Vec<Expr>),
 }
 

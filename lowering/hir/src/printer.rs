@@ -1,6 +1,6 @@
 //! The text form of HIR.
 
-use crate::*;
+use crate::{Callee, Clause, Expr, Function, Header, Kind, Module, Op, Place, Stmt, StmtKind, Ty, VarId};
 use std::fmt::{self, Display, Formatter};
 
 impl Display for Ty {
@@ -28,7 +28,7 @@ impl Display for Module {
             let parameters =
                 join(&function.parameters, |&var| format!("{}: {}", printer.var(var), function.vars[var].ty));
             let result = function.result.map(|var| format!(" -> {}", printer.var(var))).unwrap_or_default();
-            writeln!(f, "function {}({parameters}){result}", function.name)?;
+            writeln!(f, "function {}({parameters}){result}", self.link_name(function.id))?;
             printer.block(f, &function.body, 1)?;
         }
         Ok(())
@@ -68,7 +68,7 @@ impl Printer<'_> {
             Expr::Load(place) => self.place(place),
             Expr::Address(place) => format!("&{}", self.place(place)),
             Expr::Global(id) => format!("@{}", self.module.globals[*id].name),
-            Expr::Function(name) => format!("@{name}"),
+            Expr::Function(id) => format!("@{}", self.module.link_name(*id)),
             Expr::Op(op, ty, operands) => {
                 let name = match op {
                     Op::Add | Op::Offset => return self.infix("+", operands),
@@ -76,11 +76,19 @@ impl Printer<'_> {
                     Op::Mul => return self.infix("*", operands),
                     Op::Div => return self.infix("/", operands),
                     Op::Convert | Op::Narrow => ty.to_string(),
-                    Op::Math(name) => name.to_string(),
+                    Op::Math(function) => function.name_for(ty.kind),
                     _ => format!("{op:?}").to_lowercase(),
                 };
                 format!("{name}({})", join(operands, |operand| self.expr(operand)))
             }
+        }
+    }
+
+    fn callee(&self, callee: &Callee) -> String {
+        match callee {
+            Callee::Routine(routine) => format!("@{}", routine.name()),
+            Callee::Function(id) => self.expr(&Expr::Function(*id)),
+            Callee::Pointer(address) => self.expr(address),
         }
     }
 
@@ -109,7 +117,7 @@ impl Printer<'_> {
                 StmtKind::Assign(target, value) => format!("{} = {}", self.place(target), self.expr(value)),
                 StmtKind::Call { result, callee, args } => {
                     let result = result.as_ref().map(|result| self.place(result) + " = ").unwrap_or_default();
-                    format!("{result}call {}({})", self.expr(callee), join(args, |arg| self.expr(arg)))
+                    format!("{result}call {}({})", self.callee(callee), join(args, |arg| self.expr(arg)))
                 }
                 StmtKind::If(condition, ..) => format!("if {}", self.expr(condition)),
                 StmtKind::Do(header, ..) => format!("do {}", self.header(header)),

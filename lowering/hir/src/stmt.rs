@@ -1,6 +1,6 @@
 //! Statements, functions and modules.
 
-use crate::{ClauseKind, Expr, Leaf, Op, Place, Ty};
+use crate::{ClauseKind, Expr, FunctionId, FunctionSymbols, Leaf, Op, Place, Routine, Ty};
 use fortile_abi::Map;
 use fortile_source::Span;
 use la_arena::{Arena, Idx};
@@ -13,6 +13,8 @@ pub type Block = Vec<Stmt>;
 #[derive(Debug, Default)]
 pub struct Module {
     pub globals: Arena<Global>,
+    pub symbols: FunctionSymbols,
+    /// Those that are defined here.
     pub functions: Vec<Function>,
     /// `declare target` directives, whose values are globals and functions.
     pub declarations: Vec<Construct>,
@@ -54,11 +56,9 @@ pub struct Global {
 
 #[derive(Clone, Debug, Default)]
 pub struct Function {
-    pub name: String,
+    pub id: FunctionId,
     pub is_exported: bool,
     pub is_kernel: bool,
-    /// What the source calls it, unless the compiler made it.
-    pub source_name: String,
     /// Whether its real operations must stay as written, since it uses the floating-point flags or modes.
     pub is_strict: bool,
     pub vars: Arena<Var>,
@@ -104,12 +104,20 @@ pub enum Unroll {
     Fully,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum Callee {
+    Routine(Routine),
+    Function(FunctionId),
+    /// Whatever function is at this address.
+    Pointer(Expr),
+}
+
 #[derive(Clone, Debug)]
 pub enum StmtKind {
     Assign(Place, Expr),
     Call {
         result: Option<Place>,
-        callee: Expr,
+        callee: Callee,
         args: Vec<Expr>,
     },
     If(Expr, Block, Block),
@@ -177,7 +185,7 @@ pub enum Role {
     /// With the private variable, the operator and its identity.
     Reduced(Place, Op, Expr),
     /// With the function that copies it from its second argument to its first.
-    Broadcast(String),
+    Broadcast(FunctionId),
 }
 
 /// Where mapped data lies.
@@ -189,7 +197,7 @@ pub struct Layout {
     /// The number of elements and the bytes from each to the next.
     pub dimensions: Vec<[Expr; 2]>,
     /// The function that lists the parts of each element.
-    pub mapper: Option<String>,
+    pub mapper: Option<FunctionId>,
 }
 
 /// What a word of a map means to the runtime, as OpenMP, lowering or the `omp` dialect spells it.
@@ -201,6 +209,29 @@ pub fn map_flags(word: &str) -> Map {
         "ref_ptee" => Map::LIST,
         "return_param" => Map::ADDRESS,
         _ => Map::from_name(&word.to_uppercase()).unwrap_or_default(),
+    }
+}
+
+impl Module {
+    pub fn link_name(&self, id: FunctionId) -> &str {
+        self.symbols[id].link_name()
+    }
+
+    /// Nothing if another object defines it.
+    pub fn function(&self, id: FunctionId) -> Option<&Function> {
+        self.functions.iter().find(|function| function.id == id)
+    }
+}
+
+impl From<Routine> for Callee {
+    fn from(routine: Routine) -> Callee {
+        Callee::Routine(routine)
+    }
+}
+
+impl From<FunctionId> for Callee {
+    fn from(id: FunctionId) -> Callee {
+        Callee::Function(id)
     }
 }
 
@@ -287,6 +318,3 @@ impl Construct {
 /// Names a `distribute` that gives each team one even share of a `parallel do`, where the program asks for nothing
 /// else. Its nest counts the shares, and starts with a call that sets their number.
 pub const EVEN_SHARES: &str = "even shares";
-
-/// A function that does nothing, but is taken to read and write all memory, that of its one argument included.
-pub const BARRIER: &str = "fortile.barrier";

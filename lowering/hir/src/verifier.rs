@@ -1,56 +1,110 @@
 //! Checks the invariants of HIR, so that a faulty pass is caught before its output is emitted.
 
-use crate::*;
-use fortile_source::{Diagnostic, Fallible};
+use crate::{Callee, Expr, Function, Header, Kind, Label, Module, Op, Place, Stmt, StmtKind, Ty};
+use fortile_source::{Diagnostic, Fallible, Span};
 use std::collections::HashSet;
 
 pub fn verify(module: &Module) -> Fallible {
+    let mut defined = HashSet::new();
     for function in &module.functions {
-        let mut statements = Vec::new();
-        function.body.iter().for_each(|statement| statement.walk(&mut |inner| statements.push(inner)));
-        let mut labels = HashSet::new();
-        let repeated = statements
-            .iter()
-            .find(|statement| matches!(statement.kind, StmtKind::Label(label) if !labels.insert(label)));
-        let problem = repeated.map(|statement| (statement, "a label is defined twice"));
-        let problem = problem.or_else(|| {
-            statements.iter().find_map(|statement| Some((statement, fault_in(statement, function, &labels)?)))
-        });
-        if let Some((statement, fault)) = problem {
-            return Err(Diagnostic::error(
-                statement.span,
-                format!("internal error: {fault} in the code for this statement"),
-            ));
+        if !module.symbols.contains(function.id) {
+            return Err(internal_error(function.span, "a function has no symbol"));
+        }
+        if !defined.insert(function.id) {
+            return Err(internal_error(function.span, "a function is defined twice"));
+        }
+        verify_function(module, function)?;
+    }
+    Ok(())
+}
+
+fn internal_error(span: Span, fault: &str) -> Diagnostic {
+    Diagnostic::error(span, format!("internal error: {fault} in the code for this statement"))
+}
+
+fn verify_function(module: &Module, function: &Function) -> Fallible {
+    let mut statements = Vec::new();
+    function.body.iter().for_each(|statement| statement.walk(&mut |inner| statements.push(inner)));
+    let mut verifier = Verifier { module, function, labels: HashSet::new() };
+    for statement in &statements {
+        if let StmtKind::Label(label) = statement.kind
+            && !verifier.labels.insert(label)
+        {
+            return Err(internal_error(statement.span, "a label is defined twice"));
+        }
+    }
+    for statement in statements {
+        if let Some(fault) = verifier.fault_in(statement) {
+            return Err(internal_error(statement.span, fault));
         }
     }
     Ok(())
 }
 
-fn fault_in(statement: &Stmt, function: &Function, labels: &HashSet<Label>) -> Option<&'static str> {
-    let is_wide =
-        |header: &Header| [&header.lower, &header.upper, &header.step].iter().all(|bound| bound.ty() == Ty::I64);
-    let is_sound = |place: &Place| match place {
-        Place::Var(var, ty) => function.vars[*var].ty == *ty,
-        Place::Memory(memory) => {
-            memory.base.ty() == Ty::PTR && place.operands()[1..].iter().all(|part| part.ty() == Ty::I64)
-        }
-    };
-    let is_faulty = |part: &Expr| match part {
-        Expr::Op(op, ty, operands) => !operands_agree(*op, *ty, &operands.iter().map(Expr::ty).collect::<Vec<_>>()),
-        _ => part.place().is_some_and(|place| !is_sound(place)),
-    };
-    match &statement.kind {
-        StmtKind::Assign(target, value) if target.ty() != value.ty() => Some("an assignment changes type"),
-        StmtKind::If(condition, ..) if condition.ty() != Ty::BOOL => Some("a condition is not boolean"),
-        StmtKind::Goto(label) if !labels.contains(label) => Some("a jump has no label"),
-        StmtKind::Do(header, ..) if !is_wide(header) => Some("a loop bound is not 64-bit"),
-        StmtKind::Nest(headers, _) if !headers.iter().all(is_wide) => Some("a loop bound is not 64-bit"),
-        _ if !statement.targets().into_iter().all(is_sound) => Some("a target is ill-typed"),
-        _ if statement.expressions().iter().any(|expression| expression.any(is_faulty)) => {
+struct Verifier<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    labels: HashSet<Label>,
+}
+
+impl Verifier<'_> {
+    fn fault_in(&self, statement: &Stmt) -> Option<&'static str> {
+        let own = match &statement.kind {
+            StmtKind::Assign(target, value) if target.ty() != value.ty() => Some("an assignment changes type"),
+            StmtKind::Call { result, callee, args } => self.fault_in_call(result.as_ref(), callee, args),
+            StmtKind::If(condition, ..) if condition.ty() != Ty::BOOL => Some("a condition is not boolean"),
+            StmtKind::Goto(label) if !self.labels.contains(label) => Some("a jump has no label"),
+            StmtKind::Do(header, ..) if !is_wide(header) => Some("a loop bound is not 64-bit"),
+            StmtKind::Nest(headers, _) if !headers.iter().all(is_wide) => Some("a loop bound is not 64-bit"),
+            _ => None,
+        };
+        if own.is_some() {
+            own
+        } else if !statement.targets().into_iter().all(|target| self.is_sound(target)) {
+            Some("a target is ill-typed")
+        } else if statement.expressions().iter().any(|expression| expression.any(|part| self.is_faulty(part))) {
             Some("an expression is ill-typed")
+        } else {
+            None
         }
-        _ => None,
     }
+
+    /// A function's arguments are not checked, since old programs call one procedure with different ones.
+    fn fault_in_call(&self, result: Option<&Place>, callee: &Callee, args: &[Expr]) -> Option<&'static str> {
+        match callee {
+            Callee::Routine(routine) if !routine.accepts(&types(args), result.map(Place::ty)) => {
+                Some("a call does not match its routine")
+            }
+            Callee::Function(id) if !self.module.symbols.contains(*id) => Some("a callee has no symbol"),
+            Callee::Pointer(address) if address.ty() != Ty::PTR => Some("a callee is not an address"),
+            _ => None,
+        }
+    }
+
+    fn is_sound(&self, place: &Place) -> bool {
+        match place {
+            Place::Var(var, ty) => self.function.vars[*var].ty == *ty,
+            Place::Memory(memory) => {
+                memory.base.ty() == Ty::PTR && place.operands()[1..].iter().all(|part| part.ty() == Ty::I64)
+            }
+        }
+    }
+
+    fn is_faulty(&self, part: &Expr) -> bool {
+        match part {
+            Expr::Op(op, ty, operands) => !operands_agree(*op, *ty, &types(operands)),
+            Expr::Function(id) => !self.module.symbols.contains(*id),
+            _ => part.place().is_some_and(|place| !self.is_sound(place)),
+        }
+    }
+}
+
+fn types(values: &[Expr]) -> Vec<Ty> {
+    values.iter().map(Expr::ty).collect()
+}
+
+fn is_wide(header: &Header) -> bool {
+    [&header.lower, &header.upper, &header.step].iter().all(|bound| bound.ty() == Ty::I64)
 }
 
 fn operands_agree(op: Op, ty: Ty, operands: &[Ty]) -> bool {
@@ -63,7 +117,8 @@ fn operands_agree(op: Op, ty: Ty, operands: &[Ty]) -> bool {
         (Op::Convert | Op::Bits | Op::Narrow | Op::RealPart | Op::ImaginaryPart, [operand]) => {
             operand.lanes == ty.lanes
         }
-        (Op::Math(_) | Op::Pack | Op::Lane(_), [_, ..]) => true,
+        (Op::Math(function), _) => operands.len() == function.operand_count(),
+        (Op::Pack | Op::Lane(_), [_, ..]) => true,
         (Op::Neg | Op::Regroup, _) => operands == [ty],
         _ => operands == [ty, ty],
     }

@@ -1,6 +1,10 @@
 //! Walks and rewrites expressions and statements.
 
-use crate::*;
+use crate::{
+    Atomic, Block, Callee, Clause, Construct, Expr, FunctionId, Header, Item, Layout, Memory, Op, Place, Role, Routine,
+    Stmt, StmtKind, Subscript, VarId,
+};
+use std::collections::{BTreeMap, HashSet};
 
 /// Defines the accessors of parts once for shared borrows and once for mutable ones.
 macro_rules! accessors {
@@ -65,7 +69,8 @@ macro_rules! accessors {
                 match &$($mutable)? self.kind {
                     StmtKind::Assign(target, value) => target.$operands().into_iter().chain([value]).collect(),
                     StmtKind::Call { result, callee, args } => {
-                        result.$iter().flat_map(Place::$operands).chain([callee]).chain(args).collect()
+                        let pointer = if let Callee::Pointer(pointer) = callee { Some(pointer) } else { None };
+                        result.$iter().flat_map(Place::$operands).chain(pointer).chain(args).collect()
                     }
                     StmtKind::If(condition, ..) => vec![condition],
                     StmtKind::Do(header, ..) => {
@@ -175,6 +180,20 @@ impl Stmt {
         });
     }
 
+    pub fn called_routine(&self) -> Option<Routine> {
+        match self.kind {
+            StmtKind::Call { callee: Callee::Routine(routine), .. } => Some(routine),
+            _ => None,
+        }
+    }
+
+    pub fn called_function(&self) -> Option<FunctionId> {
+        match self.kind {
+            StmtKind::Call { callee: Callee::Function(id), .. } => Some(id),
+            _ => None,
+        }
+    }
+
     pub fn as_construct(&self) -> Option<&Construct> {
         match &self.kind {
             StmtKind::Omp(construct) => Some(construct),
@@ -186,9 +205,8 @@ impl Stmt {
 impl Construct {
     /// The variables from outside that the body uses, in the order of their creation.
     pub fn captured(&self) -> Vec<Place> {
-        let mut own: std::collections::HashSet<VarId> =
-            self.locals.iter().copied().chain(self.private_copies()).collect();
-        let mut used = std::collections::BTreeMap::new();
+        let mut own: HashSet<VarId> = self.locals.iter().copied().chain(self.private_copies()).collect();
+        let mut used = BTreeMap::new();
         for statement in &self.body {
             statement.walk_places(&mut |place, _| used.extend(place.as_var().map(|var| (var, place.clone()))));
             statement.walk(&mut |inner| {

@@ -55,12 +55,10 @@ impl<'c> Emitter<'c, '_> {
                 _ => (origin, [take(); 2]),
             })
             .collect();
-        let name = self.string(&function.name).to_string();
+        let link_name = self.program.link_name(function.id);
+        let name = self.string(link_name).to_string();
         let scope = |class: usize| {
-            format!(
-                "#llvm.alias_scope<id = {}, domain = <id = {name}>>",
-                self.string(&format!("{}.{class}", function.name))
-            )
+            format!("#llvm.alias_scope<id = {}, domain = <id = {name}>>", self.string(&format!("{link_name}.{class}")))
         };
         let texts: Vec<String> =
             (0..=by_origin.values().flatten().copied().max().unwrap_or(READ_ONLY)).map(scope).collect();

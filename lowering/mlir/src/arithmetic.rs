@@ -1,11 +1,39 @@
 //! Operations on integers, reals, booleans and vectors of them.
 
 use crate::*;
+use hir::Math;
 
 /// The functions that LLVM knows, by their names in the C library.
-const INTRINSICS: &str = "sqrt exp log log10 sin cos tan asin acos atan atan2 sinh cosh tanh pow powi fabs floor ceil trunc round copysign fma ctpop expect";
-/// These take a flag that makes their edge case poison.
-const FLAGGED_INTRINSICS: [&str; 3] = ["abs", "ctlz", "cttz"];
+fn has_intrinsic(function: Math) -> bool {
+    use Math::*;
+    matches!(
+        function,
+        Acos | Asin
+            | Atan
+            | Atan2
+            | Ceil
+            | Copysign
+            | Cos
+            | Cosh
+            | Exp
+            | Expect
+            | Fabs
+            | Floor
+            | Fma
+            | Log
+            | Log10
+            | Ones
+            | Pow
+            | Powi
+            | Round
+            | Sin
+            | Sinh
+            | Sqrt
+            | Tan
+            | Tanh
+            | Trunc
+    )
+}
 
 impl<'c> Emitter<'c, '_> {
     pub fn operation(&mut self, op: Op, ty: Ty, operands: &[Expr], may_regroup: bool) -> Value<'c> {
@@ -21,7 +49,7 @@ impl<'c> Emitter<'c, '_> {
             Op::Offset => self.offset(values[0], values[1]),
             Op::Pack => self.pack(&values, ty),
             Op::Lane(position) => self.lane(values[0], position.into(), ty),
-            Op::Math(name) => self.math(name, &values, operands, ty),
+            Op::Math(function) => self.math(function, &values, operands, ty),
             Op::Power => self.power(values[0], operands[1].as_int().expect("the exponent is constant"), ty),
             _ => self.arithmetic(op, &values, from, may_regroup),
         }
@@ -140,18 +168,20 @@ impl<'c> Emitter<'c, '_> {
         self.op("llvm.call_intrinsic", values, &attributes, ty)
     }
 
-    fn math(&mut self, name: &str, values: &[Value<'c>], operands: &[Expr], ty: Ty) -> Value<'c> {
-        if FLAGGED_INTRINSICS.contains(&name) {
+    fn math(&mut self, function: Math, values: &[Value<'c>], operands: &[Expr], ty: Ty) -> Value<'c> {
+        let name = function.name();
+        // These take a flag that makes their edge case poison.
+        if matches!(function, Math::Abs | Math::LeadingZeros | Math::TrailingZeros) {
             let no = self.constant(0, Ty::BOOL);
             return self.intrinsic(name, &[values[0], no], ty);
         }
-        let is_uniform = name != "powi" || operands[1].ty().lanes == 1;
-        let is_known = INTRINSICS.split(' ').any(|known| known == name);
+        let is_uniform = function != Math::Powi || operands[1].ty().lanes == 1;
+        let is_known = has_intrinsic(function) && ty.kind != Kind::Complex;
         if is_known && is_uniform {
             return self.intrinsic(name, values, ty);
         }
         let (scalar, types) = (ty.with_lanes(1), operands.iter().map(|operand| operand.ty().with_lanes(1)));
-        let symbol = if scalar.alignment() == 4 { format!("{name}f") } else { name.into() };
+        let symbol = function.link_name(scalar);
         let mut lanes = Vec::new();
         for position in 0..ty.lanes.into() {
             let args: Vec<(Value, Ty)> = values

@@ -2,14 +2,14 @@
 
 use crate::builder::type_text;
 use crate::*;
+use hir::{Callee, Library, Routine, RoutineEffects};
 
-const NEVER_RETURN: [&str; 5] = [
-    "_FortranAReportFatalUserError",
-    "_FortranAStopStatement",
-    "_FortranAStopStatementText",
-    "_FortranAExit",
-    "_FortranAAbort",
-];
+/// What a call goes to, as far as its op is concerned.
+#[derive(Clone, Copy)]
+enum Destination<'a> {
+    Symbol(&'a str, RoutineEffects),
+    Pointer(&'a Expr),
+}
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Signature {
@@ -53,7 +53,26 @@ impl<'c> Emitter<'c, '_> {
         self.joined(parts, ty)
     }
 
-    pub fn declare_function(&mut self, name: &str, signature: &Signature, is_external: bool, body: Region<'c>) {
+    pub fn define_function(&mut self, function: &hir::Function, body: Region<'c>) {
+        let mut traits = Vec::new();
+        if function.is_kernel {
+            traits.push(self.kernel_marker());
+        }
+        if function.is_strict && !self.is_for_gpu {
+            traits.extend([("optimize_none", self.unit()), ("no_inline", self.unit())]);
+        }
+        let name = self.program.link_name(function.id);
+        self.function_op(name, &Signature::of(function), function.is_exported, traits, body);
+    }
+
+    fn function_op(
+        &mut self,
+        name: &str,
+        signature: &Signature,
+        is_external: bool,
+        traits: Vec<(&'static str, Attribute<'c>)>,
+        body: Region<'c>,
+    ) {
         let parameters: Vec<String> = signature.parameters.iter().map(|&ty| type_text(in_registers(ty))).collect();
         let result = signature.result.map_or("void".into(), |ty| type_text(in_registers(ty)));
         let mut attributes = vec![
@@ -62,15 +81,8 @@ impl<'c> Emitter<'c, '_> {
             ("linkage", self.parsed(if is_external { "#llvm.linkage<external>" } else { "#llvm.linkage<internal>" })),
             ("no_unwind", self.unit()),
         ];
-        attributes
-            .extend(NEVER_RETURN.contains(&name).then(|| ("passthrough", self.parsed(r#"["noreturn", "cold"]"#))));
-        let is_kernel = self.frame.function.is_some_and(|function| function.is_kernel && function.name == name);
-        attributes.extend(is_kernel.then(|| self.kernel_marker()));
+        attributes.extend(traits);
         let is_defined = melior::ir::RegionLike::first_block(&body).is_some();
-        let own = self.frame.function.filter(|function| function.name == name);
-        if own.is_some_and(|function| function.is_strict && !self.is_for_gpu) {
-            attributes.extend([("optimize_none", self.unit()), ("no_inline", self.unit())]);
-        }
         self.at(self.top_level, |this| {
             // A function that is only declared must not claim the debugging scope of its caller.
             if !is_defined && this.options.has_lines {
@@ -81,27 +93,33 @@ impl<'c> Emitter<'c, '_> {
     }
 
     /// Whether `name` has this signature, which it is given if it has none yet.
-    fn agrees(&mut self, name: &str, signature: &Signature) -> bool {
+    fn agrees(&mut self, name: &str, signature: &Signature, effects: RoutineEffects) -> bool {
         if !self.signatures.contains_key(name) {
             self.signatures.insert(name.into(), signature.clone());
-            self.declare_function(name, signature, true, Region::new());
+            let mut traits = Vec::new();
+            if effects.contains(RoutineEffects::NEVER_RETURNS) {
+                traits.push(("passthrough", self.parsed(r#"["noreturn", "cold"]"#)));
+            }
+            self.function_op(name, signature, true, traits, Region::new());
         }
         self.signatures[name] == *signature
     }
 
-    pub fn function_address(&mut self, name: &str) -> Value<'c> {
-        self.agrees(name, &Signature::default());
+    pub fn function_address(&mut self, id: hir::FunctionId) -> Value<'c> {
+        let name = self.program.link_name(id);
+        self.agrees(name, &Signature::default(), RoutineEffects::empty());
         self.address_of(name)
     }
 
-    pub fn call(&mut self, callee: &Expr, args: &[Expr], result: Option<Ty>) -> Option<Value<'c>> {
-        let name = if let Expr::Function(name) = callee { &**name } else { "" };
-        if self.is_for_gpu && name.starts_with("gpu.") {
-            return self.gpu_call(name, args);
+    pub fn call(&mut self, callee: &Callee, args: &[Expr], result: Option<Ty>) -> Option<Value<'c>> {
+        if let Callee::Routine(routine) = callee
+            && routine.library() == Library::Gpu
+        {
+            return self.gpu_call(*routine, args);
         }
         let mut values: Vec<(Value, Ty)> = args.iter().map(|arg| (self.expr(arg), arg.ty())).collect();
-        match (name, &values[..], result) {
-            (hir::BARRIER, &[(pointer, _)], _) => {
+        match (callee, &values[..]) {
+            (Callee::Routine(Routine::AliasBarrier), &[(pointer, _)]) => {
                 let attributes = [
                     ("asm_string", self.string("")),
                     ("constraints", self.string("r,~{memory}")),
@@ -109,21 +127,34 @@ impl<'c> Emitter<'c, '_> {
                 ];
                 self.effect("llvm.inline_asm", &[pointer], &attributes);
             }
-            ("memmove" | "memset", &[(to, Ty::PTR), (mut from, ty), (bytes, Ty::I64)], None) => {
-                if name == "memset" {
+            (
+                &Callee::Routine(routine @ (Routine::Memmove | Routine::Memset)),
+                &[(to, _), (mut from, ty), (bytes, _)],
+            ) => {
+                if routine == Routine::Memset {
                     from = self.convert(from, ty, Ty::I8, false);
                 }
                 let is_volatile = self.parsed("false");
-                self.effect(&format!("llvm.intr.{name}"), &[to, from, bytes], &[("isVolatile", is_volatile)]);
+                self.effect(
+                    &format!("llvm.intr.{}", routine.name()),
+                    &[to, from, bytes],
+                    &[("isVolatile", is_volatile)],
+                );
             }
             _ => {
                 // C expects its small arguments widened.
                 let is_ours = values.iter().any(|value| value.1.bytes < 4)
-                    && (self.is_for_gpu || self.program.functions.iter().any(|function| function.name == name));
+                    && (self.is_for_gpu
+                        || matches!(callee, Callee::Function(id) if self.program.function(*id).is_some()));
                 for value in values.iter_mut().filter(|value| value.1.bytes < 4 && !is_ours) {
                     *value = (self.convert(value.0, value.1, Ty::I32, false), Ty::I32);
                 }
-                return self.call_values(callee, &values, result, false);
+                let destination = match callee {
+                    Callee::Routine(routine) => Destination::Symbol(routine.name(), routine.effects()),
+                    Callee::Function(id) => Destination::Symbol(self.program.link_name(*id), RoutineEffects::empty()),
+                    Callee::Pointer(address) => Destination::Pointer(address),
+                };
+                return self.call_values(destination, &values, result, false);
             }
         }
         None
@@ -131,22 +162,36 @@ impl<'c> Emitter<'c, '_> {
 
     /// Of a function of the C library that has no effect but its result.
     pub fn library_call(&mut self, name: &str, args: &[(Value<'c>, Ty)], result: Ty) -> Value<'c> {
-        self.call_values(&Expr::Function(name.into()), args, Some(result), true).expect("it was given a result")
+        self.call_values(Destination::Symbol(name, RoutineEffects::empty()), args, Some(result), true)
+            .expect("it was given a result")
     }
 
-    pub fn call_values(
+    /// For a call that HIR does not have. The table gives the types of its values.
+    pub fn runtime(&mut self, routine: Routine, args: &[Value<'c>]) -> Option<Value<'c>> {
+        let typed = |(&arg, parameter): (&Value<'c>, &hir::Parameter)| match parameter.word {
+            hir::Word::Of(ty) => (arg, ty),
+            hir::Word::Alike => unreachable!("only the routines of a GPU are generic"),
+        };
+        let args: Vec<_> = args.iter().zip(routine.parameters()).map(typed).collect();
+        self.call_values(Destination::Symbol(routine.name(), routine.effects()), &args, routine.result_type(), false)
+    }
+
+    fn call_values(
         &mut self,
-        callee: &Expr,
+        destination: Destination,
         args: &[(Value<'c>, Ty)],
         result: Option<Ty>,
         is_pure: bool,
     ) -> Option<Value<'c>> {
         let signature = Signature { parameters: args.iter().map(|arg| arg.1).collect(), result };
         let (mut operands, mut attributes) = (Vec::new(), vec![("op_bundle_sizes", self.parsed("array<i32>"))]);
-        match callee {
-            Expr::Function(name) if self.agrees(name, &signature) => attributes.push(("callee", self.symbol(name))),
+        match destination {
+            Destination::Symbol(name, effects) if self.agrees(name, &signature, effects) => {
+                attributes.push(("callee", self.symbol(name)))
+            }
             // Old programs call one procedure with different arguments.
-            _ => operands.push(self.expr(callee)),
+            Destination::Symbol(name, _) => operands.push(self.address_of(name)),
+            Destination::Pointer(address) => operands.push(self.expr(address)),
         }
         operands.extend(args.iter().map(|&(value, ty)| self.sent(value, ty)));
         attributes.push(self.segments(&[operands.len(), 0]));

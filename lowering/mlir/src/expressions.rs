@@ -23,7 +23,7 @@ impl<'c> Emitter<'c, '_> {
             Expr::Load(place) => self.load(place),
             Expr::Address(place) => self.address(place, false),
             Expr::Global(id) => self.global_address(*id),
-            Expr::Function(name) => self.function_address(name),
+            Expr::Function(id) => self.function_address(*id),
             Expr::Op(Op::Conditional, ty, operands) if operands[1..].iter().any(may_trap) => {
                 self.conditional(operands, *ty)
             }

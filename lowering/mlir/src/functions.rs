@@ -51,7 +51,7 @@ impl<'c, 'm> Emitter<'c, 'm> {
                 this.effect("llvm.return", result.as_slice(), &[]);
             });
         });
-        self.declare_function(&function.name, &signature, function.is_exported, body);
+        self.define_function(function, body);
     }
 
     /// Starts the body of a function or an outlined region, which has stack slots of its own.

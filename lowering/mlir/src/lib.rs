@@ -135,8 +135,12 @@ impl<'c, 'm> Emitter<'c, 'm> {
 
     fn module(&mut self) {
         let program = self.program;
-        self.signatures
-            .extend(program.functions.iter().map(|function| (function.name.clone(), calls::Signature::of(function))));
+        self.signatures.extend(
+            program
+                .functions
+                .iter()
+                .map(|function| (program.link_name(function.id).into(), calls::Signature::of(function))),
+        );
         program.globals.values().for_each(|global| self.global(global));
         let mut scopes = self.debugging_scopes().into_iter();
         program.functions.iter().for_each(|function| {

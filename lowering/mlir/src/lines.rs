@@ -22,7 +22,7 @@ impl<'c> Emitter<'c, '_> {
         );
         let subprogram = |(function, number): (&hir::Function, usize)| {
             let (path, line) = self.sources.position(function.span).map_or((source, 0), |at| (at.path, at.line));
-            let name = if function.source_name.is_empty() { &function.name } else { &function.source_name };
+            let name = self.program.symbols[function.id].shown_name();
             let (file, name) = (self.file_text(path), self.string(name));
             format!(
                 "#llvm.di_subprogram<id = distinct[{number}]<>, compileUnit = {unit}, scope = {file}, name = {name}, \

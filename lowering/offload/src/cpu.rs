@@ -1,9 +1,11 @@
 //! Code for the CPU device: the host's, on other memory. The loop optimiser then treats it like any other.
 
-use crate::*;
+use crate::{has_construct, outline, procedures, replace_statements, statics};
+use fortile_hir::edit::Code;
+use fortile_hir::{Block, Clause, ClauseKind, Expr, Function, Global, Leaf, Module, Op, Routine, Stmt, StmtKind, Ty};
 
 /// The routines that libomp would answer for the host.
-const ANSWERS: [(&str, i64); 2] = [("omp_is_initial_device", 0), ("omp_get_device_num", 0)];
+const ANSWERS: [(Routine, i64); 2] = [(Routine::OmpIsInitialDevice, 0), (Routine::OmpGetDeviceNum, 0)];
 
 /// Teams that start no threads get a processor each, where libomp would make one team.
 fn spread_teams(function: &mut Function, mut statement: Stmt) -> Block {
@@ -13,8 +15,8 @@ fn spread_teams(function: &mut Function, mut statement: Stmt) -> Block {
         && teams.clause(ClauseKind::NumTeams).is_none()
         && !has_construct(&teams.body, Leaf::Parallel)
     {
-        let usual = code.query(function, "omp_get_max_threads").min(code.query(function, "omp_get_num_procs"));
-        let given = code.query(function, "omp_get_max_teams");
+        let usual = code.query(function, Routine::OmpGetMaxThreads).min(code.query(function, Routine::OmpGetNumProcs));
+        let given = code.query(function, Routine::OmpGetMaxTeams);
         let values = vec![given.clone().test(Op::Gt, 0).select(given, usual)];
         teams.clauses.push(Clause { values, ..Clause::new(ClauseKind::NumTeams, statement.span) });
     }
@@ -26,7 +28,7 @@ fn for_cpu(function: &Function, module: &Module, statics: &mut statics::Table) -
     let mut function = function.clone();
     let mut body = std::mem::take(&mut function.body);
     replace_statements(&mut body, &mut |statement| match (
-        ANSWERS.iter().find(|known| callee(&statement) == Some(known.0)),
+        ANSWERS.iter().find(|known| statement.called_routine() == Some(known.0)),
         &statement.targets()[..],
     ) {
         (Some((_, answer)), &[result]) => {
@@ -57,7 +59,7 @@ pub fn add_code(
         let (count, body) = (function.parameters.len(), std::mem::take(&mut function.body));
         function.body = outline::waiting_for_tasks(body, Vec::new(), function.span);
         outline::gather_parameters(&mut function, count, Ty::PTR);
-        region.cpu = Some(function.name.clone());
+        region.cpu = Some(function.id);
         module.functions.push(function);
     }
 }

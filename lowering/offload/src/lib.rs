@@ -8,11 +8,11 @@ mod records;
 mod sides;
 mod statics;
 
-use fortile_abi::{Kinds, Needs};
-use fortile_hir::edit::{self, Code};
-use fortile_hir::*;
+use fortile_abi::Kinds;
+use fortile_hir::{Block, ClauseKind, Leaf, Module, Stmt};
 use fortile_polyhedral::NestReport;
 use fortile_source::{Diagnostic, SourceMap, Span};
+
 pub use records::{Images, Unit};
 
 pub struct Options<'a> {
@@ -51,11 +51,6 @@ fn replace_statements(block: &mut Block, change: &mut impl FnMut(Stmt) -> Block)
         statement.blocks_mut().into_iter().for_each(|inner| replace_statements(inner, change));
         block.extend(change(statement));
     }
-}
-
-/// The name of the function that a statement calls directly.
-fn callee(statement: &Stmt) -> Option<&str> {
-    if let StmtKind::Call { callee: Expr::Function(name), .. } = &statement.kind { Some(name) } else { None }
 }
 
 /// Adds the CPU device's code and the runtime's records to the module. Nothing if it has no business with devices.

@@ -1,13 +1,19 @@
 //! Copies each `target` region into a function of its own.
 
-use crate::*;
+use crate::{gpu, has_construct, procedures, refusal, replace_statements, statements};
+use fortile_hir::edit::Code;
+use fortile_hir::{
+    Block, Clause, ClauseKind, Construct, Expr, Function, FunctionId, Global, GlobalId, Item, Kind, Leaf, Module,
+    Origin, Place, Role, Stmt, StmtKind, Ty, VarId,
+};
+use fortile_source::{Diagnostic, SourceMap, Span};
 
 pub struct Region {
     pub record: GlobalId,
     /// It takes one 64-bit integer for each argument.
     pub function: Function,
     pub has_thread_limit: bool,
-    pub cpu: Option<String>,
+    pub cpu: Option<FunctionId>,
     pub kernel: Option<gpu::Kernel>,
 }
 
@@ -103,7 +109,7 @@ fn outlined(target: &Construct, mut function: Function, diagnostics: &mut Vec<Di
 /// Also names each region's record in its construct.
 pub fn regions(module: &mut Module, sources: &SourceMap, diagnostics: &mut Vec<Diagnostic>) -> Vec<Region> {
     let mut regions = Vec::new();
-    for Function { name, vars, body, next_label, .. } in &mut module.functions {
+    for Function { id: host, vars, body, next_label, .. } in &mut module.functions {
         for statement in body {
             statement.walk_mut(&mut |Stmt { kind, span }| {
                 let StmtKind::Omp(target) = kind else { return };
@@ -111,11 +117,13 @@ pub fn regions(module: &mut Module, sources: &SourceMap, diagnostics: &mut Vec<D
                     return;
                 }
                 let line = sources.position(*span).map_or(0, |at| at.line);
-                let name = procedures::plain_name(&format!("fortile{}_{name}_line{line}", regions.len()));
+                let host = module.symbols[*host].link_name();
+                let name = procedures::plain_name(&format!("fortile{}_{host}_line{line}", regions.len()));
+                let id = module.symbols.declare(&name);
                 let record = Global { name: format!("{name}.region"), ..Global::default() };
                 target.name = Some(record.name.clone());
                 let empty =
-                    Function { name, vars: vars.clone(), next_label: *next_label, span: *span, ..Function::default() };
+                    Function { id, vars: vars.clone(), next_label: *next_label, span: *span, ..Function::default() };
                 let function = outlined(target, empty, diagnostics);
                 let inner = statements(&target.body).into_iter().filter_map(Stmt::as_construct);
                 let has_thread_limit =

@@ -1,6 +1,10 @@
 //! Finds the procedures that device code calls, and gives their device versions names of their own.
 
-use crate::*;
+use crate::{outline, sides};
+use fortile_hir::{
+    Callee, ClauseKind, Expr, Function, FunctionId, FunctionSymbols, GlobalId, Language, Linkage, Module, StmtKind,
+};
+use fortile_source::{Diagnostic, Span};
 use std::collections::{BTreeMap, BTreeSet};
 
 const SUFFIX: &str = "_on_device";
@@ -10,8 +14,8 @@ const SUFFIX: &str = "_on_device";
 pub struct Declarations {
     pub resident: BTreeSet<GlobalId>,
     pub linked: BTreeSet<GlobalId>,
-    procedures: BTreeSet<String>,
-    host_only: BTreeSet<String>,
+    procedures: BTreeSet<FunctionId>,
+    host_only: BTreeSet<FunctionId>,
 }
 
 impl Declarations {
@@ -23,8 +27,8 @@ impl Declarations {
                 directive.clauses.iter().flat_map(|clause| clause.values.iter().map(|value| (clause.kind, value)))
             {
                 match entity {
-                    Expr::Function(name) if is_for_host => declared.host_only.insert(name.to_string()),
-                    Expr::Function(name) => declared.procedures.insert(name.to_string()),
+                    Expr::Function(id) if is_for_host => declared.host_only.insert(*id),
+                    Expr::Function(id) => declared.procedures.insert(*id),
                     Expr::Global(id) if kind == ClauseKind::Link => declared.linked.insert(*id),
                     Expr::Global(id) => !is_for_host && declared.resident.insert(*id),
                     _ => false,
@@ -36,15 +40,21 @@ impl Declarations {
 
     pub fn defines_any(&self, module: &Module) -> bool {
         self.resident.iter().any(|&id| module.globals[id].linkage != Linkage::Imported)
-            || module.functions.iter().any(|function| self.procedures.contains(&function.name))
+            || module.functions.iter().any(|function| self.procedures.contains(&function.id))
     }
 }
 
 #[derive(Default)]
 pub struct Procedures {
     pub functions: Vec<Function>,
-    /// The device names of those that other units define.
-    pub imported: BTreeSet<String>,
+    /// The device versions of those that other units define.
+    pub imported: BTreeSet<FunctionId>,
+}
+
+impl Procedures {
+    pub fn defined(&self, id: FunctionId) -> Option<&Function> {
+        self.functions.iter().find(|function| function.id == id)
+    }
 }
 
 /// With only what an identifier of PTX may hold.
@@ -57,53 +67,56 @@ pub fn unit_symbol(device_name: &str) -> String {
     format!("{device_name}.unit")
 }
 
-/// As the user wrote it.
-pub fn source_name(name: &str) -> &str {
-    let name = name.strip_suffix(SUFFIX).unwrap_or(name);
-    if name.starts_with("_Q") {
-        name.rsplit('P').next().unwrap_or(name)
-    } else {
-        name.strip_suffix('_').unwrap_or(name)
-    }
-}
-
 struct Finder<'a> {
-    defined: BTreeMap<&'a str, &'a Function>,
+    symbols: &'a mut FunctionSymbols,
+    defined: BTreeMap<FunctionId, &'a Function>,
     declared: &'a Declarations,
     /// Those that are defined here, in the order in which they were met.
     wanted: Vec<&'a Function>,
-    imported: BTreeSet<String>,
+    imported: BTreeSet<FunctionId>,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
 impl Finder<'_> {
-    /// None for a function of a library, which has no Fortran name.
-    fn device_name(&mut self, name: &str, span: Span) -> Option<String> {
-        let own = plain_name(name) + SUFFIX;
-        if self.declared.host_only.contains(name) {
-            let message = format!("'{}' has device_type(host), so a device cannot call it", source_name(name));
-            self.diagnostics.push(Diagnostic::error(span, message));
-        }
-        match self.defined.get(name) {
-            Some(&function) => {
-                self.wanted.extend(self.wanted.iter().all(|known| known.name != name).then_some(function))
-            }
-            None if name.starts_with("_Q") || name.ends_with('_') || self.declared.procedures.contains(name) => {
-                self.imported.insert(own.clone());
-            }
-            None => return None,
-        }
-        Some(own)
+    fn device_version(&mut self, host: FunctionId) -> FunctionId {
+        let original = self.symbols[host].clone();
+        let id = self.symbols.declare(&(plain_name(original.link_name()) + SUFFIX));
+        self.symbols[id].source_name = original.source_name;
+        id
     }
 
-    fn rename_callees(&mut self, function: &mut Function) {
+    /// What device code uses in the place of the host's function. That of a C library stays itself.
+    fn used_on_device(&mut self, host: FunctionId, span: Span) -> FunctionId {
+        if self.declared.host_only.contains(&host) {
+            let name = self.symbols[host].shown_name();
+            let message = format!("'{name}' has device_type(host), so a device cannot call it");
+            self.diagnostics.push(Diagnostic::error(span, message));
+        }
+        if let Some(&function) = self.defined.get(&host) {
+            if self.wanted.iter().all(|known| known.id != host) {
+                self.wanted.push(function);
+            }
+            return self.device_version(host);
+        }
+        if self.symbols[host].language == Language::C && !self.declared.procedures.contains(&host) {
+            return host;
+        }
+        let own = self.device_version(host);
+        self.imported.insert(own);
+        own
+    }
+
+    fn redirect_calls(&mut self, function: &mut Function) {
         sides::settle(&mut function.body, false);
         for statement in &mut function.body {
             statement.walk_mut(&mut |inner| {
                 let span = inner.span;
+                if let StmtKind::Call { callee: Callee::Function(id), .. } = &mut inner.kind {
+                    *id = self.used_on_device(*id, span);
+                }
                 for expression in inner.expressions_mut() {
                     expression.rewrite(&mut |part| match part {
-                        Expr::Function(name) => self.device_name(name, span).map(|own| Expr::Function(own.into())),
+                        Expr::Function(id) => Some(Expr::Function(self.used_on_device(*id, span))),
                         _ => None,
                     });
                 }
@@ -114,21 +127,26 @@ impl Finder<'_> {
 
 /// The declared procedures, and all of this file that they or the regions call.
 pub fn for_device(
-    module: &Module,
+    module: &mut Module,
     declared: &Declarations,
     regions: &mut [outline::Region],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Procedures {
-    let defined = module.functions.iter().map(|function| (&*function.name, function)).collect();
-    let wanted = module.functions.iter().filter(|function| declared.procedures.contains(&function.name)).collect();
-    let (mut finder, mut functions) =
-        (Finder { defined, declared, wanted, imported: BTreeSet::new(), diagnostics }, Vec::new());
-    regions.iter_mut().for_each(|region| finder.rename_callees(&mut region.function));
+    let mut finder = Finder {
+        symbols: &mut module.symbols,
+        defined: module.functions.iter().map(|function| (function.id, function)).collect(),
+        declared,
+        wanted: module.functions.iter().filter(|function| declared.procedures.contains(&function.id)).collect(),
+        imported: BTreeSet::new(),
+        diagnostics,
+    };
+    regions.iter_mut().for_each(|region| finder.redirect_calls(&mut region.function));
+    let mut functions = Vec::new();
     while let Some(&host) = finder.wanted.get(functions.len()) {
-        let is_exported = host.is_exported && declared.procedures.contains(&host.name);
-        let mut function = Function { name: plain_name(&host.name) + SUFFIX, is_exported, ..host.clone() };
+        let is_exported = host.is_exported && declared.procedures.contains(&host.id);
+        let mut function = Function { id: finder.device_version(host.id), is_exported, ..host.clone() };
         outline::stay_on_device(&mut function.body);
-        finder.rename_callees(&mut function);
+        finder.redirect_calls(&mut function);
         functions.push(function);
     }
     Procedures { functions, imported: finder.imported }

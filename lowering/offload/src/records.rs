@@ -1,7 +1,8 @@
 //! The records that tell the runtime of a unit's device code, word by word as `fortile_abi` declares them.
 
-use crate::*;
-use fortile_abi::SlotKind;
+use crate::{outline, procedures, statics};
+use fortile_abi::{Kinds, Needs, SlotKind};
+use fortile_hir::{Expr, FunctionId, Global, GlobalId, Linkage, Module};
 
 /// A unit's compiled GPU code.
 #[derive(Default)]
@@ -51,19 +52,17 @@ impl Unit {
         procedures: &procedures::Procedures,
         statics: &statics::Table,
     ) {
-        let (unit, function) = (Expr::Global(self.record), |name: &Option<String>| {
-            name.as_deref().map_or(0.into(), |name| Expr::Function(name.into()))
-        });
+        let unit = Expr::Global(self.record);
+        let function = |id: Option<FunctionId>| id.map_or(0.into(), Expr::Function);
         for region in regions {
-            let (name, kernel) =
-                (bytes(module, region.function.name.as_bytes()), region.kernel.clone().unwrap_or_default());
+            let name = module.link_name(region.function.id).to_string();
+            let (name, kernel) = (bytes(module, name.as_bytes()), region.kernel.clone().unwrap_or_default());
             let sizes = [kernel.needs.bits(), kernel.most_threads, kernel.shared_bytes].map(number);
-            let words =
-                [&[unit.clone(), function(&region.cpu), name][..], &sizes, &[function(&kernel.groups)]].concat();
+            let words = [&[unit.clone(), function(region.cpu), name][..], &sizes, &[function(kernel.groups)]].concat();
             fill(module, region.record, words);
         }
         for exported in procedures.functions.iter().filter(|function| function.is_exported) {
-            let pointer = Global::of_words(procedures::unit_symbol(&exported.name), vec![unit.clone()]);
+            let pointer = Global::of_words(procedures::unit_symbol(module.link_name(exported.id)), vec![unit.clone()]);
             module.globals.alloc(Global { linkage: Linkage::Exported, ..pointer });
         }
         let mut words = Vec::new();

@@ -1,6 +1,8 @@
 //! Settles which way code goes that asks whether it runs on the host, as a context selector may.
 
-use crate::*;
+use crate::replace_statements;
+use fortile_hir::edit::Code;
+use fortile_hir::{Block, Expr, Op, StmtKind};
 
 /// A branch that is not taken goes, so that a device needs nothing that only the host calls.
 pub fn settle(block: &mut Block, is_host: bool) {

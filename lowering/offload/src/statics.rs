@@ -1,8 +1,11 @@
 //! The table through which a unit's device code reaches static data, and the tables of other units.
 
-use crate::*;
+use crate::procedures::{Declarations, Procedures};
+use crate::{procedures, refusal, statements};
 use fortile_abi::SlotKind;
-use procedures::{Declarations, Procedures};
+use fortile_hir::edit::Code;
+use fortile_hir::{Expr, Function, FunctionId, Global, GlobalId, Linkage, Module, Origin, Place, Stmt, Ty};
+use fortile_source::Diagnostic;
 use std::collections::BTreeMap;
 
 pub struct Table {
@@ -10,7 +13,7 @@ pub struct Table {
     /// The CPU device's copy.
     pub for_cpu: Option<GlobalId>,
     /// The word that points at the unit of each imported procedure.
-    pub units: BTreeMap<String, GlobalId>,
+    pub units: BTreeMap<FunctionId, GlobalId>,
 }
 
 fn globals_in(statement: &Stmt) -> Vec<GlobalId> {
@@ -55,9 +58,9 @@ impl Table {
                     .push((if is_declared || !global.is_local { SlotKind::Linked } else { SlotKind::Resident }, id));
             }
         }
-        for name in &procedures.imported {
+        for &procedure in &procedures.imported {
             let word = Global {
-                name: procedures::unit_symbol(name),
+                name: procedures::unit_symbol(module.link_name(procedure)),
                 linkage: Linkage::Imported,
                 size: 8,
                 alignment: 8,
@@ -65,7 +68,7 @@ impl Table {
             };
             let id = module.globals.alloc(word);
             table.slots.push((SlotKind::Unit, id));
-            table.units.insert(name.clone(), id);
+            table.units.insert(procedure, id);
         }
         table
     }

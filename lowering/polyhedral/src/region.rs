@@ -7,7 +7,7 @@ use crate::generate::{Workshop, generate};
 use crate::model::{self, Refusal, SerialForm};
 use crate::{Change, NestReport, Options, Outcome, Reason, legality, plan};
 use fortile_hir::edit::{self, Code, Heap, Origins};
-use fortile_hir::{Block, Expr, Function, Op, Stmt};
+use fortile_hir::{Block, Expr, Function, Op, Routine, Stmt};
 use fortile_isl::Context;
 
 /// isl's operations for one region. The largest nests in the tests take about a fifth of this.
@@ -82,7 +82,7 @@ impl Replacement {
         let mut code = Code::new(self.report.span);
         let mut condition = self.condition;
         if let Some(parallelism) = self.parallelism {
-            let threads = code.query(function, "omp_get_max_threads");
+            let threads = code.query(function, Routine::OmpGetMaxThreads);
             condition = condition.conditional(threads.binary(Op::Le, parallelism), false.into());
         }
         if self.heap.is_empty() {

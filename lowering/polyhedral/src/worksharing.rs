@@ -7,7 +7,7 @@ use crate::analysis::effects::{Effects, has_loop, mentions_any};
 use fortile_hir::edit::{self, Code, value};
 use fortile_hir::jumps;
 use fortile_hir::{
-    Block, Clause, ClauseKind, Construct, Expr, Function, Header, Leaf, Op, Stmt, StmtKind, Unroll, VarId,
+    Block, Clause, ClauseKind, Construct, Expr, Function, Header, Leaf, Op, Routine, Stmt, StmtKind, Unroll, VarId,
 };
 use fortile_source::Span;
 use std::collections::BTreeSet;
@@ -158,14 +158,14 @@ impl<'a> Sharing<'a> {
         let (chunks, first, end) = match &self.chunks {
             Chunks::Static => {
                 let (first, end) = self.own_share(function, &mut code, total);
-                (code.query(function, "omp_get_num_threads"), first, end)
+                (code.query(function, Routine::OmpGetNumThreads), first, end)
             }
             Chunks::Sized(_) | Chunks::Free => {
                 let size = match &self.chunks {
                     Chunks::Sized(size) => size.clone(),
                     _ => total
                         .clone()
-                        .binary(Op::Div, code.query(function, "omp_get_num_threads") * CHUNKS_PER_THREAD)
+                        .binary(Op::Div, code.query(function, Routine::OmpGetNumThreads) * CHUNKS_PER_THREAD)
                         .min(self.largest_chunk(&spaces)),
                 };
                 let size = code.save(function, "size", size.min(total.clone()).max(1.into()));

@@ -2,7 +2,7 @@
 
 use crate::*;
 use fortile_hir::edit::Code;
-use fortile_hir::{Expr, Global, Leaf, Op, Ty, jumps};
+use fortile_hir::{Expr, Global, Leaf, Op, Routine, Ty, jumps};
 use fortile_loops::Runner;
 use serde_json::Value;
 
@@ -49,7 +49,7 @@ pub fn instrument(module: &mut hir::Module, regions: &[Region], records: &[Optio
         let (nest, span) = (&region.nest, region.nest.statement.span);
         let capture = captures.iter().find(|capture| capture.0 == span && region.members.is_empty());
         let record = record(module, fields, capture.and(nest.replay.as_ref()).map(|replay| &replay.source[..]));
-        let Some(function) = function_named(module, &region.function) else { continue };
+        let Some(function) = function_of(module, region.function_id) else { continue };
         let (mut before, mut after, known_vars) = (Code::new(span), Code::new(span), function.vars.len());
 
         // The nests that were fused into it may have bounds that are set only after its start.
@@ -57,21 +57,21 @@ pub fn instrument(module: &mut hir::Module, regions: &[Region], records: &[Optio
             region.survey.as_ref().and_then(|survey| survey.counts.clone()).filter(|_| region.members.is_empty());
         let mut counts = counts.unwrap_or([0.0; 2].map(|zero| Expr::real(zero, Ty::F64)));
         if nest.runner == Runner::EnclosingTeam {
-            let threads = before.query(function, "omp_get_num_threads").convert(Ty::F64);
+            let threads = before.query(function, Routine::OmpGetNumThreads).convert(Ty::F64);
             counts = counts.map(|count| count.binary(Op::Div, threads.clone()));
         }
-        after.call(None, "fortile_nest_end", vec![record.clone()]);
+        after.call(None, Routine::EndNest, vec![record.clone()]);
         let leave = after.block.clone();
         if let Some((_, [inputs, outputs])) = capture {
             let (is_wanted, mut last) = (function.temporary("captures", Ty::I64), after.inner());
-            before.call(Some(is_wanted.clone()), "fortile_capture_inputs", vec![record]);
+            before.call(Some(is_wanted.clone()), Routine::CaptureInputs, vec![record]);
             before.branch(is_wanted.load().is_nonzero(), inputs.clone(), Vec::new());
-            last.call(Some(is_wanted.clone()), "fortile_capture_outputs", Vec::new());
+            last.call(Some(is_wanted.clone()), Routine::CaptureOutputs, Vec::new());
             last.block.extend(outputs.iter().cloned());
-            last.call(None, "fortile_capture_end", Vec::new());
+            last.call(None, Routine::EndCapture, Vec::new());
             after.branch(is_wanted.load().is_nonzero(), last.block, Vec::new());
         }
-        before.call(None, "fortile_nest_begin", counts.into());
+        before.call(None, Routine::BeginNest, counts.into());
 
         with_code(&mut function.body, nest.span, &mut |block, stretch| {
             let mut code = block[stretch.clone()].to_vec();
@@ -81,7 +81,8 @@ pub fn instrument(module: &mut hir::Module, regions: &[Region], records: &[Optio
         let added: Vec<_> = function.vars.iter().skip(known_vars).map(|entry| entry.0).collect();
         function.body.iter_mut().for_each(|statement| give_to_team(statement, &added));
     }
-    let start = Global::of_words(String::new(), vec![Expr::Function("fortile_profile_start".into())]);
+    let start =
+        Global::of_words(String::new(), vec![Expr::Function(module.symbols.declare(Routine::StartProfile.name()))]);
     add_global(module, Global { section: Some(".init_array"), ..start });
 }
 

@@ -17,6 +17,7 @@ pub struct Region<'a> {
     nest: Nest<'a>,
     /// The name of its function in the object file.
     function: String,
+    function_id: hir::FunctionId,
     survey: Option<Survey>,
     /// The numbers of the later nests that were fused into it.
     members: Vec<usize>,
@@ -38,19 +39,20 @@ fn with_code<T>(block: &mut Block, span: Span, change: &mut impl FnMut(&mut Bloc
     Some(change(block, start..last + 1))
 }
 
-fn function_named<'m>(module: &'m mut hir::Module, name: &str) -> Option<&'m mut hir::Function> {
-    module.functions.iter_mut().find(|function| function.name == name)
+fn function_of(module: &mut hir::Module, id: hir::FunctionId) -> Option<&mut hir::Function> {
+    module.functions.iter_mut().find(|function| function.id == id)
 }
 
 /// Looks at the nests before they are optimised.
 pub fn regions<'a>(program: &Program, nests: Vec<Nest<'a>>, module: &mut hir::Module) -> Vec<Region<'a>> {
     let region = |nest: Nest<'a>| {
         let function = program.symbols[nest.procedure.symbol].link_name.clone().unwrap_or_default();
-        let survey = function_named(module, &function).and_then(|function| {
+        let function_id = module.symbols.declare(&function);
+        let survey = function_of(module, function_id).and_then(|function| {
             let code = with_code(&mut function.body, nest.span, &mut |block, stretch| block[stretch].to_vec())?;
             fortile_polyhedral::survey(function, &code)
         });
-        Region { nest, function, survey, members: Vec::new(), is_fused_away: false }
+        Region { nest, function, function_id, survey, members: Vec::new(), is_fused_away: false }
     };
     nests.into_iter().map(region).collect()
 }
@@ -59,7 +61,7 @@ pub fn regions<'a>(program: &Program, nests: Vec<Nest<'a>>, module: &mut hir::Mo
 pub fn note_fusions(regions: &mut [Region], module: &mut hir::Module) {
     for number in 0..regions.len() {
         let (region, later) = regions[number..].split_first_mut().expect("it is in range");
-        let Some(function) = function_named(module, &region.function).filter(|_| !region.is_fused_away) else {
+        let Some(function) = function_of(module, region.function_id).filter(|_| !region.is_fused_away) else {
             continue;
         };
         with_code(&mut function.body, region.nest.span, &mut |block, stretch| {
@@ -69,7 +71,7 @@ pub fn note_fusions(regions: &mut [Region], module: &mut hir::Module) {
             for (other, number) in later
                 .iter_mut()
                 .zip(number + 1..)
-                .take_while(|entry| entry.0.function == region.function && is_inside(entry.0))
+                .take_while(|entry| entry.0.function_id == region.function_id && is_inside(entry.0))
             {
                 other.is_fused_away = true;
                 region.members.push(number);

@@ -16,7 +16,7 @@ use emit::descriptors::Slot;
 use emit::memory::Storage;
 use emit::reference::{Dim, Reference, Selection};
 use emit::{memory, origins, text};
-use fortile_hir::{self as hir, Block, Expr, Kind, Op, Origin, Place, StmtKind, Ty};
+use fortile_hir::{self as hir, Block, Callee, Expr, Kind, Math, Op, Origin, Place, Routine, StmtKind, Ty};
 use fortile_source::{Diagnostic, SourceMap, Span};
 use fortile_tree::{self as sema, Attrs, ExprKind, Intrinsic, Program, Symbol, SymbolId, Type};
 use std::collections::HashMap;
@@ -77,8 +77,8 @@ struct Lowering<'a> {
     areas: HashMap<sema::AreaId, hir::GlobalId>,
     constants: HashMap<Vec<u8>, hir::GlobalId>,
     origins: origins::Origins,
-    /// The names of the functions that were made for the compiler's own use.
-    helpers: Vec<String>,
+    /// The functions that were made for the compiler's own use.
+    helpers: Vec<hir::FunctionId>,
     /// The internal procedures that take a pointer to their host's variables.
     linked: Vec<SymbolId>,
     frame: Frame<'a>,

@@ -155,8 +155,8 @@ impl<'a> Lowering<'a> {
     fn stop(&mut self, is_error: bool, code: Option<&'a sema::Expr>, quiet: Option<&'a sema::Expr>) {
         let quiet = quiet.map_or(false.into(), |quiet| self.plain(quiet));
         match code.map_or(Value::Plain(int32(is_error.into())), |code| self.value(code)) {
-            Value::Text(text, length) => self.run("_FortranAStopStatementText", [text, length, is_error.into(), quiet]),
-            number => self.run("_FortranAStopStatement", [number.word().convert(Ty::I32), is_error.into(), quiet]),
+            Value::Text(text, length) => self.run(Routine::StopWithText, [text, length, is_error.into(), quiet]),
+            number => self.run(Routine::Stop, [number.word().convert(Ty::I32), is_error.into(), quiet]),
         }
     }
 }

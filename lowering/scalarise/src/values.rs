@@ -46,10 +46,6 @@ impl Reference {
     }
 }
 
-pub fn math(name: &'static str, operands: Vec<Expr>) -> Expr {
-    Expr::Op(Op::Math(name), operands[0].ty(), operands)
-}
-
 pub fn complex(real: Expr, imaginary: Expr) -> Expr {
     Expr::Op(Op::MakeComplex, Ty::new(Kind::Complex, 2 * real.ty().bytes), vec![real, imaginary])
 }
@@ -176,22 +172,25 @@ impl<'a> Lowering<'a> {
     fn power(&mut self, base: Expr, exponent: Expr) -> Expr {
         let (ty, one) = (base.ty(), Expr::number(1, base.ty()));
         match (ty.kind, exponent.ty().kind, exponent.as_int()) {
-            (Kind::Real, Kind::Real, _) => return math("pow", vec![base, exponent]),
-            (_, Kind::Complex, _) => return math("cpow", vec![base, exponent]),
+            (Kind::Real, Kind::Real, _) => return Expr::math(Math::Pow, vec![base, exponent]),
+            (_, Kind::Complex, _) => return Expr::math(Math::Pow, vec![base, exponent]),
             (_, _, Some(0..)) => return Expr::Op(Op::Power, ty, vec![base, exponent]),
             (Kind::Real | Kind::Complex, _, Some(negative @ -64..0)) => {
                 return one.binary(Op::Div, Expr::Op(Op::Power, ty, vec![base, (-negative).into()]));
             }
-            (Kind::Real, ..) if exponent.ty().bytes <= 4 => return math("powi", vec![base, exponent.convert(Ty::I32)]),
+            (Kind::Real, ..) if exponent.ty().bytes <= 4 => {
+                return Expr::math(Math::Powi, vec![base, exponent.convert(Ty::I32)]);
+            }
             _ => {}
         }
         let (base, exponent) = (self.freeze(base), self.freeze(exponent.convert(Ty::I64)));
-        let [result, square, rest] =
-            [one.clone(), base.clone(), math("abs", vec![exponent.clone()])].map(|value| self.mutable("power", value));
+        let [result, square, rest] = [one.clone(), base.clone(), Expr::math(Math::Abs, vec![exponent.clone()])]
+            .map(|value| self.mutable("power", value));
         let is_negative = exponent.clone().test(Op::Lt, 0);
         if ty.kind == Kind::Integer {
             // Only 1 and -1 have a reciprocal other than zero, and it is themselves.
-            let reciprocal = math("abs", vec![base.clone()]).test(Op::Eq, 1).select(base.clone(), Expr::number(0, ty));
+            let reciprocal =
+                Expr::math(Math::Abs, vec![base.clone()]).test(Op::Eq, 1).select(base.clone(), Expr::number(0, ty));
             self.set(&square, is_negative.clone().select(reciprocal, base));
         }
         self.repeat_while(rest.load().is_nonzero(), |this| {

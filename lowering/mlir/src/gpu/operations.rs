@@ -1,7 +1,7 @@
 //! The operations that only a GPU has, and its mathematical functions.
 
 use crate::*;
-use hir::gpu;
+use hir::{Math, Routine};
 
 const GLOBAL_MEMORY: u32 = 1;
 const SHARED_MEMORY: u32 = 3;
@@ -11,7 +11,24 @@ const SEQUENTIALLY_CONSISTENT: i64 = 7;
 const ADD: [i64; 2] = [1, 11];
 
 /// Every GPU has an exact instruction or a short sequence for these; libraries have the rest.
-const BUILT_IN: &str = "abs ceil copysign ctlz ctpop cttz expect fabs floor fma round sqrt trunc";
+fn is_built_in(function: Math) -> bool {
+    use Math::*;
+    matches!(
+        function,
+        Abs | Ceil
+            | Copysign
+            | Expect
+            | Fabs
+            | Floor
+            | Fma
+            | LeadingZeros
+            | Ones
+            | Round
+            | Sqrt
+            | TrailingZeros
+            | Trunc
+    )
+}
 
 /// How OpenCL's library names its function for these arguments.
 pub fn mangled(name: &str, types: impl IntoIterator<Item = Ty>) -> String {
@@ -43,7 +60,7 @@ impl<'c> Emitter<'c, '_> {
     }
 
     fn shared_memory(&mut self, bytes: i64) -> Value<'c> {
-        let name = format!("{}_shared", self.frame.function.expect("a kernel asks").name);
+        let name = format!("{}_shared", self.program.link_name(self.frame.function.expect("a kernel asks").id));
         let attributes = [
             ("sym_name", self.string(&name)),
             ("global_type", self.parsed(format!("!llvm.array<{bytes} x i8>"))),
@@ -63,22 +80,22 @@ impl<'c> Emitter<'c, '_> {
         self.op("arith.index_cast", &[answer], &[], Ty::I64)
     }
 
-    /// A call of one of the functions in `hir::gpu`.
-    pub fn gpu_call(&mut self, name: &str, args: &[Expr]) -> Option<Value<'c>> {
+    /// A call of one of the routines that only a GPU has.
+    pub fn gpu_call(&mut self, routine: Routine, args: &[Expr]) -> Option<Value<'c>> {
         let values: Vec<Value> = args.iter().map(|arg| self.expr(arg)).collect();
         let (scope, relaxed) = (("syncscope", self.string("device")), self.number(MONOTONIC, Ty::I64));
-        Some(match name {
-            gpu::THREAD => self.grid_query("gpu.thread_id"),
-            gpu::THREADS => self.grid_query("gpu.block_dim"),
-            gpu::GROUP => self.grid_query("gpu.block_id"),
-            gpu::GROUPS => self.grid_query("gpu.grid_dim"),
-            gpu::SHARED => self.shared_memory(args[0].as_int().expect("the size is constant")),
-            gpu::IS_PRIVATE => self.intrinsic("nvvm.isspacep.local", &values, Ty::BOOL),
-            gpu::ADD => {
+        Some(match routine {
+            Routine::GpuThread => self.grid_query("gpu.thread_id"),
+            Routine::GpuThreads => self.grid_query("gpu.block_dim"),
+            Routine::GpuGroup => self.grid_query("gpu.block_id"),
+            Routine::GpuGroups => self.grid_query("gpu.grid_dim"),
+            Routine::GpuShared => self.shared_memory(args[0].as_int().expect("the size is constant")),
+            Routine::GpuIsPrivate => self.intrinsic("nvvm.isspacep.local", &values, Ty::BOOL),
+            Routine::GpuAdd => {
                 let operation = self.number(ADD[usize::from(args[1].ty().kind == Kind::Real)], Ty::I64);
                 self.op("llvm.atomicrmw", &values, &[("bin_op", operation), ("ordering", relaxed), scope], args[1].ty())
             }
-            gpu::COMPARE_AND_SWAP => {
+            Routine::GpuCompareAndSwap => {
                 let pair = self.parsed_type(format!("!llvm.struct<({}, i1)>", builder::type_text(args[1].ty())));
                 let both = self.typed(
                     "llvm.cmpxchg",
@@ -89,15 +106,16 @@ impl<'c> Emitter<'c, '_> {
                 let first = self.parsed("array<i64: 0>");
                 self.op("llvm.extractvalue", &[both], &[("position", first)], args[1].ty())
             }
-            gpu::FENCE => {
+            Routine::GpuFence => {
                 let order = self.number(SEQUENTIALLY_CONSISTENT, Ty::I64);
                 self.effect("llvm.fence", &[], &[("ordering", order), scope]);
                 return None;
             }
-            _ => {
-                self.effect(name, &[], &[]);
+            Routine::GpuBarrier => {
+                self.effect("gpu.barrier", &[], &[]);
                 return None;
             }
+            _ => unreachable!("a library has this routine"),
         })
     }
 
@@ -113,8 +131,8 @@ impl<'c> Emitter<'c, '_> {
             // A 128-bit product that LLVM has split across blocks would need a library.
             Op::MulHigh => return Some(self.intrinsic("nvvm.mulhi.ull", values, ty)),
             Op::Rem if ty.kind == Kind::Real => "fmod",
-            Op::Math("powi") => "pown",
-            Op::Math(name) if !BUILT_IN.split(' ').any(|known| known == name) => name,
+            Op::Math(Math::Powi) => "pown",
+            Op::Math(function) if !is_built_in(function) => function.name(),
             _ => return None,
         };
         let args: Vec<(Value, Ty)> = values.iter().copied().zip(operands.iter().map(Expr::ty)).collect();

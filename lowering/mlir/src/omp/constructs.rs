@@ -296,7 +296,7 @@ impl<'c, 'm> Emitter<'c, 'm> {
         for (entity, clause) in directive.entities {
             let name = self.string(match entity {
                 Expr::Global(id) => &self.program.globals[*id].name,
-                Expr::Function(name) => name,
+                Expr::Function(id) => self.program.link_name(*id),
                 _ => unreachable!("only globals and functions are declared"),
             });
             let marker = self.parsed(format!(

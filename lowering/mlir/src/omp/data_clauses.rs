@@ -23,7 +23,7 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
             for item in &clause.items {
                 let Role::Broadcast(function) = &item.role else { unreachable!("each item has its function") };
                 operands.push(Segment::Copyprivate, emitter.expr(&item.address));
-                operands.push_to_list("copyprivate_syms", emitter.symbol(function));
+                operands.push_to_list("copyprivate_syms", emitter.symbol(emitter.program.link_name(*function)));
             }
         })
     }

@@ -128,7 +128,7 @@ impl<'c> Emitter<'c, '_> {
             let last = offset.clone() + element_bytes.clone() - 1;
             operands.push(self.map_bounds(&[offset, last, element_bytes], [1, 1, 1, 0, 0]));
             operands.extend(dimensions.iter().map(|dimension| self.map_bounds(dimension, [0, 0, 1, 1, 0])));
-            attributes.extend(mapper.map(|mapper| (offload::MAPPER, self.symbol(&mapper))));
+            attributes.extend(mapper.map(|mapper| (offload::MAPPER, self.symbol(self.program.link_name(mapper)))));
         }
         let (capture, ty) =
             if let Role::Private(copy) = &item.role { ("ByCopy", copy.ty()) } else { ("ByRef", Ty::I8) };

@@ -3,6 +3,7 @@
 use super::legalise::{Op, segments};
 use super::*;
 use fortile_abi::Map;
+use hir::Routine;
 use melior::ir::attribute::{FlatSymbolRefAttribute, StringAttribute, TypeAttribute};
 use melior::ir::operation::{OperationRef, OperationResult};
 
@@ -35,13 +36,6 @@ fn flags_of(info: OperationRef) -> Map {
 }
 
 impl<'c> Emitter<'c, '_> {
-    fn runtime(&mut self, name: &str, args: &[Value<'c>], result: Option<Ty>) -> Option<Value<'c>> {
-        let pointer = self.ty(Ty::PTR);
-        let typed: Vec<_> =
-            args.iter().map(|&arg| (arg, if arg.r#type() == pointer { Ty::PTR } else { Ty::I64 })).collect();
-        self.call_values(&Expr::Function(name.into()), &typed, result, false)
-    }
-
     fn c_string(&mut self, text: &str) -> Value<'c> {
         let name = format!(".text.{text}");
         if !self.declared.contains(&name) {
@@ -79,9 +73,9 @@ impl<'c> Emitter<'c, '_> {
         let (offset, bytes) = bounds.first().map_or((zero, zero), |first| (first[0], first[2]));
         let (name, mapper) = (self.c_string(text(info.attribute("name"))), self.symbol_address(info.attribute(MAPPER)));
         let flags = self.constant(flags.bits() as i64, Ty::I64);
-        self.runtime("fortile_map", &[list, name, base, offset, bytes, flags, mapper], None);
+        self.runtime(Routine::AddMap, &[list, name, base, offset, bytes, flags, mapper]);
         for dimension in bounds.iter().skip(1) {
-            self.runtime("fortile_map_dimension", &[&[list], &dimension[..]].concat(), None);
+            self.runtime(Routine::AddMapDimension, &[&[list], &dimension[..]].concat());
         }
     }
 
@@ -96,7 +90,7 @@ impl<'c> Emitter<'c, '_> {
         let (is_enabled, device) = (word(Segment::If, Ty::BOOL, 1), word(Segment::Device, Ty::I32, 0));
         let has_device = self.constant(of(Segment::Device).count() as i64, Ty::I64);
         let place = self.c_string(text(op.attribute(PLACE)));
-        let list = self.runtime("fortile_maps", &[place, is_enabled, has_device, device], Some(Ty::PTR));
+        let list = self.runtime(Routine::NewMapList, &[place, is_enabled, has_device, device]);
         let list = list.expect("it was given a result");
         of(Segment::HasDeviceAddr).chain(of(Segment::Map)).for_each(|map| self.add_map(list, definition(map)));
         list
@@ -108,7 +102,7 @@ impl<'c> Emitter<'c, '_> {
         let entry = llvm::lasting(fallback.insert_block_before(on_host, melior::ir::Block::new(&[])));
         self.at(entry, |this| {
             let (list, region) = (this.map_list(op, "omp.target"), this.symbol_address(op.attribute(REGION)));
-            let ran = this.runtime("fortile_target", &[list, region], Some(Ty::I64)).expect("it was given a result");
+            let ran = this.runtime(Routine::RunTarget, &[list, region]).expect("it was given a result");
             let (ran, done) = (this.convert(ran, Ty::I64, Ty::BOOL, false), this.new_block(&[]));
             this.fork(ran, [done, on_host], &[], &[]);
             this.at(done, |this| this.effect("omp.terminator", &[], &[]));
@@ -118,7 +112,12 @@ impl<'c> Emitter<'c, '_> {
     /// For `enter data`, `exit data` and `update`.
     pub(super) fn move_data(&mut self, op: &Op<'c>, name: &str) {
         let list = self.map_list(op, name);
-        self.runtime(&name.replace("omp.target", "fortile"), &[list], None);
+        let routine = match name {
+            "omp.target_enter_data" => Routine::EnterData,
+            "omp.target_exit_data" => Routine::ExitData,
+            _ => Routine::UpdateData,
+        };
+        self.runtime(routine, &[list]);
     }
 
     /// Puts any calls around an `omp.target_data`, which then needs no operands and only runs its region.
@@ -130,16 +129,14 @@ impl<'c> Emitter<'c, '_> {
         if op.has_attribute(PLACE) {
             let list = self.before(op, |this| {
                 let list = this.map_list(op, "omp.target_data");
-                this.runtime("fortile_data_begin", &[list], None);
+                this.runtime(Routine::BeginData, &[list]);
                 for address in &mut addresses {
-                    *address = this
-                        .runtime("fortile_data_address", &[list, *address], Some(Ty::PTR))
-                        .expect("it was given a result");
+                    *address = this.runtime(Routine::DeviceAddress, &[list, *address]).expect("it was given a result");
                 }
                 list
             });
             let next = op.next_in_block_mut().expect("a block ends with a terminator");
-            self.before(&next, |this| this.runtime("fortile_data_end", &[list], None));
+            self.before(&next, |this| this.runtime(Routine::EndData, &[list]));
         }
         llvm::replace_arguments(
             op.first_region().and_then(|region| region.first_block()).expect("it has a region"),

@@ -1,6 +1,11 @@
 //! Atomic updates and locks.
 
-use super::*;
+use super::{Builder, volatile};
+use crate::statements;
+use fortile_hir::edit::Code;
+use fortile_hir::{
+    Atomic, Block, ClauseKind, Construct, Expr, Global, Kind, Linkage, Op, Origin, Place, Routine, StmtKind, Ty,
+};
 
 /// What is added, if `value` is a sum of `old` and something else.
 fn addend(value: &Expr, old: &Place) -> Option<Expr> {
@@ -21,7 +26,7 @@ impl Builder<'_, '_> {
             construct.atomic.as_ref().expect("an atomic construct has its step");
         let is_ordered = [SeqCst, AcqRel, Acquire, Release].iter().any(|&kind| construct.clause(kind).is_some());
         let fence =
-            |code: &mut Code| (0..usize::from(is_ordered)).for_each(|_| code.call(None, machine::FENCE, Vec::new()));
+            |code: &mut Code| (0..usize::from(is_ordered)).for_each(|_| code.call(None, Routine::GpuFence, Vec::new()));
         fence(code);
         self.atomic(code, target, old, new_value.as_ref());
         fence(code);
@@ -39,10 +44,10 @@ impl Builder<'_, '_> {
         }
         let mut common = code.inner();
         match addend(value, old) {
-            Some(addend) => common.call(Some(old.clone()), machine::ADD, vec![address.clone(), addend]),
+            Some(addend) => common.call(Some(old.clone()), Routine::GpuAdd, vec![address.clone(), addend]),
             None => self.swap_until_unchanged(&mut common, &target, old, value),
         }
-        let is_private = self.ask(code, machine::IS_PRIVATE, vec![address], Ty::BOOL);
+        let is_private = self.ask(code, Routine::GpuIsPrivate, vec![address], Ty::BOOL);
         code.branch(is_private, plain.block, common.block);
     }
 
@@ -56,7 +61,7 @@ impl Builder<'_, '_> {
         // Most steps of a maximum change nothing, and need not contend.
         attempt.branch(new.clone().binary(Op::Eq, expected.clone()), leave.clone(), Vec::new());
         let seen =
-            self.ask(&mut attempt, machine::COMPARE_AND_SWAP, vec![target.address(), expected.clone(), new], bits);
+            self.ask(&mut attempt, Routine::GpuCompareAndSwap, vec![target.address(), expected.clone(), new], bits);
         attempt.branch(seen.clone().binary(Op::Eq, expected), leave, Vec::new());
         attempt.assign(old, seen.reinterpret(old.ty()));
         code.push(StmtKind::Repeat(attempt.block));
@@ -86,15 +91,15 @@ impl Builder<'_, '_> {
             (self.lock(name), self.function.temporary("is_done", Ty::BOOL), self.function.new_label());
         let swap = |this: &mut Self, code: &mut Code, from: i64| {
             let [from, to] = [from, 1 - from].map(|state| Expr::Int(state, Ty::I32));
-            this.ask(code, machine::COMPARE_AND_SWAP, vec![lock.clone(), from, to], Ty::I32)
+            this.ask(code, Routine::GpuCompareAndSwap, vec![lock.clone(), from, to], Ty::I32)
         };
         let [mut attempt, mut held] = [code.inner(), code.inner()];
-        if statements(&body).into_iter().any(|inner| callee(inner) == Some(LEAVE)) {
+        if statements(&body).into_iter().any(|inner| inner.called_routine() == Some(Routine::GpuLeave)) {
             self.leave_if_failed(&mut attempt);
         }
-        held.call(None, machine::FENCE, Vec::new());
+        held.call(None, Routine::GpuFence, Vec::new());
         held.block.extend(body);
-        held.call(None, machine::FENCE, Vec::new());
+        held.call(None, Routine::GpuFence, Vec::new());
         swap(self, &mut held, 1);
         held.assign(&is_done, true.into());
         let state = swap(self, &mut attempt, 0);

@@ -1,57 +1,69 @@
 //! Calls: of procedures, of OpenMP's queries, and of the host's libraries, which a GPU lacks.
 
-use super::*;
+use super::library::Helper;
+use super::{Builder, Services, Team, failure, needs};
+use fortile_abi::Needs;
+use fortile_hir::edit::Code;
+use fortile_hir::{Block, Callee, Expr, FunctionId, Kind, Library, Op, Place, Routine, Stmt, Ty};
 
-/// What the user wrote to need a routine of the host, by the start of its name.
-const MISSING: [(&str, &str); 6] = [
-    ("_FortranAio", "input and output"),
-    ("_FortranA", "this intrinsic procedure"),
-    ("__kmpc_doacross", "'ordered(n)'"),
-    ("__kmpc_task", "a task reduction"),
-    ("__kmpc_error", "the 'error' directive"),
-    ("__kmpc_", "this directive"),
-];
+/// What the user wrote to need a routine of the host.
+fn feature_behind(routine: Routine) -> String {
+    use Routine::*;
+    let feature = match (routine.library(), routine) {
+        (Library::FortranIo, _) => "input and output",
+        (Library::Fortran, _) => "this intrinsic procedure",
+        (_, DoacrossInit | DoacrossWait | DoacrossPost | DoacrossFinish) => "'ordered(n)'",
+        (_, TaskReductionInit | TaskReductionCopy | TeamTaskReductionInit | TeamTaskReductionFinish) => {
+            "a task reduction"
+        }
+        (_, ErrorDirective) => "the 'error' directive",
+        (Library::Kmpc, _) => "this directive",
+        _ => return format!("calling '{}'", routine.name()),
+    };
+    feature.into()
+}
 
 impl Builder<'_, '_> {
     pub(super) fn check_operations(&mut self, statement: &Stmt) {
-        let called = usize::from(callee(statement).is_some());
-        let mut functions = 0;
+        let mut takes_address = false;
         for expression in statement.expressions() {
             expression.walk(&mut |part| match part {
-                Expr::Op(Op::Math(name), ..) if !machine::MATH.split_whitespace().any(|known| known == *name) => {
-                    let feature =
-                        name.strip_prefix('c').map_or(format!("'bessel_{name}'"), |real| format!("complex '{real}'"));
-                    self.refuse(statement.span, feature)
+                Expr::Op(Op::Math(function), ty, _) if !function.is_on_gpu(ty.kind) => {
+                    let family = if ty.kind == Kind::Complex { "complex '" } else { "'bessel_" };
+                    self.refuse(statement.span, format!("{family}{}'", function.name()))
                 }
-                Expr::Function(_) => functions += 1,
+                Expr::Function(_) => takes_address = true,
                 _ => {}
             });
         }
-        if functions > called {
+        if takes_address {
             self.refuse(statement.span, "a procedure as an argument or a pointer's target");
         }
     }
 
-    fn answer(&mut self, code: &mut Code, name: &str, team: &Team) -> Option<Expr> {
-        Some(match name {
-            "omp_is_initial_device" => 0.into(),
-            "omp_get_thread_num" => team.thread.clone(),
-            "omp_get_num_threads" => team.threads.clone(),
-            "omp_get_team_num" => team.number.clone(),
-            "omp_get_num_teams" => team.count.clone(),
-            "omp_in_parallel" => team.threads.clone().test(Op::Gt, 1),
-            "omp_get_thread_limit" | "omp_get_max_threads" => self.ask(code, machine::THREADS, Vec::new(), Ty::I64),
+    fn answer(&mut self, code: &mut Code, routine: Routine, team: &Team) -> Option<Expr> {
+        Some(match routine {
+            Routine::OmpIsInitialDevice => 0.into(),
+            Routine::OmpGetThreadNum => team.thread.clone(),
+            Routine::OmpGetNumThreads => team.threads.clone(),
+            Routine::OmpGetTeamNum => team.number.clone(),
+            Routine::OmpGetNumTeams => team.count.clone(),
+            Routine::OmpInParallel => team.threads.clone().test(Op::Gt, 1),
+            Routine::OmpGetThreadLimit | Routine::OmpGetMaxThreads => {
+                self.ask(code, Routine::GpuThreads, Vec::new(), Ty::I64)
+            }
             _ => return None,
         })
     }
 
-    fn library(&mut self, code: &mut Code, result: Option<Place>, name: &'static str, args: Vec<Expr>) {
-        self.generator.library.insert(name);
-        code.call(result, name, args);
+    fn library(&mut self, code: &mut Code, result: Option<Place>, helper: Helper, args: Vec<Expr>) {
+        let id = self.generator.host.symbols.declare(helper.link_name());
+        self.generator.library.insert(helper, id);
+        code.call(result, id, args);
     }
 
     pub(super) fn allocate(&mut self, code: &mut Code, memory: Place, bytes: Expr) {
-        self.library(code, Some(memory.clone()), library::MALLOC, vec![self.services.arena.clone(), bytes]);
+        self.library(code, Some(memory.clone()), Helper::Malloc, vec![self.services.arena.clone(), bytes]);
         let mut failure = code.inner();
         self.fail(
             &mut failure,
@@ -62,15 +74,15 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn free(&mut self, code: &mut Code, memory: Expr) {
-        self.library(code, None, library::FREE, vec![memory]);
+        self.library(code, None, Helper::Free, vec![memory]);
     }
 
     /// Each thread starts with an empty arena of `bytes`, if the runtime gave any, and must leave it so.
     pub(super) fn with_heap(&mut self, body: Block, bytes: Expr) -> Block {
         let [mut code, mut start, mut end, mut failure] = [(); 4].map(|()| Code::new(self.function.span));
         let (arena, last) = (self.services.arena.clone(), self.function.temporary("last", Ty::PTR));
-        self.library(&mut start, None, library::START_ARENA, vec![arena.clone(), bytes.clone()]);
-        self.library(&mut end, Some(last.clone()), library::LAST_IN_USE, vec![arena]);
+        self.library(&mut start, None, Helper::StartArena, vec![arena.clone(), bytes.clone()]);
+        self.library(&mut end, Some(last.clone()), Helper::LastInUse, vec![arena]);
         self.fail(&mut failure, "error: memory that is allocated on a GPU must be freed in the same region", 1.into());
         end.branch(last.load().is_nonzero(), failure.block, Vec::new());
         code.branch(bytes.clone().is_nonzero(), start.block, Vec::new());
@@ -79,16 +91,24 @@ impl Builder<'_, '_> {
         code.block
     }
 
-    fn procedure_call(&mut self, code: &mut Code, result: Option<Place>, name: &str, mut args: Vec<Expr>, team: &Team) {
+    fn procedure_call(
+        &mut self,
+        code: &mut Code,
+        result: Option<Place>,
+        id: FunctionId,
+        mut args: Vec<Expr>,
+        team: &Team,
+    ) {
         let (Services { mut table, failure, arena }, procedures) = (self.services.clone(), self.generator.procedures);
-        let defined = procedures.functions.iter().find(|function| function.name == name);
+        let defined = procedures.defined(id);
         if let Some(function) = defined {
             let declared = function.parameters.iter().chain(&function.result).map(|&var| function.vars[var].ty);
             if !declared.eq(args.iter().map(Expr::ty).chain(result.iter().map(Place::ty))) {
-                self.refuse(code.span, format!("a call that does not match '{}'", procedures::source_name(name)));
+                let feature = format!("a call that does not match '{}'", self.generator.host.symbols[id].shown_name());
+                self.refuse(code.span, feature);
             }
         } else {
-            table = Expr::Global(self.generator.statics.units[name]);
+            table = Expr::Global(self.generator.statics.units[&id]);
         }
         args.extend([
             table,
@@ -99,7 +119,7 @@ impl Builder<'_, '_> {
             team.number.clone(),
             team.count.clone(),
         ]);
-        code.call(result, name, args);
+        code.call(result, id, args);
         if defined.is_none_or(|function| needs::of(function, procedures).contains(Needs::STATUS)) {
             self.leave_if_failed(code);
         }
@@ -109,47 +129,59 @@ impl Builder<'_, '_> {
         &mut self,
         code: &mut Code,
         result: Option<Place>,
-        callee: &Expr,
+        callee: &Callee,
+        args: Vec<Expr>,
+        team: &Team,
+    ) {
+        let procedures = self.generator.procedures;
+        match *callee {
+            Callee::Routine(routine) => self.routine_call(code, result, routine, args, team),
+            Callee::Function(id) if procedures.imported.contains(&id) || procedures.defined(id).is_some() => {
+                self.procedure_call(code, result, id, args, team)
+            }
+            Callee::Function(id) => {
+                let feature = format!("calling '{}'", self.generator.host.link_name(id));
+                self.refuse(code.span, feature)
+            }
+            Callee::Pointer(_) => self.refuse(code.span, "a call through a pointer or a dummy procedure"),
+        }
+    }
+
+    fn routine_call(
+        &mut self,
+        code: &mut Code,
+        result: Option<Place>,
+        routine: Routine,
         mut args: Vec<Expr>,
         team: &Team,
     ) {
-        let Expr::Function(name) = callee else {
-            return self.refuse(code.span, "a call through a pointer or a dummy procedure");
-        };
-        let procedures = self.generator.procedures;
-        match (&**name, result) {
-            (name, Some(result)) if let Some(answer) = self.answer(code, name, team) => {
+        match (routine, result) {
+            (_, Some(result)) if let Some(answer) = self.answer(code, routine, team) => {
                 code.assign(&result, answer.convert(result.ty()))
             }
-            (name, result)
-                if procedures.imported.contains(name) || procedures.functions.iter().any(|own| own.name == name) =>
-            {
-                self.procedure_call(code, result, name, args, team)
-            }
-            (name, _) if failure::ENDINGS.contains(&name) => self.end_program(code, name, &args),
-            ("malloc" | "aligned_alloc", Some(memory)) => {
+            _ if failure::ENDINGS.contains(&routine) => self.end_program(code, routine, &args),
+            (Routine::Malloc | Routine::AlignedAlloc, Some(memory)) => {
                 self.allocate(code, memory, args.pop().expect("the size is last"))
             }
-            ("realloc", Some(memory)) => {
+            (Routine::Realloc, Some(memory)) => {
                 let mut grown = code.inner();
                 self.allocate(code, memory.clone(), args[1].clone());
                 // The old block lies below the new one, so reading past its end stays inside the arena.
-                self.library(&mut grown, None, library::MEMMOVE, vec![memory.load(), args[0].clone(), args[1].clone()]);
+                self.library(&mut grown, None, Helper::Memmove, vec![memory.load(), args[0].clone(), args[1].clone()]);
                 self.free(&mut grown, args[0].clone());
                 code.branch(args[0].clone().is_nonzero(), grown.block, Vec::new());
             }
-            ("free", None) => self.free(code, args.remove(0)),
-            ("memmove", None) => self.library(code, None, library::MEMMOVE, args),
-            ("memset", None) => self.library(code, None, library::MEMSET, args),
-            ("memcmp", result) => self.library(code, result, library::COMPARE_TEXT, [&args[..], &args[2..]].concat()),
-            ("_FortranALenTrim1", result) => self.library(code, result, library::TRIMMED_LENGTH, args),
-            ("_FortranACharacterCompareScalar1", result) => self.library(code, result, library::COMPARE_TEXT, args),
-            // Whatever needs the thread's number is refused by its own name.
-            ("__kmpc_global_thread_num", _) => {}
-            (name, _) => {
-                let known = MISSING.iter().find(|known| name.starts_with(known.0));
-                self.refuse(code.span, known.map_or(format!("calling '{name}'"), |known| known.1.into()))
+            (Routine::Free, None) => self.free(code, args.remove(0)),
+            (Routine::Memmove, None) => self.library(code, None, Helper::Memmove, args),
+            (Routine::Memset, None) => self.library(code, None, Helper::Memset, args),
+            (Routine::Memcmp, result) => {
+                self.library(code, result, Helper::CompareText, [&args[..], &args[2..]].concat())
             }
+            (Routine::LenTrim, result) => self.library(code, result, Helper::TrimmedLength, args),
+            (Routine::CompareText, result) => self.library(code, result, Helper::CompareText, args),
+            // Whatever needs the thread's number is refused by its own name.
+            (Routine::GlobalThreadNumber, _) => {}
+            _ => self.refuse(code.span, feature_behind(routine)),
         }
     }
 }

@@ -1,6 +1,11 @@
 //! What each OpenMP construct comes to on a GPU.
 
-use super::*;
+use super::{Builder, Level, Team, is_barrier};
+use fortile_hir::edit::Code;
+use fortile_hir::{
+    Block, Clause, ClauseKind, Construct, Expr, Item, Leaf, Op, Origin, Place, Role, Routine, Stmt, StmtKind, Ty,
+    VarId, jumps,
+};
 
 /// Each of these is met by running a task where it is made, lanes one by one, and threads where they happen to be.
 fn asks_nothing(kind: ClauseKind) -> bool {
@@ -78,7 +83,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn barrier(&mut self, code: &mut Code, team: &Team) {
         match team.level {
-            Level::Whole | Level::Part => code.call(None, machine::BARRIER, Vec::new()),
+            Level::Whole | Level::Part => code.call(None, Routine::GpuBarrier, Vec::new()),
             Level::Called => self.refuse(code.span, "a barrier in a procedure, outside its own 'parallel',"),
             _ => {}
         }
@@ -128,7 +133,7 @@ impl Builder<'_, '_> {
     fn construct(&mut self, code: &mut Code, construct: &Construct, team: &Team) {
         match construct.leaf {
             Leaf::Atomic => return self.atomic_construct(code, construct),
-            Leaf::Flush => return code.call(None, machine::FENCE, Vec::new()),
+            Leaf::Flush => return code.call(None, Routine::GpuFence, Vec::new()),
             Leaf::Cancel | Leaf::CancellationPoint => return self.refuse(code.span, "cancellation"),
             _ => self.check_clauses(construct),
         }
@@ -196,7 +201,7 @@ impl Builder<'_, '_> {
             if runs().all(|run| jumps::is_closed(run) && !run.iter().any(|statement| statement.any(is_barrier))) {
                 for run in runs() {
                     inside.branch(thread.clone().binary(Op::Lt, threads.clone()), run.to_vec(), Vec::new());
-                    inside.call(None, machine::BARRIER, Vec::new());
+                    inside.call(None, Routine::GpuBarrier, Vec::new());
                 }
             } else {
                 // Idle threads could not follow the others to these barriers, so the team is everyone or one.

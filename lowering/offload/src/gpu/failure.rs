@@ -1,13 +1,15 @@
 //! `stop`, and errors at run time. A GPU cannot end the program, so the kernel ends and the host does that.
 
-use super::*;
+use super::{Builder, is_barrier, volatile, word};
+use crate::{records, replace_statements};
+use fortile_hir::edit::Code;
+use fortile_hir::{Block, Expr, Op, Routine, Stmt, StmtKind, Ty};
 
 /// The routines that end the program.
-pub const ENDINGS: [&str; 3] =
-    ["_FortranAReportFatalUserError", "_FortranAStopStatement", "_FortranAStopStatementText"];
+pub const ENDINGS: [Routine; 3] = [Routine::FatalError, Routine::Stop, Routine::StopWithText];
 
 fn leaves(statement: &Stmt) -> bool {
-    callee(statement) == Some(LEAVE)
+    statement.called_routine() == Some(Routine::GpuLeave)
 }
 
 impl Builder<'_, '_> {
@@ -17,20 +19,20 @@ impl Builder<'_, '_> {
         let (text, failure, mut first) =
             (at.unwrap_or_default() + message, self.services.failure.clone(), code.inner());
         let address = records::bytes(self.generator.host, text.as_bytes()).convert(Ty::I64);
-        let earlier = self.ask(code, machine::COMPARE_AND_SWAP, vec![failure.clone(), 0.into(), address], Ty::I64);
+        let earlier = self.ask(code, Routine::GpuCompareAndSwap, vec![failure.clone(), 0.into(), address], Ty::I64);
         first.assign(&word(&failure, 1, Ty::I64), (text.len() as i64).into());
         first.assign(&word(&failure, 2, Ty::I64), exit_status);
         code.branch(earlier.test(Op::Eq, 0), first.block, Vec::new());
-        code.call(None, LEAVE, Vec::new());
+        code.call(None, Routine::GpuLeave, Vec::new());
     }
 
     pub(super) fn leave_if_failed(&mut self, code: &mut Code) {
         let mut leave = code.inner();
-        leave.call(None, LEAVE, Vec::new());
+        leave.call(None, Routine::GpuLeave, Vec::new());
         code.branch(volatile(word(&self.services.failure, 0, Ty::I64)).load().is_nonzero(), leave.block, Vec::new());
     }
 
-    pub(super) fn end_program(&mut self, code: &mut Code, name: &str, args: &[Expr]) {
+    pub(super) fn end_program(&mut self, code: &mut Code, routine: Routine, args: &[Expr]) {
         let text = match &args[0] {
             Expr::Global(id) => {
                 String::from_utf8_lossy(&self.generator.host.globals[*id].image).trim_end_matches('\0').into()
@@ -39,9 +41,9 @@ impl Builder<'_, '_> {
         };
         let stop =
             |is_error: &Expr| format!("{} {text}", if is_error.as_int() == Some(0) { "STOP" } else { "ERROR STOP" });
-        let (message, exit_status) = match name {
-            "_FortranAStopStatement" => (stop(&args[1]), args[0].clone()),
-            "_FortranAStopStatementText" => (stop(&args[2]), args[2].clone()),
+        let (message, exit_status) = match routine {
+            Routine::Stop => (stop(&args[1]), args[0].clone()),
+            Routine::StopWithText => (stop(&args[2]), args[2].clone()),
             _ => (format!("error: {text}"), 1.into()),
         };
         self.fail(code, message.trim_end(), exit_status.convert(Ty::I64));
@@ -70,7 +72,7 @@ impl Builder<'_, '_> {
             } else if run.iter().any(|statement| statement.any(leaves)) && (runs.peek().is_some() || !is_outermost) {
                 self.leave_for_end(&mut own);
                 code.block.append(&mut own);
-                code.call(None, machine::BARRIER, Vec::new());
+                code.call(None, Routine::GpuBarrier, Vec::new());
                 self.leave_if_failed(&mut code);
             }
             code.block.extend(own);

@@ -1,7 +1,14 @@
 //! Chooses how a region's teams lie on the grid, and builds its kernel.
 
-use super::*;
+use super::{Builder, Generator, Kernel, Level, Services, Team, lead, loops, needs, reductions};
+use crate::{outline, statements};
+use fortile_abi::Needs;
+use fortile_hir::edit::Code;
+use fortile_hir::{
+    ClauseKind, Construct, Expr, Function, FunctionId, Leaf, Op, Place, Routine, Stmt, StmtKind, Ty, VarId,
+};
 use fortile_polyhedral::gpu::{Surroundings, TILE_THREADS};
+use std::collections::{BTreeMap, BTreeSet};
 
 const USUAL_THREADS: i64 = TILE_THREADS;
 const MOST_THREADS: i64 = 1024;
@@ -131,15 +138,22 @@ fn from_parameters(value: &Expr, function: &Function) -> Option<Expr> {
 
 impl Generator<'_> {
     /// Gives the host a function of the region's arguments and the size of a group.
-    fn group_counter(&mut self, region: &Function, kernel: &Function, threads: &Expr, busy: &Expr) -> Option<String> {
+    fn group_counter(
+        &mut self,
+        region: &Function,
+        kernel: &Function,
+        threads: &Expr,
+        busy: &Expr,
+    ) -> Option<FunctionId> {
         let parameters = region.parameters.iter().copied().chain(threads.as_var()).collect();
-        let mut function = Function { name: format!("{}.groups", region.name), parameters, ..kernel.clone() };
+        let id = self.host.symbols.declare(&format!("{}.groups", self.host.link_name(region.id)));
+        let mut function = Function { id, parameters, ..kernel.clone() };
         let (count, result) = (from_parameters(busy, &function)?, function.temporary("groups", Ty::I64));
         function.body = vec![StmtKind::Assign(result.clone(), count.max(1.into())).at(region.span)];
         function.result = result.as_var();
         outline::gather_parameters(&mut function, region.parameters.len(), Ty::PTR);
         self.host.functions.push(function);
-        self.host.functions.last().map(|function| function.name.clone())
+        Some(id)
     }
 
     pub(super) fn kernel(&mut self, source: &outline::Region) -> (Function, Kernel) {
@@ -149,9 +163,9 @@ impl Generator<'_> {
         let (mut function, mut start, level) = (region.clone(), Code::new(region.span), outline.level());
         let [table, failure, heap, share] =
             ["table", "failure", "heap", "share"].map(|name| function.parameter(name, Ty::I64));
-        let [thread, threads, group, groups] = [machine::THREAD, machine::THREADS, machine::GROUP, machine::GROUPS]
-            .map(|query| {
-                let answer = function.temporary(query, Ty::I64);
+        let [thread, threads, group, groups] =
+            [Routine::GpuThread, Routine::GpuThreads, Routine::GpuGroup, Routine::GpuGroups].map(|query| {
+                let answer = function.temporary(query.name(), Ty::I64);
                 start.call(Some(answer.clone()), query, Vec::new());
                 answer.load()
             });
@@ -188,7 +202,7 @@ impl Generator<'_> {
         let grid = builder.grid.take().expect("it was given one");
         let shared_bytes = kept_bytes + grid.scratch_bytes;
         if shared_bytes > 0 {
-            start.call(Some(shared.clone()), machine::SHARED, vec![shared_bytes.into()]);
+            start.call(Some(shared.clone()), Routine::GpuShared, vec![shared_bytes.into()]);
             start.assign(&grid.scratch, shared.load().offset(kept_bytes));
         }
         if needs.intersects(Needs::HEAP | Needs::OTHER_UNITS) {

@@ -3,7 +3,14 @@
 //! All threads take the branches that lead to a `parallel`, and keep the variables for that in their own registers.
 //! The first thread alone does the rest, between barriers, and what the others must see of it lies in shared memory.
 
-use super::*;
+use super::{Builder, is_barrier};
+use crate::{replace_statements, statements};
+use fortile_abi::Needs;
+use fortile_hir::edit::Code;
+use fortile_hir::{
+    Block, Construct, Expr, Label, Leaf, Op, Origin, Place, Routine, Stmt, StmtKind, Ty, Var, VarId, edit, jumps,
+};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Larger arrays of a team go to the heap.
 const MOST_KEPT_BYTES: i64 = 8 << 10;
@@ -175,7 +182,7 @@ impl Builder<'_, '_> {
             }
             let body = run.iter().filter_map(Stmt::as_construct).flat_map(|construct| construct.body.clone()).collect();
             if !code.block.last().is_some_and(is_barrier) {
-                code.call(None, machine::BARRIER, Vec::new());
+                code.call(None, Routine::GpuBarrier, Vec::new());
             }
             code.branch(
                 if is(&run[0], Leaf::Master) { thread.clone().test(Op::Eq, 0) } else { true.into() },
@@ -183,7 +190,7 @@ impl Builder<'_, '_> {
                 Vec::new(),
             );
             if !code.block.last().is_some_and(is_barrier) {
-                code.call(None, machine::BARRIER, Vec::new());
+                code.call(None, Routine::GpuBarrier, Vec::new());
             }
         }
         code.block

@@ -2,16 +2,22 @@
 //!
 //! Each thread allocates from its own arena, as from a stack. Any thread may free a block, which only marks it.
 
-use super::*;
+use super::word;
+use fortile_hir::edit::Code;
+use fortile_hir::{Expr, Function, FunctionId, Header, Op, Origin, Place, StmtKind, Ty, Unroll, edit};
+use fortile_source::Span;
 
-pub const MALLOC: &str = "fortile_malloc";
-pub const FREE: &str = "fortile_free";
-pub const START_ARENA: &str = "fortile_start_arena";
-pub const LAST_IN_USE: &str = "fortile_last_in_use";
-pub const MEMMOVE: &str = "fortile_memmove";
-pub const MEMSET: &str = "fortile_memset";
-pub const TRIMMED_LENGTH: &str = "fortile_trimmed_length";
-pub const COMPARE_TEXT: &str = "fortile_compare_text";
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Helper {
+    Malloc,
+    Free,
+    StartArena,
+    LastInUse,
+    Memmove,
+    Memset,
+    TrimmedLength,
+    CompareText,
+}
 
 /// The words at the start of an arena.
 const TOP: i64 = 0;
@@ -25,11 +31,11 @@ const BLOCK_HEADER_BYTES: i64 = 16;
 const IN_USE: i64 = 0x5553_4544_4850_4547;
 
 fn define<const N: usize>(
-    name: &str,
+    id: FunctionId,
     types: [Ty; N],
     build: impl FnOnce(&mut Function, &mut Code, [Expr; N]) -> Option<Expr>,
 ) -> Function {
-    let (mut function, mut code) = (Function { name: name.into(), ..Function::default() }, Code::new(Span::default()));
+    let (mut function, mut code) = (Function { id, ..Function::default() }, Code::new(Span::default()));
     let parameters = types.map(|ty| function.parameter("argument", ty));
     if let Some(value) = build(&mut function, &mut code, parameters) {
         let result = function.temporary("result", value.ty());
@@ -150,16 +156,32 @@ fn trimmed_length(function: &mut Function, code: &mut Code, [text, bytes]: [Expr
     Some(length.load())
 }
 
-pub fn functions(wanted: &BTreeSet<&str>) -> impl Iterator<Item = Function> {
-    let all = [
-        define(MALLOC, [Ty::PTR, Ty::I64], malloc),
-        define(FREE, [Ty::PTR], free),
-        define(START_ARENA, [Ty::PTR, Ty::I64], start_arena),
-        define(LAST_IN_USE, [Ty::PTR], |function, code, [arena]| Some(last_in_use(function, code, &arena))),
-        define(MEMMOVE, [Ty::PTR, Ty::PTR, Ty::I64], memmove),
-        define(MEMSET, [Ty::PTR, Ty::I32, Ty::I64], memset),
-        define(TRIMMED_LENGTH, [Ty::PTR, Ty::I64], trimmed_length),
-        define(COMPARE_TEXT, [Ty::PTR, Ty::PTR, Ty::I64, Ty::I64], compare_text),
-    ];
-    all.into_iter().filter(|function| wanted.contains(&*function.name))
+impl Helper {
+    pub fn link_name(self) -> &'static str {
+        match self {
+            Helper::Malloc => "fortile_malloc",
+            Helper::Free => "fortile_free",
+            Helper::StartArena => "fortile_start_arena",
+            Helper::LastInUse => "fortile_last_in_use",
+            Helper::Memmove => "fortile_memmove",
+            Helper::Memset => "fortile_memset",
+            Helper::TrimmedLength => "fortile_trimmed_length",
+            Helper::CompareText => "fortile_compare_text",
+        }
+    }
+
+    pub fn definition(self, id: FunctionId) -> Function {
+        match self {
+            Helper::Malloc => define(id, [Ty::PTR, Ty::I64], malloc),
+            Helper::Free => define(id, [Ty::PTR], free),
+            Helper::StartArena => define(id, [Ty::PTR, Ty::I64], start_arena),
+            Helper::LastInUse => {
+                define(id, [Ty::PTR], |function, code, [arena]| Some(last_in_use(function, code, &arena)))
+            }
+            Helper::Memmove => define(id, [Ty::PTR, Ty::PTR, Ty::I64], memmove),
+            Helper::Memset => define(id, [Ty::PTR, Ty::I32, Ty::I64], memset),
+            Helper::TrimmedLength => define(id, [Ty::PTR, Ty::I64], trimmed_length),
+            Helper::CompareText => define(id, [Ty::PTR, Ty::PTR, Ty::I64, Ty::I64], compare_text),
+        }
+    }
 }

@@ -1,6 +1,9 @@
 //! Shares the iterations of a nest among teams and threads.
 
-use super::*;
+use super::{Builder, Level, Team};
+use crate::statements;
+use fortile_hir::edit::Code;
+use fortile_hir::{Block, ClauseKind, Construct, EVEN_SHARES, Expr, Header, Leaf, Op, Place, Stmt, StmtKind, Ty};
 use fortile_polyhedral::gpu::{Band, Group};
 
 enum Schedule {

@@ -11,10 +11,14 @@ mod loops;
 mod needs;
 mod reductions;
 
-use crate::*;
-use fortile_hir::gpu as machine;
-use procedures::Procedures;
-use std::collections::{BTreeMap, BTreeSet};
+use crate::procedures::Procedures;
+use crate::{outline, refusal, statics};
+use fortile_abi::Needs;
+use fortile_hir::edit::Code;
+use fortile_hir::{Block, Expr, Function, FunctionId, Memory, Module, Origin, Place, Routine, Stmt, Ty};
+use fortile_polyhedral::NestReport;
+use fortile_source::{Diagnostic, SourceMap, Span};
+use std::collections::BTreeMap;
 
 /// What the runtime must know to launch a kernel.
 #[derive(Clone, Default)]
@@ -23,7 +27,7 @@ pub struct Kernel {
     pub most_threads: u64,
     pub shared_bytes: u64,
     /// The host's function that counts the groups that have work.
-    pub groups: Option<String>,
+    pub groups: Option<FunctionId>,
 }
 
 pub struct Generator<'a> {
@@ -33,7 +37,7 @@ pub struct Generator<'a> {
     statics: &'a mut statics::Table,
     optimises: bool,
     /// The functions of `library` that are called.
-    library: BTreeSet<&'static str>,
+    library: BTreeMap<library::Helper, FunctionId>,
     pub diagnostics: Vec<Diagnostic>,
     pub reports: Vec<NestReport>,
 }
@@ -89,11 +93,8 @@ struct Builder<'g, 'a> {
     grid: Option<kernel::Grid>,
 }
 
-/// Marks where a thread gives up, until the function's last label is made.
-const LEAVE: &str = "gpu.leave";
-
 fn is_barrier(statement: &Stmt) -> bool {
-    callee(statement) == Some(machine::BARRIER)
+    statement.called_routine() == Some(Routine::GpuBarrier)
 }
 
 fn word(address: &Expr, position: i64, ty: Ty) -> Place {
@@ -111,9 +112,9 @@ impl Builder<'_, '_> {
         known.extend(known.iter().all(|other| (other.span, &other.message) != (span, &error.message)).then_some(error));
     }
 
-    fn ask(&mut self, code: &mut Code, name: &str, args: Vec<Expr>, ty: Ty) -> Expr {
+    fn ask(&mut self, code: &mut Code, routine: Routine, args: Vec<Expr>, ty: Ty) -> Expr {
         let result = self.function.temporary("result", ty);
-        code.call(Some(result.clone()), name, args);
+        code.call(Some(result.clone()), routine, args);
         result.load()
     }
 
@@ -145,7 +146,8 @@ impl<'a> Generator<'a> {
         let mut builder =
             Builder { generator: self, function, services: Services { table, failure, arena }, grid: None };
         if needs::is_recursive(source, builder.generator.procedures) {
-            builder.refuse(source.span, format!("the recursive '{}'", procedures::source_name(&source.name)));
+            let feature = format!("the recursive '{}'", builder.generator.host.symbols[source.id].shown_name());
+            builder.refuse(source.span, feature);
         }
         let body = builder
             .block(&source.body, &Team { level: Level::Called, thread, threads, number, count, spans_teams: false });
@@ -161,7 +163,8 @@ impl<'a> Generator<'a> {
             module.functions.push(function);
             region.kernel = Some(kernel);
         }
-        module.functions.extend(library::functions(&self.library));
+        module.functions.extend(self.library.iter().map(|(helper, &id)| helper.definition(id)));
+        module.symbols = self.host.symbols.clone();
         let exported = sources.iter().filter(|source| source.is_exported);
         (module, exported.map(|source| needs::of(source, self.procedures)).collect())
     }

@@ -1,16 +1,18 @@
 //! What a function asks of a GPU, with all that it calls.
 
-use super::*;
+use super::failure;
+use crate::procedures::Procedures;
+use crate::statements;
+use fortile_abi::Needs;
+use fortile_hir::{Construct, Function, Leaf, Place, Routine, Stmt};
+use std::collections::BTreeMap;
 
 /// The procedures of this unit that running `function` may enter.
 fn callees<'p>(function: &Function, procedures: &'p Procedures) -> Vec<&'p Function> {
     let (mut found, mut waiting): (Vec<&Function>, _) = (Vec::new(), vec![function]);
     while let Some(caller) = waiting.pop() {
-        for name in statements(&caller.body).into_iter().filter_map(callee) {
-            let new = procedures
-                .functions
-                .iter()
-                .find(|own| own.name == name && found.iter().all(|known| known.name != name));
+        for id in statements(&caller.body).into_iter().filter_map(Stmt::called_function) {
+            let new = procedures.defined(id).filter(|_| found.iter().all(|known| known.id != id));
             found.extend(new);
             waiting.extend(new);
         }
@@ -19,18 +21,18 @@ fn callees<'p>(function: &Function, procedures: &'p Procedures) -> Vec<&'p Funct
 }
 
 pub fn is_recursive(function: &Function, procedures: &Procedures) -> bool {
-    callees(function, procedures).iter().any(|own| own.name == function.name)
+    callees(function, procedures).iter().any(|own| own.id == function.id)
 }
 
 pub fn of(function: &Function, procedures: &Procedures) -> Needs {
     let all = callees(function, procedures).into_iter().chain([function]).flat_map(|own| statements(&own.body));
-    let direct = |name: &str| match name {
-        "malloc" | "aligned_alloc" | "realloc" => Needs::HEAP | Needs::STATUS,
-        _ if failure::ENDINGS.contains(&name) => Needs::STATUS,
-        _ if procedures.imported.contains(name) => Needs::OTHER_UNITS | Needs::STATUS,
+    let direct = |statement: &Stmt| match (statement.called_routine(), statement.called_function()) {
+        (Some(Routine::Malloc | Routine::AlignedAlloc | Routine::Realloc), _) => Needs::HEAP | Needs::STATUS,
+        (Some(routine), _) if failure::ENDINGS.contains(&routine) => Needs::STATUS,
+        (_, Some(id)) if procedures.imported.contains(&id) => Needs::OTHER_UNITS | Needs::STATUS,
         _ => Needs::empty(),
     };
-    all.filter_map(callee).map(direct).collect()
+    all.map(direct).collect()
 }
 
 /// A bound on the stack that one thread takes. What a `parallel` shares is not on it.
@@ -42,8 +44,8 @@ pub fn private_bytes(function: &Function, procedures: &Procedures) -> u64 {
     for own in callees(function, procedures).into_iter().chain([function]) {
         for statement in &own.body {
             statement.walk_places(&mut |place, _| {
-                let var = place.as_var().filter(|_| own.name != function.name || !shared.contains(place));
-                buffers.extend(var.and_then(|var| Some(((&own.name, var), own.vars[var].buffer?))));
+                let var = place.as_var().filter(|_| own.id != function.id || !shared.contains(place));
+                buffers.extend(var.and_then(|var| Some(((own.id, var), own.vars[var].buffer?))));
             });
         }
     }

@@ -1,6 +1,10 @@
 //! Reductions: a tree within each group, and then one atomic update for the group.
 
-use super::*;
+use super::{Builder, Level, Team};
+use crate::{replace_statements, statements};
+use fortile_hir::edit::Code;
+use fortile_hir::{Construct, Expr, Item, Op, Origin, Place, Role, Routine, Stmt, StmtKind, VarId, edit};
+use std::collections::BTreeSet;
 
 const CRITICAL: &str = ".reduction";
 /// The threads that each gather part of a group's values, for the first of them to finish.
@@ -64,10 +68,10 @@ impl Builder<'_, '_> {
         root.block.extend(last.block);
         code.assign(&slot(&thread), copy.load());
         for (workers, step) in [(BRANCHES, branch), (1, root)] {
-            code.call(None, machine::BARRIER, Vec::new());
+            code.call(None, Routine::GpuBarrier, Vec::new());
             code.branch(thread.clone().test(Op::Lt, workers), step.block, Vec::new());
         }
-        code.call(None, machine::BARRIER, Vec::new());
+        code.call(None, Routine::GpuBarrier, Vec::new());
     }
 
     /// Sets `total` atomically to `value`, which reads it.

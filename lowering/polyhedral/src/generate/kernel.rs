@@ -110,7 +110,7 @@ impl OperandFinder<'_> {
             Expr::Load(Place::Var(..)) => Some(()),
             Expr::Op(Power, _, operands) => self.replace(&mut operands[0]),
             Expr::Op(Add | Sub | Mul | Neg | Min | Max | And | Or | Xor | Convert | Select | Regroup, _, operands)
-            | Expr::Op(Eq | Ne | Lt | Le | Gt | Ge | Math("fabs"), _, operands) => {
+            | Expr::Op(Eq | Ne | Lt | Le | Gt | Ge | Math(fortile_hir::Math::Fabs), _, operands) => {
                 operands.iter_mut().try_for_each(|operand| self.replace(operand))
             }
             _ => None,

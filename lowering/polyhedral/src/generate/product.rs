@@ -10,7 +10,7 @@ use super::vector::Vector;
 use crate::analysis::strides::is_contiguous;
 use crate::{Change, Reason};
 use fortile_hir::edit::{self, Code, Heap, Scratch, value};
-use fortile_hir::{Block, Expr, Function, Op, Place, StmtKind, Ty, VarId};
+use fortile_hir::{Block, Expr, Function, Math, Op, Place, StmtKind, VarId};
 use std::collections::BTreeMap;
 
 /// `body` is in terms of `indices`, those of the row, the column and the sum.
@@ -276,7 +276,7 @@ impl Product<'_> {
         }
         store_edge.block.extend(self.copy_edge(code, false)?.block);
         // Unless told that edges are rare, LLVM gives their loops the registers that the results need.
-        let is_full = Expr::Op(Op::Math("expect"), Ty::BOOL, vec![is_full, true.into()]);
+        let is_full = Expr::math(Math::Expect, [is_full, true.into()]);
         code.branch(is_full.clone(), load.block, load_edge.block);
         code.count(sum, first, last, 1, term.block);
         code.branch(is_full, store.block, store_edge.block);

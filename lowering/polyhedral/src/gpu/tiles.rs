@@ -3,7 +3,7 @@
 use super::Band;
 use super::staging::{K, Plan, Staged, X, Y};
 use fortile_hir::edit::{self, Code, Scratch, value};
-use fortile_hir::{Block, Expr, Function, Header, Op, Origin, Place, StmtKind, Ty, Unroll, VarId, gpu, jumps};
+use fortile_hir::{Block, Expr, Function, Header, Op, Origin, Place, Routine, StmtKind, Ty, Unroll, VarId, jumps};
 use std::collections::BTreeMap;
 
 pub const TILE_THREADS: i64 = 256;
@@ -141,7 +141,7 @@ impl Generator<'_> {
 
     fn staged_part(&mut self, code: &mut Code, copies: &[Copy]) {
         self.plan.staged.iter().enumerate().for_each(|(number, staged)| self.fetch(code, number, staged));
-        code.call(None, gpu::BARRIER, Vec::new());
+        code.call(None, Routine::GpuBarrier, Vec::new());
         let (step, mut all) = (edit::counter(self.function, "step"), code.inner());
         for copy in copies {
             let work = self.work(code, copy, value(step));
@@ -155,7 +155,7 @@ impl Generator<'_> {
                 code.push(StmtKind::Do(Box::new(header), Unroll::default(), all.block));
             }
         }
-        code.call(None, gpu::BARRIER, Vec::new());
+        code.call(None, Routine::GpuBarrier, Vec::new());
     }
 
     fn for_each(&mut self, code: &mut Code, copies: &[Copy], block: &Block) {

@@ -146,7 +146,7 @@ impl<'a> Lowering<'a> {
             let (to, from) = (to.element(indices), from.element(indices));
             let [new, old, size] = [from.address(), to.address(), to.size.clone()];
             let differs = if only_changes {
-                this.ask("memcmp", [new.clone(), old.clone(), size.clone()], Ty::I32).is_nonzero()
+                this.ask(Routine::Memcmp, [new.clone(), old.clone(), size.clone()]).is_nonzero()
             } else {
                 true.into()
             };

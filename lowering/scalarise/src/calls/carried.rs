@@ -13,7 +13,7 @@ impl Lowering<'_> {
             self.frame.function.is_strict |=
                 symbol.name.starts_with("ieee_get_") || symbol.name.starts_with("ieee_set_");
         }
-        Expr::Function(self.link_name(id).into())
+        Expr::Function(self.function_id(id))
     }
 
     pub fn is_carried(&self, id: SymbolId) -> bool {
@@ -37,10 +37,10 @@ impl Lowering<'_> {
     pub fn keep_floating_point_state(&mut self) {
         let saved = self.buffer("environment", ENVIRONMENT_BYTES);
         let start = self.capture(|this| {
-            this.ask("fegetenv", [saved.clone()], Ty::I32);
-            this.ask("feclearexcept", [int32(ALL_EXCEPTIONS)], Ty::I32);
+            this.ask(Routine::GetFloatEnvironment, [saved.clone()]);
+            this.ask(Routine::ClearExceptions, [int32(ALL_EXCEPTIONS)]);
         });
         self.frame.block.splice(0..0, start);
-        self.ask("feupdateenv", [saved], Ty::I32);
+        self.ask(Routine::UpdateFloatEnvironment, [saved]);
     }
 }

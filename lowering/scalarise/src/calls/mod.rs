@@ -86,8 +86,7 @@ impl<'a> Lowering<'a> {
         let signature = call.signature.as_deref();
         let has = |attrs: Attrs| signature.is_some_and(|signature| signature.attrs.intersects(attrs));
         let linked = call.callee.as_symbol().filter(|id| self.linked.contains(id));
-        let callee =
-            linked.map(|id| Expr::Function(self.link_name(id).into())).unwrap_or_else(|| self.plain(&call.callee));
+        let callee = linked.map(|id| Expr::Function(self.function_id(id))).unwrap_or_else(|| self.plain(&call.callee));
         let (passed, copy_back): (Vec<Passed>, Block) = self.withholding(&[], |this| {
             let dummy = |position: usize| signature.map(|signature| &self.program.symbols[signature.dummies[position]]);
             actuals
@@ -124,11 +123,8 @@ impl<'a> Lowering<'a> {
         args.extend(passed.iter().filter_map(|passed| passed.length.clone()).filter(|_| !is_c));
         args.extend(linked.and_then(|_| self.frame.link.clone()));
         let in_register = function.map(|function| function.ty).filter(|_| hidden.is_none());
-        let word = self.call(
-            callee,
-            args,
-            in_register.map(|ty| if matches!(ty, Type::Derived(_)) { Ty::PTR } else { stored(ty) }),
-        );
+        let result = in_register.map(|ty| if matches!(ty, Type::Derived(_)) { Ty::PTR } else { stored(ty) });
+        let word = self.call(self.callee_at(callee, &args, result), args, result);
         self.frame.block.extend(copy_back);
         hidden.or_else(|| {
             let (word, ty) = word.zip(in_register)?;

@@ -18,9 +18,29 @@ fn is_computed(part: &Expr) -> bool {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn link_name(&self, id: SymbolId) -> String {
+    pub fn function_id(&mut self, id: SymbolId) -> hir::FunctionId {
         let symbol = self.symbol(id);
-        symbol.link_name.clone().unwrap_or_else(|| format!("{}_", symbol.name))
+        let link_name = symbol.link_name.clone().unwrap_or_else(|| format!("{}_", symbol.name));
+        let function = self.module.symbols.declare(&link_name);
+        let own = &mut self.module.symbols[function];
+        own.source_name.get_or_insert_with(|| symbol.name.clone());
+        // A binding label may spell the name that Fortran gives to a procedure.
+        if !link_name.starts_with("_Q") && !link_name.ends_with('_') {
+            own.language = hir::Language::C;
+        }
+        function
+    }
+
+    /// A program may call a routine of the table itself, through an interface of its own or of `omp_lib`.
+    pub fn callee_at(&self, address: Expr, args: &[Expr], result: Option<Ty>) -> Callee {
+        let Expr::Function(id) = address else { return Callee::Pointer(address) };
+        let (name, types) = (self.module.link_name(id), args.iter().map(Expr::ty).collect::<Vec<_>>());
+        let is_defined =
+            || self.program.procedures.iter().any(|own| self.symbol(own.symbol).link_name.as_deref() == Some(name));
+        match Routine::linked_as(name) {
+            Some(routine) if routine.accepts(&types, result) && !is_defined() => Callee::Routine(routine),
+            _ => Callee::Function(id),
+        }
     }
 
     pub fn procedure(&mut self, procedure: &'a Procedure, host: Option<&Host>) {
@@ -35,8 +55,9 @@ impl<'a> Lowering<'a> {
         self.find_linked(procedure, &captured);
         let mut shown = None;
         let is_carried = self.is_carried(procedure.symbol);
-        self.function(&self.link_name(procedure.symbol), host.is_none() && !is_carried, &procedure.body, |this| {
-            this.frame.function.source_name = symbol.name.clone();
+        let id = self.function_id(procedure.symbol);
+        self.module.symbols[id].source_name = Some(symbol.name.clone());
+        self.function(id, host.is_none() && !is_carried, &procedure.body, |this| {
             this.frame.omp = omp::State::for_body(&procedure.body);
             let result = this.prologue(procedure, host);
             shown = Some(this.show_to_internal(&captured));
@@ -51,21 +72,22 @@ impl<'a> Lowering<'a> {
                 this.frame.function.result = this.mutable("result", value.load()).as_var();
             }
             if procedure.is_main {
-                this.run("_FortranAProgramEndStatement", []);
+                this.run(Routine::ProgramEnd, []);
             } else if this.frame.function.is_strict && !is_carried {
                 this.keep_floating_point_state();
             }
         });
         procedure.internal.iter().for_each(|internal| self.procedure(internal, shown.as_ref()));
         if procedure.is_main {
-            self.function("main", true, &[], |this| {
+            let main = self.module.symbols.declare("main");
+            self.function(main, true, &[], |this| {
                 let [count, arguments, environment] =
                     [Ty::I32, Ty::PTR, Ty::PTR].map(|ty| this.parameter("argument", ty));
-                this.run("_FortranAProgramStart", [count, arguments, environment, Expr::NULL]);
+                this.run(Routine::ProgramStart, [count, arguments, environment, Expr::NULL]);
                 if this.options.traps != 0 {
-                    this.ask("feenableexcept", [int32(this.options.traps)], Ty::I32);
+                    this.ask(Routine::EnableExceptions, [int32(this.options.traps)]);
                 }
-                this.run("_QQmain", []);
+                this.call(id.into(), Vec::new(), None);
                 this.frame.function.result = this.mutable("status", int32(0)).as_var();
             });
         }

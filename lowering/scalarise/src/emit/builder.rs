@@ -73,19 +73,19 @@ impl<'a> Lowering<'a> {
         value
     }
 
-    pub fn call(&mut self, callee: Expr, args: Vec<Expr>, result: Option<Ty>) -> Option<Expr> {
+    pub fn call(&mut self, callee: Callee, args: Vec<Expr>, result: Option<Ty>) -> Option<Expr> {
         let result = result.map(|ty| self.frame.function.temporary("result", ty));
         self.frame.frozen.extend(result.as_ref().and_then(Place::as_var));
         self.emit(StmtKind::Call { result: result.clone(), callee, args });
         result.map(|result| result.load())
     }
 
-    pub fn run(&mut self, name: &str, args: impl Into<Vec<Expr>>) {
-        self.call(Expr::Function(name.into()), args.into(), None);
+    pub fn run(&mut self, routine: Routine, args: impl Into<Vec<Expr>>) {
+        self.call(routine.into(), args.into(), routine.result_type());
     }
 
-    pub fn ask(&mut self, name: &str, args: impl Into<Vec<Expr>>, ty: Ty) -> Expr {
-        self.call(Expr::Function(name.into()), args.into(), Some(ty)).expect("a result was asked for")
+    pub fn ask(&mut self, routine: Routine, args: impl Into<Vec<Expr>>) -> Expr {
+        self.call(routine.into(), args.into(), routine.result_type()).expect("the routine has a result")
     }
 
     /// The file and the line of the current statement, for the runtime's messages.
@@ -106,7 +106,7 @@ impl<'a> Lowering<'a> {
 
     pub fn fatal_text(&mut self, message: Expr) {
         let [file, line] = self.position();
-        self.run("_FortranAReportFatalUserError", [message, file, line]);
+        self.run(Routine::FatalError, [message, file, line]);
     }
 
     /// The statements that `build` emits. What it defers is left to the enclosing scope.
@@ -246,8 +246,14 @@ impl<'a> Lowering<'a> {
         self.emit(StmtKind::Goto(label));
     }
 
-    pub fn function(&mut self, name: &str, is_exported: bool, body: &'a [sema::Stmt], build: impl FnOnce(&mut Self)) {
-        let function = hir::Function { name: name.into(), is_exported, span: self.span, ..hir::Function::default() };
+    pub fn function(
+        &mut self,
+        id: hir::FunctionId,
+        is_exported: bool,
+        body: &'a [sema::Stmt],
+        build: impl FnOnce(&mut Self),
+    ) {
+        let function = hir::Function { id, is_exported, span: self.span, ..hir::Function::default() };
         let outer = std::mem::replace(&mut self.frame, Frame { function, ..Frame::default() });
         self.scoped(body, build);
         let frame = std::mem::replace(&mut self.frame, outer);
@@ -255,14 +261,19 @@ impl<'a> Lowering<'a> {
     }
 
     /// A function of pointers, made the first time that it is needed.
-    pub fn helper<const N: usize>(&mut self, name: String, build: impl FnOnce(&mut Self, [Expr; N])) -> String {
-        if !self.helpers.contains(&name) {
-            self.helpers.push(name.clone());
-            self.function(&name, false, &[], |this| {
+    pub fn helper<const N: usize>(
+        &mut self,
+        name: String,
+        build: impl FnOnce(&mut Self, [Expr; N]),
+    ) -> hir::FunctionId {
+        let id = self.module.symbols.declare(&name);
+        if !self.helpers.contains(&id) {
+            self.helpers.push(id);
+            self.function(id, false, &[], |this| {
                 let parameters = std::array::from_fn(|_| this.parameter("object", Ty::PTR));
                 build(this, parameters);
             });
         }
-        name
+        id
     }
 }

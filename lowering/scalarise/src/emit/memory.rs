@@ -50,23 +50,23 @@ impl Lowering<'_> {
     /// Null if there is not enough memory.
     pub fn try_malloc(&mut self, bytes: Expr) -> Expr {
         let (bytes, memory) = (self.freeze(bytes), self.frame.function.temporary("memory", Ty::PTR));
-        let take = |name: &'static str, args: Vec<Expr>| StmtKind::Call {
+        let take = |routine: Routine, args: Vec<Expr>| StmtKind::Call {
             result: Some(memory.clone()),
-            callee: Expr::Function(name.into()),
+            callee: routine.into(),
             args,
         };
         let whole_lines = (bytes.clone() + (CACHE_LINE - 1)).and((-CACHE_LINE).into());
         self.branch(
             bytes.clone().test(Op::Lt, SMALLEST_ALIGNED),
-            |this| this.emit(take("malloc", vec![bytes.max(1.into())])),
-            |this| this.emit(take("aligned_alloc", vec![CACHE_LINE.into(), whole_lines])),
+            |this| this.emit(take(Routine::Malloc, vec![bytes.max(1.into())])),
+            |this| this.emit(take(Routine::AlignedAlloc, vec![CACHE_LINE.into(), whole_lines])),
         );
         memory.load()
     }
 
     /// Null if the OpenMP allocator has not enough.
     pub fn try_allocator(&mut self, [allocator, alignment]: &[Expr; 2], bytes: Expr) -> Expr {
-        self.ask("omp_aligned_alloc", [alignment.clone().max(16.into()), bytes, allocator.clone()], Ty::PTR)
+        self.ask(Routine::OmpAlignedAlloc, [alignment.clone().max(16.into()), bytes, allocator.clone()])
     }
 
     fn checked(&mut self, memory: Expr) -> Expr {
@@ -94,12 +94,12 @@ impl Lowering<'_> {
             }
             (Storage::Allocator(choice @ [allocator, _]), _) => {
                 let memory = self.try_allocator(choice, bytes.max(1.into()));
-                self.defer(|this| this.run("omp_free", [memory.clone(), allocator.clone()]));
+                self.defer(|this| this.run(Routine::OmpFree, [memory.clone(), allocator.clone()]));
                 self.checked(memory)
             }
             _ => {
                 let memory = self.malloc(bytes);
-                self.defer(|this| this.run("free", [memory.clone()]));
+                self.defer(|this| this.run(Routine::Free, [memory.clone()]));
                 memory
             }
         }
@@ -107,7 +107,7 @@ impl Lowering<'_> {
 
     /// The two may overlap.
     pub fn copy_bytes(&mut self, to: Expr, from: Expr, bytes: Expr) {
-        self.run("memmove", [to, from, bytes]);
+        self.run(Routine::Memmove, [to, from, bytes]);
     }
 
     pub fn growable(&mut self) -> Growable {
@@ -116,7 +116,7 @@ impl Lowering<'_> {
             used: self.mutable("used", 0.into()),
             capacity: self.mutable("capacity", 0.into()),
         };
-        self.defer(|this| this.run("free", [growable.base.load()]));
+        self.defer(|this| this.run(Routine::Free, [growable.base.load()]));
         growable
     }
 
@@ -126,7 +126,7 @@ impl Lowering<'_> {
         self.set(&list.used, start.clone() + bytes);
         self.when(list.used.load().binary(Op::Gt, list.capacity.load()), |this| {
             this.set(&list.capacity, list.used.load() * 2 + 64);
-            let memory = this.ask("realloc", [list.base.load(), list.capacity.load()], Ty::PTR);
+            let memory = this.ask(Routine::Realloc, [list.base.load(), list.capacity.load()]);
             let memory = this.checked(memory);
             this.set(&list.base, memory);
         });
@@ -164,7 +164,8 @@ impl Lowering<'_> {
         if fills.is_empty() {
             return;
         }
-        self.function(NAME, false, &[], |this| {
+        let id = self.module.symbols.declare(NAME);
+        self.function(id, false, &[], |this| {
             for (area, fill) in fills {
                 let (start, size) = (this.area(area).offset(fill.offset as i64), fill.value.len() as i64);
                 let value = this.constant_bytes(fill.value.clone());
@@ -173,7 +174,7 @@ impl Lowering<'_> {
                 });
             }
         });
-        let address = hir::Global::of_words(format!("{NAME}.address"), vec![Expr::Function(NAME.into())]);
+        let address = hir::Global::of_words(format!("{NAME}.address"), vec![Expr::Function(id)]);
         self.module.globals.alloc(hir::Global { section: Some(".init_array.00101"), ..address });
     }
 

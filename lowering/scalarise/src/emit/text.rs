@@ -18,7 +18,7 @@ impl Lowering<'_> {
         self.copy_bytes(address.clone(), source, common.clone());
         let rest = length - common.clone();
         if rest.as_int() != Some(0) {
-            self.run("memset", [address.offset(common), int32(BLANK), rest]);
+            self.run(Routine::Memset, [address.offset(common), int32(BLANK), rest]);
         }
     }
 
@@ -41,7 +41,7 @@ impl Lowering<'_> {
         if [&left_length, &right_length].iter().all(|length| length.as_int() == Some(1)) {
             return code_of(left) - code_of(right);
         }
-        self.ask("_FortranACharacterCompareScalar1", [left, right, left_length, right_length], Ty::I32)
+        self.ask(Routine::CompareText, [left, right, left_length, right_length])
     }
 
     /// The greatest or the least, as long as the longest.
@@ -58,13 +58,12 @@ impl Lowering<'_> {
     }
 
     pub fn trimmed_length(&mut self, text: Value) -> Expr {
-        self.ask("_FortranALenTrim1", text.text(), Ty::I64)
+        self.ask(Routine::LenTrim, text.text())
     }
 
     pub fn adjust_left(&mut self, text: Value) -> Value {
         let ([source, length], blank) = (text.text(), self.c_string(" "));
-        let first =
-            self.ask("_FortranAVerify1", [source.clone(), length.clone(), blank, 1.into(), false.into()], Ty::I64);
+        let first = self.ask(Routine::Verify, [source.clone(), length.clone(), blank, 1.into(), false.into()]);
         let ([address, length], skipped) = (self.new_text(length), (first - 1).max(0.into()));
         self.store_text(
             address.clone(),
@@ -77,7 +76,7 @@ impl Lowering<'_> {
     pub fn adjust_right(&mut self, text: Value) -> Value {
         let (kept, [source, length]) = (self.trimmed_length(text.clone()), text.text());
         let [address, length] = self.new_text(length);
-        self.run("memset", [address.clone(), int32(BLANK), length.clone()]);
+        self.run(Routine::Memset, [address.clone(), int32(BLANK), length.clone()]);
         self.copy_bytes(address.clone().offset(length.clone() - kept.clone()), source, kept);
         Value::Text(address, length)
     }

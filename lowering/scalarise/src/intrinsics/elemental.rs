@@ -1,32 +1,38 @@
 //! Elemental intrinsic functions.
 
-use crate::values::{complex, math};
+use crate::values::complex;
 use crate::*;
 use Intrinsic::*;
 use hir::Kind;
 
-/// The names in the C library, for a real and for a complex argument.
-fn library_names(intrinsic: Intrinsic) -> Option<[&'static str; 2]> {
+fn library_function(intrinsic: Intrinsic) -> Option<Math> {
     Some(match intrinsic {
-        Acos => ["acos", "cacos"],
-        Acosh => ["acosh", "cacosh"],
-        Asin => ["asin", "casin"],
-        Asinh => ["asinh", "casinh"],
-        Atan => ["atan", "catan"],
-        Atanh => ["atanh", "catanh"],
-        Cos => ["cos", "ccos"],
-        Cosh => ["cosh", "ccosh"],
-        Exp => ["exp", "cexp"],
-        Log => ["log", "clog"],
-        Sin => ["sin", "csin"],
-        Sinh => ["sinh", "csinh"],
-        Sqrt => ["sqrt", "csqrt"],
-        Tan => ["tan", "ctan"],
-        Tanh => ["tanh", "ctanh"],
-        Atan2 | Erf | Erfc | Hypot | Log10 => [intrinsic.name(); 2],
-        BesselJ0 | BesselJ1 | BesselY0 | BesselY1 => [&intrinsic.name()["bessel_".len()..]; 2],
-        Gamma => ["tgamma"; 2],
-        LogGamma => ["lgamma"; 2],
+        Acos => Math::Acos,
+        Acosh => Math::Acosh,
+        Asin => Math::Asin,
+        Asinh => Math::Asinh,
+        Atan => Math::Atan,
+        Atan2 => Math::Atan2,
+        Atanh => Math::Atanh,
+        BesselJ0 => Math::BesselJ0,
+        BesselJ1 => Math::BesselJ1,
+        BesselY0 => Math::BesselY0,
+        BesselY1 => Math::BesselY1,
+        Cos => Math::Cos,
+        Cosh => Math::Cosh,
+        Erf => Math::Erf,
+        Erfc => Math::Erfc,
+        Exp => Math::Exp,
+        Gamma => Math::Gamma,
+        Hypot => Math::Hypot,
+        Log => Math::Log,
+        Log10 => Math::Log10,
+        LogGamma => Math::LogGamma,
+        Sin => Math::Sin,
+        Sinh => Math::Sinh,
+        Sqrt => Math::Sqrt,
+        Tan => Math::Tan,
+        Tanh => Math::Tanh,
         _ => return None,
     })
 }
@@ -91,7 +97,12 @@ impl Lowering<'_> {
             LenTrim => self.trimmed_length(text),
             _ => {
                 let (wanted, back) = (operands.remove(0).text(), operands.pop().map_or(false.into(), Value::word));
-                self.ask(&format!("_FortranA{intrinsic:?}1"), [&text.text()[..], &wanted, &[back]].concat(), Ty::I64)
+                let routine = match intrinsic {
+                    Index => Routine::Index,
+                    Scan => Routine::Scan,
+                    _ => Routine::Verify,
+                };
+                self.ask(routine, [&text.text()[..], &wanted, &[back]].concat())
             }
         }
     }
@@ -100,18 +111,19 @@ impl Lowering<'_> {
         let [a, b, c] = [0, 1, 2].map(|position| words.get(position).cloned().unwrap_or(Expr::NULL));
         let (ty, kind) = (a.ty(), a.ty().kind);
         let number = |value: i64| Expr::number(value, ty);
+        let sized = |single: Routine, double: Routine| if ty == Ty::F32 { single } else { double };
         let bit = || number(1).binary(Op::ShiftLeft, b.clone().convert(ty));
         match intrinsic {
-            _ if let Some(names) = library_names(intrinsic) => math(names[usize::from(kind == Kind::Complex)], words),
+            _ if let Some(function) = library_function(intrinsic) => Expr::math(function, words),
             Abs if kind == Kind::Complex => {
-                math("hypot", vec![a.clone().unary(Op::RealPart), a.unary(Op::ImaginaryPart)])
+                Expr::math(Math::Hypot, vec![a.clone().unary(Op::RealPart), a.unary(Op::ImaginaryPart)])
             }
-            Abs => math(if kind == Kind::Real { "fabs" } else { "abs" }, words),
+            Abs => Expr::math(if kind == Kind::Real { Math::Fabs } else { Math::Abs }, words),
             Aimag => a.unary(Op::ImaginaryPart),
-            Aint => math("trunc", words),
-            Anint | Nint => math("round", words),
-            Ceiling => math("ceil", words),
-            Floor => math("floor", words),
+            Aint => Expr::math(Math::Trunc, words),
+            Anint | Nint => Expr::math(Math::Round, words),
+            Ceiling => Expr::math(Math::Ceil, words),
+            Floor => Expr::math(Math::Floor, words),
             Cmplx => complex(a.convert(result.part()), b.convert(result.part())),
             Conjg => complex(a.clone().unary(Op::RealPart), a.unary(Op::ImaginaryPart).unary(Op::Neg)),
             Dim => (a - b).max(number(0)),
@@ -123,12 +135,14 @@ impl Lowering<'_> {
                 let signs_differ = remainder.clone().test(Op::Lt, 0).binary(Op::Ne, b.clone().test(Op::Lt, 0));
                 let result =
                     signs_differ.and(remainder.clone().is_nonzero()).select(remainder.clone() + b.clone(), remainder);
-                if kind == Kind::Real { math("copysign", vec![result, b]) } else { result }
+                if kind == Kind::Real { Expr::math(Math::Copysign, vec![result, b]) } else { result }
             }
-            Sign if kind == Kind::Real => math("copysign", words),
-            Sign => b.test(Op::Lt, 0).select(math("abs", vec![a.clone()]).unary(Op::Neg), math("abs", vec![a])),
+            Sign if kind == Kind::Real => Expr::math(Math::Copysign, words),
+            Sign => b
+                .test(Op::Lt, 0)
+                .select(Expr::math(Math::Abs, vec![a.clone()]).unary(Op::Neg), Expr::math(Math::Abs, vec![a])),
             Isnan => Expr::Op(Op::Ne, Ty::BOOL, vec![a.clone(), a]),
-            IeeeIsFinite => math("fabs", words).binary(Op::Lt, Expr::real(f64::INFINITY, ty)),
+            IeeeIsFinite => Expr::math(Math::Fabs, words).binary(Op::Lt, Expr::real(f64::INFINITY, ty)),
 
             IsIostatEnd => a.test(Op::Eq, -1),
             IsIostatEor => a.test(Op::Eq, -2),
@@ -161,17 +175,17 @@ impl Lowering<'_> {
                     shift(Op::ShiftLeft, low.clone(), left.clone()).or(shift(Op::ShiftRight, low, size - left)),
                 )
             }
-            Leadz => math("ctlz", words),
-            Trailz => math("cttz", words),
-            Popcnt => math("ctpop", words),
-            Poppar => math("ctpop", words).and(number(1)),
-            Exponent => self.ask(&format!("_FortranAExponent{}_4", ty.bytes), words, Ty::I32),
-            Fraction | Spacing => self.ask(&format!("_FortranA{intrinsic:?}{}", ty.bytes), words, ty),
-            Rrspacing => self.ask(&format!("_FortranARRSpacing{}", ty.bytes), words, ty),
-            Nearest => self.ask(&format!("_FortranANearest{}", ty.bytes), [a, b.test(Op::Gt, 0)], ty),
-            Scale | SetExponent => {
-                self.ask(&format!("_FortranA{intrinsic:?}{}", ty.bytes), [a, b.convert(Ty::I64)], ty)
-            }
+            Leadz => Expr::math(Math::LeadingZeros, words),
+            Trailz => Expr::math(Math::TrailingZeros, words),
+            Popcnt => Expr::math(Math::Ones, words),
+            Poppar => Expr::math(Math::Ones, words).and(number(1)),
+            Exponent => self.ask(sized(Routine::Exponent4, Routine::Exponent8), words),
+            Fraction => self.ask(sized(Routine::Fraction4, Routine::Fraction8), words),
+            Spacing => self.ask(sized(Routine::Spacing4, Routine::Spacing8), words),
+            Rrspacing => self.ask(sized(Routine::Rrspacing4, Routine::Rrspacing8), words),
+            Nearest => self.ask(sized(Routine::Nearest4, Routine::Nearest8), [a, b.test(Op::Gt, 0)]),
+            Scale => self.ask(sized(Routine::Scale4, Routine::Scale8), [a, b.convert(Ty::I64)]),
+            SetExponent => self.ask(sized(Routine::SetExponent4, Routine::SetExponent8), [a, b.convert(Ty::I64)]),
             _ => unreachable!("the front end rewrites '{}'", intrinsic.name()),
         }
     }

@@ -33,7 +33,7 @@ impl<'a> Lowering<'a> {
                 let array = self.array(args.required(0));
                 product(&array.extents) * array.size
             }
-            Intrinsic::CommandArgumentCount => self.ask("_FortranAArgumentCount", [], Ty::I32),
+            Intrinsic::CommandArgumentCount => self.ask(Routine::ArgumentCount, []),
             Intrinsic::SelectedIntKind => {
                 let range = self.index(args.required(0));
                 [(18, 8), (9, 4), (4, 2), (2, 1)].into_iter().fold((-1).into(), |wider, (most, kind)| {

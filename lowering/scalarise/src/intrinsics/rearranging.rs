@@ -163,7 +163,7 @@ impl<'a> Lowering<'a> {
             None => (source.bytes() + size.clone() - 1).binary(Op::Div, size.clone().max(1.into())),
         };
         let result = self.temporary(expr.ty, size, &vec![count; expr.rank]);
-        self.run("memset", [result.address(), int32(0), result.bytes()]);
+        self.run(Routine::Memset, [result.address(), int32(0), result.bytes()]);
         self.copy_bytes(result.address(), source.address(), result.bytes().min(source.bytes()));
         Array::of(result)
     }

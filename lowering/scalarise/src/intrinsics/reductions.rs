@@ -1,7 +1,7 @@
 //! Intrinsic functions that combine the elements of arrays, as loops that the optimiser sees.
 
 use super::{Args, inserted, without};
-use crate::values::{complex, converted, math};
+use crate::values::{complex, converted};
 use crate::*;
 use sema::omp::ReductionOperator::{self, *};
 
@@ -90,7 +90,7 @@ impl<'a> Lowering<'a> {
                             .binary(if ty.is_logical() { Op::And } else { Op::Mul }, other.at(this, indices).word());
                     }
                     let next = if intrinsic == Intrinsic::Norm2 {
-                        math("hypot", vec![total.load(), term])
+                        Expr::math(Math::Hypot, vec![total.load(), term])
                     } else {
                         total.load().binary(combine(operator), converted(term, ty))
                     };

@@ -9,19 +9,19 @@ impl<'a> Lowering<'a> {
         use Intrinsic::*;
         let (args, position) = (Args { intrinsic, all, assumed_dim: 0 }, self.position());
         match intrinsic {
-            Abort => self.run("_FortranAAbort", []),
+            Abort => self.run(Routine::Abort, []),
             Exit => {
                 let status = self.optional(args.named("status"), 0.into(), Type::INTEGER).at(self, &[]).word();
-                self.run("_FortranAExit", [status.convert(Ty::I32)]);
+                self.run(Routine::Exit, [status.convert(Ty::I32)]);
             }
             Pause => match args.named("code").map(|code| self.value(code)) {
-                None => self.run("_FortranAPauseStatement", []),
-                Some(Value::Text(text, length)) => self.run("_FortranAPauseStatementText", [text, length]),
-                Some(number) => self.run("_FortranAPauseStatementInt", [number.word().convert(Ty::I32)]),
+                None => self.run(Routine::Pause, []),
+                Some(Value::Text(text, length)) => self.run(Routine::PauseWithText, [text, length]),
+                Some(number) => self.run(Routine::PauseWithNumber, [number.word().convert(Ty::I32)]),
             },
             Sleep => {
                 let seconds = self.plain(args.required(0)).convert(Ty::I32);
-                self.ask("sleep", [seconds], Ty::I32);
+                self.ask(Routine::Sleep, [seconds]);
             }
             MoveAlloc => self.move_alloc(args.required(0), args.required(1)),
             CFPointer | CFProcpointer => self.pointer_from_c(args),
@@ -32,16 +32,14 @@ impl<'a> Lowering<'a> {
                 self.store_word(args.required(3), with_bits(to, to_position, length, bits));
             }
             CpuTime => {
-                let seconds = self.ask("_FortranACpuTime", [], Ty::F64);
+                let seconds = self.ask(Routine::CpuTime, []);
                 self.store_word(args.required(0), seconds);
             }
             SystemClock => {
                 let kind =
                     all.iter().flatten().filter(|arg| arg.ty.is_integer()).map(|arg| arg.ty.kind()).min().unwrap_or(8);
-                for (arg, name) in all.iter().zip(["Count", "CountRate", "CountMax"]) {
-                    let value = arg
-                        .as_ref()
-                        .map(|_| self.ask(&format!("_FortranASystemClock{name}"), [int32(kind.into())], Ty::I64));
+                for (arg, routine) in all.iter().zip([Routine::ClockCount, Routine::ClockRate, Routine::ClockMax]) {
+                    let value = arg.as_ref().map(|_| self.ask(routine, [int32(kind.into())]));
                     value.into_iter().for_each(|value| self.store_if_given(arg.as_ref(), value));
                 }
             }
@@ -54,23 +52,26 @@ impl<'a> Lowering<'a> {
                     }));
                 }
                 let values = self.descriptors(args, &["values"]);
-                self.run("_FortranADateAndTime", [words, position.into(), values].concat());
+                self.run(Routine::DateAndTime, [words, position.into(), values].concat());
             }
             RandomNumber | RandomSeed => {
                 let descriptors = self
                     .descriptors(args, if intrinsic == RandomNumber { &["harvest"] } else { &["size", "put", "get"] });
-                self.run(&format!("_FortranA{intrinsic:?}"), [descriptors, position.into()].concat());
+                self.run(
+                    if intrinsic == RandomNumber { Routine::RandomNumber } else { Routine::RandomSeed },
+                    [descriptors, position.into()].concat(),
+                );
             }
             ExecuteCommandLine => {
                 let mut words = self.descriptors(args, &["command", "exitstat", "cmdstat", "cmdmsg"]);
                 words.insert(1, self.optional(args.named("wait"), true.into(), Type::LOGICAL).at(self, &[]).word());
-                self.run("_FortranAExecuteCommandLine", [words, position.into()].concat());
+                self.run(Routine::ExecuteCommandLine, [words, position.into()].concat());
             }
             _ => {
-                let (name, mut words) = match intrinsic {
-                    GetCommand => ("GetCommand", self.descriptors(args, &["command", "length"])),
+                let (routine, mut words) = match intrinsic {
+                    GetCommand => (Routine::GetCommand, self.descriptors(args, &["command", "length"])),
                     GetCommandArgument => (
-                        "GetCommandArgument",
+                        Routine::GetCommandArgument,
                         [
                             vec![self.plain(args.required(0)).convert(Ty::I32)],
                             self.descriptors(args, &["value", "length"]),
@@ -80,11 +81,14 @@ impl<'a> Lowering<'a> {
                     _ => {
                         let trims =
                             self.optional(args.named("trim_name"), true.into(), Type::LOGICAL).at(self, &[]).word();
-                        ("GetEnvVariable", [self.descriptors(args, &["name", "value", "length"]), vec![trims]].concat())
+                        (
+                            Routine::GetEnvironmentVariable,
+                            [self.descriptors(args, &["name", "value", "length"]), vec![trims]].concat(),
+                        )
                     }
                 };
                 words.extend([Expr::NULL].into_iter().chain(position));
-                let status = self.ask(&format!("_FortranA{name}"), words, Ty::I32);
+                let status = self.ask(routine, words);
                 self.store_if_given(args.named("status"), status);
             }
         }

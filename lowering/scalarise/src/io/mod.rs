@@ -1,18 +1,15 @@
 //! Input and output, through LLVM's Fortran runtime.
 
+mod routines;
+
 use crate::*;
+use routines::File;
 use sema::{Format, Io, IoVerb};
 
 const STANDARD_INPUT: i64 = 5;
 const STANDARD_OUTPUT: i64 = 6;
 const END_OF_FILE: i64 = -1;
 const END_OF_RECORD: i64 = -2;
-/// The specifiers that the statement sets, apart from those of `inquire`.
-const RESULTS: [&str; 5] = ["iostat", "iomsg", "newunit", "size", "iolength"];
-
-fn entry(name: &str) -> String {
-    format!("_FortranAio{name}")
-}
 
 fn specifier<'a>(io: &'a Io, name: &str) -> Option<&'a sema::Expr> {
     io.specifiers.iter().find(|specifier| specifier.0 == name).map(|specifier| &specifier.1)
@@ -32,21 +29,20 @@ impl<'a> Lowering<'a> {
                 |name: &str| Expr::from(specifier(io, name).is_some() || io.jumps.iter().any(|jump| jump.0 == name));
             let handlers = ["iostat", "err", "end", "eor", "iomsg"].map(handles);
             if handlers.iter().any(|handler| handler.as_int() == Some(1)) {
-                this.run(&entry("EnableHandlers"), [&[cookie.clone()][..], &handlers].concat());
+                this.run(Routine::EnableHandlers, [&[cookie.clone()][..], &handlers].concat());
             }
             io.specifiers.iter().for_each(|(name, value)| this.apply_specifier(io.verb, &cookie, name, value));
             if let Format::Namelist(group) = io.format {
                 let group = this.namelist(group);
                 this.ask(
-                    &entry(if io.verb == IoVerb::Read { "InputNamelist" } else { "OutputNamelist" }),
+                    if io.verb == IoVerb::Read { Routine::InputNamelist } else { Routine::OutputNamelist },
                     [cookie.clone(), group],
-                    Ty::BOOL,
                 );
             }
             let goes_on = (io.verb == IoVerb::Read).then(|| this.mutable("ok", true.into()));
             this.io_items(&cookie, &io.items, goes_on.as_ref());
             this.fetch_results(io, &cookie);
-            this.ask(&entry("EndIoStatement"), [cookie], Ty::I32)
+            this.ask(Routine::EndIoStatement, [cookie])
         });
         specifier(io, "iostat")
             .into_iter()
@@ -63,54 +59,54 @@ impl<'a> Lowering<'a> {
 
     fn begin_io(&mut self, io: &'a Io) -> Expr {
         let is_read = io.verb == IoVerb::Read;
-        let direction = if is_read { "Input" } else { "Output" };
+
         let mut args = Vec::new();
-        let (style, format) = match &io.format {
+        let format = match &io.format {
             Format::Text(text) => {
                 let text = self.array(text);
                 let text = self.flattened(&text);
-                ("Formatted", vec![text.address(), text.bytes(), Expr::NULL])
+                vec![text.address(), text.bytes(), Expr::NULL]
             }
-            Format::Unformatted => ("Unformatted", Vec::new()),
-            Format::List | Format::Namelist(_) => ("List", Vec::new()),
+            _ => Vec::new(),
         };
-        let name = match (&io.unit, io.verb) {
+        let routine = match (&io.unit, io.verb) {
             (Some(file), _) if file.ty == Type::Character => {
                 let file = self.reference(file);
                 args.extend(if file.rank() > 0 { vec![self.descriptor(&file)] } else { file.load().text().into() });
                 args.extend(format.into_iter().chain([Expr::NULL, 0.into()]));
-                format!("Internal{}{style}{direction}", if file.rank() > 0 { "Array" } else { "" })
+                routines::begin_transfer(
+                    io.verb,
+                    if file.rank() > 0 { File::InternalArray } else { File::InternalScalar },
+                    &io.format,
+                )
             }
-            (None, IoVerb::Open) => "OpenNewUnit".into(),
+            (None, IoVerb::Open) => Routine::BeginOpenNewUnit,
             (None, IoVerb::Inquire) => {
                 args.extend(specifier(io, "file").into_iter().flat_map(|file| self.value(file).text()));
-                if args.is_empty() { "InquireIoLength" } else { "InquireFile" }.into()
+                if args.is_empty() { Routine::BeginInquireIoLength } else { Routine::BeginInquireFile }
             }
             (unit, verb) => {
                 let default = int32(if is_read { STANDARD_INPUT } else { STANDARD_OUTPUT });
                 args.extend(
                     format.into_iter().chain([unit.as_ref().map_or(default, |unit| unit_number(self.index(unit)))]),
                 );
-                match verb {
-                    IoVerb::Read | IoVerb::Write if style == "Unformatted" => format!("{style}{direction}"),
-                    IoVerb::Read | IoVerb::Write => format!("External{style}{direction}"),
-                    IoVerb::Open | IoVerb::Inquire => format!("{verb:?}Unit"),
-                    _ => format!("{verb:?}"),
-                }
+                routines::begin_on_unit(verb, &io.format)
             }
         };
         args.extend(self.position());
-        self.ask(&entry(&format!("Begin{name}")), args, Ty::PTR)
+        self.ask(routine, args)
     }
 
     fn apply_specifier(&mut self, verb: IoVerb, cookie: &Expr, name: &str, value: &'a sema::Expr) {
         let mut args = vec![cookie.clone()];
-        if verb != IoVerb::Inquire && !RESULTS.contains(&name) {
+        if verb != IoVerb::Inquire
+            && let Some(setter) = routines::setter(name)
+        {
             match self.value(value) {
                 Value::Text(address, length) => args.extend([address, length]),
                 number => args.push(number.word().convert(Ty::I64)),
             }
-            self.ask(&entry(&format!("Set{}{}", name[..1].to_uppercase(), &name[1..])), args, Ty::BOOL);
+            self.ask(setter, args);
         } else if verb == IoVerb::Inquire && !["iostat", "iomsg", "iolength", "file"].contains(&name) {
             let variable = self.reference(value);
             args.push(
@@ -119,12 +115,12 @@ impl<'a> Lowering<'a> {
                     .into(),
             );
             let flag = self.mutable("answer", Expr::Int(0, Ty::I8));
-            let (kind, rest) = match value.ty {
-                Type::Character => ("Character", variable.load().text().into()),
-                Type::Logical(_) => ("Logical", vec![flag.address()]),
-                ty => ("Integer64", vec![variable.address(), int32(ty.kind().into())]),
+            let (routine, rest) = match value.ty {
+                Type::Character => (Routine::InquireCharacter, variable.load().text().into()),
+                Type::Logical(_) => (Routine::InquireLogical, vec![flag.address()]),
+                ty => (Routine::InquireInteger, vec![variable.address(), int32(ty.kind().into())]),
             };
-            self.ask(&entry(&format!("Inquire{kind}")), [args, rest].concat(), Ty::BOOL);
+            self.ask(routine, [args, rest].concat());
             if value.ty.is_logical() {
                 self.store(&variable, Value::Plain(flag.load().is_nonzero()));
             }
@@ -134,17 +130,17 @@ impl<'a> Lowering<'a> {
     fn fetch_results(&mut self, io: &'a Io, cookie: &Expr) {
         if let Some(unit) = specifier(io, "newunit") {
             let address = self.reference(unit).address();
-            self.ask(&entry("GetNewUnit"), [cookie.clone(), address, int32(unit.ty.kind().into())], Ty::BOOL);
+            self.ask(Routine::GetNewUnit, [cookie.clone(), address, int32(unit.ty.kind().into())]);
         }
-        for (name, getter) in [("size", "GetSize"), ("iolength", "GetIoLength")] {
+        for (name, getter) in [("size", Routine::GetSize), ("iolength", Routine::GetIoLength)] {
             if let Some(variable) = specifier(io, name).filter(|_| (name == "size") != (io.verb == IoVerb::Inquire)) {
-                let count = self.ask(&entry(getter), [cookie.clone()], Ty::I64);
+                let count = self.ask(getter, [cookie.clone()]);
                 self.store_word(variable, count);
             }
         }
         if let Some(message) = specifier(io, "iomsg") {
             let [address, length] = self.value(message).text();
-            self.run(&entry("GetIoMsg"), [cookie.clone(), address, length]);
+            self.run(Routine::GetIoMsg, [cookie.clone(), address, length]);
         }
     }
 
@@ -188,9 +184,8 @@ impl<'a> Lowering<'a> {
         }
         let descriptor = self.descriptor(data);
         let succeeded = self.ask(
-            &entry(if goes_on.is_some() { "InputDescriptor" } else { "OutputDescriptor" }),
+            if goes_on.is_some() { Routine::InputDescriptor } else { Routine::OutputDescriptor },
             [cookie.clone(), descriptor],
-            Ty::BOOL,
         );
         goes_on.into_iter().for_each(|goes_on| self.set(goes_on, succeeded.clone()));
     }

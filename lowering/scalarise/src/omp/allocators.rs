@@ -9,11 +9,11 @@ impl<'a> Lowering<'a> {
         let bytes = self.freeze(bytes.max(1.into()));
         let sample = self.try_allocator(choice, bytes.clone());
         let mut memory = self.or_zero(Some(sample.clone().is_nonzero()), |this| {
-            this.run("omp_free", [sample.clone(), allocator.clone()]);
+            this.run(Routine::OmpFree, [sample.clone(), allocator.clone()]);
             let address = sample.convert(Ty::I64);
             let alignment = this.freeze(address.clone().and(address.unary(Op::Neg)));
             let whole = (bytes + alignment.clone() - 1).and(alignment.clone().unary(Op::Neg));
-            vec![this.ask("aligned_alloc", [alignment, whole], Ty::PTR)]
+            vec![this.ask(Routine::AlignedAlloc, [alignment, whole])]
         });
         memory.remove(0)
     }
@@ -26,10 +26,10 @@ impl<'a> Lowering<'a> {
             let [count, traits] = traits.map_or([int32(0), Expr::NULL], |traits| {
                 [product(&traits.extents()).convert(Ty::I32), traits.address()]
             });
-            let allocator = self.ask("omp_init_allocator", [space, count, traits], Ty::I64);
+            let allocator = self.ask(Routine::OmpInitAllocator, [space, count, traits]);
             let handle = self.bind_register(clause.items[0].root().expect("a variable"));
             self.set(&handle, allocator.clone());
-            self.defer(|this| this.run("omp_destroy_allocator", [allocator]));
+            self.defer(|this| this.run(Routine::OmpDestroyAllocator, [allocator]));
         }
         self.block(&construct.body);
     }

@@ -85,13 +85,12 @@ impl<'a> Lowering<'a> {
     /// construct, and all three depend on one address, that of the last task, which nothing else has meanwhile.
     pub(super) fn computed_dependence(&mut self, clause: &'a Clause) -> hir::Clause {
         let (nothing, thread) = (self.helper("empty.task".into(), |_, [_, _]| {}), self.thread());
-        let request = [int32(TIED_TASK), TASK_BYTES.into(), 0.into(), Expr::Function(nothing.into())];
-        let [before, after] =
-            [(); 2].map(|()| self.ask("__kmpc_omp_task_alloc", [&thread[..], &request].concat(), Ty::PTR));
+        let request = [int32(TIED_TASK), TASK_BYTES.into(), 0.into(), Expr::Function(nothing)];
+        let [before, after] = [(); 2].map(|()| self.ask(Routine::AllocateTask, [&thread[..], &request].concat()));
         let (list, count) = self.dependence_list(clause, after.clone());
         let start = |this: &mut Self, task: Expr| {
             let dependences = [task, count.clone().convert(Ty::I32), list.base.load(), int32(0), Expr::NULL];
-            this.ask("__kmpc_omp_task_with_deps", [&thread[..], &dependences].concat(), Ty::I32);
+            this.ask(Routine::StartDependentTask, [&thread[..], &dependences].concat());
         };
         start(self, before);
         self.defer(|this| start(this, after.clone()));
@@ -114,7 +113,7 @@ impl<'a> Lowering<'a> {
                 this.set(&word(entries.offset(number * ENTRY_BYTES + FLAGS_OFFSET)), flags(action).into());
             }),
             _ => {
-                self.run("free", [entries.offset(-ENTRY_BYTES)]);
+                self.run(Routine::Free, [entries.offset(-ENTRY_BYTES)]);
                 self.set(&object, 0.into());
             }
         }
@@ -134,7 +133,7 @@ impl<'a> Lowering<'a> {
             this.critical(".detach", |this| {
                 this.branch(
                     visited.load().is_nonzero(),
-                    |this| this.run("free", [cell.clone()]),
+                    |this| this.run(Routine::Free, [cell.clone()]),
                     |this| {
                         this.set(&original.place(), event.load());
                         this.set(&visited, 1.into());

@@ -117,7 +117,7 @@ impl<'a> Lowering<'a> {
         let given = given.map(|chunk| std::mem::replace(chunk, 1.into()));
         let is_whole = loops.is_partial() && distribute.clauses.iter().any(keeps_last_value);
         let chunk = if is_whole { Some(count.clone()) } else { given }.map(|chunk| self.freeze(chunk.max(1.into())));
-        let teams = |this: &mut Self| this.ask("omp_get_num_teams", [], Ty::I32).convert(Ty::I64);
+        let teams = |this: &mut Self| this.ask(Routine::OmpGetNumTeams, []).convert(Ty::I64);
         let shares = chunk.clone().map_or_else(|| teams(self), |chunk| divided(count.clone(), chunk));
         let name = (chunk.is_none() && clauses.iter().all(|clause| clause.kind != ClauseKind::DistSchedule))
             .then(|| hir::EVEN_SHARES.into());

@@ -18,7 +18,7 @@ impl Manner<'_> {
     }
 }
 
-fn layout(base: &Expr, data: &Reference, mapper: Option<String>) -> Layout {
+fn layout(base: &Expr, data: &Reference, mapper: Option<hir::FunctionId>) -> Layout {
     let offset = data.address().convert(Ty::I64) - base.clone().convert(Ty::I64);
     if data.is_packed && mapper.is_none() {
         return Layout { offset, element_bytes: data.bytes(), dimensions: Vec::new(), mapper };
@@ -75,7 +75,7 @@ impl<'a> Lowering<'a> {
     /// Their number is known only at run time, so they go into a list of their own, for which one entry stands.
     fn iterated_entries(&mut self, clause: &'a Clause) -> hir::Clause {
         let place = self.c_string("");
-        let list = self.ask("fortile_maps", [place, 0.into(), 0.into(), 0.into()], Ty::PTR);
+        let list = self.ask(Routine::NewMapList, [place, 0.into(), 0.into(), 0.into()]);
         self.add_iterated(&list, clause, &clause.items);
         let layout = Layout { offset: 0.into(), element_bytes: 0.into(), dimensions: Vec::new(), mapper: None };
         self.entry(clause.kind, &["list"], "iterator", &list, layout)
@@ -167,7 +167,7 @@ impl<'a> Lowering<'a> {
             })
     }
 
-    fn mapper_function(&mut self, ty: Type, mappers: &[usize]) -> Option<String> {
+    fn mapper_function(&mut self, ty: Type, mappers: &[usize]) -> Option<hir::FunctionId> {
         let (Type::Derived(id), true) = (ty, self.options.offloads && self.has_parts_to_map(ty, mappers)) else {
             return None;
         };
@@ -224,12 +224,11 @@ impl<'a> Lowering<'a> {
         let given: Map = entry.words.iter().map(|word| hir::map_flags(word)).collect();
         let usual = if entry.kind == ClauseKind::Map { "tofrom" } else { entry.kind.name() };
         let flags = if entry.has_map_type() { given } else { given | hir::map_flags(usual) };
-        let (name, mapper) =
-            (self.c_string(&name), layout.mapper.map_or(Expr::NULL, |name| Expr::Function(name.into())));
+        let (name, mapper) = (self.c_string(&name), layout.mapper.map_or(Expr::NULL, Expr::Function));
         let flags = (flags.bits() as i64).into();
-        self.run("fortile_map", [list.clone(), name, address, layout.offset, layout.element_bytes, flags, mapper]);
+        self.run(Routine::AddMap, [list.clone(), name, address, layout.offset, layout.element_bytes, flags, mapper]);
         for [count, stride] in layout.dimensions {
-            self.run("fortile_map_dimension", [list.clone(), count, stride]);
+            self.run(Routine::AddMapDimension, [list.clone(), count, stride]);
         }
     }
 }

@@ -175,9 +175,9 @@ impl<'a> Lowering<'a> {
     fn forget_cancellation(&mut self, construct: &Construct) {
         if matches!(construct.leaf, Leaf::Do | Leaf::Sections) && has_cancel(construct) {
             let thread = self.thread();
-            self.ask("__kmpc_cancel_barrier", thread.clone(), Ty::I32);
+            self.ask(Routine::CancelBarrier, thread.clone());
             // A thread that is still in there would take the cancellation of a later construct for this one's.
-            self.run("__kmpc_barrier", thread);
+            self.run(Routine::TeamBarrier, thread);
         }
     }
 
@@ -257,7 +257,7 @@ impl<'a> Lowering<'a> {
                 self.symbol(id)
                     .area
                     .map(|area| self.area(area))
-                    .or_else(|| Some(Expr::Function(self.link_name(id).into())).filter(|_| item.ty == Type::Procedure))
+                    .or_else(|| (item.ty == Type::Procedure).then(|| Expr::Function(self.function_id(id))))
             };
             clauses.push(hir::Clause {
                 words: clause.words.clone(),
@@ -273,7 +273,7 @@ impl<'a> Lowering<'a> {
         const CALLED_FROM_KMPC: i64 = 2 << 32;
         let source = self.c_string(";unknown;unknown;0;0;;");
         let location = self.table("location", vec![CALLED_FROM_KMPC.into(), 0.into(), source]);
-        [location.clone(), self.ask("__kmpc_global_thread_num", [location], Ty::I32)]
+        [location.clone(), self.ask(Routine::GlobalThreadNumber, [location])]
     }
 
     fn error_directive(&mut self, construct: &'a Construct) {
@@ -283,7 +283,7 @@ impl<'a> Lowering<'a> {
             .clause(ClauseKind::Message)
             .map(|clause| self.value(&clause.values[0]))
             .map_or(end.clone(), |text| self.concatenate(text, end));
-        self.run("__kmpc_error", [location, int32(if is_warning { 1 } else { 2 }), message.word()]);
+        self.run(Routine::ErrorDirective, [location, int32(if is_warning { 1 } else { 2 }), message.word()]);
     }
 
     fn unrolled(&mut self, construct: &'a Construct) {

@@ -229,7 +229,7 @@ fn covering_bounds(data: &Reference) -> Vec<(Expr, Expr)> {
         Selection::Range { first, step, extent } if step.as_int() == Some(1) => (first.clone(), extent.clone()),
         Selection::Range { first, step, extent } => {
             let last = first.clone() + (extent.clone() - 1) * step.clone();
-            (first.clone().min(last.clone()), values::math("abs", vec![last - first.clone()]) + 1)
+            (first.clone().min(last.clone()), Expr::math(Math::Abs, vec![last - first.clone()]) + 1)
         }
         Selection::Fixed(index) => (index.clone(), 1.into()),
         Selection::Vector(_) => unreachable!("the front end refuses these"),

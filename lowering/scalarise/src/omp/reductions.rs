@@ -40,7 +40,7 @@ impl<'a> Lowering<'a> {
                     }
                     None if this.program.needs_initialisation(private.ty) => {}
                     None => this.run(
-                        "memset",
+                        Routine::Memset,
                         [
                             element.address(),
                             int32(if private.ty == Type::Character { b' '.into() } else { 0 }),

@@ -39,7 +39,7 @@ impl<'a> Lowering<'a> {
         let dimensions =
             own.iter().flat_map(|(_, bounds)| [0.into(), (trip_count(bounds) - 1).max(0.into()), 1.into()]).collect();
         let ([location, thread], dimensions) = (self.thread(), self.table("dimensions", dimensions));
-        self.run("__kmpc_doacross_init", [location, thread, int32(depth as i64), dimensions]);
+        self.run(Routine::DoacrossInit, [location, thread, int32(depth as i64), dimensions]);
         self.frame.omp.doacross.push(own);
     }
 
@@ -47,7 +47,7 @@ impl<'a> Lowering<'a> {
         if construct.count(ClauseKind::Ordered).is_some() {
             self.frame.omp.doacross.pop();
             let thread = self.thread();
-            self.run("__kmpc_doacross_fini", thread);
+            self.run(Routine::DoacrossFinish, thread);
         }
     }
 
@@ -56,10 +56,10 @@ impl<'a> Lowering<'a> {
         for clause in clauses_of(construct, ClauseKind::Doacross) {
             let (entry, iteration): (_, Vec<Expr>) = match clause.says("source") {
                 true => (
-                    "__kmpc_doacross_post",
+                    Routine::DoacrossPost,
                     loops.iter().map(|own| self.binding(own.0).data().place().load().convert(Ty::I64)).collect(),
                 ),
-                false => ("__kmpc_doacross_wait", clause.values.iter().map(|value| self.index(value)).collect()),
+                false => (Routine::DoacrossWait, clause.values.iter().map(|value| self.index(value)).collect()),
             };
             if iteration.len() != loops.len() || loops.is_empty() {
                 self.diagnostics.push(Diagnostic::error(

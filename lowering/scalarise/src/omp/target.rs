@@ -45,7 +45,7 @@ impl<'a> Lowering<'a> {
         self.task(construct, task_clauses, |this, _| {
             if let Some(limit) = limit {
                 let [location, thread] = this.thread();
-                this.run("__kmpc_set_thread_limit", [location, thread, limit.convert(Ty::I32)]);
+                this.run(Routine::SetThreadLimit, [location, thread, limit.convert(Ty::I32)]);
             }
             region(this);
         });

@@ -31,7 +31,7 @@ impl<'a> Lowering<'a> {
                 this.combine_into(reducer, &Reference { base: total, ..described(&block) }, &own(&block));
             });
             words.extend([data.address(), self.descriptor(&data), data.bytes() + HEADER_BYTES]);
-            words.extend([start, end, combine].map(|name| Expr::Function(name.into())).into_iter().chain([0.into()]));
+            words.extend([start, end, combine].map(Expr::Function).into_iter().chain([0.into()]));
         }
         [int32(count as i64), self.table("reductions", words)]
     }
@@ -45,7 +45,7 @@ impl<'a> Lowering<'a> {
         let built = self.enclose(Leaf::Taskgroup, clauses, &construct.body, |this| {
             if let Some([count, table]) = table {
                 let [_, thread] = this.thread();
-                this.ask("__kmpc_taskred_init", [thread, count, table], Ty::PTR);
+                this.ask(Routine::TaskReductionInit, [thread, count, table]);
             }
             body(this);
         });
@@ -69,9 +69,9 @@ impl<'a> Lowering<'a> {
             [&self.thread()[..], &[int32((construct.leaf != Leaf::Parallel).into())]].concat(),
             self.reduction_table(items),
         );
-        self.ask("__kmpc_taskred_modifier_init", [&team[..], &table].concat(), Ty::PTR);
+        self.ask(Routine::TeamTaskReductionInit, [&team[..], &table].concat());
         body(self);
-        self.run("__kmpc_task_reduction_modifier_fini", team);
+        self.run(Routine::TeamTaskReductionFinish, team);
     }
 
     /// Binds the items of `in_reduction`, and of a task loop's `reduction`, to the running thread's copies.
@@ -82,7 +82,7 @@ impl<'a> Lowering<'a> {
         {
             let (data, [_, thread]) = (self.reference(item), self.thread());
             let data = self.pin(data);
-            let block = self.ask("__kmpc_task_reduction_get_th_data", [thread, Expr::NULL, data.address()], Ty::PTR);
+            let block = self.ask(Routine::TaskReductionCopy, [thread, Expr::NULL, data.address()]);
             // A team of one thread works on the original.
             let is_original = self.freeze(block.clone().binary(Op::Eq, data.address()));
             let mut packed = shaped_like(&data, block.clone().offset(HEADER_BYTES)).strides().into_iter();

@@ -51,7 +51,7 @@ impl<'a> Lowering<'a> {
             (Some((grain, true)), _) => (count.clone() + grain.clone() - 1).binary(Op::Div, grain.clone()),
             (Some((grain, false)), _) => count.clone().binary(Op::Div, grain.clone()),
             (None, Some((wanted, _))) => wanted,
-            (None, None) => self.ask("omp_get_num_threads", [], Ty::I32).convert(Ty::I64) * TASKS_FOR_EACH_THREAD,
+            (None, None) => self.ask(Routine::OmpGetNumThreads, []).convert(Ty::I64) * TASKS_FOR_EACH_THREAD,
         };
         let is_whole = loops.is_partial() && loops.has_last;
         let tasks = self.freeze(if is_whole { 1.into() } else { tasks.max(1.into()) }.min(count.clone()));

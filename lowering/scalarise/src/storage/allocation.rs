@@ -165,7 +165,7 @@ impl<'a> Lowering<'a> {
         self.set(&from.base(), Expr::NULL);
         self.end(&Binding::Indirect(to.clone()));
         // The data changes its origin, so no access may move across this point.
-        self.run(hir::BARRIER, [data.base.clone()]);
+        self.run(Routine::AliasBarrier, [data.base.clone()]);
         self.point(&to, data);
     }
 }

@@ -42,9 +42,8 @@ impl<'a> Lowering<'a> {
             let (message, what) = (this.buffer("message", MESSAGE_BYTES), this.c_string(what));
             let numbers = [index.clone(), lower.clone(), upper.clone().unwrap_or(0.into())];
             this.ask(
-                "snprintf",
+                Routine::Snprintf,
                 [&[message.clone(), MESSAGE_BYTES.into(), format, what][..], &numbers].concat(),
-                Ty::I32,
             );
             this.fatal_text(message);
         };

@@ -16,15 +16,15 @@ impl Lowering<'_> {
         let bounds =
             data.bounds().into_iter().flat_map(|(lower, extent)| [lower, exists.clone().select(extent, 0.into())]);
         let table = self.table("bounds", bounds.collect());
-        self.run("fortile_capture_write", [table, (16 * data.rank() as i64).into()]);
+        self.run(Routine::CaptureBytes, [table, (16 * data.rank() as i64).into()]);
         let write = |this: &mut Self| {
             let source = Array::of(data.clone());
             let packed = if data.rank() > 0 { this.flattened(&source) } else { this.materialise(&source) };
-            this.run("fortile_capture_write", [packed.address(), packed.bytes()]);
+            this.run(Routine::CaptureBytes, [packed.address(), packed.bytes()]);
         };
         self.branch(exists, write, |this| {
             let nothing = this.constant_bytes(vec![0; 16]);
-            this.run("fortile_capture_write", [nothing, if data.rank() > 0 { 0.into() } else { data.size.clone() }]);
+            this.run(Routine::CaptureBytes, [nothing, if data.rank() > 0 { 0.into() } else { data.size.clone() }]);
         });
     }
 }

@@ -23,7 +23,7 @@ impl<'a> Lowering<'a> {
     /// Frees the target of a slot that has one.
     pub fn release(&mut self, slot: &Slot) {
         self.destroy(&slot.target());
-        self.run("free", [slot.base().load()]);
+        self.run(Routine::Free, [slot.base().load()]);
         self.set(&slot.base(), Expr::NULL);
     }
 
@@ -72,7 +72,9 @@ impl<'a> Lowering<'a> {
                 act(this, &component);
             }
         });
-        self.each(&data.extents(), &mut |this, indices| this.run(&helper, [data.element(indices).address()]));
+        self.each(&data.extents(), &mut |this, indices| {
+            this.call(helper.into(), vec![data.element(indices).address()], None);
+        });
     }
 
     /// Stores into a scalar that holds no value yet.

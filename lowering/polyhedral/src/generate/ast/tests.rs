@@ -2,7 +2,7 @@
 
 use super::{Client, Names, translate};
 use crate::Reason;
-use fortile_hir::{Block, Expr, Function, Label, Op, Stmt, StmtKind, VarId};
+use fortile_hir::{Block, Callee, Expr, Function, FunctionSymbols, Label, Op, Stmt, StmtKind, VarId};
 use fortile_isl::Context;
 use fortile_isl::ast::{self, Node, Operator};
 use fortile_source::Span;
@@ -12,6 +12,7 @@ type Visit = (String, Vec<i64>);
 
 #[derive(Default)]
 struct Recorder {
+    symbols: FunctionSymbols,
     function: Function,
     marks_of_loops: Vec<(String, String)>,
 }
@@ -22,7 +23,7 @@ impl Client for Recorder {
     }
 
     fn statement(&mut self, name: &str, args: Vec<Expr>) -> Result<Block, Reason> {
-        Ok(vec![StmtKind::Call { result: None, callee: Expr::Function(name.into()), args }.at(Span::default())])
+        Ok(vec![StmtKind::Call { result: None, callee: self.symbols.declare(name).into(), args }.at(Span::default())])
     }
 
     fn counted_loop(
@@ -40,6 +41,7 @@ impl Client for Recorder {
 
 #[derive(Default)]
 struct Interpreter {
+    symbols: FunctionSymbols,
     vars: HashMap<VarId, i64>,
     visits: Vec<Visit>,
 }
@@ -88,8 +90,9 @@ impl Interpreter {
                         self.run(body);
                     }
                 }
-                (StmtKind::Call { callee: Expr::Function(name), args, .. }, _) => {
-                    self.visits.push((name.to_string(), args.iter().map(|arg| self.value(arg)).collect()));
+                (StmtKind::Call { callee: Callee::Function(id), args, .. }, _) => {
+                    self.visits
+                        .push((self.symbols[*id].link_name().into(), args.iter().map(|arg| self.value(arg)).collect()));
                 }
                 _ => panic!("unexpected {statement:?}"),
             }
@@ -104,7 +107,8 @@ fn visits(root: &Node, n: i64) -> Vec<Visit> {
     let parameter = fortile_hir::edit::counter(&mut recorder.function, "n");
     let names = Names::default().with([("n", fortile_hir::edit::value(parameter))]);
     let block = translate(&mut recorder, root, &names, Span::default()).unwrap();
-    let mut interpreter = Interpreter { vars: HashMap::from([(parameter, n)]), visits: Vec::new() };
+    let mut interpreter =
+        Interpreter { symbols: recorder.symbols, vars: HashMap::from([(parameter, n)]), visits: Vec::new() };
     assert_eq!(interpreter.run(&block), None);
     interpreter.visits
 }
