@@ -72,7 +72,7 @@ impl<'a> Interval<'a> {
 impl<'a> End<'a> {
     fn of(value: &'a Expr) -> End<'a> {
         match value.as_constant() {
-            Some(Constant::Text(text)) => End::Text(Padded(text)),
+            Some(Constant::Text(text)) => End::Text(Padded(text.bytes())),
             Some(Constant::Logical(truth)) => End::Number(i64::from(*truth)),
             _ => End::Number(value.as_integer().expect("the value of a case is a constant of the selector's type")),
         }

@@ -72,7 +72,7 @@ impl Expr {
     }
 
     pub fn integer(value: i64, ty: Type, span: Span) -> Expr {
-        Expr::scalar(ExprKind::Constant(Constant::Integer(value)), ty, span)
+        Expr::scalar(ExprKind::Constant(Constant::Integer(value.into())), ty, span)
     }
 
     pub fn as_constant(&self) -> Option<&Constant> {

@@ -1,6 +1,6 @@
-//! Sizes, alignments and byte images, as flang lays them out.
+//! Sizes and alignments, as flang lays data out.
 
-use crate::*;
+use crate::{Attrs, Expr, Length, Program, Shape, Symbol, SymbolId, Type};
 
 /// The layout of the descriptor that LLVM's Fortran runtime uses.
 pub mod descriptor {
@@ -120,67 +120,4 @@ impl Program {
     pub fn needs_initialisation(&self, ty: Type) -> bool {
         matches!(ty, Type::Derived(id) if self.types[id].needs_initialisation)
     }
-
-    /// Appends the bytes of a variable or component that holds `value`, or its default if that is `Null`.
-    pub fn encode_object(&self, symbol: &Symbol, value: &Constant, image: &mut Vec<u8>) {
-        let end = image.len() + self.storage_size(symbol).unwrap_or(0) as usize;
-        if symbol.has_descriptor() {
-            let header = descriptor::header(symbol.data_type(), symbol.shape.rank(), symbol.attrs);
-            image.extend(
-                [0, self.element_size(symbol).unwrap_or(0) as i64, header].iter().flat_map(|word| word.to_le_bytes()),
-            );
-        } else {
-            let value = symbol.static_length().map_or(value.clone(), |length| value.with_length(length as usize));
-            for element in value.elements().iter().cycle().take(symbol.static_count().unwrap_or(0) as usize) {
-                self.encode(element, symbol.data_type(), image);
-            }
-        }
-        image.resize(end, 0);
-    }
-
-    pub fn encode(&self, value: &Constant, ty: Type, image: &mut Vec<u8>) {
-        let kind = usize::from(ty.kind());
-        match (value, ty) {
-            (Constant::Array(_, elements), _) => elements.iter().for_each(|element| self.encode(element, ty, image)),
-            (_, Type::Derived(id)) => {
-                let start = image.len();
-                for (index, &component) in self.types[id].components.iter().enumerate() {
-                    let component = &self.symbols[component];
-                    let given = if let Constant::Record(values) = value {
-                        Some(&values[index])
-                    } else {
-                        component.initial.as_ref()
-                    };
-                    image.resize(start + component.offset as usize, 0);
-                    self.encode_object(component, given.unwrap_or(&Constant::Null), image);
-                }
-                image.resize(start + self.types[id].size as usize, 0);
-            }
-            (Constant::Integer(value), _) => image.extend(&value.to_le_bytes()[..kind]),
-            (Constant::Logical(value), _) => image.extend(&u64::from(*value).to_le_bytes()[..kind]),
-            (Constant::Real(value), _) if kind == 4 => image.extend((*value as f32).to_le_bytes()),
-            (Constant::Real(value), _) => image.extend(value.to_le_bytes()),
-            (Constant::Complex(real, imaginary), _) => {
-                [real, imaginary].into_iter().for_each(|part| self.encode(&Constant::Real(*part), ty, image))
-            }
-            (Constant::Text(text), _) => image.extend(text.iter()),
-            (Constant::Null | Constant::Record(_), _) => {}
-        }
-    }
-}
-
-/// The value of an intrinsic type that `bytes` hold.
-pub fn decode(bytes: &[u8], ty: Type) -> Option<Constant> {
-    let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
-    let real = |bytes: &[u8]| {
-        if bytes.len() == 4 { f64::from(f32::from_bits(word(bytes) as u32)) } else { f64::from_bits(word(bytes)) }
-    };
-    Some(match ty {
-        Type::Integer(kind) => Constant::Integer(crate::constant::wrap(word(bytes) as i64, kind)),
-        Type::Logical(_) if word(bytes) <= 1 => Constant::Logical(word(bytes) == 1),
-        Type::Real(_) => Constant::Real(real(bytes)),
-        Type::Complex(kind) => Constant::Complex(real(&bytes[..kind.into()]), real(&bytes[kind.into()..])),
-        Type::Character => Constant::Text(bytes.into()),
-        _ => return None,
-    })
 }

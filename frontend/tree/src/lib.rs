@@ -2,13 +2,12 @@
 
 mod code;
 pub mod constant;
-pub mod fold;
-mod fold_intrinsics;
 pub mod inquiry;
 pub mod intrinsics;
 pub mod layout;
 pub mod omp;
 pub mod printer;
+mod shapes;
 mod symbols;
 mod walk;
 

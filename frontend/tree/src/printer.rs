@@ -62,18 +62,14 @@ impl Printer<'_> {
     pub fn constant(&self, value: &Constant, ty: Type) -> String {
         let kind = ty.kind();
         match value {
-            Constant::Integer(value) if *value == i64::MIN >> (64 - 8 * kind) => {
+            Constant::Integer(value) if *value < -constant::largest_integer(kind) => {
                 format!("({}_{kind}-1_{kind})", value + 1)
             }
             Constant::Integer(value) => format!("{value}_{kind}"),
-            Constant::Real(value) if value.is_nan() => format!("(0._{kind}/0._{kind})"),
-            Constant::Real(value) if value.is_infinite() => format!("({}._{kind}/0._{kind})", value.signum()),
-            Constant::Real(value) => format!("{value:e}_{kind}"),
-            Constant::Complex(real, imaginary) => {
-                format!("({})", join([real, imaginary], |part| self.constant(&Constant::Real(*part), ty)))
-            }
+            Constant::Real(value) => value.to_string(),
+            Constant::Complex(real, imaginary) => format!("({real},{imaginary})"),
             Constant::Logical(value) => format!(".{value}._{kind}"),
-            Constant::Text(text) => quote(text),
+            Constant::Text(text) => quote(text.bytes()),
             Constant::Null => "null()".into(),
             Constant::Record(values) => self.structure(ty, |index, component| {
                 let has_value = values[index] != Constant::Null || component.has(Attrs::INDIRECT);

@@ -26,8 +26,6 @@ pub struct Program {
     pub loop_ends: std::collections::HashMap<u32, Span>,
     /// The clauses of `requires` directives.
     pub requirements: Vec<(ClauseKind, Span)>,
-    /// The trips so far of the constant loop that is being evaluated, and of all inside it.
-    pub constant_trips: std::cell::Cell<usize>,
 }
 
 /// The number is the kind: the size in bytes of the value, or of each part of a complex one.

@@ -1,7 +1,7 @@
 //! `data` statements, turned into bytes at offsets.
 
 use crate::analyser::Analyser;
-use crate::fold::Bindings;
+use crate::fold::{Bindings, Evaluator};
 use crate::*;
 use fortile_source::{Fallible, Span, fail};
 use fortile_syntax::ast::{self, DataValue};
@@ -20,7 +20,7 @@ impl Analyser<'_> {
         let mut runs = Vec::new();
         for written in objects {
             let object = self.constructor_item(written)?;
-            self.data_runs(&object, &mut Vec::new(), &mut runs)?;
+            self.data_runs(&object, &mut Bindings::default(), &mut runs)?;
         }
         let mut runs = runs.into_iter().filter(|run| run.count > 0).peekable();
         for DataValue { repeat, value } in values {
@@ -67,7 +67,7 @@ impl Analyser<'_> {
         let not_constant =
             |span: Span| fail(span, "a data statement needs a variable with constant subscripts within its bounds");
         if let ExprKind::ImpliedDo(items, control) = &object.kind {
-            let Some(values) = self.program.loop_values(control.bounds().map(Some), (0, 0), bindings) else {
+            let Ok(values) = Evaluator::new(&self.program, bindings).loop_values(control) else {
                 return fail(
                     object.span,
                     format!(
@@ -77,7 +77,7 @@ impl Analyser<'_> {
                 );
             };
             for value in values {
-                bindings.push((control.variable, Constant::Integer(value)));
+                bindings.push(control.variable, value);
                 items.iter().try_for_each(|item| self.data_runs(item, bindings, runs))?;
                 bindings.pop();
             }
@@ -94,7 +94,7 @@ impl Analyser<'_> {
         let size = match &object.kind {
             ExprKind::Substring(base, first, last) => {
                 let mut end = |end: &Option<Box<Expr>>, default| {
-                    end.as_ref().map_or(default, |end| self.program.evaluate(end, bindings)?.as_integer())
+                    end.as_ref().map_or(default, |end| Evaluator::new(&self.program, bindings).integer(end).ok())
                 };
                 end(last, self.program.static_length(base))
                     .zip(end(first, Some(1)))
@@ -105,7 +105,7 @@ impl Analyser<'_> {
         };
         let root = object.root().filter(|id| self.unit_of(self.owners[id]) == self.unit_of(self.scope));
         let (Some(symbol), Some(offset), Some(size), Some(count)) =
-            (root, self.program.static_offset(object, bindings), size, count)
+            (root, Evaluator::new(&self.program, bindings).static_offset(object), size, count)
         else {
             return not_constant(object.span);
         };
@@ -143,15 +143,16 @@ impl Analyser<'_> {
         let ExprKind::Index(base, subscripts) = &object.kind else { return None };
         let position = subscripts.iter().rposition(|subscript| matches!(subscript, Subscript::Range(_)))?;
         let Subscript::Range(range) = &subscripts[position] else { return None };
-        let (lower, extent) = self.symbol(base.whole()?).static_bounds()?[position];
+        let bounds = self.symbol(base.whole()?).static_bounds()?[position];
         let element = |index: i64| {
             let mut subscripts = subscripts.clone();
             subscripts[position] = Subscript::Value(Expr::integer(index, Type::INDEX, object.span));
             Expr { kind: ExprKind::Index(base.clone(), subscripts), rank: object.rank - 1, ..*object }
         };
         Some(
-            self.program
-                .loop_values(range.each_ref().map(Option::as_ref), (lower, lower + extent - 1), bindings)?
+            Evaluator::new(&self.program, bindings)
+                .range_values(range, bounds, object.span)
+                .ok()?
                 .map(element)
                 .collect(),
         )

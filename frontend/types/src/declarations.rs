@@ -389,7 +389,7 @@ impl Analyser<'_> {
             if let Some(Initialiser::Value(value)) = &enumerator.initialiser {
                 next = self.constant_integer(value)?;
             }
-            let id = self.declare(&enumerator.name, Class::Constant(Constant::Integer(next)))?;
+            let id = self.declare(&enumerator.name, Class::Constant(Constant::Integer(next.into())))?;
             self.symbol_mut(id).ty = Some(Type::INTEGER);
             next = next.wrapping_add(1);
         }

@@ -1,25 +1,21 @@
-//! Literals, constructors and conversions.
+//! Expressions, constructors and conversions.
 
 use crate::analyser::Analyser;
 use crate::calls::arrange;
-use crate::type_specs::with_kind;
+use crate::literals::{Sign, boz_literal, text_literal};
 use crate::*;
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
-use fortile_syntax::ast::{self, Literal, Name};
+use fortile_syntax::ast::{self, Name};
 
 impl Analyser<'_> {
     pub fn expr(&mut self, written: &ast::Expr) -> Fallible<Expr> {
         let span = written.span;
-        let constant = |value: Constant, ty: Type| Ok(Expr::scalar(ExprKind::Constant(value), ty, span));
         match &written.kind {
-            ast::ExprKind::Integer(literal) => self.integer_literal(literal, "", span),
+            ast::ExprKind::Integer(literal) => self.integer_literal(literal, Sign::Plus, span),
             ast::ExprKind::Real(literal) => self.real_literal(literal, span),
-            ast::ExprKind::Logical(literal) => constant(
-                Constant::Logical(literal.digits == ".true."),
-                self.literal_type(literal, Type::LOGICAL, span)?,
-            ),
-            ast::ExprKind::Boz(bits) => constant(Constant::Integer(*bits as i64), Type::Typeless),
-            ast::ExprKind::Text(text) => constant(Constant::Text(text[..].into()), Type::Character),
+            ast::ExprKind::Logical(literal) => self.logical_literal(literal, span),
+            ast::ExprKind::Boz(bits) => Ok(boz_literal(*bits, span)),
+            ast::ExprKind::Text(text) => Ok(text_literal(text, span)),
             ast::ExprKind::Name(text) => self.named(&Name { text: text.clone(), span }),
             ast::ExprKind::Apply(base, args) => self.applied(base, args, span),
             ast::ExprKind::Component(base, name) => {
@@ -27,7 +23,9 @@ impl Analyser<'_> {
                 self.component(base, name)
             }
             ast::ExprKind::Unary(operator, operand) => match (operator, &operand.kind) {
-                (Operator::Subtract, ast::ExprKind::Integer(literal)) => self.integer_literal(literal, "-", span),
+                (Operator::Subtract, ast::ExprKind::Integer(literal)) => {
+                    self.integer_literal(literal, Sign::Minus, span)
+                }
                 _ => {
                     let operand = self.value(operand)?;
                     self.unary(operator, operand, span)
@@ -40,23 +38,7 @@ impl Analyser<'_> {
             ast::ExprKind::Paren(inner) => self.value(inner).map(|inner| Expr { span, ..self.parenthesised(inner) }),
             ast::ExprKind::Complex(real, imaginary) => {
                 let parts = [self.value(real)?, self.value(imaginary)?];
-                if let Some(wrong) =
-                    parts.iter().find(|part| part.rank > 0 || !matches!(part.ty, Type::Integer(_) | Type::Real(_)))
-                {
-                    return fail(wrong.span, "a part of a complex constant is a scalar integer or real");
-                }
-                let kind = parts
-                    .iter()
-                    .filter(|part| !part.ty.is_integer())
-                    .map(|part| part.ty.kind())
-                    .max()
-                    .unwrap_or(self.real_kind());
-                let args = parts
-                    .into_iter()
-                    .map(Some)
-                    .chain([Some(Expr::integer(kind.into(), Type::INTEGER, span))])
-                    .collect();
-                Ok(self.folded(Expr::scalar(ExprKind::Intrinsic(Intrinsic::Cmplx, args), Type::Complex(kind), span)))
+                self.complex_literal(parts, span)
             }
             ast::ExprKind::Constructor(spec, items) => self.array_constructor(spec.as_ref(), items, span),
             ast::ExprKind::ImpliedDo(..) => {
@@ -120,8 +102,8 @@ impl Analyser<'_> {
 
     /// Converts as intrinsic assignment does.
     pub fn assignable(&self, expr: Expr, ty: Type) -> Fallible<Expr> {
-        if let (Type::Typeless, Some(bits), Type::Integer(kind) | Type::Real(kind)) = (expr.ty, expr.as_integer(), ty) {
-            let value = layout::decode(&bits.to_le_bytes()[..kind.into()], ty).expect("any bits are a number");
+        if let (Some(bits), Type::Integer(kind) | Type::Real(kind)) = (expr.as_boz(), ty) {
+            let value = self.program.decode(&bits.to_le_bytes()[..kind.into()], ty).expect("any bits are a number");
             return Ok(Expr::scalar(ExprKind::Constant(value), ty, expr.span));
         }
         if !(self.same_type(expr.ty, ty)
@@ -133,47 +115,10 @@ impl Analyser<'_> {
                 format!("cannot convert {} to {}", self.program.describe_type(expr.ty), self.program.describe_type(ty)),
             );
         }
-        if expr.as_constant().is_some_and(|value| value.converted(ty).is_none()) {
+        if expr.as_constant().is_some_and(|value| fortile_fold::converted(value, ty).is_err()) {
             return fail(expr.span, format!("this value does not fit {}", self.program.describe_type(ty)));
         }
         Ok(self.convert(expr, ty))
-    }
-
-    fn literal_type(&mut self, literal: &Literal, default: Type, span: Span) -> Fallible<Type> {
-        let Some(kind) = &literal.kind else { return Ok(default) };
-        if kind.is_empty() {
-            return fail(span, "expected a kind after '_'");
-        }
-        with_kind(
-            default,
-            kind.parse().or_else(|_| self.constant_integer(&Name { text: kind.clone(), span }.into()))?,
-            span,
-        )
-    }
-
-    fn integer_literal(&mut self, literal: &Literal, sign: &str, span: Span) -> Fallible<Expr> {
-        let ty = self.literal_type(literal, Type::INTEGER, span)?;
-        match format!("{sign}{}", literal.digits).parse() {
-            Ok(value) if Constant::Integer(value).converted(ty).is_some() => Ok(Expr::integer(value, ty, span)),
-            _ => Err(Diagnostic::error(span, format!("this number does not fit {}", self.program.describe_type(ty)))
-                .with_help("a larger kind is written as in 10000000000_8")),
-        }
-    }
-
-    fn real_literal(&mut self, literal: &Literal, span: Span) -> Fallible<Expr> {
-        if literal.digits.contains('q') {
-            return unsupported(span, "extended and quad precision");
-        }
-        let ty = self.literal_type(
-            literal,
-            Type::Real(if literal.digits.contains('d') { 8 } else { self.real_kind() }),
-            span,
-        )?;
-        let digits = literal.digits.replace('d', "e");
-        match if ty.kind() == 4 { digits.parse::<f32>().map(f64::from) } else { digits.parse() } {
-            Ok(value) if value.is_finite() => Ok(Expr::scalar(ExprKind::Constant(Constant::Real(value)), ty, span)),
-            _ => fail(span, format!("this number does not fit {}", self.program.describe_type(ty))),
-        }
     }
 
     pub fn loop_control(&mut self, written: &ast::LoopControl, variable: SymbolId) -> Fallible<LoopControl> {

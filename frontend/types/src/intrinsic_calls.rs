@@ -41,13 +41,13 @@ impl Analyser<'_> {
             let Some(arg) = slot else {
                 if dummy.accepts.contains('?') { continue } else { return fail(span, format!("{what} is missing")) }
             };
-            if arg.ty == Type::Typeless
-                && arg.as_integer().is_some()
+            if arg.as_boz().is_some()
+                && intrinsic != Intrinsic::Int
                 && !matches!(intrinsic.yields(), Yields::Real | Yields::Double | Yields::Complex)
             {
                 *arg = self.assignable(arg.clone(), partner.unwrap_or(Type::INDEX))?;
             }
-            let is_boz = arg.ty == Type::Typeless && arg.as_integer().is_some();
+            let is_boz = arg.as_boz().is_some();
             if arg.ty == Type::Character && dummy.accepts == "IR+" && matches!(&intrinsic.name()[..3], "max" | "min") {
                 return unsupported(arg.span, format!("'{}' of characters", intrinsic.name()));
             }

@@ -14,6 +14,7 @@ mod expressions;
 mod fold;
 mod intrinsic_calls;
 mod io;
+mod literals;
 mod memory;
 mod module_writer;
 mod modules;

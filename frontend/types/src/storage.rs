@@ -22,7 +22,7 @@ impl Analyser<'_> {
             let mut members = Vec::new();
             for written in &set {
                 let object = self.expr(written)?;
-                let place = self.program.static_offset(&object, &mut Vec::new());
+                let place = fold::Evaluator::new(&self.program, &mut fold::Bindings::default()).static_offset(&object);
                 let allowed = |id: SymbolId| {
                     self.owners[&id] == self.scope
                         && !self.symbol(id).has(Attrs::DUMMY | Attrs::INDIRECT | Attrs::RESULT)

@@ -50,6 +50,15 @@ pub fn complex(real: Expr, imaginary: Expr) -> Expr {
     Expr::Op(Op::MakeComplex, Ty::new(Kind::Complex, 2 * real.ty().bytes), vec![real, imaginary])
 }
 
+fn real_constant(value: sema::constant::Real, ty: Ty) -> Expr {
+    if value.is_signalling() {
+        // Widening it to an `f64` would make it quiet.
+        let bits = sema::constant::integer_from_bits(value.bits(), value.kind());
+        return Expr::from(bits as i64).convert(Ty::new(Kind::Integer, ty.bytes)).reinterpret(ty);
+    }
+    Expr::real(value.to_f64(), ty)
+}
+
 /// Converts as assignment does.
 pub fn converted(value: Expr, to: Type) -> Expr {
     let ty = stored(to);
@@ -80,10 +89,10 @@ impl<'a> Lowering<'a> {
     pub fn value(&mut self, expr: &'a sema::Expr) -> Value {
         let ty = stored(expr.ty);
         match &expr.kind {
-            ExprKind::Constant(Constant::Integer(value)) => Value::Plain(Expr::Int(*value, ty)),
-            ExprKind::Constant(Constant::Real(value)) => Value::Plain(Expr::real(*value, ty)),
+            ExprKind::Constant(Constant::Integer(value)) => Value::Plain(Expr::Int(*value as i64, ty)),
+            ExprKind::Constant(Constant::Real(value)) => Value::Plain(real_constant(*value, ty)),
             ExprKind::Constant(Constant::Complex(real, imaginary)) => {
-                Value::Plain(complex(Expr::real(*real, ty.part()), Expr::real(*imaginary, ty.part())))
+                Value::Plain(complex(real_constant(*real, ty.part()), real_constant(*imaginary, ty.part())))
             }
             ExprKind::Constant(Constant::Logical(value)) => Value::Plain((*value).into()),
             ExprKind::Constant(Constant::Null) if !matches!(expr.ty, Type::Derived(_)) => Value::Plain(Expr::NULL),
