@@ -3,6 +3,7 @@
 use crate::devices::Architecture;
 use crate::inputs::{self, Input};
 use crate::{Arguments, dependencies, machine, messages, output, problem};
+use fortile_analysis::{Race, RaceOptions, Summaries};
 use fortile_hir as hir;
 use fortile_mlir::{Gpu, Output};
 use fortile_polyhedral::{NestReport, Outcome, Planned};
@@ -38,7 +39,7 @@ struct Job<'a> {
     dumps: String,
     module_files: Vec<ModuleFile>,
     /// For the optimisation record and the profile.
-    races: Vec<Diagnostic>,
+    races: Vec<Race>,
     reports: Vec<NestReport>,
 }
 
@@ -146,9 +147,11 @@ impl<'a> Job<'a> {
         let analysis = fortile_types::analyse(&units, &mut self.sources, &options);
         self.module_files = self.checked((analysis.module_files, analysis.diagnostics))?;
         self.checked(((), fortile_check::check(&analysis.program)))?;
-        self.check_races(&analysis.program)?;
+        let summaries = Summaries::of(&analysis.program);
+        self.dump(arguments.fdebug_dump_summaries, || summaries.to_string());
+        self.check_races(&summaries)?;
         let follows_nests = arguments.fprofile_loops || arguments.fsave_optimization_record;
-        let nests = if follows_nests { fortile_loops::outermost_nests(&analysis.program) } else { Vec::new() };
+        let nests = if follows_nests { fortile_analysis::outermost_nests(&summaries) } else { Vec::new() };
         let captured = nests.iter().filter(|_| arguments.fprofile_loops).filter_map(|nest| {
             nest.replay.as_ref().map(|replay| (nest.statement.span, [replay.inputs.clone(), replay.outputs.clone()]))
         });
@@ -158,22 +161,22 @@ impl<'a> Job<'a> {
             checks_bounds: arguments.checks_bounds(),
             traps: arguments.traps(),
         };
-        let mut module = self.checked(fortile_scalarise::scalarise(&analysis.program, &self.sources, options))?;
+        let mut module = self.checked(fortile_scalarise::scalarise(&summaries, &self.sources, options))?;
         let regions = fortile_profile::regions(&analysis.program, nests, &mut module);
         self.lower(module, file, &analysis.program, regions)
     }
 
-    fn check_races(&mut self, program: &Program) -> Option<()> {
+    fn check_races(&mut self, summaries: &Summaries) -> Option<()> {
         let arguments = self.arguments;
         if !arguments.fopenmp || arguments.no_race_warnings {
             return Some(());
         }
-        let (mut races, unset) = fortile_loops::check(program);
-        self.races.clone_from(&races);
-        races.retain(|race| race.severity != Severity::Remark || arguments.reports_missed("race"));
-        let fatal = races.iter_mut().filter(|race| arguments.races_are_errors && race.severity == Severity::Warning);
-        fatal.for_each(|race| race.severity = Severity::Error);
-        self.checked(((), [races, unset].concat()))
+        let options = RaceOptions {
+            proven_are_errors: arguments.races_are_errors,
+            reports_unproven: arguments.reports_missed("race"),
+        };
+        self.races = self.checked(fortile_analysis::check_races(summaries, options))?;
+        Some(())
     }
 
     /// Writes the optimisation record and adds the profiling code, if either is asked for.

@@ -244,6 +244,9 @@ pub struct Arguments {
     /// Print the parse tree
     #[arg(long)]
     pub fdebug_dump_parse_tree: bool,
+    /// Print what each procedure reads, writes and does
+    #[arg(long)]
+    pub fdebug_dump_summaries: bool,
     /// Print the HIR, after the loop optimiser if that runs
     #[arg(long)]
     pub fdebug_dump_hir: bool,

@@ -1,12 +1,15 @@
 //! The typed program: what the front end makes, and what analysis and lowering read.
 
+pub mod affine;
 mod code;
 pub mod constant;
+pub mod effects;
 pub mod inquiry;
 pub mod intrinsics;
 pub mod layout;
 pub mod omp;
 pub mod printer;
+mod sameness;
 mod shapes;
 mod symbols;
 mod walk;

@@ -143,6 +143,12 @@ impl Construct {
         self.clauses.iter().find(|clause| clause.kind == kind)
     }
 
+    /// The variables of which it makes copies.
+    pub fn privatised(&self) -> impl Iterator<Item = SymbolId> {
+        let clauses = self.clauses.iter().filter(|clause| clause.privatises());
+        clauses.flat_map(|clause| &clause.items).filter_map(Expr::root)
+    }
+
     pub fn is_loop(&self) -> bool {
         self.leaf.association() == Association::Loop && self.leaf != Leaf::Unroll
     }

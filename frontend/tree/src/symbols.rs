@@ -205,6 +205,11 @@ impl Symbol {
         matches!(self.class, Class::Procedure(_))
     }
 
+    /// The name in the object file of a procedure that is neither a dummy nor a pointer.
+    pub fn procedure_link_name(&self) -> String {
+        self.link_name.clone().unwrap_or_else(|| format!("{}_", self.name))
+    }
+
     /// The type of the data; a procedure pointer's is `Procedure`.
     pub fn data_type(&self) -> Type {
         if self.is_procedure() { Type::Procedure } else { self.ty.unwrap_or(Type::Typeless) }

@@ -5,6 +5,8 @@ use crate::*;
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::{self, Arg, ArgValue, Locality, LoopKind};
 use fortile_syntax::omp::{Clause, ClauseKind, Directive, Item, ItemValue, Leaf};
+use fortile_tree::affine::Affine;
+use fortile_tree::effects::{Effect, Effects};
 
 /// Where the iterations run.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,15 +19,7 @@ pub enum Concurrency {
 
 /// Whether `subscript` differs for each value of `index`, given that the rest is constant.
 fn follows(subscript: &Expr, index: SymbolId) -> bool {
-    match &subscript.kind {
-        ExprKind::Convert(inner) | ExprKind::Paren(inner) => inner.ty.is_integer() && follows(inner, index),
-        ExprKind::Binary(operator @ (Operator::Add | Operator::Subtract | Operator::Multiply), left, right) => {
-            let keeps =
-                |other: &Expr| other.as_integer().is_some_and(|value| value != 0 || *operator != Operator::Multiply);
-            (follows(left, index) && keeps(right)) || (keeps(left) && follows(right, index))
-        }
-        _ => subscript.as_symbol() == Some(index),
-    }
+    Affine::read(subscript, &mut Expr::as_symbol).is_some_and(|form| form.unknowns().eq([index]))
 }
 
 impl Analyser<'_> {
@@ -61,24 +55,26 @@ impl Analyser<'_> {
     /// Iterations may all use one variable as scratch, each setting it before it reads it. Threads cannot.
     fn obstacle(&self, nest: &Stmt, locality: &[Locality]) -> Option<(Span, String)> {
         let (mut indices, mut own, mut changed, mut transfer) = (None, Vec::new(), Vec::new(), None);
-        nest.walk(&mut |statement| match &statement.kind {
-            StmtKind::Block(variables, _) => {
-                indices.get_or_insert(variables);
-                own.extend(variables);
+        nest.walk(&mut |statement| {
+            match &statement.kind {
+                StmtKind::Block(variables, _) => indices = indices.or(Some(variables)),
+                StmtKind::Do(control, _) => own.push(control.variable),
+                StmtKind::Call(Call { signature: None, .. })
+                | StmtKind::Intrinsic(..)
+                | StmtKind::Io(_)
+                | StmtKind::Omp(_) => {
+                    transfer = transfer.or(Some(statement.span));
+                    return;
+                }
+                _ => {}
             }
-            StmtKind::Do(control, _) => own.push(&control.variable),
-            StmtKind::Assign(target, _) | StmtKind::PointerAssign(target, ..) => changed.push(target),
-            StmtKind::Call(Call { signature: Some(signature), args, .. }) => {
-                let may_change = |dummy: &Symbol| dummy.has(Attrs::OUT) || !dummy.has(Attrs::IN | Attrs::VALUE);
-                let outputs = args.iter().zip(&signature.dummies).filter(|pair| may_change(self.symbol(*pair.1)));
-                changed.extend(outputs.filter_map(|pair| pair.0.as_ref()));
+            for effect in Effects::by_interfaces(&self.program).of_statement(statement) {
+                match effect {
+                    Effect::Uses(used) if used.may_change() => changed.extend(used.designator()),
+                    Effect::Declares(variable) => own.push(variable),
+                    Effect::Uses(_) | Effect::Aliases(..) | Effect::Calls(_) | Effect::Does(_) => {}
+                }
             }
-            StmtKind::Call(_) | StmtKind::Intrinsic(..) | StmtKind::Io(_) | StmtKind::Omp(_) => {
-                transfer = transfer.or(Some(statement.span))
-            }
-            StmtKind::Allocate(allocate) => changed.extend(allocate.objects.iter().map(|object| &object.0)),
-            StmtKind::Deallocate(objects, _) => changed.extend(objects),
-            _ => {}
         });
         let named: Vec<String> =
             locality.iter().flat_map(|clause| &clause.variables).filter_map(|arg| Some(arg.name()?.text)).collect();
@@ -90,7 +86,7 @@ impl Analyser<'_> {
                 })
             };
             let is_declared =
-                target.root().is_some_and(|root| own.contains(&&root) || named.contains(&self.symbol(root).name));
+                target.root().is_some_and(|root| own.contains(&root) || named.contains(&self.symbol(root).name));
             is_declared || indices.into_iter().flatten().all(|&index| has(index))
         };
         let shared = changed.into_iter().find(|target| !is_apart(target));

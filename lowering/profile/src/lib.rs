@@ -6,8 +6,8 @@ mod record;
 pub use instrument::instrument;
 pub use record::{Compilation, optimisation_record, records};
 
+use fortile_analysis::Nest;
 use fortile_hir::{self as hir, Block, Stmt, StmtKind};
-use fortile_loops::Nest;
 use fortile_polyhedral::Survey;
 use fortile_source::Span;
 use fortile_tree::Program;

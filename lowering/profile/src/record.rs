@@ -1,9 +1,9 @@
 //! The record of each region. `docs/profiling.md` lists its fields.
 
 use crate::{Region, holds};
-use fortile_loops::Runner;
+use fortile_analysis::{Race, Runner};
 use fortile_polyhedral::{Change, Machine, NestReport, Outcome, Planned};
-use fortile_source::{Diagnostic, SourceMap, Span};
+use fortile_source::{SourceMap, Span};
 use fortile_tree::Program;
 use serde_json::{Value, json};
 
@@ -13,7 +13,7 @@ pub struct Compilation<'a> {
     pub machine: Machine,
     pub reports: &'a [NestReport],
     pub planned: &'a [Planned],
-    pub races: &'a [Diagnostic],
+    pub races: &'a [Race],
     /// As `--offload-arch` lists them.
     pub devices: String,
     /// Where the optimisation record goes, if it is asked for.
@@ -97,13 +97,13 @@ impl Compilation<'_> {
             })
         };
         let plan = |plan: &Planned| json!({ "line": self.line(plan.span), "model": plan.model, "features": plan.features, "recipe": plan.tuning });
-        let race = |race: &Diagnostic| json!({ "line": self.line(race.span), "is_proven": race.severity != fortile_source::Severity::Remark, "message": race.message });
+        let race = |Race { is_proven, diagnostic }: &Race| json!({ "line": self.line(diagnostic.span), "is_proven": is_proven, "message": diagnostic.message });
         let details = json!({
             "model": region.survey.as_ref().map(|survey| &survey.model),
             "features": region.survey.as_ref().map(|survey| survey.features),
             "outcomes": reports().map(report).collect::<Vec<_>>(),
             "regions": planned().map(plan).collect::<Vec<_>>(),
-            "races": self.races.iter().filter(|race| holds(whole, race.span)).map(race).collect::<Vec<_>>(),
+            "races": self.races.iter().filter(|race| holds(whole, race.diagnostic.span)).map(race).collect::<Vec<_>>(),
         });
         (fields, details)
     }

@@ -16,6 +16,7 @@ use emit::descriptors::Slot;
 use emit::memory::Storage;
 use emit::reference::{Dim, Reference, Selection};
 use emit::{memory, origins, text};
+use fortile_analysis::Summaries;
 use fortile_hir::{self as hir, Block, Callee, Expr, Kind, Math, Op, Origin, Place, Routine, StmtKind, Ty};
 use fortile_source::{Diagnostic, SourceMap, Span};
 use fortile_tree::{self as sema, Attrs, ExprKind, Intrinsic, Program, Symbol, SymbolId, Type};
@@ -34,9 +35,11 @@ pub struct Options {
 }
 
 /// The module is usable only if there is no diagnostic.
-pub fn scalarise(program: &Program, sources: &SourceMap, options: Options) -> (hir::Module, Vec<Diagnostic>) {
+pub fn scalarise(summaries: &Summaries, sources: &SourceMap, options: Options) -> (hir::Module, Vec<Diagnostic>) {
+    let program = summaries.program;
     let mut lowering = Lowering {
         program,
+        summaries,
         sources,
         options,
         checks_bounds: false,
@@ -67,6 +70,7 @@ pub fn scalarise(program: &Program, sources: &SourceMap, options: Options) -> (h
 
 struct Lowering<'a> {
     program: &'a Program,
+    summaries: &'a Summaries<'a>,
     sources: &'a SourceMap,
     options: Options,
     /// In the current statement.

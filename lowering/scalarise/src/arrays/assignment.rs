@@ -6,7 +6,7 @@ use crate::*;
 impl<'a> Lowering<'a> {
     pub fn assignment(&mut self, target: &'a sema::Expr, value: &'a sema::Expr) {
         let is_allocatable = target.whole().is_some_and(|id| self.symbol(id).has(Attrs::ALLOCATABLE));
-        if is_allocatable && target.rank == value.rank && !has_shape_of(self.program, value, target) {
+        if is_allocatable && target.rank == value.rank && !has_shape_of(value, target) {
             // A new length frees the old characters even where each element is read before it is set.
             let may_overlap = if target.ty == Type::Character {
                 self.may_read(value, target)
@@ -102,12 +102,12 @@ impl<'a> Lowering<'a> {
 }
 
 /// Whether `array` itself is an operand that gives `value` its shape.
-fn has_shape_of(program: &Program, value: &sema::Expr, array: &sema::Expr) -> bool {
+fn has_shape_of(value: &sema::Expr, array: &sema::Expr) -> bool {
     match &value.kind {
         _ if array.rank == 0 || array.ty == Type::Character || value.rank == 0 => false,
         ExprKind::Paren(_) | ExprKind::Convert(_) | ExprKind::Unary(..) | ExprKind::Binary(..) => {
-            value.operands().iter().any(|operand| has_shape_of(program, operand, array))
+            value.operands().iter().any(|operand| has_shape_of(operand, array))
         }
-        _ => overlap::is_same(program, value, array),
+        _ => overlap::is_same(value, array),
     }
 }

@@ -22,11 +22,8 @@ impl<'a> Lowering<'a> {
     pub fn forall(&mut self, statement: &'a sema::Stmt) {
         let mut targets = Vec::new();
         statement.walk(&mut |inner| {
-            targets.extend(if let Source::Assign(target, _) | Source::PointerAssign(target, ..) = &inner.kind {
-                Some(target)
-            } else {
-                None
-            })
+            let changed = self.summaries.effects().uses(inner).filter(|used| used.may_change());
+            targets.extend(changed.filter_map(|used| used.designator()));
         });
         self.rebinding(|this| this.forall_statement(statement, &targets, &mut Vec::new(), &[]));
     }
@@ -85,7 +82,7 @@ impl<'a> Lowering<'a> {
             ExprKind::Paren(_) | ExprKind::Convert(_) | ExprKind::Unary(..) | ExprKind::Binary(..) => {
                 value.operands().into_iter().any(|operand| self.reads_apart_from(target, operand))
             }
-            _ => !overlap::is_same(self.program, target, value) && self.may_read(value, target),
+            _ => !overlap::is_same(target, value) && self.may_read(value, target),
         }
     }
 

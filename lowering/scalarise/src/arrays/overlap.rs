@@ -1,16 +1,12 @@
 //! Decides whether an array assignment could change its right side before reading it.
 
 use crate::*;
-use sema::{Category, Subscript};
+use sema::effects::Effect;
+use sema::{Call, Category, Subscript};
 
 /// Whether two expressions certainly have one value, or name the same data.
-pub fn is_same(program: &Program, a: &sema::Expr, b: &sema::Expr) -> bool {
-    let symbols = |expr: &sema::Expr| {
-        let mut found = Vec::new();
-        expr.walk(&mut |part| found.extend(part.whole()));
-        found
-    };
-    !a.any(constructors::is_call) && symbols(a) == symbols(b) && program.describe(a) == program.describe(b)
+pub fn is_same(a: &sema::Expr, b: &sema::Expr) -> bool {
+    !a.any(constructors::is_call) && a.is_same_as(b)
 }
 
 /// The steps of a designator, from its variable on.
@@ -28,7 +24,7 @@ impl<'a> Lowering<'a> {
             ExprKind::Constant(_)
             | ExprKind::Constructor(..)
             | ExprKind::Intrinsic(Intrinsic::Matmul | Intrinsic::Pack | Intrinsic::Unpack, _) => return false,
-            ExprKind::Call(_) if self.is_elemental_call(value) => !self.is_visible_to_callees(target),
+            ExprKind::Call(call) if self.is_elemental_call(value) => !self.may_touch(call, target),
             ExprKind::Call(_) => return self.program.is_variable(value) && self.is_target(target),
             ExprKind::Intrinsic(intrinsic, _) => intrinsic.category() == Category::Elemental,
             _ if value.root().is_some() => return self.may_share(target, value) && !self.is_aligned(target, value),
@@ -50,22 +46,23 @@ impl<'a> Lowering<'a> {
 
     /// Whether evaluating `value` may read any part of the variable that `target` belongs to.
     pub fn may_read(&mut self, value: &'a sema::Expr, target: &'a sema::Expr) -> bool {
-        if value.root().is_some() && value.ty != Type::Procedure {
-            let subscripts = steps(value).into_iter().flat_map(|step| step.operands().into_iter().skip(1));
-            return self.may_share(target, value)
-                || subscripts.collect::<Vec<_>>().into_iter().any(|subscript| self.may_read(subscript, target));
-        }
-        (constructors::is_call(value) && self.is_visible_to_callees(target))
-            || value.operands().into_iter().any(|operand| self.may_read(operand, target))
+        self.summaries.effects().of_expression(value).into_iter().any(|effect| match effect {
+            Effect::Uses(used) => match used.designator() {
+                Some(data) if data.root().is_none() => self.is_target(target),
+                Some(procedure) if procedure.ty == Type::Procedure => {
+                    procedure.parent().is_some_and(|holder| self.may_share(target, holder))
+                }
+                Some(data) => self.may_share(target, data),
+                None => false,
+            },
+            Effect::Calls(call) => self.may_touch(call, target),
+            Effect::Declares(_) | Effect::Aliases(..) | Effect::Does(_) => false,
+        })
     }
 
-    fn is_visible_to_callees(&self, target: &sema::Expr) -> bool {
-        let is_private = |root: &Symbol| {
-            !root.has(
-                Attrs::CAPTURED | Attrs::MODULE | Attrs::COMMON | Attrs::EQUIVALENCED | Attrs::ASSOCIATE | Attrs::SAVE,
-            )
-        };
-        self.is_target(target) || !target.root().is_some_and(|root| is_private(self.symbol(root)))
+    /// Whether the callee may reach `target` other than through its arguments.
+    fn may_touch(&self, call: &Call, target: &sema::Expr) -> bool {
+        !self.summaries.of_call(call).actions_on(self.program, target).is_empty()
     }
 
     fn is_target(&self, expr: &sema::Expr) -> bool {
@@ -102,7 +99,7 @@ impl<'a> Lowering<'a> {
     /// Whether the elements at each position of the two are either one and the same, or wholly apart.
     fn is_aligned(&self, a: &sema::Expr, b: &sema::Expr) -> bool {
         let same = |a: &Option<sema::Expr>, b: &Option<sema::Expr>| match (a, b) {
-            (Some(a), Some(b)) => is_same(self.program, a, b),
+            (Some(a), Some(b)) => is_same(a, b),
             _ => a.is_none() && b.is_none(),
         };
         let (ours, theirs) = (steps(a), steps(b));
@@ -112,7 +109,7 @@ impl<'a> Lowering<'a> {
         let agree = |(position, (a, b)): (usize, (&&sema::Expr, &&sema::Expr))| match (&a.kind, &b.kind) {
             (ExprKind::Index(_, a), ExprKind::Index(_, b)) => a.iter().zip(b).all(|pair| match pair {
                 (Subscript::Value(a), Subscript::Value(b)) => {
-                    a.rank + b.rank == 0 && (is_last_array(position) || is_same(self.program, a, b))
+                    a.rank + b.rank == 0 && (is_last_array(position) || is_same(a, b))
                 }
                 (Subscript::Range(a), Subscript::Range(b)) => a.iter().zip(b.iter()).all(|(a, b)| same(a, b)),
                 _ => false,

@@ -20,7 +20,7 @@ fn is_computed(part: &Expr) -> bool {
 impl<'a> Lowering<'a> {
     pub fn function_id(&mut self, id: SymbolId) -> hir::FunctionId {
         let symbol = self.symbol(id);
-        let link_name = symbol.link_name.clone().unwrap_or_else(|| format!("{}_", symbol.name));
+        let link_name = symbol.procedure_link_name();
         let function = self.module.symbols.declare(&link_name);
         let own = &mut self.module.symbols[function];
         own.source_name.get_or_insert_with(|| symbol.name.clone());
@@ -190,41 +190,11 @@ impl<'a> Lowering<'a> {
 
     /// Notes the internal procedures that use a captured variable, or call one that does.
     fn find_linked(&mut self, host: &'a Procedure, captured: &[SymbolId]) {
-        let uses = |internal: &Procedure, wanted: &[SymbolId]| {
-            let mut parts: Vec<&sema::Expr> =
-                internal.variables.iter().flat_map(|&id| self.program.symbols[id].specification()).collect();
-            let mut is_opaque = false;
-            for statement in &internal.body {
-                statement.walk(&mut |inner| {
-                    parts.extend(inner.expressions());
-                    match &inner.kind {
-                        sema::StmtKind::Do(control, _) => is_opaque |= wanted.contains(&control.variable),
-                        sema::StmtKind::Block(locals, _) => {
-                            parts.extend(locals.iter().flat_map(|&id| self.program.symbols[id].specification()))
-                        }
-                        sema::StmtKind::Io(io) => {
-                            is_opaque |= matches!(io.format, sema::Format::Namelist(_)) && !wanted.is_empty()
-                        }
-                        sema::StmtKind::Omp(construct) => {
-                            is_opaque |=
-                                construct.clauses.iter().any(|clause| !clause.reducers.is_empty()) && !wanted.is_empty()
-                        }
-                        _ => {}
-                    }
-                });
-            }
-            let names = |part: &sema::Expr| match &part.kind {
-                ExprKind::Symbol(id) => wanted.contains(id),
-                ExprKind::ImpliedDo(_, control) => wanted.contains(&control.variable),
-                _ => false,
-            };
-            is_opaque || parts.iter().any(|part| part.any(names))
-        };
+        let footprint = |internal: &'a Procedure| self.summaries.effects().footprint_of_procedure(internal);
+        let mut waiting: Vec<_> = host.internal.iter().map(|internal| (internal.symbol, footprint(internal))).collect();
         let mut wanted = captured.to_vec();
-        while let Some(found) =
-            host.internal.iter().find(|internal| !wanted.contains(&internal.symbol) && uses(internal, &wanted))
-        {
-            wanted.push(found.symbol);
+        while let Some(found) = waiting.iter().position(|(_, own)| own.named.keys().any(|id| wanted.contains(id))) {
+            wanted.push(waiting.remove(found).0);
         }
         self.linked.extend(&wanted[captured.len()..]);
     }

@@ -22,7 +22,7 @@ impl<'a> Lowering<'a> {
     /// The region is in a task of its own if it may be deferred or has a thread limit.
     pub(super) fn target(&mut self, construct: &'a Construct) {
         let has = |kind: ClauseKind| construct.clause(kind).is_some();
-        let (mut clauses, usage) = (self.kept_clauses(construct), Usage::of(self.program, &construct.body));
+        let (mut clauses, usage) = (self.kept_clauses(construct), Usage::of(self.summaries, &construct.body));
         clauses.iter_mut().for_each(|clause| self.pin_clause(clause));
         let limit = clauses.iter().find(|clause| clause.kind == ClauseKind::ThreadLimit);
         let limit = limit.map(|clause| clause.values[0].clone());

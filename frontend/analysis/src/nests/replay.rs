@@ -1,8 +1,10 @@
 //! Writes a nest back as a program of its own, which runs it on captured data.
 
-use crate::accesses::collect;
-use crate::affine::Reader;
-use crate::*;
+use crate::iterations::{Reader, collect};
+use crate::{Summaries, statements};
+use fortile_tree::omp::{self, ClauseKind, Leaf};
+use fortile_tree::{Attrs, Branch, Expr, ExprKind, Program, Stmt, StmtKind, Symbol, SymbolId, Type};
+use std::collections::HashSet;
 
 /// The first bytes of a capture. The digit is the version of its format.
 const MAGIC: &str = "FORTCAP1";
@@ -54,7 +56,8 @@ fn statement_text(program: &Program, statement: &Stmt) -> Option<String> {
 }
 
 fn clause_text(program: &Program, clause: &omp::Clause) -> Option<String> {
-    use omp::{Reducer, ReductionOperator::*};
+    use omp::Reducer;
+    use omp::ReductionOperator::{Add, Max, Min, Multiply};
     let parts = clause.values.iter().chain(&clause.items).map(|part| program.describe(part));
     let (name, list) = (clause.kind.name(), clause.words.iter().cloned().chain(parts).collect::<Vec<_>>().join(", "));
     Some(match (clause.kind, clause.reducers.first()) {
@@ -87,44 +90,56 @@ fn clause_text(program: &Program, clause: &omp::Clause) -> Option<String> {
     })
 }
 
-impl Replay {
-    /// Nothing unless the nest is plain assignments to numbers, whose arrays have known bounds.
-    pub fn of(program: &Program, statement: &Stmt) -> Option<Replay> {
-        let (block, nest) = (std::slice::from_ref(statement), statement_text(program, statement)?);
-        let (mut named, mut is_plain) = (Vec::new(), true);
-        for inner in statements(block) {
-            named.extend(if let StmtKind::Do(control, _) = &inner.kind { Some(control.variable) } else { None });
-            inner.expressions().into_iter().for_each(|part| {
-                part.walk(&mut |part| {
-                    named.extend(part.as_symbol());
-                    is_plain &= part.ty.is_plain() && !matches!(part.kind, ExprKind::Let(..) | ExprKind::ImpliedDo(..));
-                })
+/// The variables of a nest in the order in which it names them, if a replay can declare them all.
+fn variables(program: &Program, nest: &Stmt) -> Option<Vec<SymbolId>> {
+    let (mut named, mut is_plain) = (Vec::new(), true);
+    nest.walk(&mut |statement| {
+        if let StmtKind::Do(control, _) = &statement.kind {
+            named.push(control.variable);
+        }
+        for expression in statement.expressions() {
+            expression.walk(&mut |part| {
+                named.extend(part.as_symbol());
+                is_plain &= part.ty.is_plain() && !matches!(part.kind, ExprKind::Let(..) | ExprKind::ImpliedDo(..));
             });
         }
-        let mut seen = Symbols::new();
-        named.retain(|&id| seen.insert(id));
-        let symbols = || named.iter().map(|&id| &program.symbols[id]);
-        let is_odd =
-            |symbol: &Symbol| symbol.shape.is_assumed_size() || symbol.has(Attrs::OPTIONAL | Attrs::THREADPRIVATE);
-        if !is_plain
-            || symbols().any(is_odd)
-            || symbols().map(|symbol| &symbol.name).collect::<HashSet<_>>().len() < named.len()
-        {
-            return None;
-        }
-        let mut reader = Reader { program, is_fixed: Box::new(|_| false), indices: Vec::new(), parameters: Vec::new() };
-        let (accesses, set) = (collect(&mut reader, block, Symbols::new()), changed(program, block));
+    });
+    let mut seen = HashSet::new();
+    named.retain(|&id| seen.insert(id));
+    let mut names = HashSet::new();
+    let can_be_declared = named.iter().map(|&id| &program.symbols[id]).all(|symbol| {
+        names.insert(&symbol.name)
+            && !symbol.shape.is_assumed_size()
+            && !symbol.has(Attrs::OPTIONAL | Attrs::THREADPRIVATE)
+    });
+    (is_plain && can_be_declared).then_some(named)
+}
+
+fn is_reduced(block: &[Stmt], variable: SymbolId) -> bool {
+    let reduces = |clause: &omp::Clause| clause.kind == ClauseKind::Reduction && clause.names(variable);
+    statements(block)
+        .iter()
+        .any(|inner| matches!(&inner.kind, StmtKind::Omp(found) if found.clauses.iter().any(reduces)))
+}
+
+impl Replay {
+    /// Nothing unless the nest is plain assignments to numbers, whose arrays have known bounds.
+    pub(super) fn of<'a>(summaries: &Summaries<'a>, statement: &'a Stmt) -> Option<Replay> {
+        let (program, block) = (summaries.program, std::slice::from_ref(statement));
+        let (nest, named) = (statement_text(program, statement)?, variables(program, statement)?);
+        let accesses = collect(summaries, &mut Reader::new(&|_| false), block, HashSet::new());
+        let footprint = summaries.effects().footprint(block);
         // A scalar that is set before it is read is scratch, whose last value the optimiser need not keep.
         let starts_with_read =
             |id: SymbolId| accesses.iter().find(|access| access.variable() == id).is_some_and(|first| !first.is_write);
-        let is_reduced = |id: SymbolId| {
-            statements(block).iter().any(|inner| matches!(&inner.kind, StmtKind::Omp(construct) if construct.clauses.iter().any(|clause| clause.kind == ClauseKind::Reduction && clause.names(id))))
-        };
         let is_input = |&id: &SymbolId| {
-            program.symbols[id].shape.rank() > 0 || !set.contains(&id) || starts_with_read(id) || is_reduced(id)
+            program.symbols[id].shape.rank() > 0
+                || !footprint.varies(id)
+                || starts_with_read(id)
+                || is_reduced(block, id)
         };
-        let (inputs, scratch): (Vec<_>, Vec<_>) = named.iter().copied().partition(is_input);
-        let outputs: Vec<_> = inputs.iter().copied().filter(|id| set.contains(id)).collect();
+        let (inputs, scratch): (Vec<_>, Vec<_>) = named.into_iter().partition(is_input);
+        let outputs: Vec<_> = inputs.iter().copied().filter(|&id| footprint.varies(id)).collect();
         let source = driver_text(program, &inputs, &outputs) + &subroutine_text(program, &inputs, &scratch, &nest);
         (!outputs.is_empty()).then_some(Replay { inputs, outputs, source })
     }

@@ -1,12 +1,15 @@
 //! The outermost loop nests of each procedure, and their properties.
 
-use crate::accesses::collect;
-use crate::affine::Reader;
-use crate::collisions::{Pair, agree};
-use crate::*;
+mod independence;
+mod replay;
 
-/// With more pairs of accesses than this, a loop is not searched for independence.
-const MOST_PAIRS: usize = 5000;
+pub use replay::Replay;
+
+use crate::{Summaries, statements};
+use fortile_source::Span;
+use fortile_tree::omp::Leaf;
+use fortile_tree::{Procedure, Stmt, StmtKind};
+use independence::{has_side_effects, is_map};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Runner {
@@ -67,62 +70,8 @@ fn is_perfect(statement: &Stmt) -> bool {
     depth(statement) == 1 || inner.is_some_and(|inner| unwrapped(inner).is_some() && is_perfect(inner))
 }
 
-fn has_side_effects(statement: &Stmt) -> bool {
-    matches!(statement.kind, StmtKind::Io(_) | StmtKind::Stop { .. } | StmtKind::Intrinsic(..))
-        || !calls(statement).into_iter().all(is_pure)
-}
-
-/// Whether the iterations of a counted loop are proven to be independent, scratch variables apart.
-fn is_map(program: &Program, statement: &Stmt) -> bool {
-    let (block, inside) = (std::slice::from_ref(statement), statements(std::slice::from_ref(statement)));
-    let has_label = |label| inside.iter().any(|inner| matches!(inner.kind, StmtKind::Label(here) if here == label));
-    let is_opaque = |inner: &&Stmt| {
-        has_side_effects(inner)
-            || !inner.jump_targets().into_iter().all(has_label)
-            || matches!(
-                inner.kind,
-                StmtKind::Call(_) | StmtKind::PointerAssign(..) | StmtKind::Allocate(_) | StmtKind::Deallocate(..)
-            )
-    };
-    let varying = changed(program, block);
-    let indices = inside
-        .iter()
-        .filter_map(|inner| if let StmtKind::Do(control, _) = &inner.kind { Some(control.variable) } else { None });
-    let mut reader = Reader {
-        program,
-        is_fixed: Box::new(move |id| !varying.contains(&id)),
-        indices: Vec::new(),
-        parameters: Vec::new(),
-    };
-    let accesses = collect(&mut reader, block, indices.collect());
-    let is_alias = |id: SymbolId| {
-        program.symbols[id].has(Attrs::POINTER | Attrs::EQUIVALENCED | Attrs::ASSOCIATE)
-            || program.symbols[id].located_by.is_some()
-    };
-    let arrays = || accesses.iter().filter(|access| !access.is_scalar());
-    let may_alias = arrays().any(|one| {
-        one.expr.path().any(is_alias)
-            && arrays().any(|other| other.variable() != one.variable() && (one.is_write || other.is_write))
-    });
-    let writes = accesses
-        .iter()
-        .filter(|write| write.is_write && !(write.is_scalar() && mends::is_scratch(&accesses, write.variable())));
-    let pairs = writes.flat_map(|write| {
-        accesses
-            .iter()
-            .filter(|other| !other.at.indices.is_empty())
-            .filter_map(|other| Pair::of([write, other], &reader.parameters))
-    });
-    let pairs: Vec<Pair> = pairs.take(MOST_PAIRS).collect();
-    let apart = format!("not ({})", agree(1));
-    !inside.iter().any(is_opaque)
-        && !may_alias
-        && pairs.len() < MOST_PAIRS
-        && !pairs.iter().any(|pair| pair.may_collide(&apart))
-}
-
 fn describe<'a>(
-    program: &'a Program,
+    summaries: &Summaries<'a>,
     procedure: &'a Procedure,
     statement: &'a Stmt,
     index: usize,
@@ -143,12 +92,12 @@ fn describe<'a>(
             .iter()
             .filter_map(|inner| if let StmtKind::Do(control, _) = &inner.kind { Some((inner, control)) } else { None })
     };
-    let maps = controls().filter(|found| is_map(program, found.0)).count();
+    let maps = controls().filter(|found| is_map(summaries, found.0)).count();
     let first = unwrapped(statement).unwrap_or(statement);
     Nest {
         procedure,
         statement,
-        span: statement.span.to(program.loop_ends.get(&first.span.start).copied().unwrap_or(first.span)),
+        span: statement.span.to(summaries.program.loop_ends.get(&first.span.start).copied().unwrap_or(first.span)),
         index,
         runner,
         maps,
@@ -157,8 +106,8 @@ fn describe<'a>(
         depth: depth(statement),
         is_perfect: is_perfect(statement),
         has_unit_steps: controls().all(|found| found.1.step.as_integer() == Some(1)),
-        has_side_effects: inside.iter().any(|inner| has_side_effects(inner)),
-        replay: Replay::of(program, statement)
+        has_side_effects: has_side_effects(summaries, statement),
+        replay: Replay::of(summaries, statement)
             .filter(|_| !is_in_team && matches!(runner, Runner::OneThread | Runner::OwnTeam)),
     }
 }
@@ -178,16 +127,16 @@ fn find<'a>(block: &'a [Stmt], is_in_team: bool, found: &mut Vec<(&'a Stmt, bool
 }
 
 /// In the order of the source.
-pub fn outermost_nests(program: &Program) -> Vec<Nest<'_>> {
+pub fn outermost_nests<'a>(summaries: &Summaries<'a>) -> Vec<Nest<'a>> {
     let mut nests = Vec::new();
-    for procedure in procedures(program) {
+    for (_, procedure) in summaries.graph.procedures() {
         let mut found = Vec::new();
         find(&procedure.body, false, &mut found);
         nests.extend(
             found
                 .into_iter()
                 .enumerate()
-                .map(|(index, (statement, is_in_team))| describe(program, procedure, statement, index, is_in_team)),
+                .map(|(index, (statement, is_in_team))| describe(summaries, procedure, statement, index, is_in_team)),
         );
     }
     nests

@@ -1,0 +1,25 @@
+//! Each test types a small program, and asks the analyses about it.
+
+mod affine;
+mod effects;
+mod nests;
+mod races;
+mod summaries;
+
+use fortile_source::{ScanOptions, SourceMap, prescan};
+use fortile_tree::Program;
+
+fn typed(text: &str) -> Program {
+    let mut sources = SourceMap::default();
+    let file = sources.add("case.f90", text.as_bytes());
+    let scan = ScanOptions { openmp: true, builtin_includes: fortile_runtime::MODULES, ..ScanOptions::default() };
+    let (statements, mut diagnostics) = prescan(&mut sources, file, &scan);
+    let (units, problems) = fortile_syntax::parse(&statements);
+    diagnostics.extend(problems);
+    let options =
+        fortile_types::Options { builtin_sources: fortile_runtime::MODULES, openmp: Some(52), ..Default::default() };
+    let typed = fortile_types::analyse(&units, &mut sources, &options);
+    diagnostics.extend(typed.diagnostics);
+    assert_eq!(diagnostics, [], "in\n{text}");
+    typed.program
+}
