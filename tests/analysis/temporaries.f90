@@ -11,12 +11,12 @@ contains
   ! CHECK-LABEL: _QMfieldsPapart
   ! CHECK-NOT: malloc
   subroutine apart
-    b(:) = plus_first(b)
+    b(:) = plus_first(b(:))
   end subroutine
 
   ! CHECK-LABEL: _QMfieldsPseen
   ! CHECK: malloc
   subroutine seen
-    a(:) = plus_first(a)
+    a(:) = plus_first(a(:))
   end subroutine
 end module

@@ -2,7 +2,7 @@
 
 use crate::replace_statements;
 use fortile_hir::edit::Code;
-use fortile_hir::{Block, Expr, Op, StmtKind};
+use fortile_hir::{Block, Callee, Expr, Op, StmtKind};
 
 /// A branch that is not taken goes, so that a device needs nothing that only the host calls.
 pub fn settle(block: &mut Block, is_host: bool) {
@@ -28,6 +28,9 @@ pub fn settle(block: &mut Block, is_host: bool) {
         }
         match statement.kind {
             StmtKind::If(condition, then, otherwise) if has_asked => code.branch(condition, then, otherwise),
+            StmtKind::Call { result, callee: Callee::Pointer(Expr::Function(variant)), args } => {
+                code.call(result, variant, args)
+            }
             kind => code.push(kind),
         }
         code.block
