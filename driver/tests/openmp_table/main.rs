@@ -2,7 +2,7 @@
 
 mod samples;
 
-use fortile_syntax::omp::{ClauseKind, Leaf};
+use fortile_openmp::{ClauseKind, Leaf};
 use rayon::prelude::*;
 use std::process::Command;
 

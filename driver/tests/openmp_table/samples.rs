@@ -1,6 +1,6 @@
 //! A small valid use of every directive, and of every clause on it.
 
-use fortile_syntax::omp::{Association, ClauseKind, Leaf};
+use fortile_openmp::{Association, ClauseKind, Leaf};
 
 /// Ends the lines of the directive under test, as against those that it needs around it.
 const MARK: &str = "! under test";

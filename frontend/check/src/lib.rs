@@ -1,5 +1,6 @@
 //! The constraints of the standard, checked on the typed program, which is never changed. Each topic has a file.
 
+mod openmp;
 mod select;
 mod shapes;
 
@@ -13,6 +14,8 @@ pub fn check(program: &Program) -> Vec<Diagnostic> {
         check_procedure(program, procedure, &mut diagnostics);
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    // The leaves of a compound directive may each have a copy of a clause.
+    diagnostics.dedup();
     diagnostics
 }
 
@@ -23,6 +26,7 @@ fn check_procedure(program: &Program, procedure: &Procedure, diagnostics: &mut V
             select::check_statement(statement, diagnostics);
         });
     }
+    openmp::check_block(program, &procedure.body, &mut Vec::new(), diagnostics);
     for internal in &procedure.internal {
         check_procedure(program, internal, diagnostics);
     }

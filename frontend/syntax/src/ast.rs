@@ -285,7 +285,7 @@ pub enum IoVerb {
 pub struct Locality {
     pub word: Name,
     /// Of `reduce`, as the same clause of OpenMP has it.
-    pub sections: crate::omp::Sections,
+    pub reduction: Option<crate::omp::Clause>,
     pub variables: Vec<Arg>,
 }
 

@@ -2,8 +2,9 @@
 
 use crate::ast::*;
 use crate::classify::{Context, Line};
-use crate::omp::{Association, ClauseKind, Directive, Leaf};
+use crate::omp::{Argument, Directive};
 use crate::units::{Builder, Classified};
+use fortile_openmp::{Association, ClauseKind, Leaf};
 use fortile_source::Diagnostic;
 
 impl Builder<'_> {
@@ -162,10 +163,11 @@ impl Builder<'_> {
     }
 
     fn merge_end(&mut self, directive: &mut Directive, end: Directive) {
-        let spelling = |directive: &Directive| {
-            directive.argument.iter().flatten().map(|item| item.text.clone()).collect::<String>()
+        let lock = |directive: &Directive| match &directive.argument {
+            Argument::Lock(name) => Some(name.text.clone()),
+            _ => None,
         };
-        if spelling(&end) != spelling(directive) {
+        if lock(&end) != lock(directive) {
             self.mismatch(
                 Diagnostic::error(end.span, "the name differs from that of the opening directive")
                     .with_note(directive.span, "opened here"),
@@ -197,9 +199,8 @@ fn under_allocate_directives(mut stmt: Stmt, earlier: &mut Vec<Stmt>) -> Stmt {
         && let Declaration::Directive(directive) = &**declaration
         && directive.leaves == [Leaf::Allocate]
         && directive
-            .argument
+            .list()
             .iter()
-            .flatten()
             .all(|item| item.expr().and_then(Expr::root_name).is_some_and(|root| roots.contains(&root)))
     {
         let (label, span) = (stmt.label.take(), *span);

@@ -390,7 +390,8 @@ fn do_loop(mut rest: Cursor) -> Fallible<Line> {
         while let Some(name) = after.name() {
             let list = after.parentheses()?;
             let variables = list.split_once(":").map_or(list, |parts| parts.1).args()?;
-            locality.push(Locality { word: name, sections: omp::lists(list)?, variables });
+            let reduction = if name.text == "reduce" { Some(omp::reduction(list, name.span)?) } else { None };
+            locality.push(Locality { word: name, reduction, variables });
         }
         after.finish().and_then(|()| open(LoopKind::Concurrent { header, locality }))
     } else {

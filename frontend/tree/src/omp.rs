@@ -1,18 +1,25 @@
 //! Checked OpenMP constructs. Compound directives are split into leaves, and implicit data sharing is explicit.
 
-pub use fortile_syntax::omp::{ClauseKind, Leaf};
+pub use fortile_openmp::{ClauseKind, Leaf, Terms};
 
-use crate::*;
+use crate::{Expr, ExprKind, Length, LoopControl, Program, Stmt, StmtKind, SymbolId, Type};
+use fortile_openmp::{AnyClause, Association, Binding, LastValue, ReductionModifier};
 use fortile_source::Span;
-use fortile_syntax::omp::{Association, Directive, Item};
+use fortile_syntax::ast::Name;
+use fortile_syntax::omp::{Directive, Trait};
 use std::rc::Rc;
 
 #[derive(Clone, Debug)]
 pub struct Construct {
     pub leaf: Leaf,
+    /// Whether it is an inner leaf of a compound directive.
+    pub is_combined: bool,
     pub clauses: Vec<Clause>,
     /// The name of a `critical` construct.
     pub name: Option<String>,
+    /// The variables of `flush`, or the object of `depobj`.
+    pub list: Vec<Expr>,
+    /// An `atomic` that lacks it has a pointer assignment for its body.
     pub atomic: Option<Atomic>,
     /// For a loop leaf, one statement: the loop, or the next leaf that shares it.
     pub body: Vec<Stmt>,
@@ -21,17 +28,16 @@ pub struct Construct {
 
 #[derive(Clone, Debug)]
 pub struct Clause {
-    pub kind: ClauseKind,
-    /// Keywords and modifiers, such as `dynamic` or `tofrom`.
-    pub words: Vec<String>,
-    /// Expressions that are evaluated before the construct.
-    pub values: Vec<Expr>,
-    /// Variables, or parts of them.
+    /// Its expressions are evaluated before the construct.
+    pub terms: Terms<Expr>,
+    /// Variables, or parts of them; or one implied loop over such, for iterators.
     pub items: Vec<Expr>,
     /// One for each item of a reduction.
     pub reducers: Vec<Reducer>,
     /// Numbers of mappers in the program, of which the first for a type counts.
     pub mappers: Vec<usize>,
+    /// Whether it stands for a rule of OpenMP, and not in the source.
+    pub is_implicit: bool,
     pub span: Span,
 }
 
@@ -96,19 +102,48 @@ pub struct TypedDirective {
 /// A `declare variant`.
 #[derive(Clone, Debug)]
 pub struct Variant {
-    pub name: Item,
-    pub selector: Vec<Item>,
+    pub name: Name,
+    pub selector: Vec<Trait>,
     pub scope: la_arena::RawIdx,
 }
 
-impl Clause {
-    pub fn new(kind: ClauseKind, span: Span) -> Clause {
-        let (words, values, items, reducers, mappers) = Default::default();
-        Clause { kind, words, values, items, reducers, mappers, span }
+impl AnyClause for Clause {
+    fn kind(&self) -> ClauseKind {
+        self.terms.kind()
     }
 
-    pub fn says(&self, word: &str) -> bool {
-        self.words.iter().any(|known| known == word)
+    fn span(&self) -> Span {
+        self.span
+    }
+}
+
+impl Clause {
+    pub fn new(terms: Terms<Expr>, items: Vec<Expr>, span: Span) -> Clause {
+        Clause { terms, items, reducers: Vec::new(), mappers: Vec::new(), is_implicit: false, span }
+    }
+
+    pub fn implicit(terms: Terms<Expr>, items: Vec<Expr>, span: Span) -> Clause {
+        Clause { is_implicit: true, ..Clause::new(terms, items, span) }
+    }
+
+    pub fn kind(&self) -> ClauseKind {
+        self.terms.kind()
+    }
+
+    pub fn is_reduction_with(&self, modifier: ReductionModifier) -> bool {
+        matches!(self.terms, Terms::Reduction(own) if own == modifier)
+    }
+
+    pub fn is_conditional(&self) -> bool {
+        matches!(self.terms, Terms::Lastprivate(Some(LastValue::Conditional)))
+    }
+
+    pub fn has_iterator(&self) -> bool {
+        self.items.iter().any(|item| matches!(item.kind, ExprKind::ImpliedDo(..)))
+    }
+
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.terms.values().into_iter().chain(&self.items)
     }
 
     pub fn names(&self, symbol: SymbolId) -> bool {
@@ -129,18 +164,22 @@ impl Clause {
 
     /// Whether the construct gets its own copy of each item.
     pub fn privatises(&self) -> bool {
-        use ClauseKind::*;
-        matches!(self.kind, Private | Firstprivate | Lastprivate | Linear | Reduction | InReduction)
+        self.kind().privatises()
     }
 }
 
 impl Construct {
     pub fn new(leaf: Leaf, span: Span) -> Construct {
-        Construct { leaf, clauses: Vec::new(), name: None, atomic: None, body: Vec::new(), span }
+        let (clauses, list, body) = Default::default();
+        Construct { leaf, is_combined: false, clauses, name: None, list, atomic: None, body, span }
     }
 
     pub fn clause(&self, kind: ClauseKind) -> Option<&Clause> {
-        self.clauses.iter().find(|clause| clause.kind == kind)
+        self.clauses.iter().find(|clause| clause.kind() == kind)
+    }
+
+    pub fn terms(&self, kind: ClauseKind) -> Option<&Terms<Expr>> {
+        self.clause(kind).map(|clause| &clause.terms)
     }
 
     /// The variables of which it makes copies.
@@ -149,13 +188,17 @@ impl Construct {
         clauses.flat_map(|clause| &clause.items).filter_map(Expr::root)
     }
 
+    pub fn binding(&self) -> Option<Binding> {
+        if let Some(Terms::Bind(binding)) = self.terms(ClauseKind::Bind) { Some(*binding) } else { None }
+    }
+
     pub fn is_loop(&self) -> bool {
         self.leaf.association() == Association::Loop && self.leaf != Leaf::Unroll
     }
 
     /// The number that a clause such as `collapse` gives.
     pub fn count(&self, kind: ClauseKind) -> Option<usize> {
-        Some(self.clause(kind)?.values.first()?.as_integer()? as usize)
+        Some(self.terms(kind)?.value()?.as_integer()? as usize)
     }
 
     /// The next leaf that shares this one's loop.
@@ -192,8 +235,7 @@ impl Construct {
     }
 
     pub fn expressions(&self) -> Vec<&Expr> {
-        let mut all: Vec<&Expr> =
-            self.clauses.iter().flat_map(|clause| clause.values.iter().chain(&clause.items)).collect();
+        let mut all: Vec<&Expr> = self.clauses.iter().flat_map(Clause::expressions).chain(&self.list).collect();
         if let Some(atomic) = &self.atomic {
             all.extend(atomic.operands.iter().map(|operand| &operand.1).chain([&atomic.target]));
             atomic.captures.iter().for_each(|capture| capture.walk(&mut |inner| all.extend(inner.expressions())));
@@ -213,6 +255,12 @@ fn only_loop(block: &[Stmt]) -> Option<(&LoopControl, &[Stmt])> {
 }
 
 impl Program {
+    /// As an item of a clause.
+    pub fn whole_variable(&self, id: SymbolId, span: Span) -> Expr {
+        let symbol = &self.symbols[id];
+        Expr { kind: ExprKind::Symbol(id), ty: symbol.data_type(), rank: symbol.shape.rank(), span }
+    }
+
     pub fn mapped_type(&self, mapper: usize) -> Type {
         self.symbols[self.mappers[mapper].variable].data_type()
     }

@@ -1,12 +1,13 @@
 //! `do concurrent`, as a loop nest or as an OpenMP construct.
 
 use crate::analyser::Analyser;
-use crate::*;
+use fortile_openmp::{Leaf, Mapping, Terms};
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::{self, Arg, ArgValue, Locality, LoopKind};
-use fortile_syntax::omp::{Clause, ClauseKind, Directive, Item, ItemValue, Leaf};
+use fortile_syntax::omp::{Argument, Clause, Directive, Item};
 use fortile_tree::affine::Affine;
 use fortile_tree::effects::{Effect, Effects};
+use fortile_tree::{Call, Expr, ExprKind, Stmt, StmtKind, Subscript, SymbolId};
 
 /// Where the iterations run.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -115,29 +116,20 @@ impl Analyser<'_> {
                 nest = statement(None, ast::StmtKind::Do(LoopKind::Counted(Box::new(control)), vec![nest]));
             }
         }
-        let depth = indices.len().to_string();
-        let kind = ast::ExprKind::Integer(ast::Literal { digits: depth.clone(), kind: None });
-        let depth = Item { text: depth, value: ItemValue::Expr(ast::Expr { kind, span }), span };
-        let reductions = locality.iter().filter(|clause| clause.word.text == "reduce");
-        let mut clauses = vec![Clause { kind: ClauseKind::Collapse, sections: vec![vec![depth]], span }];
-        clauses.extend(reductions.map(|clause| Clause {
-            kind: ClauseKind::Reduction,
-            sections: clause.sections.clone(),
-            span: clause.word.span,
-        }));
+        let depth = ast::ExprKind::Integer(ast::Literal { digits: indices.len().to_string(), kind: None });
+        let mut clauses = vec![Clause::new(Terms::Collapse(ast::Expr { kind: depth, span }), Vec::new(), span)];
+        clauses.extend(locality.iter().filter_map(|clause| clause.reduction.clone()));
         let mut leaves = vec![Leaf::Parallel, Leaf::Do];
         if self.options.concurrency == Concurrency::Device {
             leaves.splice(0..0, [Leaf::Target, Leaf::Teams, Leaf::Distribute]);
             // A scalar that one iteration sets must come back.
-            let shared = locality.iter().filter(|clause| clause.word.text == "shared");
-            clauses.extend(shared.map(|clause| Clause {
-                kind: ClauseKind::Map,
-                sections: clause.sections.clone(),
-                span: clause.word.span,
-            }));
+            for shared in locality.iter().filter(|clause| clause.word.text == "shared") {
+                let items = shared.variables.iter().filter_map(Arg::expr).cloned().map(Item::Expr).collect();
+                clauses.push(Clause::new(Terms::Map(Mapping::default()), items, shared.word.span));
+            }
         }
-        let construct =
-            self.executable_directive(&Directive { leaves, argument: Vec::new(), clauses, span }, &[nest])?;
+        let directive = Directive { leaves, argument: Argument::None, clauses, text: String::new(), span };
+        let construct = self.executable_directive(&directive, &[nest])?;
         Ok(StmtKind::Block(indices, vec![construct.at(span)]))
     }
 

@@ -7,8 +7,7 @@ use fortile_syntax::ast::{self, Arg, ArgValue, Name};
 
 impl Analyser<'_> {
     pub fn symbol_expr(&self, id: SymbolId, span: Span) -> Expr {
-        let symbol = self.symbol(id);
-        Expr { kind: ExprKind::Symbol(id), ty: symbol.data_type(), rank: symbol.shape.rank(), span }
+        self.program.whole_variable(id, span)
     }
 
     pub fn procedure_expr(&self, id: SymbolId, span: Span) -> Expr {

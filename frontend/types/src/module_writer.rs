@@ -163,7 +163,7 @@ impl Writer<'_> {
                 .iter()
                 .map(|set| format!("equivalence({})", join(set, |&(id, offset)| self.element_at(id, offset)))),
         );
-        lines.extend(scope.directives.iter().map(omp::spell));
+        lines.extend(scope.directives.iter().map(|directive| directive.text.clone()));
         lines.push("contains".into());
         symbols().filter(|&(id, _)| is_contained(id)).for_each(|(id, _)| self.procedure(id, &mut lines));
         lines.push("end".into());
@@ -359,8 +359,8 @@ impl Writer<'_> {
             scope
                 .directives
                 .iter()
-                .filter(|directive| directive.leaves == [fortile_syntax::omp::Leaf::DeclareVariant])
-                .map(omp::spell),
+                .filter(|directive| directive.leaves == [omp::Leaf::DeclareVariant])
+                .map(|directive| directive.text.clone()),
         );
         lines.extend(symbol.has(Attrs::ON_DEVICE).then(|| "!$omp declare target".into()));
         lines.push("end".into());

@@ -119,7 +119,7 @@ impl Analyser<'_> {
                 Declaration::Data(sets) => {
                     return sets.iter().try_for_each(|(objects, values)| self.data_set(objects, values)).map(|()| None);
                 }
-                Declaration::Directive(directive) if directive.leaves == [fortile_syntax::omp::Leaf::Allocate] => {
+                Declaration::Directive(directive) if directive.leaves == [omp::Leaf::Allocate] => {
                     return self.declarative_directive(directive).map(|()| None);
                 }
                 _ => return fail(span, "a declaration cannot follow an executable statement"),

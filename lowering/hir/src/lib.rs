@@ -5,6 +5,7 @@ mod build;
 pub mod edit;
 mod expr;
 pub mod jumps;
+mod omp;
 mod printer;
 mod routines;
 mod stmt;
@@ -13,11 +14,11 @@ mod verifier;
 mod visit;
 
 pub use expr::{Expr, Kind, Memory, Op, Origin, Place, Subscript, Ty};
-pub use fortile_syntax::omp::{ClauseKind, Leaf};
+pub use fortile_openmp::{ClauseKind, Leaf, Terms};
+pub use omp::{Atomic, Clause, Construct, Item, Layout, Role};
 pub use routines::{Access, Library, Math, Parameter, Routine, RoutineEffects, Word};
 pub use stmt::{
-    Atomic, Block, Callee, Clause, Construct, EVEN_SHARES, Function, Global, GlobalId, Header, Item, Label, Layout,
-    Linkage, Module, Role, Stmt, StmtKind, Unroll, Var, VarId, map_flags,
+    Block, Callee, Function, Global, GlobalId, Header, Label, Linkage, Module, Stmt, StmtKind, Unroll, Var, VarId,
 };
 pub use symbols::{FunctionId, FunctionSymbol, FunctionSymbols, Language};
 pub use verifier::verify;

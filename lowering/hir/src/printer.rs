@@ -107,8 +107,9 @@ impl Printer<'_> {
     fn clause(&self, clause: &Clause) -> String {
         let items =
             clause.items.iter().map(|item| item.private_copy().map_or(item.name.clone(), |copy| self.var(copy)));
-        let parts = clause.words.iter().cloned().chain(clause.values.iter().map(|value| self.expr(value))).chain(items);
-        format!(" {}({})", clause.kind.name(), join(parts, |part| part))
+        let keywords = clause.terms.keywords().into_iter().map(String::from);
+        let parts = keywords.chain(clause.terms.values().into_iter().map(|value| self.expr(value))).chain(items);
+        format!(" {}({})", clause.kind().name(), join(parts, |part| part))
     }
 
     fn block(&self, f: &mut Formatter, block: &[Stmt], depth: usize) -> fmt::Result {

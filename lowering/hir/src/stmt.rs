@@ -1,7 +1,6 @@
 //! Statements, functions and modules.
 
-use crate::{ClauseKind, Expr, FunctionId, FunctionSymbols, Leaf, Op, Place, Routine, Ty};
-use fortile_abi::Map;
+use crate::{ClauseKind, Construct, Expr, FunctionId, FunctionSymbols, Place, Routine, Ty};
 use fortile_source::Span;
 use la_arena::{Arena, Idx};
 
@@ -16,7 +15,7 @@ pub struct Module {
     pub symbols: FunctionSymbols,
     /// Those that are defined here.
     pub functions: Vec<Function>,
-    /// `declare target` directives, whose values are globals and functions.
+    /// `declare target` directives, whose items are globals and functions.
     pub declarations: Vec<Construct>,
     /// The clauses of `requires` directives.
     pub requirements: Vec<(ClauseKind, Span)>,
@@ -131,87 +130,6 @@ pub enum StmtKind {
     Nest(Vec<Header>, Block),
 }
 
-#[derive(Clone, Debug)]
-pub struct Construct {
-    pub leaf: Leaf,
-    pub clauses: Vec<Clause>,
-    /// Of a `critical` construct; of the record of a `target` region; or `EVEN_SHARES`.
-    pub name: Option<String>,
-    pub atomic: Option<Atomic>,
-    /// The variables of which each thread or task that runs the body has its own.
-    pub locals: Vec<VarId>,
-    /// For a loop construct, one `Nest`, or the next construct that shares it.
-    pub body: Block,
-}
-
-#[derive(Clone, Debug)]
-pub struct Atomic {
-    pub target: Place,
-    pub old: Place,
-    /// In terms of `old`.
-    pub new_value: Option<Expr>,
-    /// Whether `old` is used afterwards.
-    pub captures: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct Clause {
-    pub kind: ClauseKind,
-    pub words: Vec<String>,
-    pub values: Vec<Expr>,
-    pub items: Vec<Item>,
-    /// What `copyin` does at the start of the region.
-    pub code: Block,
-    pub span: Span,
-}
-
-/// A variable in a clause.
-#[derive(Clone, Debug)]
-pub struct Item {
-    pub name: String,
-    pub address: Expr,
-    pub role: Role,
-}
-
-#[derive(Clone, Debug)]
-pub enum Role {
-    Named,
-    /// The address is that of the whole variable.
-    Mapped(Box<Layout>),
-    /// With the buffer whose address, inside, is the corresponding one on the device.
-    Argument(Place),
-    /// With the variable that stands for it inside.
-    Private(Place),
-    /// With the private variable, the operator and its identity.
-    Reduced(Place, Op, Expr),
-    /// With the function that copies it from its second argument to its first.
-    Broadcast(FunctionId),
-}
-
-/// Where mapped data lies.
-#[derive(Clone, Debug)]
-pub struct Layout {
-    /// From the address of the variable to the first element.
-    pub offset: Expr,
-    pub element_bytes: Expr,
-    /// The number of elements and the bytes from each to the next.
-    pub dimensions: Vec<[Expr; 2]>,
-    /// The function that lists the parts of each element.
-    pub mapper: Option<FunctionId>,
-}
-
-/// What a word of a map means to the runtime, as OpenMP, lowering or the `omp` dialect spells it.
-pub fn map_flags(word: &str) -> Map {
-    match word {
-        "tofrom" => Map::TO | Map::FROM,
-        "del" => Map::DELETE,
-        "ref_ptr" => Map::DESCRIPTOR,
-        "ref_ptee" => Map::LIST,
-        "return_param" => Map::ADDRESS,
-        _ => Map::from_name(&word.to_uppercase()).unwrap_or_default(),
-    }
-}
-
 impl Module {
     pub fn link_name(&self, id: FunctionId) -> &str {
         self.symbols[id].link_name()
@@ -268,53 +186,3 @@ impl Function {
         self.next_label - 1
     }
 }
-
-impl Clause {
-    pub fn new(kind: ClauseKind, span: Span) -> Clause {
-        Clause { kind, words: Vec::new(), values: Vec::new(), items: Vec::new(), code: Vec::new(), span }
-    }
-
-    pub fn says(&self, word: &str) -> bool {
-        self.words.iter().any(|known| known == word)
-    }
-
-    pub fn has_map_type(&self) -> bool {
-        ["to", "from", "tofrom", "alloc", "release", "delete", "attach"].iter().any(|word| self.says(word))
-    }
-}
-
-impl Item {
-    pub fn private_copy(&self) -> Option<VarId> {
-        match &self.role {
-            Role::Private(copy) | Role::Argument(copy) | Role::Reduced(copy, ..) => copy.as_var(),
-            _ => None,
-        }
-    }
-}
-
-impl Construct {
-    pub fn new(leaf: Leaf, clauses: Vec<Clause>, body: Block) -> Construct {
-        Construct { leaf, clauses, name: None, atomic: None, locals: Vec::new(), body }
-    }
-
-    pub fn at(self, span: Span) -> Stmt {
-        StmtKind::Omp(Box::new(self)).at(span)
-    }
-
-    pub fn clause(&self, kind: ClauseKind) -> Option<&Clause> {
-        self.clauses.iter().find(|clause| clause.kind == kind)
-    }
-
-    /// Whether the body becomes a function of its own.
-    pub fn is_outlined(&self) -> bool {
-        matches!(self.leaf, Leaf::Parallel | Leaf::Teams | Leaf::Task | Leaf::Target)
-    }
-
-    pub fn private_copies(&self) -> impl Iterator<Item = VarId> {
-        self.clauses.iter().flat_map(|clause| &clause.items).filter_map(Item::private_copy)
-    }
-}
-
-/// Names a `distribute` that gives each team one even share of a `parallel do`, where the program asks for nothing
-/// else. Its nest counts the shares, and starts with a call that sets their number.
-pub const EVEN_SHARES: &str = "even shares";

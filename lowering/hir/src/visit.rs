@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashSet};
 
 /// Defines the accessors of parts once for shared borrows and once for mutable ones.
 macro_rules! accessors {
-    ($operands:ident $blocks:ident $targets:ident $expressions:ident $iter:ident $($mutable:tt)?) => {
+    ($operands:ident $blocks:ident $targets:ident $expressions:ident $values:ident $iter:ident $($mutable:tt)?) => {
         impl Place {
             pub fn $operands(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
                 let Place::Memory(memory) = self else { return Vec::new() };
@@ -31,7 +31,7 @@ macro_rules! accessors {
         impl Item {
             pub fn $expressions(&$($mutable)? self) -> Vec<&$($mutable)? Expr> {
                 let Item { address, role, .. } = self;
-                let Role::Mapped(layout) = role else { return vec![address] };
+                let Role::Mapped(_, layout) = role else { return vec![address] };
                 let Layout { offset, element_bytes, dimensions, .. } = &$($mutable)? **layout;
                 [address, offset, element_bytes].into_iter().chain(dimensions.$iter().flatten()).collect()
             }
@@ -81,10 +81,10 @@ macro_rules! accessors {
                         headers.$iter().flat_map(|Header { lower, upper, step, .. }| [lower, upper, step]).collect()
                     }
                     StmtKind::Omp(construct) => {
-                        let Construct { clauses, atomic, .. } = &$($mutable)? **construct;
-                        let mut all = Vec::new();
-                        for Clause { values, items, .. } in clauses {
-                            all.extend(values);
+                        let Construct { clauses, list, atomic, .. } = &$($mutable)? **construct;
+                        let mut all: Vec<_> = list.$iter().flat_map(Item::$expressions).collect();
+                        for Clause { terms, items, .. } in clauses {
+                            all.extend(terms.$values());
                             all.extend(items.$iter().flat_map(Item::$expressions));
                         }
                         if let Some(Atomic { target, new_value, .. }) = atomic {
@@ -99,8 +99,8 @@ macro_rules! accessors {
     };
 }
 
-accessors!(operands blocks targets expressions iter);
-accessors!(operands_mut blocks_mut targets_mut expressions_mut iter_mut mut);
+accessors!(operands blocks targets expressions values iter);
+accessors!(operands_mut blocks_mut targets_mut expressions_mut values_mut iter_mut mut);
 
 impl Expr {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {

@@ -2,7 +2,9 @@
 
 use crate::{has_construct, outline, procedures, replace_statements, statics};
 use fortile_hir::edit::Code;
-use fortile_hir::{Block, Clause, ClauseKind, Expr, Function, Global, Leaf, Module, Op, Routine, Stmt, StmtKind, Ty};
+use fortile_hir::{
+    Block, Clause, ClauseKind, Expr, Function, Global, Leaf, Module, Op, Routine, Stmt, StmtKind, Terms, Ty,
+};
 
 /// The routines that libomp would answer for the host.
 const ANSWERS: [(Routine, i64); 2] = [(Routine::OmpIsInitialDevice, 0), (Routine::OmpGetDeviceNum, 0)];
@@ -17,8 +19,8 @@ fn spread_teams(function: &mut Function, mut statement: Stmt) -> Block {
     {
         let usual = code.query(function, Routine::OmpGetMaxThreads).min(code.query(function, Routine::OmpGetNumProcs));
         let given = code.query(function, Routine::OmpGetMaxTeams);
-        let values = vec![given.clone().test(Op::Gt, 0).select(given, usual)];
-        teams.clauses.push(Clause { values, ..Clause::new(ClauseKind::NumTeams, statement.span) });
+        let upper = given.clone().test(Op::Gt, 0).select(given, usual);
+        teams.clauses.push(Clause::new(Terms::NumTeams { lower: None, upper }, statement.span));
     }
     code.block.push(statement);
     code.block

@@ -2,6 +2,7 @@
 
 mod cpu;
 mod gpu;
+mod host_uses;
 mod outline;
 mod procedures;
 mod records;
@@ -63,7 +64,8 @@ pub fn prepare(module: &mut Module, sources: &SourceMap, options: &Options) -> (
 }
 
 fn device_versions(module: &mut Module, sources: &SourceMap, options: &Options) -> (Option<Prepared>, Vec<Diagnostic>) {
-    let (declared, mut diagnostics) = (procedures::Declarations::of(module), Vec::new());
+    let declared = procedures::Declarations::of(module);
+    let mut diagnostics = host_uses::check(module, &declared);
     let sharing = module.requirements.iter().find(|known| known.0 == ClauseKind::UnifiedSharedMemory).copied();
     let has_constructs =
         module.functions.iter().flat_map(|function| statements(&function.body)).any(outline::is_for_device);

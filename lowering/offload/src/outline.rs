@@ -4,7 +4,7 @@ use crate::{gpu, has_construct, procedures, refusal, replace_statements, stateme
 use fortile_hir::edit::Code;
 use fortile_hir::{
     Block, Clause, ClauseKind, Construct, Expr, Function, FunctionId, Global, GlobalId, Item, Kind, Leaf, Module,
-    Origin, Place, Role, Stmt, StmtKind, Ty, VarId,
+    Origin, Place, Role, Stmt, StmtKind, Terms, Ty, VarId,
 };
 use fortile_source::{Diagnostic, SourceMap, Span};
 
@@ -18,13 +18,14 @@ pub struct Region {
 }
 
 pub fn is_for_device(statement: &Stmt) -> bool {
-    statement.as_construct().is_some_and(|construct| construct.leaf.name().starts_with("target"))
+    statement.as_construct().is_some_and(|construct| construct.leaf.is_for_device())
 }
 
 /// The arguments, in the order in which the `omp` dialect lists them.
 fn arguments(construct: &Construct) -> impl Iterator<Item = &Item> {
     let kinds = [ClauseKind::HasDeviceAddr, ClauseKind::Map, ClauseKind::UseDeviceAddr, ClauseKind::UseDevicePtr];
-    let clauses = kinds.into_iter().flat_map(|kind| construct.clauses.iter().filter(move |clause| clause.kind == kind));
+    let clauses =
+        kinds.into_iter().flat_map(|kind| construct.clauses.iter().filter(move |clause| clause.kind() == kind));
     clauses.flat_map(|clause| &clause.items).filter(|item| item.private_copy().is_some())
 }
 
@@ -54,7 +55,7 @@ pub fn stay_on_device(block: &mut Block) {
             }
         }
         let waits: Vec<Clause> =
-            construct.clauses.iter().filter(|clause| clause.kind == ClauseKind::Depend).cloned().collect();
+            construct.clauses.iter().filter(|clause| clause.kind() == ClauseKind::Depend).cloned().collect();
         if waits.is_empty() {
             return waiting_for_tasks(body, construct.locals.clone(), statement.span);
         }
@@ -68,9 +69,8 @@ fn start_all_threads(body: &mut Block) {
         if let StmtKind::Omp(teams) = &mut statement.kind
             && teams.leaf == Leaf::Teams
         {
-            let limit = teams
-                .clause(ClauseKind::ThreadLimit)
-                .map(|limit| Clause { kind: ClauseKind::NumThreads, ..limit.clone() });
+            let limit = teams.value(ClauseKind::ThreadLimit).cloned();
+            let limit = limit.map(|limit| Clause::new(Terms::NumThreads(limit), statement.span));
             let (locals, body) = (std::mem::take(&mut teams.locals), std::mem::take(&mut teams.body));
             teams.body = vec![
                 Construct { locals, ..Construct::new(Leaf::Parallel, Vec::from_iter(limit), body) }.at(statement.span),

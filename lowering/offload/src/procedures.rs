@@ -4,6 +4,7 @@ use crate::{outline, sides};
 use fortile_hir::{
     Callee, ClauseKind, Expr, Function, FunctionId, FunctionSymbols, GlobalId, Language, Linkage, Module, StmtKind,
 };
+use fortile_openmp::{DeviceType, Terms};
 use fortile_source::{Diagnostic, Span};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +15,8 @@ const SUFFIX: &str = "_on_device";
 pub struct Declarations {
     pub resident: BTreeSet<GlobalId>,
     pub linked: BTreeSet<GlobalId>,
-    procedures: BTreeSet<FunctionId>,
+    pub procedures: BTreeSet<FunctionId>,
+    pub device_only: BTreeSet<FunctionId>,
     host_only: BTreeSet<FunctionId>,
 }
 
@@ -22,20 +24,29 @@ impl Declarations {
     pub fn of(module: &Module) -> Declarations {
         let mut declared = Declarations::default();
         for directive in &module.declarations {
-            let is_for_host = directive.clause(ClauseKind::DeviceType).is_some_and(|clause| clause.says("host"));
-            for (kind, entity) in
-                directive.clauses.iter().flat_map(|clause| clause.values.iter().map(|value| (clause.kind, value)))
-            {
-                match entity {
-                    Expr::Function(id) if is_for_host => declared.host_only.insert(*id),
-                    Expr::Function(id) => declared.procedures.insert(*id),
-                    Expr::Global(id) if kind == ClauseKind::Link => declared.linked.insert(*id),
-                    Expr::Global(id) => !is_for_host && declared.resident.insert(*id),
-                    _ => false,
-                };
+            let device_type = directive.clauses.iter().find_map(|clause| match clause.terms {
+                Terms::DeviceType(given) => Some(given),
+                _ => None,
+            });
+            for clause in &directive.clauses {
+                clause.items.iter().for_each(|item| declared.add(&item.address, clause.kind(), device_type));
             }
         }
         declared
+    }
+
+    fn add(&mut self, entity: &Expr, clause: ClauseKind, device_type: Option<DeviceType>) {
+        let is_for_host = device_type == Some(DeviceType::Host);
+        if let (Expr::Function(id), Some(DeviceType::Nohost)) = (entity, device_type) {
+            self.device_only.insert(*id);
+        }
+        match *entity {
+            Expr::Function(id) if is_for_host => self.host_only.insert(id),
+            Expr::Function(id) => self.procedures.insert(id),
+            Expr::Global(id) if clause == ClauseKind::Link => self.linked.insert(id),
+            Expr::Global(id) => !is_for_host && self.resident.insert(id),
+            _ => unreachable!("only globals and functions are declared"),
+        };
     }
 
     pub fn defines_any(&self, module: &Module) -> bool {

@@ -9,6 +9,7 @@ use fortile_hir::jumps;
 use fortile_hir::{
     Block, Clause, ClauseKind, Construct, Expr, Function, Header, Leaf, Op, Routine, Stmt, StmtKind, Unroll, VarId,
 };
+use fortile_openmp::{ReductionModifier, ScheduleKind, Terms};
 use fortile_source::Span;
 use std::collections::BTreeSet;
 
@@ -60,16 +61,16 @@ impl<'a> Sharing<'a> {
                 matches!(inner.leaf, Leaf::Ordered | Leaf::Scan | Leaf::Cancel | Leaf::CancellationPoint)
             })
         };
-        let is_understood = |clause: &Clause| match clause.kind {
-            ClauseKind::Reduction => !clause.says("inscan"),
-            kind => matches!(
-                kind,
-                ClauseKind::Private
-                    | ClauseKind::Firstprivate
-                    | ClauseKind::Schedule
-                    | ClauseKind::Nowait
-                    | ClauseKind::Order
-            ),
+        let is_understood = |clause: &Clause| {
+            matches!(
+                clause.terms,
+                Terms::Private
+                    | Terms::Firstprivate
+                    | Terms::Reduction(ReductionModifier::Default)
+                    | Terms::Schedule(_)
+                    | Terms::Nowait
+                    | Terms::Order(_)
+            )
         };
         let own: BTreeSet<_> = [construct]
             .into_iter()
@@ -84,18 +85,18 @@ impl<'a> Sharing<'a> {
         {
             return None;
         }
-        let schedule = construct.clause(ClauseKind::Schedule);
-        let says = |word| schedule.is_some_and(|schedule| schedule.says(word));
-        let chunks = match schedule.and_then(|schedule| schedule.values.first()) {
-            _ if says("runtime") || says("auto") => return None,
-            Some(size) if says("guided") => Chunks::Sized(size.clone()),
-            Some(size) if size.as_int() == Some(1) || mentions_any(size, &own) => return None,
-            Some(size) => Chunks::Sized(size.clone()),
-            None if says("guided") && headers.len() > 1 && !has_loop(body) && !nest.any(is_call) => {
+        let schedule = construct.schedule();
+        let kind = schedule.map_or(ScheduleKind::Static, |schedule| schedule.kind);
+        let chunks = match (kind, schedule.and_then(|schedule| schedule.chunk.as_ref())) {
+            (ScheduleKind::Runtime | ScheduleKind::Auto, _) => return None,
+            (ScheduleKind::Guided, Some(size)) => Chunks::Sized(size.clone()),
+            (_, Some(size)) if size.as_int() == Some(1) || mentions_any(size, &own) => return None,
+            (_, Some(size)) => Chunks::Sized(size.clone()),
+            (ScheduleKind::Guided, None) if headers.len() > 1 && !has_loop(body) && !nest.any(is_call) => {
                 Chunks::Sized(GUIDED_CHUNK.into())
             }
-            None if says("dynamic") || says("guided") => Chunks::Free,
-            None => Chunks::Static,
+            (ScheduleKind::Dynamic | ScheduleKind::Guided, None) => Chunks::Free,
+            (ScheduleKind::Static, None) => Chunks::Static,
         };
         Some(Sharing { construct, simd: simd.and(Some(only)), headers, nest, chunks, span: statement.span })
     }
@@ -169,10 +170,11 @@ impl<'a> Sharing<'a> {
                         .min(self.largest_chunk(&spaces)),
                 };
                 let size = code.save(function, "size", size.min(total.clone()).max(1.into()));
-                clauses
-                    .iter_mut()
-                    .filter(|clause| clause.kind == ClauseKind::Schedule)
-                    .for_each(|schedule| schedule.values = vec![1.into()]);
+                for clause in &mut clauses {
+                    if let Terms::Schedule(schedule) = &mut clause.terms {
+                        schedule.chunk = Some(1.into());
+                    }
+                }
                 let first = value(chunk) * size.clone();
                 (
                     (total.clone() + size.clone() - 1).binary(Op::Div, size.clone()),
@@ -207,7 +209,7 @@ impl<'a> Sharing<'a> {
         [length, end].into_iter().for_each(|counter| code.assign(&edit::counter_place(counter), 0.into()));
         let header = Header { index: edit::counter_place(position), lower: 0.into(), upper: total - 1, step: 1.into() };
         let mut clauses = Vec::from_iter(self.construct.clause(ClauseKind::Schedule).cloned());
-        clauses.push(Clause::new(ClauseKind::Nowait, self.span));
+        clauses.push(Clause::new(Terms::Nowait, self.span));
         let probe = Construct::new(Leaf::Do, clauses, vec![StmtKind::Nest(vec![header], note.block).at(self.span)]);
         code.block.push(Construct { locals: vec![position], ..probe }.at(self.span));
         (value(end) - value(length), value(end))

@@ -2,6 +2,7 @@
 
 use crate::iterations::{Reader, collect};
 use crate::{Summaries, statements};
+use fortile_openmp::{ReductionModifier, Schedule, Terms};
 use fortile_tree::omp::{self, ClauseKind, Leaf};
 use fortile_tree::{Attrs, Branch, Expr, ExprKind, Program, Stmt, StmtKind, Symbol, SymbolId, Type};
 use std::collections::HashSet;
@@ -58,15 +59,16 @@ fn statement_text(program: &Program, statement: &Stmt) -> Option<String> {
 fn clause_text(program: &Program, clause: &omp::Clause) -> Option<String> {
     use omp::Reducer;
     use omp::ReductionOperator::{Add, Max, Min, Multiply};
-    let parts = clause.values.iter().chain(&clause.items).map(|part| program.describe(part));
-    let (name, list) = (clause.kind.name(), clause.words.iter().cloned().chain(parts).collect::<Vec<_>>().join(", "));
-    Some(match (clause.kind, clause.reducers.first()) {
-        _ if clause.says("implicit") => String::new(),
-        (ClauseKind::Shared | ClauseKind::Default, _) => String::new(),
-        (ClauseKind::Nowait, _) => " nowait".into(),
-        (ClauseKind::Reduction, Some(Reducer::Builtin(operator @ (Add | Multiply | Max | Min))))
-            if clause.words.is_empty() =>
-        {
+    let (name, keywords) = (clause.kind().name(), clause.terms.keywords().into_iter().map(String::from));
+    let list = keywords.chain(clause.expressions().map(|part| program.describe(part))).collect::<Vec<_>>().join(", ");
+    Some(match (&clause.terms, clause.reducers.first()) {
+        _ if clause.is_implicit => String::new(),
+        (Terms::Shared, _) => String::new(),
+        (Terms::Nowait, _) => " nowait".into(),
+        (
+            Terms::Reduction(ReductionModifier::Default),
+            Some(Reducer::Builtin(operator @ (Add | Multiply | Max | Min))),
+        ) => {
             format!(
                 " reduction({}: {list})",
                 match operator {
@@ -78,14 +80,14 @@ fn clause_text(program: &Program, clause: &omp::Clause) -> Option<String> {
             )
         }
         (
-            ClauseKind::Private
-            | ClauseKind::Firstprivate
-            | ClauseKind::Collapse
-            | ClauseKind::NumThreads
-            | ClauseKind::Safelen,
+            Terms::Private
+            | Terms::Firstprivate
+            | Terms::Collapse(_)
+            | Terms::NumThreads(_)
+            | Terms::Safelen(_)
+            | Terms::Schedule(Schedule { order: None, is_for_simd: false, .. }),
             _,
         ) => format!(" {name}({list})"),
-        (ClauseKind::Schedule, _) if clause.words.len() == 1 => format!(" {name}({list})"),
         _ => return None,
     })
 }
@@ -116,7 +118,7 @@ fn variables(program: &Program, nest: &Stmt) -> Option<Vec<SymbolId>> {
 }
 
 fn is_reduced(block: &[Stmt], variable: SymbolId) -> bool {
-    let reduces = |clause: &omp::Clause| clause.kind == ClauseKind::Reduction && clause.names(variable);
+    let reduces = |clause: &omp::Clause| clause.kind() == ClauseKind::Reduction && clause.names(variable);
     statements(block)
         .iter()
         .any(|inner| matches!(&inner.kind, StmtKind::Omp(found) if found.clauses.iter().any(reduces)))

@@ -4,14 +4,15 @@ use super::Race;
 use super::messages::Narrator;
 use super::team::Team;
 use crate::iterations::{Condition, Form, Pair};
+use fortile_openmp::{ScheduleKind, Terms};
 use fortile_tree::Expr;
 use fortile_tree::omp::{ClauseKind, Construct};
 use std::collections::HashSet;
 
 /// The size of the chunks, if they are dealt out in a fixed way; zero stands for one chunk for each thread.
 fn static_chunk(construct: &Construct) -> Option<i64> {
-    let Some(schedule) = construct.clause(ClauseKind::Schedule) else { return Some(0) };
-    schedule.values.first().map_or(Some(0), Expr::as_integer).filter(|_| schedule.says("static"))
+    let Some(Terms::Schedule(schedule)) = construct.terms(ClauseKind::Schedule) else { return Some(0) };
+    schedule.chunk.as_ref().map_or(Some(0), Expr::as_integer).filter(|_| schedule.kind == ScheduleKind::Static)
 }
 
 /// The first value of the index, if there is one loop and it counts up by one.

@@ -5,6 +5,7 @@ use super::team::{Team, belongs_to_one_thread, may_be_alone};
 use super::{Race, mends};
 use crate::iterations::{Access, Condition, Form, Pair, is_scratch};
 use crate::statements;
+use fortile_openmp::Binding;
 use fortile_tree::omp::{ClauseKind, Construct, Leaf};
 use fortile_tree::{Stmt, StmtKind, SymbolId};
 use std::collections::HashSet;
@@ -29,15 +30,15 @@ fn is_checked(construct: &Construct) -> bool {
     };
     !leaves(construct).any(|leaf| matches!(leaf.leaf, Leaf::Tile | Leaf::Unroll))
         && !statements(&construct.body).iter().any(is_ordered_by_hand)
-        && !construct.clause(ClauseKind::Bind).is_some_and(|bind| bind.says("thread"))
+        && construct.binding() != Some(Binding::Thread)
 }
 
 /// Whether the program may keep the iterations that collide in one chunk.
 fn has_chunks(construct: &Construct) -> bool {
-    leaves(construct).flat_map(|leaf| &leaf.clauses).any(|clause| match clause.kind {
+    leaves(construct).flat_map(|leaf| &leaf.clauses).any(|clause| match clause.kind() {
         ClauseKind::NumTasks => true,
         ClauseKind::Schedule | ClauseKind::DistSchedule | ClauseKind::Grainsize => {
-            clause.values.first().is_some_and(|size| size.as_integer() != Some(1))
+            clause.terms.value().is_some_and(|size| size.as_integer() != Some(1))
         }
         _ => false,
     })

@@ -70,7 +70,7 @@ impl<'a, 's> Team<'a, 's> {
             (team.of_outer_leaves, team.collapsed) = (HashSet::new(), 0);
         }
         if let Some(region) = &team.region {
-            let copying = construct.clauses.iter().filter(|clause| clause.kind == ClauseKind::Firstprivate);
+            let copying = construct.clauses.iter().filter(|clause| clause.kind() == ClauseKind::Firstprivate);
             let copied = copying.flat_map(|clause| &clause.items).filter_map(Expr::root);
             team.uniform.extend(copied.filter(|&variable| !region.varies(variable)));
         }

@@ -11,7 +11,7 @@ pub fn check(summaries: &Summaries) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for statement in summaries.graph.procedures().flat_map(|(_, procedure)| statements(&procedure.body)) {
         let StmtKind::Omp(construct) = &statement.kind else { continue };
-        let is_given_private = |clause: &&Clause| clause.kind == ClauseKind::Private && !clause.says("implicit");
+        let is_given_private = |clause: &&Clause| clause.kind() == ClauseKind::Private && !clause.is_implicit;
         for clause in construct.clauses.iter().filter(is_given_private) {
             let variables = clause.items.iter().filter_map(Expr::as_symbol);
             warnings.extend(variables.filter_map(|variable| warning(summaries.effects(), construct, clause, variable)));

@@ -1,95 +1,204 @@
-//! OpenMP directives: the table of what exists, and their clause lists as written.
+//! OpenMP directives as written. Keywords are enums here, so that whatever is a `Name` or an `Expr` is Fortran's.
 
+mod clauses;
 mod parse;
-mod table;
+mod parts;
+mod selectors;
+mod words;
 
-pub(crate) use parse::{lists, parse};
-pub use table::{Association, ClauseKind, Leaf};
+pub(crate) use clauses::reduction;
+pub(crate) use parse::parse;
+pub use parts::Part;
+pub use selectors::{DeviceSet, DeviceTrait, Trait, TraitKind};
 
-use crate::ast::{Expr, StmtKind, TypeSpec};
+use crate::ast::{Expr, LoopControl, Name, Operator, Stmt, TypeSpec};
+use fortile_openmp::{AnyClause, Association, ClauseKind, Leaf, Terms, directive_name};
 use fortile_source::Span;
 
 #[derive(Clone, Debug)]
 pub struct Directive {
     /// One leaf, or those of a compound directive from the outermost in.
     pub leaves: Vec<Leaf>,
-    /// What stands in parentheses after the name, as in `critical (name)`.
-    pub argument: Sections,
+    pub argument: Argument,
     pub clauses: Vec<Clause>,
+    /// A declarative directive as a line of a module file; otherwise empty.
+    pub text: String,
     pub span: Span,
+}
+
+/// What stands in parentheses after the directive's name.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    None,
+    /// The name of a `critical` construct, which is no entity's.
+    Lock(Name),
+    List(Vec<Item>),
+    /// Of `declare simd`.
+    Procedure(Name),
+    Variant {
+        base: Option<Name>,
+        variant: Name,
+    },
+    Reduction(Box<DeclaredReduction>),
+    Mapper(Box<DeclaredMapper>),
+}
+
+#[derive(Clone, Debug)]
+pub struct DeclaredReduction {
+    pub identifier: ReductionIdentifier,
+    pub types: Vec<TypeSpec>,
+    pub combiner: Stmt,
+}
+
+/// The variables of a reduction's combiner.
+pub const COMBINED: [&str; 2] = ["omp_out", "omp_in"];
+/// The variables of its initialiser.
+pub const INITIALISED: [&str; 2] = ["omp_priv", "omp_orig"];
+
+#[derive(Clone, Debug)]
+pub struct DeclaredMapper {
+    pub identifier: MapperIdentifier,
+    pub ty: TypeSpec,
+    pub variable: Name,
+}
+
+#[derive(Clone, Debug)]
+pub enum ReductionIdentifier {
+    Operator(Operator, Span),
+    /// An intrinsic function, perhaps renamed, or the name of a declared reduction.
+    Name(Name),
+}
+
+#[derive(Clone, Debug)]
+pub enum MapperIdentifier {
+    Default(Span),
+    Name(Name),
 }
 
 #[derive(Clone, Debug)]
 pub struct Clause {
+    /// The name that was written. The terms are those of its newest spelling, so `doacross` for `depend(source)`.
     pub kind: ClauseKind,
-    pub sections: Sections,
+    pub terms: Terms<Expr>,
+    pub items: Vec<Item>,
+    pub details: Details,
     pub span: Span,
 }
 
-/// The comma-separated lists between the colons of a parenthesised argument.
-pub type Sections = Vec<Vec<Item>>;
-
+/// What a clause has that only the front end reads.
 #[derive(Clone, Debug)]
-pub struct Item {
-    /// As written, without blanks.
-    pub text: String,
-    pub value: ItemValue,
-    pub span: Span,
+pub enum Details {
+    None,
+    /// Each iterator declares its variable, for the ranges after it and for the items.
+    Locators {
+        iterators: Vec<LoopControl>,
+        mapper: Option<MapperIdentifier>,
+    },
+    Reduction(ReductionIdentifier),
+    Initialiser(Box<Stmt>),
+    Match(Vec<Trait>),
+    /// Of `when` and `otherwise`, which has no selector.
+    Choice {
+        selector: Vec<Trait>,
+        variant: Option<Box<Directive>>,
+    },
 }
 
 #[derive(Clone, Debug)]
-pub enum ItemValue {
+pub enum Item {
+    /// It should be a designator, or the name of a procedure.
     Expr(Expr),
-    /// An operator, a common block or a directive's name.
-    Word,
-    Type(TypeSpec),
-    Statement(StmtKind),
-    Directive(Box<Directive>),
-    /// One set of a context selector, such as `device={kind(cpu)}`.
-    Traits(String, Vec<Trait>),
-}
-
-#[derive(Clone, Debug)]
-pub struct Trait {
-    pub name: String,
-    pub score: Option<Expr>,
-    pub properties: Vec<Item>,
+    /// The name keeps its slashes.
+    Common(Name),
 }
 
 impl Item {
     pub fn expr(&self) -> Option<&Expr> {
-        match &self.value {
-            ItemValue::Expr(expr) => Some(expr),
-            _ => None,
+        match self {
+            Item::Expr(expr) => Some(expr),
+            Item::Common(_) => None,
         }
+    }
+
+    pub fn span(&self) -> Span {
+        match self {
+            Item::Expr(expr) => expr.span,
+            Item::Common(name) => name.span,
+        }
+    }
+}
+
+impl ReductionIdentifier {
+    pub fn spelling(&self) -> &str {
+        match self {
+            Self::Operator(operator, _) => operator.spelling(),
+            Self::Name(name) => &name.text,
+        }
+    }
+
+    /// The name under which a scope holds the declared reductions. No Fortran name is like it.
+    pub fn symbol_name(&self) -> Name {
+        let (Self::Operator(_, span) | Self::Name(Name { span, .. })) = self;
+        Name { text: format!("reduction({})", self.spelling()), span: *span }
+    }
+}
+
+impl MapperIdentifier {
+    /// The name under which a scope holds the declared mappers. No Fortran name is like it.
+    pub fn symbol_name(&self) -> Name {
+        match self {
+            Self::Default(span) => Name { text: "mapper(default)".into(), span: *span },
+            Self::Name(name) => Name { text: format!("mapper({})", name.text), span: name.span },
+        }
+    }
+}
+
+impl Clause {
+    pub fn new(terms: Terms<Expr>, items: Vec<Item>, span: Span) -> Clause {
+        Clause { kind: terms.kind(), terms, items, details: Details::None, span }
+    }
+}
+
+impl AnyClause for Clause {
+    fn kind(&self) -> ClauseKind {
+        self.kind
+    }
+
+    fn span(&self) -> Span {
+        self.span
     }
 }
 
 impl Directive {
     pub fn name(&self) -> String {
-        self.leaves.iter().map(|leaf| leaf.name()).collect::<Vec<_>>().join(" ")
+        directive_name(&self.leaves)
     }
 
     pub fn has(&self, kind: ClauseKind) -> bool {
-        self.clauses.iter().any(|clause| clause.kind == kind)
+        self.clauses.iter().any(|clause| clause.terms.kind() == kind)
+    }
+
+    /// The argument, if that is a list.
+    pub fn list(&self) -> &[Item] {
+        match &self.argument {
+            Argument::List(items) => items,
+            _ => &[],
+        }
     }
 
     pub fn association(&self) -> Association {
         match self.leaves[self.leaves.len() - 1] {
-            Leaf::Ordered if self.has(ClauseKind::Depend) || self.has(ClauseKind::Doacross) => Association::Standalone,
+            Leaf::Ordered if self.has(ClauseKind::Doacross) => Association::Standalone,
             Leaf::Metadirective => {
-                let items = self.clauses.iter().flat_map(|clause| clause.sections.iter().flatten());
-                let mut variants = items.filter_map(|item| match &item.value {
-                    ItemValue::Directive(variant) => Some(variant.association()),
+                let mut variants = self.clauses.iter().filter_map(|clause| match &clause.details {
+                    Details::Choice { variant: Some(variant), .. } => Some(variant.association()),
                     _ => None,
                 });
-                variants.find(|&association| association != Association::Standalone).map_or(
-                    Association::Standalone,
-                    |found| match found {
-                        Association::Block => Association::Statement,
-                        other => other,
-                    },
-                )
+                match variants.find(|&association| association != Association::Standalone) {
+                    Some(Association::Block) => Association::Statement,
+                    Some(other) => other,
+                    None => Association::Standalone,
+                }
             }
             leaf => leaf.association(),
         }

@@ -1,10 +1,11 @@
-//! Splits a directive into its leaves and clauses. Blanks are optional, since fixed form has none.
+//! Splits a directive into its leaves, its argument and its clauses.
 
-use super::{Clause, ClauseKind, Directive, Item, ItemValue, Leaf, Sections, Trait};
-use crate::ast::StmtKind;
-use crate::classify::{Context, Line, statement};
+use super::clauses::{self, reduction_identifier, statement_without_call};
+use super::words::{items, leaf, name};
+use super::{Argument, DeclaredMapper, DeclaredReduction, Directive, MapperIdentifier};
 use crate::cursor::Cursor;
-use fortile_source::{Diagnostic, Fallible, fail, unsupported};
+use fortile_openmp::{Association, ClauseKind, Leaf, directive_name};
+use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 
 const REFUSED: &[&str] = &[
     "interop",
@@ -21,43 +22,57 @@ const REFUSED: &[&str] = &[
     "declare_induction",
 ];
 
+/// A directive in pieces, none of which is parsed yet.
+struct Outline<'a> {
+    leaves: Vec<Leaf>,
+    /// The stretches between the colons of the argument.
+    argument: Vec<Cursor<'a>>,
+    clauses: Vec<(ClauseKind, Option<Cursor<'a>>, Span)>,
+}
+
 pub(crate) fn parse(text: Cursor) -> Fallible<Directive> {
-    let mut rest = text;
-    let leaves = leaves(&mut rest)?;
-    let mut directive = Directive { leaves, argument: Vec::new(), clauses: Vec::new(), span: text.span() };
+    let (outline, span) = (outline(text)?, text.span());
+    let mut clauses = Vec::new();
+    for &(kind, inside, span) in &outline.clauses {
+        clauses.extend(clauses::clauses(&outline.leaves, kind, inside, span)?);
+    }
+    let first = outline.leaves[0];
+    let argument = argument(first, &outline.argument, span)?;
+    let text = if first.association() == Association::Declarative { outline.module_line() } else { String::new() };
+    Ok(Directive { leaves: outline.leaves, argument, clauses, text, span })
+}
+
+fn outline(mut rest: Cursor) -> Fallible<Outline> {
+    let mut outline = Outline { leaves: leaves(&mut rest)?, argument: Vec::new(), clauses: Vec::new() };
     loop {
-        if rest.peek() == Some(b'(') && directive.argument.is_empty() {
-            directive.argument = argument(directive.leaves[0], rest.parentheses()?)?;
+        if rest.peek() == Some(b'(') && outline.argument.is_empty() {
+            outline.argument = rest.parentheses()?.split(":");
         }
         rest.eat(",");
+        if rest.is_empty() {
+            return Ok(outline);
+        }
         // OpenMP 6.0 writes the combiner as a clause.
-        if directive.leaves == [Leaf::DeclareReduction] && directive.argument.len() == 2 && rest.prefix("combiner") {
-            directive.argument.push(vec![statement_item(rest.parentheses()?)?]);
+        if outline.leaves == [Leaf::DeclareReduction] && outline.argument.len() == 2 && rest.prefix("combiner") {
+            outline.argument.push(rest.parentheses()?);
             continue;
         }
-        if rest.is_empty() {
-            let lacks_combiner = directive.leaves == [Leaf::DeclareReduction] && directive.argument.len() == 2;
-            return if lacks_combiner { fail(directive.span, "this needs a combiner") } else { Ok(directive) };
-        }
-        let clause = clause(&mut rest, &directive)?;
-        directive.clauses.push(clause);
+        let before = rest;
+        let kind = clause_name(&mut rest, &outline.leaves)?;
+        // In `flush release (x)` the list belongs to the directive.
+        let has_arguments = rest.peek() == Some(b'(') && outline.leaves != [Leaf::Flush];
+        let inside = if has_arguments { Some(rest.parentheses()?) } else { None };
+        outline.clauses.push((kind, inside, rest.span_since(before)));
     }
 }
 
-/// Takes a leaf's name, whose words may be joined by blanks, by nothing or by underscores.
-fn leaf(rest: &mut Cursor, candidates: &[Leaf]) -> Option<Leaf> {
-    let take = |leaf: Leaf| {
-        let mut after = *rest;
-        (after.prefix(leaf.name()) || after.prefix(&leaf.name().replace(' ', "_"))).then_some((leaf, after))
-    };
-    let (found, after) = candidates.iter().copied().filter_map(take).max_by_key(|(leaf, _)| leaf.name().len())?;
-    *rest = after;
-    Some(found)
+pub fn refused_directive(mut text: Cursor) -> Option<&'static str> {
+    text.longest(REFUSED.iter().map(|&name| (name, name)))
 }
 
-fn leaves(rest: &mut Cursor) -> Fallible<Vec<Leaf>> {
+pub fn leaves(rest: &mut Cursor) -> Fallible<Vec<Leaf>> {
     let whole = *rest;
-    if let Some(name) = rest.longest(REFUSED.iter().map(|&name| (name, name))) {
+    if let Some(name) = refused_directive(whole) {
         return unsupported(whole.span(), format!("the '{name}' directive"));
     }
     let mut found: Vec<Leaf> = leaf(rest, Leaf::ALL).into_iter().collect();
@@ -72,120 +87,80 @@ fn leaves(rest: &mut Cursor) -> Fallible<Vec<Leaf>> {
     Ok(found)
 }
 
-fn clause(rest: &mut Cursor, directive: &Directive) -> Fallible<Clause> {
-    let before = *rest;
-    let Some(kind) = rest.longest(ClauseKind::ALL.iter().map(|&kind| (kind.name(), kind))) else {
-        let Some(word) = rest.name() else { return fail(rest.span(), "syntax error: expected a clause") };
-        let allowed = directive.leaves.iter().flat_map(|leaf| leaf.clauses()).map(|kind| kind.name());
-        let inner = directive.leaves.iter().flat_map(|leaf| leaf.combines_with()).map(|leaf| leaf.name());
-        return Err(Diagnostic::error(word.span, format!("unknown clause '{}'", word.text))
-            .suggesting(&word.text, allowed.chain(inner)));
-    };
-    let is_meta = matches!(directive.leaves[0], Leaf::Metadirective | Leaf::BeginMetadirective);
-    let mut sections = Vec::new();
-    // In `flush release (x)` the list belongs to the directive.
-    if rest.peek() == Some(b'(') && directive.leaves != [Leaf::Flush] {
-        let inside = rest.parentheses()?;
-        sections = match kind {
-            ClauseKind::Initializer => vec![vec![statement_item(inside)?]],
-            ClauseKind::Match => vec![selector(inside)?],
-            ClauseKind::When => match inside.split_once(":") {
-                Some((context, variant)) => vec![selector(context)?, variant_item(variant)?],
-                None => return fail(inside.span(), "expected 'selector: directive'"),
-            },
-            ClauseKind::Default | ClauseKind::Otherwise if is_meta => vec![variant_item(inside)?],
-            _ => lists(inside)?,
-        };
+fn clause_name(rest: &mut Cursor, leaves: &[Leaf]) -> Fallible<ClauseKind> {
+    if let Some(kind) = rest.longest(ClauseKind::ALL.iter().map(|&kind| (kind.name(), kind))) {
+        return Ok(kind);
     }
-    Ok(Clause { kind, sections, span: rest.span_since(before) })
+    let Some(word) = rest.name() else { return fail(rest.span(), "syntax error: expected a clause") };
+    let allowed = leaves.iter().flat_map(|leaf| leaf.clauses()).map(|kind| kind.name());
+    let inner = leaves.iter().flat_map(|leaf| leaf.combines_with()).map(|leaf| leaf.name());
+    let error = Diagnostic::error(word.span, format!("unknown clause '{}'", word.text));
+    Err(error.suggesting(&word.text, allowed.chain(inner)))
 }
 
-fn argument(leaf: Leaf, inside: Cursor) -> Fallible<Sections> {
-    let types = |list: Cursor| {
-        list.split(",").into_iter().map(|ty| Ok(item_of(ty, ItemValue::Type(ty.type_spec()?)))).collect::<Fallible<_>>()
-    };
-    match (leaf, &inside.split(":")[..]) {
-        (Leaf::DeclareReduction, &[name, list, combiner]) => {
-            Ok(vec![vec![item(name)?], types(list)?, vec![statement_item(combiner)?]])
+fn argument(leaf: Leaf, sections: &[Cursor], span: Span) -> Fallible<Argument> {
+    use Leaf::*;
+    let is_absent = sections.iter().all(Cursor::is_empty);
+    Ok(match (leaf, sections) {
+        (Threadprivate | DeclareReduction | DeclareVariant | DeclareMapper | Depobj, _) if is_absent => {
+            return fail(span, format!("'{}' needs an argument in parentheses", leaf.name()));
         }
-        (Leaf::DeclareReduction, &[name, list]) => Ok(vec![vec![item(name)?], types(list)?]),
-        (Leaf::DeclareReduction, _) => fail(inside.span(), "expected 'identifier : types : combiner'"),
-        (Leaf::DeclareMapper, [name @ .., ty, _, variable]) => {
-            Ok(vec![name.iter().map(|&name| item(name)).collect::<Fallible<_>>()?, types(*ty)?, vec![item(*variable)?]])
+        _ if is_absent => Argument::None,
+        (Critical, &[lock]) => Argument::Lock(name(lock)?),
+        (Threadprivate | DeclareTarget | Allocate | Flush | Depobj, &[list]) => Argument::List(items(list)?),
+        (DeclareSimd, &[procedure]) => Argument::Procedure(name(procedure)?),
+        (DeclareVariant, &[variant]) => Argument::Variant { base: None, variant: name(variant)? },
+        (DeclareVariant, &[base, variant]) => Argument::Variant { base: Some(name(base)?), variant: name(variant)? },
+        (DeclareReduction, &[identifier, types, combiner]) => Argument::Reduction(Box::new(DeclaredReduction {
+            identifier: reduction_identifier(identifier)?,
+            types: types.split(",").iter().map(Cursor::type_spec).collect::<Fallible<_>>()?,
+            combiner: statement_without_call(combiner)?,
+        })),
+        (DeclareReduction, [_, _]) => return fail(span, "this needs a combiner"),
+        (DeclareReduction, _) => return fail(span, "expected 'identifier : types : combiner'"),
+        (DeclareMapper, [identifier @ .., ty, between, variable]) if between.is_empty() && identifier.len() < 2 => {
+            let identifier = match identifier {
+                [written] => clauses::mapper_identifier(*written)?,
+                _ => MapperIdentifier::Default(span),
+            };
+            Argument::Mapper(Box::new(DeclaredMapper { identifier, ty: ty.type_spec()?, variable: name(*variable)? }))
         }
-        (Leaf::DeclareMapper, _) => fail(inside.span(), "expected '[identifier :] type :: variable'"),
-        _ => lists(inside),
-    }
+        (DeclareMapper, _) => return fail(span, "expected '[identifier :] type :: variable'"),
+        _ => return fail(sections[0].span(), format!("'{}' takes no such argument", leaf.name())),
+    })
 }
 
-pub fn lists(inside: Cursor) -> Fallible<Sections> {
-    inside
-        .split(":")
-        .into_iter()
-        .map(|section| section.split(",").into_iter().filter(|item| !item.is_empty()).map(item).collect())
-        .collect()
-}
-
-fn item_of(text: Cursor, value: ItemValue) -> Item {
-    Item { text: text.spelling(), value, span: text.span() }
-}
-
-fn item(text: Cursor) -> Fallible<Item> {
-    let is_word = match text.bytes() {
-        [b'/', .., b'/'] | [b'+' | b'-' | b'*'] => true,
-        [b'.', inner @ .., b'.'] => inner.iter().all(u8::is_ascii_alphabetic) && !matches!(inner, b"true" | b"false"),
-        words => words.contains(&b' ') && words.iter().all(|&byte| byte.is_ascii_alphabetic() || byte == b' '),
-    };
-    let mut rest = text;
-    if let Some(inside) = rest.keyword("iterator").then(|| rest.brackets(b'(')).flatten() {
-        // An iterator counts in 64 bits whatever type it names.
-        let ranges =
-            inside.split(",").into_iter().map(|range| range.split_once("::").map_or(range, |(_, range)| range).args());
-        let name = crate::ast::Name { text: "iterator".into(), span: text.span() };
-        let kind = crate::ast::ExprKind::Apply(Box::new(name.into()), ranges.collect::<Fallible<Vec<_>>>()?.concat());
-        return Ok(item_of(text, ItemValue::Expr(crate::ast::Expr { kind, span: text.span() })));
-    }
-    Ok(item_of(text, if is_word { ItemValue::Word } else { ItemValue::Expr(text.expr()?) }))
-}
-
-/// An assignment, or a subroutine call without `call`.
-fn statement_item(text: Cursor) -> Fallible<Item> {
-    let kind = match text.split_once("=").map(|_| statement(text, Context::Body)).transpose()? {
-        Some(Line::Simple(kind)) => kind,
-        _ => StmtKind::Call(text.expr()?),
-    };
-    Ok(item_of(text, ItemValue::Statement(kind)))
-}
-
-fn variant_item(text: Cursor) -> Fallible<Vec<Item>> {
-    let variant = (!text.is_empty()).then(|| parse(text)).transpose()?;
-    Ok(variant.map(|variant| item_of(text, ItemValue::Directive(Box::new(variant)))).into_iter().collect())
-}
-
-fn selector(text: Cursor) -> Fallible<Vec<Item>> {
-    let set = |whole: Cursor| {
-        let mut rest = whole;
-        let (Some(name), true, Some(inside)) = (rest.name(), rest.eat("="), rest.brackets(b'{')) else {
-            return fail(whole.span(), "expected a selector such as 'device={kind(cpu)}'");
-        };
-        rest.finish()?;
-        Ok(item_of(
-            whole,
-            ItemValue::Traits(name.text, inside.split(",").into_iter().map(context_trait).collect::<Fallible<_>>()?),
-        ))
-    };
-    text.split(",").into_iter().map(set).collect()
-}
-
-fn context_trait(mut text: Cursor) -> Fallible<Trait> {
-    let Some(name) = text.name() else { return fail(text.span(), "expected the name of a trait") };
-    let mut found = Trait { name: name.text, score: None, properties: Vec::new() };
-    if let Some(mut inside) = text.brackets(b'(') {
-        if let Some((mut score, properties)) = inside.split_once(":") {
-            score.prefix("score");
-            (found.score, inside) = (Some(score.expr()?), properties);
+impl Outline<'_> {
+    fn module_line(&self) -> String {
+        let mut line = format!("!$omp {}{}", directive_name(&self.leaves), bracketed(&self.argument));
+        for (kind, inside, _) in &self.clauses {
+            line += &format!(" {}{}", kind.name(), bracketed(&inside.map_or(Vec::new(), |inside| inside.split(":"))));
         }
-        found.properties = inside.split(",").into_iter().map(item).collect::<Fallible<_>>()?;
+        line
     }
-    text.finish().map(|()| found)
+}
+
+fn bracketed(sections: &[Cursor]) -> String {
+    let Some((first, others)) = sections.split_first() else { return String::new() };
+    let mut text = format!("({}", without_blanks(*first));
+    for section in others {
+        // An empty section lies inside `::`.
+        text += if section.is_empty() { ":" } else { ": " };
+        text += &without_blanks(*section);
+    }
+    text + ")"
+}
+
+/// Those in character constants stay.
+fn without_blanks(text: Cursor) -> String {
+    let mut quote = None;
+    let keeps = |&letter: &char| {
+        match quote {
+            None if matches!(letter, '"' | '\'') => quote = Some(letter),
+            Some(open) if open == letter => quote = None,
+            _ => {}
+        }
+        letter != ' ' || quote.is_some()
+    };
+    String::from_utf8_lossy(text.bytes()).chars().filter(keeps).collect()
 }

@@ -25,11 +25,9 @@ fn conduct_of(leaf: Leaf) -> Conduct {
 }
 
 /// A clause that is not listed here is taken to read and write its items.
-fn actions_on_items(leaf: Leaf, clause: &Clause) -> Actions {
+fn actions_on_items(clause: &Clause) -> Actions {
     use ClauseKind::*;
-    let on_data = match clause.kind {
-        // The object of a `depobj` is held as a shared item.
-        Shared if leaf == Leaf::Depobj => Actions::UPDATE,
+    let on_data = match clause.kind() {
         Shared | Aligned | Nontemporal | Allocate => Actions::empty(),
         Private | Depend | Affinity => Actions::INQUIRE,
         Firstprivate => Actions::READ,
@@ -41,16 +39,21 @@ fn actions_on_items(leaf: Leaf, clause: &Clause) -> Actions {
 
 impl<'a> Lister<'a, '_> {
     pub(super) fn directive(&mut self, construct: &'a Construct) {
-        self.perhaps(|this| construct.clauses.iter().for_each(|clause| this.clause(construct.leaf, clause)));
+        self.perhaps(|this| construct.clauses.iter().for_each(|clause| this.clause(clause)));
+        if construct.leaf == Leaf::Depobj {
+            construct.list.iter().for_each(|object| self.act_on(object, Actions::UPDATE));
+        } else {
+            construct.list.iter().for_each(|flushed| self.act_on(flushed, Actions::empty()));
+        }
         if let Some(atomic) = &construct.atomic {
             self.atomic(atomic);
         }
         self.does(conduct_of(construct.leaf));
     }
 
-    fn clause(&mut self, leaf: Leaf, clause: &'a Clause) {
-        self.values(&clause.values);
-        clause.items.iter().for_each(|item| self.clause_item(item, actions_on_items(leaf, clause)));
+    fn clause(&mut self, clause: &'a Clause) {
+        self.values(clause.terms.values());
+        clause.items.iter().for_each(|item| self.clause_item(item, actions_on_items(clause)));
         for reducer in &clause.reducers {
             if let Reducer::Declared(declared) = reducer {
                 self.found.extend(declared.combined.into_iter().chain(declared.initialised).map(Effect::Declares));

@@ -1,9 +1,11 @@
 //! Reduces every form of `atomic` to one read-modify-write, by running its statements symbolically.
 
-use super::*;
 use crate::analyser::Analyser;
+use fortile_openmp::{ClauseKind, Keyword, MemoryOrder, Pending, Terms};
 use fortile_source::{Fallible, fail};
 use fortile_syntax::ast;
+use fortile_tree::omp::{Atomic, Clause, Construct};
+use fortile_tree::{Expr, ExprKind, Intrinsic, Stmt, StmtKind};
 
 struct Step {
     atomic: Atomic,
@@ -14,20 +16,39 @@ struct Step {
     outcome: Option<(String, Expr)>,
 }
 
+/// Which statements an `atomic` allows.
+struct Form {
+    reads: bool,
+    writes: bool,
+    captures: bool,
+    compares: bool,
+}
+
+impl Form {
+    fn process(clauses: &mut Pending<Clause>) -> Form {
+        // An update is the default. A strong comparison that keeps its order when it fails meets `weak` and `fail`.
+        clauses.take_any(&[ClauseKind::Update, ClauseKind::Weak, ClauseKind::Fail]);
+        let mut has = |kind: ClauseKind| clauses.take_one(kind).is_some();
+        Form {
+            reads: has(ClauseKind::Read),
+            writes: has(ClauseKind::Write),
+            captures: has(ClauseKind::Capture),
+            compares: has(ClauseKind::Compare),
+        }
+    }
+}
+
 impl Analyser<'_> {
     pub(super) fn atomic(&mut self, construct: &mut Construct, written: &[ast::Stmt]) -> Fallible {
         let (body, span) = (self.block(written), construct.span);
-        let has = |kind: ClauseKind| construct.clause(kind).is_some();
-        // A descriptor is too wide for an atomic instruction.
-        if matches!(&body[..], [Stmt { kind: StmtKind::PointerAssign(..), .. }])
-            && (has(ClauseKind::Read) || has(ClauseKind::Write))
-        {
-            *construct = Construct { name: Some(".atomic".into()), body, ..Construct::new(Leaf::Critical, span) };
+        let mut clauses = Pending::new(construct.leaf, &construct.clauses);
+        let form = Form::process(&mut clauses);
+        construct.clauses = clauses.take_rest().into_iter().cloned().collect();
+        if matches!(&body[..], [Stmt { kind: StmtKind::PointerAssign(..), .. }]) && (form.reads || form.writes) {
+            construct.body = body;
             return Ok(());
         }
-        let Some(target) =
-            self.atomic_target(&body, has(ClauseKind::Read), has(ClauseKind::Capture), has(ClauseKind::Compare))
-        else {
+        let Some(target) = self.atomic_target(&body, &form) else {
             return fail(span, "the statements after this do not have a form that this 'atomic' allows");
         };
         if target.rank > 0 || !target.ty.is_plain() || !self.program.is_variable(&target) {
@@ -44,21 +65,22 @@ impl Analyser<'_> {
         };
         body.into_iter().try_for_each(|statement| self.run(&mut step, statement))?;
         let reads_old = step.atomic.new_value.as_ref().is_some_and(|value| value.mentions(old));
-        if !reads_old && !has(ClauseKind::Read) && !has(ClauseKind::Write) && !has(ClauseKind::Capture) {
+        if !reads_old && !form.reads && !form.writes && !form.captures {
             return fail(
                 target.span,
                 "an atomic update must use the variable's old value; a plain store is 'atomic write'",
             );
         }
-        use ClauseKind::*;
-        if ![SeqCst, AcqRel, Release, Acquire, Relaxed].into_iter().any(has) {
-            construct.clauses.extend(self.omp.atomic_order.map(|order| Clause::new(order, span)));
+        let has_order = MemoryOrder::ALL.iter().any(|order| construct.clause(order.clause()).is_some());
+        if !has_order && let Some(terms) = self.omp.atomic_order.and_then(|order| Terms::plain(order.clause())) {
+            construct.clauses.push(Clause::implicit(terms, Vec::new(), span));
         }
         construct.atomic = Some(step.atomic);
         Ok(())
     }
 
-    fn atomic_target(&self, body: &[Stmt], reads: bool, captures: bool, compares: bool) -> Option<Expr> {
+    fn atomic_target(&self, body: &[Stmt], form: &Form) -> Option<Expr> {
+        let Form { reads, captures, compares, .. } = *form;
         let assignment = |statement: &Stmt| match &statement.kind {
             StmtKind::Assign(target, value) => Some((
                 target.clone(),

@@ -1,9 +1,25 @@
 //! Builds the constructs of an executable directive around its body.
 
-use super::*;
+use super::allocators::make_own_allocators;
+use super::clauses::ListRule;
+use super::splitting::Splitter;
 use crate::analyser::Analyser;
-use fortile_source::{Diagnostic, Fallible, fail, unsupported};
+use fortile_openmp::{ActionTime, Association, Binding, ClauseKind, Leaf, List, Pending, Severity, Terms};
+use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 use fortile_syntax::ast;
+use fortile_syntax::omp::{Argument, Directive};
+use fortile_tree::omp::{Clause, Construct};
+use fortile_tree::{Constant, Stmt, StmtKind};
+
+fn no_code() -> StmtKind {
+    StmtKind::Block(Vec::new(), Vec::new())
+}
+
+/// An assumption permits things and requires none.
+pub(super) fn process_assumptions(clauses: &mut Pending<Clause>) {
+    use ClauseKind::{Absent, Contains, Holds, NoOpenmp, NoOpenmpRoutines, NoParallelism};
+    clauses.take_any(&[Absent, Contains, Holds, NoOpenmp, NoOpenmpRoutines, NoParallelism]);
+}
 
 impl Analyser<'_> {
     pub(crate) fn executable_directive(&mut self, directive: &Directive, body: &[ast::Stmt]) -> Fallible<StmtKind> {
@@ -13,122 +29,62 @@ impl Analyser<'_> {
             Leaf::Section => return fail(directive.span, "'section' must stand directly inside 'sections'"),
             _ => {}
         }
-        let mut leaves = match self.split(directive) {
-            Ok(leaves) => leaves,
-            Err(error) => {
-                self.diagnostics.push(error);
-                return Ok(StmtKind::Block(Vec::new(), Vec::new()));
-            }
-        };
-        self.take_argument(&mut leaves[0], directive)?;
+        let leaves = self.leaves_of(directive);
+        let Some(mut leaves) = self.recover(leaves) else { return Ok(no_code()) };
         let depth = self.omp.enclosing.len();
         for leaf in &mut leaves {
-            self.settle_binding(leaf);
-            let outcome = nesting::check(leaf, &self.omp.enclosing);
-            self.recover(outcome);
-            self.omp.enclosing.push(leaf.clone());
+            settle_binding(leaf, self.omp.enclosing.last().copied());
+            self.omp.enclosing.push(leaf.leaf);
         }
-        let mut innermost = leaves.pop().expect("a directive has a leaf");
         let errors = self.diagnostics.len();
-        let outcome = self.fill(&mut innermost, body);
+        let innermost = self.with_body(leaves.pop().expect("a directive has a leaf"), body);
         self.omp.enclosing.truncate(depth);
-        if errors < self.diagnostics.len() {
-            return Ok(StmtKind::Block(Vec::new(), Vec::new()));
+        if self.diagnostics[errors..].iter().any(Diagnostic::is_error) {
+            return Ok(no_code());
         }
-        allocators::make_own_allocators(&mut innermost);
-        let mut built = outcome?.unwrap_or_else(|| StmtKind::Omp(Box::new(innermost)));
-        while let Some(mut outer) = leaves.pop() {
-            outer.body = vec![built.at(directive.span)];
-            allocators::make_own_allocators(&mut outer);
-            built = StmtKind::Omp(Box::new(outer));
+        let mut built = innermost?;
+        while let Some(outer) = leaves.pop() {
+            built = complete(Construct { body: vec![built.at(directive.span)], ..outer });
         }
-        check_depth(&built).map(|()| built)
+        Ok(built)
     }
 
-    fn take_argument(&mut self, construct: &mut Construct, directive: &Directive) -> Fallible {
-        match (construct.leaf, &directive.argument.concat()[..]) {
-            (Leaf::Depobj, []) => return fail(directive.span, "'depobj' needs the object in parentheses"),
-            (Leaf::Depobj, [_]) if construct.clauses.len() != 1 => {
-                return fail(directive.span, "'depobj' takes exactly one of 'depend', 'update' and 'destroy'");
-            }
-            (_, []) => {}
-            (Leaf::Critical, [name]) => construct.name = Some(name.text.clone()),
-            (Leaf::Flush | Leaf::Depobj, list) => {
-                let items = self.locators(list)?;
-                if construct.leaf == Leaf::Depobj
-                    && !matches!(&items[..], [object] if object.ty == Type::INDEX && object.rank == 0)
-                {
-                    return fail(list[0].span, "expected one scalar variable of kind omp_depend_kind");
-                }
-                construct.clauses.push(Clause { items, ..Clause::new(ClauseKind::Shared, directive.span) });
-            }
-            (leaf, [first, ..]) => return fail(first.span, format!("'{}' takes no such argument", leaf.name())),
+    /// From the outermost in, without bodies.
+    fn leaves_of(&mut self, directive: &Directive) -> Fallible<Vec<Construct>> {
+        self.check_clause_list(directive)?;
+        let clauses = self.typed_clauses(directive)?;
+        let splitter = Splitter::new(&self.program, self.default_mappers(), &directive.leaves, directive.span);
+        let mut leaves = splitter.split(clauses)?;
+        leaves[0].list = self.list(directive.list(), ListRule::of_directive(directive.leaves[0], List::Locators))?;
+        if let Argument::Lock(name) = &directive.argument {
+            leaves[0].name = Some(name.text.clone());
         }
-        let needs: &[ClauseKind] = match construct.leaf {
-            Leaf::TargetEnterData | Leaf::TargetExitData => &[ClauseKind::Map],
-            Leaf::TargetData => &[ClauseKind::Map, ClauseKind::UseDeviceAddr, ClauseKind::UseDevicePtr],
-            Leaf::TargetUpdate => &[ClauseKind::To, ClauseKind::From],
-            Leaf::Tile => &[ClauseKind::Sizes],
-            Leaf::Scan => &[ClauseKind::Inclusive, ClauseKind::Exclusive],
-            Leaf::Taskwait if construct.clause(ClauseKind::Nowait).is_some() => &[ClauseKind::Depend],
-            _ => &[],
-        };
-        if !needs.is_empty() && !needs.iter().any(|&kind| construct.clause(kind).is_some()) {
-            return fail(
-                directive.span,
-                format!(
-                    "this needs a '{}' clause",
-                    needs.iter().map(|kind| kind.name()).collect::<Vec<_>>().join("' or '")
-                ),
-            );
-        }
-        let forbidden = match construct.leaf {
-            Leaf::TargetEnterData => ["from", "release", "delete"],
-            Leaf::TargetExitData => ["to", "alloc", "close"],
-            _ => ["release", "delete", "delete"],
-        };
-        match construct
-            .clauses
-            .iter()
-            .filter(|clause| clause.kind == ClauseKind::Map)
-            .find_map(|clause| Some((clause.span, forbidden.iter().find(|word| clause.says(word))?)))
-        {
-            Some((span, word)) => fail(span, format!("'{word}' is not a map type of '{}'", construct.leaf.name())),
-            None => Ok(()),
-        }
+        Ok(leaves)
     }
 
-    fn settle_binding(&self, construct: &mut Construct) {
-        if construct.leaf == Leaf::Loop && construct.clause(ClauseKind::Bind).is_none() {
-            let binding = match self.omp.enclosing.last().map(|outer| outer.leaf) {
-                Some(Leaf::Teams) => "teams",
-                Some(Leaf::Parallel) => "parallel",
-                _ => "thread",
-            };
-            construct
-                .clauses
-                .push(Clause { words: vec![binding.into()], ..Clause::new(ClauseKind::Bind, construct.span) });
-        }
-    }
-
-    /// Returns a statement if that replaces the construct.
-    fn fill(&mut self, construct: &mut Construct, written: &[ast::Stmt]) -> Fallible<Option<StmtKind>> {
+    /// The construct, or the statement that takes its place.
+    fn with_body(&mut self, mut construct: Construct, written: &[ast::Stmt]) -> Fallible<StmtKind> {
         match construct.leaf {
             Leaf::Sections => construct.body = self.sections(written, construct.span),
-            Leaf::Atomic => self.atomic(construct, written)?,
-            Leaf::Dispatch => return self.dispatch(construct, written).map(Some),
-            Leaf::Error => return self.error_directive(construct),
-            // An assumption permits and requires nothing.
-            Leaf::Assume | Leaf::Nothing => return Ok(Some(StmtKind::Block(Vec::new(), self.block(written)))),
+            Leaf::Atomic => self.atomic(&mut construct, written)?,
+            Leaf::Dispatch => return self.dispatch(&construct, written),
+            Leaf::Error if !matches!(construct.terms(ClauseKind::At), Some(Terms::At(ActionTime::Execution))) => {
+                return self.error_at_compilation(&construct).map(|()| no_code());
+            }
+            Leaf::Assume | Leaf::Nothing => {
+                let mut clauses = Pending::new(construct.leaf, &construct.clauses);
+                process_assumptions(&mut clauses);
+                return clauses.finish().map(|()| StmtKind::Block(Vec::new(), self.block(written)));
+            }
             leaf if leaf.association() == Association::Loop => {
-                construct.body = self.associated_loop(construct, written)?;
-                if matches!(leaf, Leaf::Tile | Leaf::Unroll) {
+                construct.body = self.associated_loop(&construct, written)?;
+                if leaf == Leaf::Tile || construct.clause(ClauseKind::Partial).is_some() {
                     return self.transform(construct);
                 }
             }
             _ => construct.body = self.block(written),
         }
-        Ok(None)
+        Ok(complete(construct))
     }
 
     fn associated_loop(&mut self, construct: &Construct, written: &[ast::Stmt]) -> Fallible<Vec<Stmt>> {
@@ -166,56 +122,35 @@ impl Analyser<'_> {
             .collect()
     }
 
-    pub(super) fn error_directive(&mut self, construct: &Construct) -> Fallible<Option<StmtKind>> {
-        let says = |kind: ClauseKind, word: &str| construct.clause(kind).is_some_and(|clause| clause.says(word));
-        if says(ClauseKind::At, "execution") {
-            return Ok(None);
-        }
-        let message =
-            construct.clause(ClauseKind::Message).map(|clause| self.constant(&clause.values[0])).transpose()?;
+    fn error_at_compilation(&mut self, construct: &Construct) -> Fallible {
+        let mut clauses = Pending::new(construct.leaf, &construct.clauses);
+        clauses.take(ClauseKind::At);
+        let message = clauses.take_one(ClauseKind::Message).and_then(|clause| clause.terms.value());
+        let severity = clauses.take_one(ClauseKind::Severity).map(|clause| &clause.terms);
+        clauses.finish()?;
+        let message = message.map(|text| self.constant(text)).transpose()?;
         let text =
             message.as_ref().and_then(Constant::as_text).map_or("'error' directive".into(), String::from_utf8_lossy);
-        if !says(ClauseKind::Severity, "warning") {
+        if !matches!(severity, Some(Terms::Severity(Severity::Warning))) {
             return fail(construct.span, text);
         }
         self.diagnostics.push(Diagnostic::warning(construct.span, text));
-        Ok(Some(StmtKind::Block(Vec::new(), Vec::new())))
+        Ok(())
     }
 }
 
-fn check_depth(built: &StmtKind) -> Fallible {
-    let StmtKind::Omp(construct) = built else { return Ok(()) };
-    let found = construct.loops().len();
-    for clause in
-        construct.clauses.iter().filter(|clause| matches!(clause.kind, ClauseKind::Collapse | ClauseKind::Ordered))
-    {
-        if let Some(wanted) = construct.count(clause.kind).filter(|&wanted| wanted > found) {
-            let error = Diagnostic::error(
-                clause.span,
-                format!("'{}({wanted})' needs {wanted} nested loops, but there are only {found}", clause.kind.name()),
-            );
-            return Err(error.with_help(format!("at most {found} is allowed here")));
-        }
-    }
-    if let Some(depth) = construct.count(ClauseKind::Ordered).filter(|&depth| construct.rectangular_depth() < depth) {
-        return fail(construct.span, format!("with 'ordered({depth})' no loop's bounds may depend on another's index"));
-    }
-    if construct
-        .count(ClauseKind::Ordered)
-        .zip(construct.count(ClauseKind::Collapse))
-        .is_some_and(|(ordered, collapsed)| ordered < collapsed)
-    {
-        return fail(construct.span, "'ordered(n)' must cover at least the collapsed loops");
-    }
-    if construct
-        .count(ClauseKind::Simdlen)
-        .zip(construct.count(ClauseKind::Safelen))
-        .is_some_and(|(length, safe)| length > safe)
-    {
-        return fail(construct.span, "'simdlen' cannot exceed 'safelen'");
-    }
-    match &construct.body[..] {
-        [inner] if inner.span == construct.span => check_depth(&inner.kind),
-        _ => Ok(()),
+fn complete(mut construct: Construct) -> StmtKind {
+    make_own_allocators(&mut construct);
+    StmtKind::Omp(Box::new(construct))
+}
+
+fn settle_binding(construct: &mut Construct, parent: Option<Leaf>) {
+    if construct.leaf == Leaf::Loop && construct.clause(ClauseKind::Bind).is_none() {
+        let binding = match parent {
+            Some(Leaf::Teams) => Binding::Teams,
+            Some(Leaf::Parallel) => Binding::Parallel,
+            _ => Binding::Thread,
+        };
+        construct.clauses.push(Clause::implicit(Terms::Bind(binding), Vec::new(), construct.span));
     }
 }

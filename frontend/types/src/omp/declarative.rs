@@ -1,33 +1,25 @@
 //! Directives of a specification part.
 
-use super::*;
+use super::clauses::ListRule;
+use super::constructs::process_assumptions;
 use crate::analyser::Analyser;
-use crate::printer::join;
 use crate::scope::ScopeKind;
-use fortile_source::{Fallible, fail};
-use fortile_syntax::ast::Name;
-use fortile_syntax::omp::Sections;
+use fortile_openmp::{ClauseKind, Leaf, List, Pending, Terms};
+use fortile_source::{Fallible, Span, fail};
+use fortile_syntax::ast;
+use fortile_syntax::omp::{Argument, Directive, Item};
+use fortile_tree::omp::{Clause, Construct};
+use fortile_tree::{Attrs, Class, Expr, StmtKind, SymbolId};
 
 /// Directives that may stand among declarations as well as among statements.
 pub(crate) fn is_utility(directive: &Directive) -> bool {
     matches!(directive.leaves[..], [Leaf::Error | Leaf::Nothing])
 }
 
-/// The directive as a line of a module file.
-pub(crate) fn spell(directive: &Directive) -> String {
-    let bracketed = |sections: &Sections| match sections.is_empty() {
-        true => String::new(),
-        false => format!(
-            "({})",
-            sections.iter().map(|list| join(list, |item| item.text.clone())).collect::<Vec<_>>().join(": ")
-        ),
-    };
-    let clauses: String = directive
-        .clauses
-        .iter()
-        .map(|clause| format!(" {}{}", clause.kind.name(), bracketed(&clause.sections)))
-        .collect();
-    format!("!$omp {}{}{clauses}", directive.name(), bracketed(&directive.argument))
+/// They permit vector versions of a procedure, and require none.
+fn process_simd_permissions(clauses: &mut Pending<Clause>) {
+    use ClauseKind::{Aligned, Inbranch, Linear, Notinbranch, Simdlen, Uniform};
+    clauses.take_any(&[Aligned, Inbranch, Linear, Notinbranch, Simdlen, Uniform]);
 }
 
 impl Analyser<'_> {
@@ -40,63 +32,58 @@ impl Analyser<'_> {
 
     pub(crate) fn declarative_directive(&mut self, directive: &Directive) -> Fallible {
         self.check_clause_list(directive)?;
-        let list = directive.argument.concat();
         let leaf = directive.leaves[0];
-        if list.is_empty()
-            && matches!(
-                leaf,
-                Leaf::Threadprivate
-                    | Leaf::DeclareReduction
-                    | Leaf::DeclareVariant
-                    | Leaf::DeclareMapper
-                    | Leaf::Allocate
-            )
-        {
-            return fail(directive.span, format!("'{}' needs an argument in parentheses", leaf.name()));
-        }
         if matches!(leaf, Leaf::DeclareReduction | Leaf::DeclareVariant | Leaf::DeclareMapper | Leaf::Requires) {
             self.current().directives.push(directive.clone());
         }
-        match leaf {
-            Leaf::Threadprivate => self.threadprivate(&list),
-            Leaf::DeclareReduction => self.declare_reduction(directive),
-            Leaf::DeclareVariant => self.declare_variant(directive),
-            Leaf::DeclareTarget => self.declare_target(directive, &list),
-            Leaf::DeclareMapper => self.declare_mapper(directive),
-            Leaf::Allocate => self.allocate_directive(directive, &list),
-            Leaf::Requires => {
-                for clause in self.checked_clauses(directive)? {
-                    self.program.requirements.push((clause.kind, clause.span));
-                    let order = ClauseKind::ALL.iter().find(|kind| clause.says(kind.name()));
-                    self.omp.atomic_order = order.copied().or(self.omp.atomic_order);
+        match (&directive.argument, leaf) {
+            (Argument::Reduction(reduction), _) => self.declare_reduction(directive, reduction),
+            (Argument::Variant { base, variant }, _) => self.declare_variant(directive, base.as_ref(), variant),
+            (Argument::Mapper(mapper), _) => self.declare_mapper(directive, mapper),
+            (_, Leaf::DeclareTarget) => self.declare_target(directive),
+            (_, Leaf::Allocate) => self.allocate_directive(directive),
+            _ => {
+                let typed = self.typed_clauses(directive)?;
+                let mut clauses = Pending::new(leaf, &typed);
+                match leaf {
+                    Leaf::Threadprivate => self.threadprivate(directive.list())?,
+                    Leaf::Requires => self.process_requirements(&mut clauses),
+                    Leaf::DeclareSimd => process_simd_permissions(&mut clauses),
+                    _ => process_assumptions(&mut clauses),
                 }
-                Ok(())
+                clauses.finish()
             }
-            // `declare simd` and `assumes` permit things and require none.
-            _ => self.checked_clauses(directive).map(drop),
         }
     }
 
-    pub(super) fn checked_clauses(&mut self, directive: &Directive) -> Fallible<Vec<Clause>> {
-        directive.clauses.iter().map(|clause| self.clause(clause, &directive.leaves)).collect()
+    fn process_requirements(&mut self, clauses: &mut Pending<Clause>) {
+        use ClauseKind::*;
+        let known = [AtomicDefaultMemOrder, DynamicAllocators, ReverseOffload, UnifiedAddress, UnifiedSharedMemory];
+        for clause in clauses.take_any(&known) {
+            self.program.requirements.push((clause.kind(), clause.span));
+            if let Terms::AtomicDefaultMemOrder(order) = clause.terms {
+                self.omp.atomic_order = Some(order);
+            }
+        }
     }
 
     fn threadprivate(&mut self, list: &[Item]) -> Fallible {
+        let rule = ListRule::of_directive(Leaf::Threadprivate, List::Variables);
         for item in list {
-            for id in self.variables(std::slice::from_ref(item))?.iter().filter_map(Expr::root) {
+            for id in self.list(std::slice::from_ref(item), rule)?.iter().filter_map(Expr::root) {
                 let symbol = self.symbol(id);
                 if self.owners[&id] != self.scope || symbol.has(Attrs::DUMMY | Attrs::RESULT | Attrs::EQUIVALENCED) {
                     return fail(
-                        item.span,
+                        item.span(),
                         format!(
                             "'{}' must be a variable of this scope, and not equivalenced, to be threadprivate",
                             symbol.name
                         ),
                     );
                 }
-                if symbol.has(Attrs::COMMON) && !item.text.starts_with('/') {
+                if symbol.has(Attrs::COMMON) && !matches!(item, Item::Common(_)) {
                     return fail(
-                        item.span,
+                        item.span(),
                         format!("'{}' is in a common block; name the whole block, between slashes", symbol.name),
                     );
                 }
@@ -115,47 +102,56 @@ impl Analyser<'_> {
         }
     }
 
-    fn declare_target(&mut self, directive: &Directive, list: &[Item]) -> Fallible {
-        let mut construct = Construct::new(Leaf::DeclareTarget, directive.span);
-        let mut lists = vec![(ClauseKind::Enter, list.to_vec())];
-        for clause in &directive.clauses {
-            match clause.kind {
-                ClauseKind::Enter | ClauseKind::To | ClauseKind::Link => {
-                    lists.push((clause.kind, clause.sections.concat()))
-                }
-                ClauseKind::Indirect => drop(self.clause(clause, &directive.leaves)?),
-                _ => construct.clauses.push(self.clause(clause, &directive.leaves)?),
-            }
+    fn declare_target(&mut self, directive: &Directive) -> Fallible {
+        let (leaf, span) = (Leaf::DeclareTarget, directive.span);
+        let (mut construct, mut clauses) = (Construct::new(leaf, span), Pending::new(leaf, &directive.clauses));
+        let mut lists = Vec::new();
+        if !directive.list().is_empty() {
+            lists.push((Terms::Enter, directive.list()));
         }
-        let names_nothing = lists.iter().all(|list| list.1.is_empty());
-        for (kind, list) in lists.into_iter().filter(|list| names_nothing || !list.1.is_empty()) {
-            let mut clause = Clause::new(kind, directive.span);
-            if names_nothing {
-                clause.items.push(self.procedure_expr(self.own_procedure(directive.span)?, directive.span));
+        for clause in clauses.take_any(&[ClauseKind::Enter, ClauseKind::To, ClauseKind::Link]) {
+            lists.push((clause.terms.map(|_| unreachable!("these have no expressions")), &clause.items));
+        }
+        for clause in clauses.take_rest() {
+            construct.clauses.push(self.clause(clause, leaf)?);
+        }
+        if lists.is_empty() {
+            let own = self.procedure_expr(self.own_procedure(span)?, span);
+            construct.clauses.push(Clause::new(Terms::Enter, vec![own], span));
+        }
+        for (terms, list) in lists {
+            let mut items = Vec::new();
+            for item in list {
+                items.extend(self.device_entities(item, ListRule::of_clause(terms.kind(), leaf))?);
             }
-            for item in &list {
-                let own = self.own_procedure(item.span).ok().filter(|&id| self.symbol(id).name == item.text);
-                let name = Name { text: item.text.clone(), span: item.span };
-                match own.or(self.specific_named(&name)) {
-                    Some(procedure) => clause.items.push(self.procedure_expr(procedure, item.span)),
-                    // An undeclared name is an external procedure, which is marked where it is defined.
-                    None if !item.text.starts_with('/')
-                        && self.lookup(&item.text).is_none_or(|id| {
-                            matches!(self.symbol(id).class, Class::Undecided)
-                                && self.scopes[self.scope].kind == ScopeKind::Procedure
-                                && !self.symbol(id).has(Attrs::SAVE)
-                        }) => {}
-                    None => clause.items.extend(self.variables(std::slice::from_ref(item))?),
-                }
-            }
+            construct.clauses.push(Clause::new(terms, items, span));
+        }
+        for clause in &construct.clauses {
             for id in clause.items.iter().filter_map(Expr::root) {
                 let symbol = self.symbol_mut(id);
                 symbol.attrs |= if symbol.is_procedure() { Attrs::ON_DEVICE } else { Attrs::ON_DEVICE | Attrs::SAVE };
-                symbol.attrs.set(Attrs::LINKED, kind == ClauseKind::Link);
+                symbol.attrs.set(Attrs::LINKED, clause.kind() == ClauseKind::Link);
             }
-            construct.clauses.push(clause);
         }
         self.program.device_declarations.push(construct);
         Ok(())
+    }
+
+    /// What one item of `declare target` stands for.
+    fn device_entities(&mut self, item: &Item, rule: ListRule) -> Fallible<Vec<Expr>> {
+        if let Some(name) = item.expr().and_then(ast::Expr::as_name) {
+            let own = self.own_procedure(name.span).ok().filter(|&id| self.symbol(id).name == name.text);
+            if let Some(procedure) = own.or(self.specific_named(&name)) {
+                return Ok(vec![self.procedure_expr(procedure, name.span)]);
+            }
+            let is_in_procedure = self.scopes[self.scope].kind == ScopeKind::Procedure;
+            let may_be_function =
+                |id| matches!(self.symbol(id).class, Class::Undecided) && !self.symbol(id).has(Attrs::SAVE);
+            // An undeclared name is an external procedure, which is marked where it is defined.
+            if self.lookup(&name.text).is_none_or(|id| is_in_procedure && may_be_function(id)) {
+                return Ok(Vec::new());
+            }
+        }
+        self.list(std::slice::from_ref(item), rule)
     }
 }

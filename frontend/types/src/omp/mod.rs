@@ -1,4 +1,4 @@
-//! Checks OpenMP constructs.
+//! Types OpenMP directives, and turns them into constructs of one leaf each, with explicit data sharing.
 
 mod allocators;
 mod atomic;
@@ -6,27 +6,26 @@ mod clauses;
 mod constructs;
 mod declarative;
 mod mappers;
-mod nesting;
 mod reductions;
 mod sharing;
 mod splitting;
 mod transformations;
+mod uses;
 mod variants;
 
-pub(crate) use declarative::{is_utility, spell};
-pub use fortile_tree::omp::*;
+pub(crate) use declarative::is_utility;
+pub(crate) use fortile_openmp::Leaf;
 
-use crate::*;
-use fortile_source::Span;
-use fortile_syntax::omp::{Association, Directive, Item};
+use fortile_openmp::MemoryOrder;
+use fortile_syntax::omp::Directive;
 use std::rc::Rc;
 
 #[derive(Default)]
 pub(crate) struct State {
-    /// The constructs around the statement being checked, without their bodies.
-    enclosing: Vec<Construct>,
+    /// The constructs around the statement being typed, from the outermost in.
+    enclosing: Vec<Leaf>,
     /// The memory order that `requires` gives atomics.
-    atomic_order: Option<ClauseKind>,
+    atomic_order: Option<MemoryOrder>,
     /// The directive of each of the program's mappers.
     mappers: Vec<Rc<Directive>>,
     variants_are_off: bool,

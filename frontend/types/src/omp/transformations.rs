@@ -1,23 +1,32 @@
 //! `tile` and `unroll`, which yield ordinary loops that an outer directive can share out.
 
-use super::*;
 use crate::analyser::Analyser;
 use crate::calls::Actual;
+use fortile_openmp::{ClauseKind, Leaf, Pending, Terms};
 use fortile_source::{Fallible, fail};
 use fortile_syntax::ast::Name;
+use fortile_tree::omp::{Clause, Construct};
+use fortile_tree::{Class, Expr, Intrinsic, LoopControl, Operator, Stmt, StmtKind, Type};
 
 const DEFAULT_UNROLL_FACTOR: i64 = 4;
 
+fn process_sizes(clauses: &mut Pending<Clause>) -> Vec<i64> {
+    let sizes = clauses.take_one(ClauseKind::Sizes).map_or(Vec::new(), |clause| clause.terms.values());
+    sizes.into_iter().filter_map(Expr::as_integer).collect()
+}
+
+/// The unroll factor.
+fn process_partial(clauses: &mut Pending<Clause>) -> Option<i64> {
+    let factor = clauses.take_one(ClauseKind::Partial)?.terms.value();
+    Some(factor.and_then(Expr::as_integer).unwrap_or(DEFAULT_UNROLL_FACTOR))
+}
+
 impl Analyser<'_> {
-    pub(super) fn transform(&mut self, construct: &mut Construct) -> Fallible<Option<StmtKind>> {
-        let span = construct.span;
-        let sizes: Vec<i64> = match (construct.clause(ClauseKind::Sizes), construct.clause(ClauseKind::Partial)) {
-            (Some(sizes), _) => sizes.values.iter().filter_map(Expr::as_integer).collect(),
-            (_, Some(partial)) => {
-                vec![partial.values.first().and_then(Expr::as_integer).unwrap_or(DEFAULT_UNROLL_FACTOR)]
-            }
-            _ => return Ok(None),
-        };
+    /// `tile`, or `unroll partial`, which is a tile that is fully unrolled.
+    pub(super) fn transform(&mut self, mut construct: Construct) -> Fallible<StmtKind> {
+        let (span, mut clauses) = (construct.span, Pending::new(construct.leaf, &construct.clauses));
+        let sizes = process_partial(&mut clauses).map_or_else(|| process_sizes(&mut clauses), |factor| vec![factor]);
+        clauses.finish()?;
         let (mut floors, mut points, mut body) =
             (Vec::new(), Vec::<LoopControl>::new(), std::mem::take(&mut construct.body));
         for size in sizes {
@@ -38,9 +47,10 @@ impl Analyser<'_> {
         let nest = |body: Vec<Stmt>, control: LoopControl| vec![StmtKind::Do(control, body).at(span)];
         body = points.into_iter().rev().fold(body, nest);
         if construct.leaf == Leaf::Unroll {
-            body = vec![Construct { body, ..construct.clone() }.at_own_span()];
+            let clauses = vec![Clause::implicit(Terms::Full, Vec::new(), span)];
+            body = vec![Construct { clauses, body, ..construct }.at_own_span()];
         }
-        Ok(floors.into_iter().rev().fold(body, nest).pop().map(|outermost| outermost.kind))
+        Ok(floors.into_iter().rev().fold(body, nest).remove(0).kind)
     }
 
     /// A loop over the first iteration numbers of the tiles, and one over a tile's iterations.

@@ -1,11 +1,15 @@
 //! Context selectors: `metadirective`, `declare variant` and `dispatch`.
 
-use super::*;
 use crate::analyser::Analyser;
+use crate::scope;
+use fortile_openmp::{Association, ClauseKind, Leaf, Pending};
 use fortile_source::{Fallible, fail, unsupported};
 use fortile_syntax::ast::{self, Name};
-use fortile_syntax::omp::{ItemValue, Trait};
+use fortile_syntax::omp::{Details, DeviceSet, Directive, Trait, TraitKind};
+use fortile_tree::omp::{Clause, Construct, Variant};
+use fortile_tree::{Call, Constant, Expr, ExprKind, Intrinsic, Operator, StmtKind, Type};
 
+const VENDORS: [&str; 2] = ["llvm", "unknown"];
 const HOST_TRAITS: [&str; 6] = ["host", "cpu", "any", "x86_64", "x86", "sse2"];
 
 /// A selector whose static traits hold.
@@ -14,59 +18,51 @@ struct Match {
     condition: Option<Expr>,
 }
 
+fn all_in(properties: &[String], known: &[&str]) -> bool {
+    properties.iter().all(|property| known.contains(&property.as_str()))
+}
+
 impl Analyser<'_> {
-    fn match_selector(&mut self, selector: &[Item]) -> Fallible<Option<Match>> {
+    fn match_selector(&mut self, selector: &[Trait]) -> Fallible<Option<Match>> {
         let mut found = Match { score: 1, condition: None };
         // Whether it holds on the host, and on the devices.
         let mut sides = [true; 2];
-        let context: Vec<&str> = self.omp.enclosing.iter().map(|outer| outer.leaf.name()).collect();
-        for item in selector {
-            let ItemValue::Traits(set, traits) = &item.value else { unreachable!("the parser reads traits here") };
-            let mut position = 0;
-            for Trait { name, score, properties } in traits {
-                found.score += score.as_ref().map_or(Ok(0), |score| self.constant_integer(score))?;
-                let all_in = |known: &[&str]| {
-                    properties.iter().all(|property| known.contains(&property.text.trim_matches(['"', '\''])))
-                };
-                let requires = |wanted: &str| self.program.requirements.iter().any(|known| known.0.name() == wanted);
-                let (holds, weight) = match (set.as_str(), name.as_str()) {
-                    ("construct", _) => match context[position..].iter().position(|leaf| leaf == name) {
-                        Some(offset) => {
-                            position += offset + 1;
-                            (true, 1 << (position - 1).min(40))
-                        }
-                        None => (false, 0),
-                    },
-                    ("device" | "target_device", kind)
-                        if let Some(rank) = ["kind", "arch", "isa"].iter().position(|&own| own == kind) =>
-                    {
-                        let (on_host, devices) = (all_in(&HOST_TRAITS), &self.options.device_traits);
-                        let on_device = if devices.is_empty() { on_host } else { all_in(devices) };
-                        if set == "device" {
-                            sides = [sides[0] && on_host, sides[1] && on_device];
-                        }
-                        (set == "device" || on_device, 1 << rank << context.len().min(40))
+        let (context, mut position) = (self.omp.enclosing.clone(), 0);
+        for Trait { kind, score, .. } in selector {
+            found.score += score.as_ref().map_or(Ok(0), |score| self.constant_integer(score))?;
+            let (holds, weight) = match kind {
+                TraitKind::Construct(leaf) => match context[position..].iter().position(|outer| outer == leaf) {
+                    Some(offset) => {
+                        position += offset + 1;
+                        (true, 1 << (position - 1).min(40))
                     }
-                    ("target_device", "device_num") => (true, 0),
-                    ("implementation", "vendor") => (all_in(&["llvm", "unknown"]), 0),
-                    ("implementation", "requires") => (properties.iter().all(|property| requires(&property.text)), 0),
-                    ("implementation", other) => (requires(other), 0),
-                    ("user", "condition") => {
-                        let Some(written) = properties.first().and_then(Item::expr) else {
-                            return fail(item.span, "expected a condition");
-                        };
-                        let condition = self.condition(written)?;
-                        let value = condition.as_constant().map(Constant::is_true);
-                        found.condition = Some(condition).filter(|_| value.is_none());
-                        (value.unwrap_or(true), 0)
+                    None => (false, 0),
+                },
+                TraitKind::Device(set, which, properties) => {
+                    let (on_host, devices) = (all_in(properties, &HOST_TRAITS), &self.options.device_traits);
+                    let on_device = if devices.is_empty() { on_host } else { all_in(properties, devices) };
+                    if *set == DeviceSet::Device {
+                        sides = [sides[0] && on_host, sides[1] && on_device];
                     }
-                    _ => return fail(item.span, format!("'{name}' is not a trait of the set '{set}'")),
-                };
-                if !holds {
-                    return Ok(None);
+                    (*set == DeviceSet::Device || on_device, 1 << (*which as u32) << context.len().min(40))
                 }
-                found.score += weight;
+                TraitKind::DeviceNumber(_) => (true, 0),
+                TraitKind::Vendor(vendors) => (all_in(vendors, &VENDORS), 0),
+                TraitKind::Requires(wanted) => {
+                    (wanted.iter().all(|kind| self.program.requirements.iter().any(|known| known.0 == *kind)), 0)
+                }
+                TraitKind::Condition(written) => {
+                    let condition = self.condition(written)?;
+                    let value = condition.as_constant().map(Constant::is_true);
+                    found.condition = Some(condition).filter(|_| value.is_none());
+                    (value.unwrap_or(true), 0)
+                }
+                TraitKind::Foreign => (false, 0),
+            };
+            if !holds {
+                return Ok(None);
             }
+            found.score += weight;
         }
         if sides[0] != sides[1] {
             let logical = |kind: ExprKind| Expr::scalar(kind, Type::LOGICAL, selector[0].span);
@@ -81,11 +77,17 @@ impl Analyser<'_> {
 
     pub(super) fn metadirective(&mut self, directive: &Directive, body: &[ast::Stmt]) -> Fallible<StmtKind> {
         self.check_clause_list(directive)?;
-        let mut candidates = Vec::new();
-        for clause in &directive.clauses {
-            let (found, variant) = match &clause.sections[..] {
-                [selector, variant] => (self.match_selector(selector)?, variant.first()),
-                other => (Some(Match { score: 0, condition: None }), other.first().and_then(|variant| variant.first())),
+        let (mut candidates, mut clauses) = (Vec::new(), Pending::new(directive.leaves[0], &directive.clauses));
+        let choices = clauses.take_with(|clause| match &clause.details {
+            Details::Choice { selector, variant } => Some((selector, variant.as_deref())),
+            _ => None,
+        });
+        clauses.finish()?;
+        for (selector, variant) in choices {
+            let found = if selector.is_empty() {
+                Some(Match { score: 0, condition: None })
+            } else {
+                self.match_selector(selector)?
             };
             candidates.extend(found.map(|found| (found, variant)));
         }
@@ -96,10 +98,10 @@ impl Analyser<'_> {
             let is_last = condition.is_none();
             let mut block = Vec::new();
             let mut rest = body;
-            if let Some(Item { value: ItemValue::Directive(variant), span, .. }) = variant {
+            if let Some(variant) = variant {
                 let own =
                     if variant.association() == Association::Standalone { &[] } else { std::mem::take(&mut rest) };
-                block.push(self.executable_directive(variant, own)?.at(*span));
+                block.push(self.executable_directive(variant, own)?.at(variant.span));
             }
             block.extend(self.block(rest));
             branches.push((condition, block));
@@ -113,24 +115,18 @@ impl Analyser<'_> {
         })
     }
 
-    pub(super) fn declare_variant(&mut self, directive: &Directive) -> Fallible {
-        if let Some(clause) = directive.clauses.iter().find(|clause| clause.kind == ClauseKind::AppendArgs) {
-            return unsupported(clause.span, "'append_args'");
-        }
-        let Some(selector) = directive.clauses.iter().find(|clause| clause.kind == ClauseKind::Match) else {
-            return fail(directive.span, "this needs a 'match' clause");
-        };
-        let names = directive.argument.concat();
-        let named_base = names
-            .first()
-            .filter(|_| names.len() > 1)
-            .and_then(|base| self.specific_named(&Name { text: base.text.clone(), span: base.span }));
+    pub(super) fn declare_variant(&mut self, directive: &Directive, base: Option<&Name>, name: &Name) -> Fallible {
+        let mut clauses = Pending::new(Leaf::DeclareVariant, &directive.clauses);
+        let selectors = clauses.take_with(|clause| match &clause.details {
+            Details::Match(selector) => Some(selector.clone()),
+            _ => None,
+        });
+        // `dispatch` runs on the host, where a pointer needs no adjusting.
+        clauses.take(ClauseKind::AdjustArgs);
+        clauses.finish()?;
+        let named_base = base.and_then(|base| self.specific_named(base));
         let base = named_base.map_or_else(|| self.own_procedure(directive.span), Ok)?;
-        let variant = Variant {
-            name: names[names.len() - 1].clone(),
-            selector: selector.sections.concat(),
-            scope: self.scope.into_raw(),
-        };
+        let variant = Variant { name: name.clone(), selector: selectors.concat(), scope: self.scope.into_raw() };
         self.symbol_mut(base).variants.push(variant);
         Ok(())
     }
@@ -156,7 +152,7 @@ impl Analyser<'_> {
                     "a condition of 'declare variant' that uses the procedure's own variables",
                 );
             }
-            let name = Name { text: name.text, span: name.span };
+
             let Some(variant) = self.within(scope, |this| this.specific_named(&name)).or(self.specific_named(&name))
             else {
                 return fail(name.span, format!("'{}' is not a known procedure", name.text));
@@ -176,23 +172,32 @@ impl Analyser<'_> {
     }
 
     pub(super) fn dispatch(&mut self, construct: &Construct, body: &[ast::Stmt]) -> Fallible<StmtKind> {
-        let test = |kind: ClauseKind| construct.clause(kind).map(|clause| clause.values[0].clone());
+        let mut clauses = Pending::new(construct.leaf, &construct.clauses);
+        let dependences: Vec<Clause> = clauses.take(ClauseKind::Depend).into_iter().cloned().collect();
+        // The call is made at once, on the host, with its arguments as they are.
+        clauses.take_any(&[ClauseKind::Device, ClauseKind::IsDevicePtr, ClauseKind::Nowait]);
+        let mut test = |kind: ClauseKind| clauses.take_one(kind)?.terms.value().cloned();
+        let (without_variants, without_context) = (test(ClauseKind::Novariants), test(ClauseKind::Nocontext));
+        clauses.finish()?;
         let mut branches = Vec::new();
-        if let Some(condition) = test(ClauseKind::Novariants) {
+        if let Some(condition) = without_variants {
             self.omp.variants_are_off = true;
             branches.push((Some(condition), self.block(body)));
             self.omp.variants_are_off = false;
         }
-        if let Some(condition) = test(ClauseKind::Nocontext) {
+        if let Some(condition) = without_context {
             let own = self.omp.enclosing.pop();
             branches.push((Some(condition), self.block(body)));
             self.omp.enclosing.extend(own);
         }
         branches.push((None, self.block(body)));
-        let clauses: Vec<Clause> =
-            construct.clauses.iter().filter(|clause| clause.kind == ClauseKind::Depend).cloned().collect();
-        let wait = (!clauses.is_empty())
-            .then(|| Construct { clauses, ..Construct::new(Leaf::Taskwait, construct.span) }.at_own_span());
-        Ok(StmtKind::Block(Vec::new(), wait.into_iter().chain([StmtKind::If(branches).at(construct.span)]).collect()))
+        let mut block = Vec::new();
+        if !dependences.is_empty() {
+            block.push(
+                Construct { clauses: dependences, ..Construct::new(Leaf::Taskwait, construct.span) }.at_own_span(),
+            );
+        }
+        block.push(StmtKind::If(branches).at(construct.span));
+        Ok(StmtKind::Block(Vec::new(), block))
     }
 }

@@ -10,18 +10,6 @@ impl<'c, 'm> Emitter<'c, 'm> {
         let mut processor = ClauseProcessor::new(self, construct);
         processor.process_hint(&mut operands);
         processor.process_memory_order(&mut operands, [reads, atomic.new_value.is_some()]);
-        // These chose the step. A strong comparison that keeps its order when it fails meets `weak` and `fail`.
-        for kind in [
-            ClauseKind::Read,
-            ClauseKind::Write,
-            ClauseKind::Update,
-            ClauseKind::Capture,
-            ClauseKind::Compare,
-            ClauseKind::Weak,
-            ClauseKind::Fail,
-        ] {
-            processor.each(kind, |_, _| {});
-        }
         processor.finish();
         let (target, saved) = (self.address(&atomic.target, true), self.slot(old));
         atomic.new_value.iter().for_each(|value| self.evaluate_operands(value, old));

@@ -1,29 +1,27 @@
 //! Turns clauses into operands. Each method fills in one clause, consumes it, and says whether it was there.
 
 use super::*;
+use fortile_openmp::{Keyword, Pending};
 
 pub struct ClauseProcessor<'e, 'c, 'm> {
     pub(super) emitter: &'e mut Emitter<'c, 'm>,
     pub(super) construct: &'m Construct,
-    left: Vec<&'m Clause>,
+    pending: Pending<'m, Clause>,
 }
 
 impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
     pub fn new(emitter: &'e mut Emitter<'c, 'm>, construct: &'m Construct) -> Self {
-        ClauseProcessor { emitter, construct, left: construct.clauses.iter().collect() }
+        ClauseProcessor { emitter, construct, pending: Pending::new(construct.leaf, &construct.clauses) }
     }
 
     /// A clause that no method took is an error.
     pub fn finish(self) {
-        for clause in self.left {
-            let feature = format!("'{}' on '{}'", clause.kind.name(), self.construct.leaf.name());
-            self.emitter.diagnostics.extend(fortile_source::unsupported::<()>(clause.span, feature).err());
-        }
+        self.emitter.diagnostics.extend(self.pending.finish().err());
     }
 
     /// Consumes each clause of `kind`.
     pub(super) fn each(&mut self, kind: ClauseKind, mut process: impl FnMut(&mut Emitter<'c, 'm>, &'m Clause)) -> bool {
-        let taken: Vec<&Clause> = self.left.extract_if(.., |clause| clause.kind == kind).collect();
+        let taken = self.pending.take(kind);
         taken.iter().for_each(|clause| process(self.emitter, clause));
         !taken.is_empty()
     }
@@ -39,14 +37,20 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
         ty: Ty,
         operands: &mut Operands<'c, 'm>,
     ) -> bool {
-        self.each(kind, |emitter, clause| operands.push(segment, emitter.expr(&clause.values[0].clone().convert(ty))))
+        self.each(kind, |emitter, clause| {
+            clause
+                .terms
+                .value()
+                .into_iter()
+                .for_each(|value| operands.push(segment, emitter.expr(&value.clone().convert(ty))))
+        })
     }
 
     fn count(&mut self, kind: ClauseKind, name: &'static str, operands: &mut Operands<'c, 'm>) -> bool {
         self.each(kind, |emitter, clause| {
             operands
                 .attributes
-                .push((name, emitter.number(clause.values.first().and_then(Expr::as_int).unwrap_or(0), Ty::I64)))
+                .push((name, emitter.number(clause.terms.value().and_then(Expr::as_int).unwrap_or(0), Ty::I64)))
         })
     }
 
@@ -58,14 +62,16 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
         operands: &mut Operands<'c, 'm>,
     ) -> bool {
         self.each(kind, |emitter, clause| {
-            operands.attributes.push((name, emitter.parsed(format!("#omp<{enumeration} {}>", clause.words[0]))))
+            operands
+                .attributes
+                .push((name, emitter.parsed(format!("#omp<{enumeration} {}>", clause.terms.keywords()[0]))))
         })
     }
 
     pub fn process_aligned(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
         self.each(ClauseKind::Aligned, |emitter, clause| {
             // With no number given, nothing is promised.
-            let alignment = emitter.number(clause.values.first().and_then(Expr::as_int).unwrap_or(1), Ty::I64);
+            let alignment = emitter.number(clause.terms.value().and_then(Expr::as_int).unwrap_or(1), Ty::I64);
             for item in &clause.items {
                 // The operand is a variable that holds the address.
                 let (address, variable) =
@@ -78,7 +84,7 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
     }
 
     /// It hints at where a task might run, and libomp has no use for it.
-    pub fn process_affinity(&mut self) -> bool {
+    pub fn process_affinity(&mut self, _: &mut Operands<'c, 'm>) -> bool {
         self.each(ClauseKind::Affinity, |_, _| {})
     }
 
@@ -123,11 +129,12 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
 
     pub fn process_depend(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
         self.each(ClauseKind::Depend, |emitter, clause| {
+            let Terms::Depend(dependence) = clause.terms else { unreachable!("it is of that kind") };
             for item in &clause.items {
                 operands.push(Segment::Depend, emitter.expr(&item.address));
                 operands.push_to_list(
                     "depend_kinds",
-                    emitter.parsed(format!("#omp<clause_task_depend(taskdepend{})>", clause.words[0])),
+                    emitter.parsed(format!("#omp<clause_task_depend(taskdepend{})>", dependence.kind.name())),
                 );
             }
         })
@@ -142,7 +149,7 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
     pub fn process_dist_schedule(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
         self.each(ClauseKind::DistSchedule, |emitter, clause| {
             operands.attributes.push(("dist_schedule_static", emitter.unit()));
-            clause.values.iter().for_each(|chunk| operands.push(Segment::Chunk, emitter.expr(chunk)));
+            clause.terms.value().into_iter().for_each(|chunk| operands.push(Segment::Chunk, emitter.expr(chunk)));
         })
     }
 
@@ -156,10 +163,10 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
 
     /// The list of a `flush`. Every flush is a full fence, which meets any memory order.
     pub fn process_flush_list(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.process_memory_order(&mut Operands::default(), [true; 2]);
-        self.each(ClauseKind::Shared, |emitter, clause| {
-            clause.items.iter().for_each(|item| operands.push(Segment::Flushed, emitter.expr(&item.address)))
-        })
+        for item in &self.construct.list {
+            operands.push(Segment::Flushed, self.emitter.expr(&item.address));
+        }
+        self.process_memory_order(&mut Operands::default(), [true; 2])
     }
 
     pub fn process_hint(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
@@ -207,8 +214,9 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
 
     pub fn process_num_teams(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
         self.each(ClauseKind::NumTeams, |emitter, clause| {
-            for (segment, bound) in
-                [Segment::NumTeamsUpper, Segment::NumTeamsLower].into_iter().zip(clause.values.iter().rev())
+            for (segment, bound) in [Segment::NumTeamsUpper, Segment::NumTeamsLower]
+                .into_iter()
+                .zip(clause.terms.values().into_iter().rev())
             {
                 operands.push(segment, emitter.expr(&bound.clone().convert(Ty::I32)));
             }
@@ -222,15 +230,19 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
     pub fn process_order(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
         self.each(ClauseKind::Order, |emitter, clause| {
             operands.attributes.push(("order", emitter.parsed("#omp<orderkind concurrent>")));
-            operands.attributes.extend(
-                (clause.words.len() > 1)
-                    .then(|| ("order_mod", emitter.parsed(format!("#omp<order_mod {}>", clause.words[0])))),
-            );
+            if let Terms::Order(Some(modifier)) = clause.terms {
+                operands.attributes.push(("order_mod", emitter.parsed(format!("#omp<order_mod {}>", modifier.name()))));
+            }
         })
     }
 
     pub fn process_ordered(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
         self.count(ClauseKind::Ordered, "ordered", operands)
+    }
+
+    /// `threads` is the default, and one thread's lanes already keep the order of the iterations.
+    pub fn process_parallelization_level(&mut self, _: &mut Operands<'c, 'm>) -> bool {
+        self.each(ClauseKind::Threads, |_, _| {}) | self.each(ClauseKind::Simd, |_, _| {})
     }
 
     pub fn process_priority(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
@@ -247,17 +259,16 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
 
     pub fn process_schedule(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
         self.each(ClauseKind::Schedule, |emitter, clause| {
-            operands
-                .attributes
-                .push(("schedule_kind", emitter.parsed(format!("#omp<schedulekind {}>", clause.words[0]))));
-            for modifier in &clause.words[1..] {
-                operands.attributes.push(if modifier == "simd" {
-                    ("schedule_simd", emitter.unit())
-                } else {
-                    ("schedule_mod", emitter.parsed(format!("#omp<sched_mod {modifier}>")))
-                });
+            let Terms::Schedule(schedule) = &clause.terms else { unreachable!("it is of that kind") };
+            let kind = emitter.parsed(format!("#omp<schedulekind {}>", schedule.kind.name()));
+            operands.attributes.push(("schedule_kind", kind));
+            if let Some(order) = schedule.order {
+                operands.attributes.push(("schedule_mod", emitter.parsed(format!("#omp<sched_mod {}>", order.name()))));
             }
-            clause.values.iter().for_each(|chunk| operands.push(Segment::Chunk, emitter.expr(chunk)));
+            if schedule.is_for_simd {
+                operands.attributes.push(("schedule_simd", emitter.unit()));
+            }
+            schedule.chunk.iter().for_each(|chunk| operands.push(Segment::Chunk, emitter.expr(chunk)));
         })
     }
 

@@ -2,6 +2,7 @@
 
 use super::device_clauses::DeclareTarget;
 use super::*;
+use fortile_openmp::{Association, DeviceType, Keyword};
 use std::collections::HashSet;
 
 impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
@@ -58,10 +59,7 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
             Leaf::Master => ("omp.master", &[]),
             Leaf::Masked => ("omp.masked", &[Self::process_filter]),
             Leaf::Critical => ("omp.critical", &[Self::process_critical_name]),
-            Leaf::Ordered => (
-                "omp.ordered.region",
-                &[|this, _| this.each(ClauseKind::Threads, |_, _| {}) | this.each(ClauseKind::Simd, |_, _| {})],
-            ),
+            Leaf::Ordered => ("omp.ordered.region", &[Self::process_parallelization_level]),
             Leaf::Barrier => ("omp.barrier", &[]),
             Leaf::Flush => ("omp.flush", &[Self::process_flush_list]),
             Leaf::Cancel => ("omp.cancel", &[Self::process_cancel_directive, Self::process_if]),
@@ -69,7 +67,7 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
             Leaf::Task => (
                 "omp.task",
                 &[
-                    |this, _| this.process_affinity(),
+                    Self::process_affinity,
                     Self::process_allocate,
                     Self::process_depend,
                     Self::process_detach,
@@ -91,7 +89,6 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
                     Self::process_bare,
                     Self::process_device,
                     Self::process_has_device_addr,
-                    |this, _| this.process_host_permissions(),
                     Self::process_if,
                     Self::process_is_device_ptr,
                     Self::process_map,
@@ -180,14 +177,12 @@ impl<'c, 'm> Emitter<'c, 'm> {
             _ => {}
         }
         let (op, mut operands) = self.clauses(construct);
-        if op.starts_with("omp.target") && self.options.offloads {
+        if construct.leaf.is_for_device() && self.options.offloads {
             let at = self.sources.position(span).map(|at| format!("{}:{}", at.path.display(), at.line));
             operands.attributes.push((offload::PLACE, self.string(&at.unwrap_or_default())));
             operands.attributes.extend(construct.name.as_ref().map(|record| (offload::REGION, self.symbol(record))));
         }
-        if construct.leaf.association() == fortile_syntax::omp::Association::Standalone
-            && construct.leaf != Leaf::Section
-        {
+        if construct.leaf.association() == Association::Standalone && construct.leaf != Leaf::Section {
             return self.build(op, &operands, None);
         }
         let body = |this: &mut Self, private: Vec<(VarId, Option<Value<'c>>)>| {
@@ -289,7 +284,7 @@ impl<'c, 'm> Emitter<'c, 'm> {
         let (mut processor, mut directive) = (ClauseProcessor::new(self, construct), DeclareTarget::default());
         processor.process_device_type(&mut directive);
         processor.process_enter(&mut directive);
-        processor.process_host_permissions();
+        processor.process_indirect();
         processor.process_link(&mut directive);
         processor.process_to(&mut directive);
         processor.finish();
@@ -300,8 +295,9 @@ impl<'c, 'm> Emitter<'c, 'm> {
                 _ => unreachable!("only globals and functions are declared"),
             });
             let marker = self.parsed(format!(
-                "#omp.declaretarget<device_type = ({}), capture_clause = ({clause})>",
-                directive.device_type.unwrap_or("any")
+                "#omp.declaretarget<device_type = ({}), capture_clause = ({})>",
+                directive.device_type.unwrap_or(DeviceType::Any).name(),
+                clause.name()
             ));
             let declarations = std::iter::successors(self.top_level.first_operation_mut(), |op| op.next_in_block_mut());
             declarations

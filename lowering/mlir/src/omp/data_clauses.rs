@@ -7,9 +7,11 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
     /// The copies already come from the allocator, so the operands only record it.
     pub fn process_allocate(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
         self.each(ClauseKind::Allocate, |emitter, clause| {
+            let Terms::Allocate(placement) = &clause.terms else { unreachable!("it is of that kind") };
+            let allocator = placement.allocator.clone().unwrap_or(0.into());
             for item in &clause.items {
                 operands.push(Segment::Allocate, emitter.expr(&item.address));
-                operands.push(Segment::Allocator, emitter.expr(&clause.values[0]));
+                operands.push(Segment::Allocator, emitter.expr(&allocator));
             }
         })
     }
@@ -34,7 +36,7 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
             for item in &clause.items {
                 let Role::Private(copy) = &item.role else { unreachable!("each item has its copy") };
                 operands.push_for(Segment::Private, emitter.expr(&item.address), copy.as_var());
-                operands.push_to_list("private_syms", emitter.privatiser(clause.kind, copy.ty()));
+                operands.push_to_list("private_syms", emitter.privatiser(clause.kind(), copy.ty()));
             }
         };
         self.each(ClauseKind::Private, &mut privatise) | self.each(ClauseKind::Firstprivate, &mut privatise)

@@ -1,44 +1,40 @@
 //! The methods of `ClauseProcessor` for devices and their data.
 
 use super::*;
+use fortile_abi::Map;
+use fortile_openmp::{DeviceType, MapModifier};
 
 /// What a `declare target` directive says.
 #[derive(Default)]
 pub struct DeclareTarget<'m> {
     /// Globals and functions, each with the clause that names it.
-    pub entities: Vec<(&'m Expr, &'static str)>,
-    pub device_type: Option<&'m str>,
+    pub entities: Vec<(&'m Expr, ClauseKind)>,
+    pub device_type: Option<DeviceType>,
 }
 
 impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
-    /// `default` is the map type of a clause that has none.
-    fn mapped(&mut self, kind: ClauseKind, segment: Segment, default: &str, operands: &mut Operands<'c, 'm>) -> bool {
+    /// `passing` is the flag of an item that has no layout.
+    fn mapped(&mut self, kind: ClauseKind, segment: Segment, passing: Map, operands: &mut Operands<'c, 'm>) -> bool {
         self.each(kind, |emitter, clause| {
-            let spelled = |word: &String| match word.as_str() {
-                "tofrom" => Some("to|from"),
-                "alloc" | "release" => Some("storage"),
-                "delete" => Some("del"),
-                "descriptor" => Some("ref_ptr"),
-                "list" => Some("ref_ptee"),
-                other => ["to", "from", "always", "close", "present", "implicit", "attach"]
-                    .into_iter()
-                    .find(|&flag| flag == other),
-            };
-            let flags: Vec<&str> =
-                clause.words.iter().filter_map(spelled).chain((!clause.has_map_type()).then_some(default)).collect();
+            let is_close = matches!(&clause.terms, Terms::Map(given) if given.modifiers.contains(&MapModifier::Close));
             for item in &clause.items {
-                let flags = match &item.role {
-                    Role::Private(_) => "literal".into(),
-                    Role::Argument(_) if kind == ClauseKind::Map => "return_param".into(),
-                    _ => flags.join("|"),
+                let flags = match item.role {
+                    Role::Mapped(flags, _) => flags,
+                    Role::Private(_) => Map::LITERAL,
+                    _ => passing,
                 };
-                operands.push_for(segment, emitter.map_info(item, &flags, clause.says("partial")), item.private_copy());
+                let mut words = map_flags::spell(flags);
+                if is_close {
+                    words.push("close");
+                }
+                let info = emitter.map_info(item, &words.join("|"), flags.contains(Map::PARTIAL));
+                operands.push_for(segment, info, item.private_copy());
             }
         })
     }
 
     fn declared(&mut self, kind: ClauseKind, directive: &mut DeclareTarget<'m>) -> bool {
-        self.each(kind, |_, clause| directive.entities.extend(clause.values.iter().map(|entity| (entity, kind.name()))))
+        self.each(kind, |_, clause| directive.entities.extend(clause.items.iter().map(|item| (&item.address, kind))))
     }
 
     pub fn process_bare(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
@@ -50,7 +46,11 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
     }
 
     pub fn process_device_type(&mut self, directive: &mut DeclareTarget<'m>) -> bool {
-        self.each(ClauseKind::DeviceType, |_, clause| directive.device_type = Some(&clause.words[0]))
+        self.each(ClauseKind::DeviceType, |_, clause| {
+            if let Terms::DeviceType(given) = clause.terms {
+                directive.device_type = Some(given)
+            }
+        })
     }
 
     pub fn process_enter(&mut self, directive: &mut DeclareTarget<'m>) -> bool {
@@ -58,12 +58,12 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
     }
 
     pub fn process_has_device_addr(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.mapped(ClauseKind::HasDeviceAddr, Segment::HasDeviceAddr, "literal", operands)
+        self.mapped(ClauseKind::HasDeviceAddr, Segment::HasDeviceAddr, Map::LITERAL, operands)
     }
 
-    /// On the host any procedure can be called through a pointer, and any allocator used.
-    pub fn process_host_permissions(&mut self) -> bool {
-        self.each(ClauseKind::Indirect, |_, _| {}) | self.each(ClauseKind::UsesAllocators, |_, _| {})
+    /// The host and the CPU device can call any procedure through a pointer, and a GPU refuses such a call.
+    pub fn process_indirect(&mut self) -> bool {
+        self.each(ClauseKind::Indirect, |_, _| {})
     }
 
     pub fn process_is_device_ptr(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
@@ -77,12 +77,7 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
     }
 
     pub fn process_map(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        let default = match self.construct.leaf {
-            Leaf::TargetEnterData => "to",
-            Leaf::TargetExitData => "from",
-            _ => "to|from",
-        };
-        let is_there = self.mapped(ClauseKind::Map, Segment::Map, default, operands);
+        let is_there = self.mapped(ClauseKind::Map, Segment::Map, Map::ADDRESS, operands);
         // The region of a target sees nothing from outside but its block arguments.
         for place in self.construct.captured().into_iter().filter(|_| self.construct.leaf == Leaf::Target) {
             let name = place.as_var().map_or(String::new(), |var| self.emitter.var(var).name.clone());
@@ -94,8 +89,8 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
 
     /// `to` and `from` on `target update`.
     pub fn process_motion_clauses(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.mapped(ClauseKind::To, Segment::Map, "to", operands)
-            | self.mapped(ClauseKind::From, Segment::Map, "from", operands)
+        self.mapped(ClauseKind::To, Segment::Map, Map::TO, operands)
+            | self.mapped(ClauseKind::From, Segment::Map, Map::FROM, operands)
     }
 
     /// On `declare target`.
@@ -104,11 +99,11 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
     }
 
     pub fn process_use_device_addr(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.mapped(ClauseKind::UseDeviceAddr, Segment::UseDeviceAddr, "return_param", operands)
+        self.mapped(ClauseKind::UseDeviceAddr, Segment::UseDeviceAddr, Map::ADDRESS, operands)
     }
 
     pub fn process_use_device_ptr(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.mapped(ClauseKind::UseDevicePtr, Segment::UseDevicePtr, "return_param", operands)
+        self.mapped(ClauseKind::UseDevicePtr, Segment::UseDevicePtr, Map::ADDRESS, operands)
     }
 }
 
@@ -123,7 +118,7 @@ impl<'c> Emitter<'c, '_> {
     /// Data is mapped as bytes. The first bounds are those of one element, and each further one repeats it.
     fn map_info(&mut self, item: &hir::Item, flags: &str, is_partial: bool) -> Value<'c> {
         let (mut operands, mut attributes) = (vec![self.expr(&item.address)], Vec::new());
-        if let Role::Mapped(layout) = &item.role {
+        if let Role::Mapped(_, layout) = &item.role {
             let hir::Layout { offset, element_bytes, dimensions, mapper } = (**layout).clone();
             let last = offset.clone() + element_bytes.clone() - 1;
             operands.push(self.map_bounds(&[offset, last, element_bytes], [1, 1, 1, 0, 0]));

@@ -32,7 +32,7 @@ fn text<'c>(attribute: Result<Attribute<'c>, melior::Error>) -> &'c str {
 fn flags_of(info: OperationRef) -> Map {
     let spelled = info.attribute("map_type").expect("each map has a type").to_string();
     let is_partial = info.attribute("partial_map").is_ok_and(|partial| partial.to_string() == "true");
-    spelled.split([' ', '|', '>']).chain(is_partial.then_some("partial")).map(hir::map_flags).collect()
+    map_flags::read(&spelled) | if is_partial { Map::PARTIAL } else { Map::empty() }
 }
 
 impl<'c> Emitter<'c, '_> {

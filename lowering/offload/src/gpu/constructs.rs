@@ -73,12 +73,12 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn check_clauses(&mut self, construct: &Construct) {
-        let is_refused = |clause: &&Clause| !asks_nothing(clause.kind) && !is_obeyed(clause.kind);
+        let is_refused = |clause: &&Clause| !asks_nothing(clause.kind()) && !is_obeyed(clause.kind());
         construct
             .clauses
             .iter()
             .filter(is_refused)
-            .for_each(|clause| self.refuse(clause.span, format!("'{}'", clause.kind.name())));
+            .for_each(|clause| self.refuse(clause.span, format!("'{}'", clause.kind().name())));
     }
 
     pub(super) fn barrier(&mut self, code: &mut Code, team: &Team) {
@@ -103,7 +103,8 @@ impl Builder<'_, '_> {
         team: &Team,
         body: impl FnOnce(&mut Self, &mut Code),
     ) {
-        let items = || construct.clauses.iter().flat_map(|clause| clause.items.iter().map(|item| (clause.kind, item)));
+        let items =
+            || construct.clauses.iter().flat_map(|clause| clause.items.iter().map(|item| (clause.kind(), item)));
         let original = |item: &Item, copy: &Place| match &item.address {
             Expr::Address(place) if place.ty() == copy.ty() => place.clone(),
             address => Place::at(address.clone(), copy.ty(), Origin::Unknown),
@@ -144,8 +145,7 @@ impl Builder<'_, '_> {
             Leaf::Barrier => self.barrier(code, team),
             Leaf::Critical => self.critical(code, construct, team),
             Leaf::Master | Leaf::Masked => {
-                let filter =
-                    construct.clause(ClauseKind::Filter).map(|clause| clause.values[0].clone().convert(Ty::I64));
+                let filter = construct.value(ClauseKind::Filter).map(|thread| thread.clone().convert(Ty::I64));
                 self.on_thread(code, filter.unwrap_or(0.into()), &construct.body, team)
             }
             Leaf::Single => {
@@ -182,7 +182,7 @@ impl Builder<'_, '_> {
     fn parallel(&mut self, code: &mut Code, construct: &Construct, lead: &Team) {
         let grid = self.grid.as_ref().expect("only a kernel has a lead");
         let (thread, all, most) = (grid.thread.clone(), grid.threads.clone(), grid.most_threads);
-        let value = |kind: ClauseKind| construct.clause(kind).map(|clause| clause.values[0].clone());
+        let value = |kind: ClauseKind| construct.value(kind).cloned();
         let wanted = value(ClauseKind::NumThreads).filter(|wanted| wanted.as_int().is_none_or(|wanted| wanted < most));
         let threads = wanted.map_or(all.clone(), |wanted| wanted.convert(Ty::I64).min(all.clone()));
         let threads = value(ClauseKind::If).map_or(threads.clone(), |condition| condition.select(threads, 1.into()));

@@ -85,9 +85,7 @@ impl Outline<'_> {
     }
 
     fn most_threads(&self) -> i64 {
-        let wanted = |parallel: &&Construct| {
-            parallel.clause(ClauseKind::NumThreads).and_then(|clause| clause.values[0].as_int())
-        };
+        let wanted = |parallel: &&Construct| parallel.value(ClauseKind::NumThreads).and_then(Expr::as_int);
         let parallels = self.constructs.iter().filter(|construct| construct.leaf == Leaf::Parallel);
         let usual = if self.has_thread_limit { MOST_THREADS } else { USUAL_THREADS };
         match self.level() {

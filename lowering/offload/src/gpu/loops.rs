@@ -3,7 +3,8 @@
 use super::{Builder, Level, Team};
 use crate::statements;
 use fortile_hir::edit::Code;
-use fortile_hir::{Block, ClauseKind, Construct, EVEN_SHARES, Expr, Header, Leaf, Op, Place, Stmt, StmtKind, Ty};
+use fortile_hir::{Block, ClauseKind, Construct, Expr, Header, Leaf, Op, Place, Stmt, StmtKind, Ty};
+use fortile_openmp::{Binding, ScheduleKind};
 use fortile_polyhedral::gpu::{Band, Group};
 
 enum Schedule {
@@ -14,25 +15,18 @@ enum Schedule {
     Chunks(Expr),
 }
 
-fn binds(construct: &Construct, word: &str) -> bool {
-    construct.clause(ClauseKind::Bind).is_some_and(|bind| bind.says(word))
-}
-
 pub fn is_among_teams(construct: &Construct) -> bool {
-    construct.leaf == Leaf::Distribute || binds(construct, "teams")
+    construct.leaf == Leaf::Distribute || construct.binding() == Some(Binding::Teams)
 }
 
 fn schedule(construct: &Construct) -> Schedule {
-    match construct.clause(ClauseKind::Schedule).or(construct.clause(ClauseKind::DistSchedule)) {
-        Some(clause) if let Some(chunk) = clause.values.first() => {
-            if chunk.as_int() == Some(1) {
-                Schedule::Cyclic
-            } else {
-                Schedule::Chunks(chunk.clone().convert(Ty::I64))
-            }
-        }
-        Some(clause) if clause.says("static") => Schedule::Even,
-        _ => Schedule::Cyclic,
+    let is_static = construct.clause(ClauseKind::DistSchedule).is_some()
+        || construct.schedule().is_some_and(|schedule| schedule.kind == ScheduleKind::Static);
+    match construct.value(ClauseKind::Schedule).or(construct.value(ClauseKind::DistSchedule)) {
+        Some(chunk) if chunk.as_int() == Some(1) => Schedule::Cyclic,
+        Some(chunk) => Schedule::Chunks(chunk.clone().convert(Ty::I64)),
+        None if is_static => Schedule::Even,
+        None => Schedule::Cyclic,
     }
 }
 
@@ -43,7 +37,7 @@ fn divided_up(count: Expr, parts: Expr) -> Expr {
 /// Whether a `distribute parallel do` leaves it open which thread of which team runs an iteration.
 fn is_unconstrained(distribute: &Construct) -> bool {
     let mut inner = statements(&distribute.body).into_iter().filter_map(Stmt::as_construct);
-    distribute.name.as_deref() == Some(EVEN_SHARES)
+    distribute.has_even_shares
         && inner.find(|inner| inner.leaf == Leaf::Do).is_some_and(|inner| matches!(schedule(inner), Schedule::Cyclic))
 }
 
@@ -61,7 +55,7 @@ impl Builder<'_, '_> {
             code.assign(body[0].targets()[0], Expr::Int(1, Ty::I32));
             return code.block.extend(self.block(&body[1..], &Team { spans_teams: true, ..team.clone() }));
         }
-        let is_among_threads = construct.leaf == Leaf::Do || binds(construct, "parallel");
+        let is_among_threads = construct.leaf == Leaf::Do || construct.binding() == Some(Binding::Parallel);
         let spans_grid =
             if is_among_threads { team.spans_teams } else { is_among_teams(construct) && team.level == Level::Flat };
         let Team { thread, threads, number, count, .. } = team.clone();

@@ -18,8 +18,9 @@ use crate::{Change, Machine, Reason};
 use ast::{Client, Names};
 use fortile_hir::edit::{self, Heap, Origins, Scratch};
 use fortile_hir::jumps;
-use fortile_hir::{Block, Clause, ClauseKind, Construct, Expr, Function, Header, Leaf, Place, StmtKind, VarId};
+use fortile_hir::{Block, Clause, Construct, Expr, Function, Header, Leaf, Place, StmtKind, VarId};
 use fortile_isl::Context;
+use fortile_openmp::{Schedule, ScheduleKind, Terms};
 use fortile_source::Span;
 use schedule::Unit;
 use std::collections::{BTreeMap, BTreeSet};
@@ -154,11 +155,9 @@ fn share(function: &mut Function, header: Header, body: Block, private: BTreeSet
     let index = Vec::from_iter(header.index.as_var());
     let (mut nest, own) = (vec![StmtKind::Nest(vec![header], body).at(span)], edit::twins(function, private));
     edit::rename(&mut nest, &own);
-    let schedule = Clause { words: vec!["dynamic".into()], ..Clause::new(ClauseKind::Schedule, span) };
-    let work = Construct {
-        locals: index,
-        ..Construct::new(Leaf::Do, vec![schedule, Clause::new(ClauseKind::Nowait, span)], nest)
-    };
+    let schedule = Clause::new(Terms::Schedule(Schedule::new(ScheduleKind::Dynamic, None)), span);
+    let work =
+        Construct { locals: index, ..Construct::new(Leaf::Do, vec![schedule, Clause::new(Terms::Nowait, span)], nest) };
     let locals = own.values().filter_map(Place::as_var).collect();
     vec![Construct { locals, ..Construct::new(Leaf::Parallel, Vec::new(), vec![work.at(span)]) }.at(span)]
 }

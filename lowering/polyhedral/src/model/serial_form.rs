@@ -5,9 +5,8 @@ use crate::Reason;
 use crate::analysis::effects::Effects;
 use fortile_hir::edit::{self, Code};
 use fortile_hir::jumps;
-use fortile_hir::{
-    Block, Clause, ClauseKind, Construct, Expr, Function, Leaf, Origin, Place, Role, Stmt, StmtKind, Unroll, VarId,
-};
+use fortile_hir::{Block, Clause, Construct, Expr, Function, Leaf, Origin, Place, Role, Stmt, StmtKind, Unroll, VarId};
+use fortile_openmp::{ReductionModifier, ScheduleKind, Terms};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// It holds only assignments, branches, loops and jumps that stay inside.
@@ -134,10 +133,10 @@ impl Eraser<'_> {
 }
 
 fn erase_clause(clause: &Clause, names: &BTreeMap<VarId, Place>, before: &mut Code, after: &mut Code) -> Option<()> {
-    match clause.kind {
-        ClauseKind::Private | ClauseKind::Nowait | ClauseKind::Safelen | ClauseKind::Simdlen => {}
-        ClauseKind::Schedule if clause.values.is_empty() && !clause.says("runtime") => {}
-        ClauseKind::Firstprivate | ClauseKind::Reduction if clause.words.is_empty() => {
+    match &clause.terms {
+        Terms::Private | Terms::Nowait | Terms::Safelen(_) | Terms::Simdlen(_) => {}
+        Terms::Schedule(schedule) if schedule.chunk.is_none() && schedule.kind != ScheduleKind::Runtime => {}
+        Terms::Firstprivate | Terms::Reduction(ReductionModifier::Default) => {
             for item in &clause.items {
                 let Expr::Address(original @ Place::Var(..)) = &item.address else { return None };
                 let copy = names.get(&item.private_copy()?)?;

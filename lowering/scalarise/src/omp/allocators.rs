@@ -1,6 +1,10 @@
 //! OpenMP allocators for `allocate` statements and target regions.
 
 use super::*;
+use fortile_openmp::Placement;
+
+/// `omp_default_mem_space`.
+const DEFAULT_SPACE: i64 = 0;
 
 impl<'a> Lowering<'a> {
     /// Any code may deallocate the object, with `free`. So the allocator is asked whether it has that much memory and
@@ -18,11 +22,21 @@ impl<'a> Lowering<'a> {
         memory.remove(0)
     }
 
+    /// Where an `allocate` clause puts its copies.
+    pub(super) fn placed_storage(&mut self, placement: &'a Placement<sema::Expr>) -> Storage {
+        let parts = [(&placement.allocator, 0), (&placement.alignment, 1)];
+        Storage::Allocator(parts.map(|(given, default)| {
+            let value = given.as_ref().map_or(default.into(), |given| self.index(given));
+            self.freeze(value)
+        }))
+    }
+
     /// The allocators that `uses_allocators` makes, which last as long as the body.
-    pub(super) fn own_allocators(&mut self, construct: &'a Construct) {
-        for clause in clauses_of(construct, ClauseKind::UsesAllocators) {
-            let (space, traits) =
-                (self.index(&clause.values[0]), clause.values.get(1).map(|traits| self.reference(traits)));
+    pub(super) fn own_allocators(&mut self, clauses: &mut Clauses<'a>) {
+        for clause in clauses.process_uses_allocators() {
+            let Terms::UsesAllocators { space, traits } = &clause.terms else { unreachable!("it is of that kind") };
+            let space = space.as_ref().map_or(DEFAULT_SPACE.into(), |space| self.index(space));
+            let traits = traits.as_ref().map(|traits| self.reference(traits));
             let [count, traits] = traits.map_or([int32(0), Expr::NULL], |traits| {
                 [product(&traits.extents()).convert(Ty::I32), traits.address()]
             });
@@ -31,6 +45,6 @@ impl<'a> Lowering<'a> {
             self.set(&handle, allocator.clone());
             self.defer(|this| this.run(Routine::OmpDestroyAllocator, [allocator]));
         }
-        self.block(&construct.body);
+        self.block(&clauses.construct.body);
     }
 }

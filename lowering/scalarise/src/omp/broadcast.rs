@@ -16,16 +16,10 @@ fn location(binding: &Binding) -> Expr {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn copyin(&mut self, construct: &'a Construct) -> Copyin {
-        let ids: Vec<SymbolId> = clauses_of(construct, ClauseKind::Copyin)
-            .flat_map(|clause| &clause.items)
-            .filter_map(sema::Expr::root)
-            .collect();
+    pub(super) fn copyin(&mut self, clauses: &[&'a Clause]) -> Copyin {
+        let ids: Vec<SymbolId> = clauses.iter().flat_map(|clause| &clause.items).filter_map(sema::Expr::root).collect();
         let sources = ids.into_iter().map(|id| (id, self.binding(id).map(&mut |part| self.freeze(part)))).collect();
-        Copyin {
-            clause: construct.clause(ClauseKind::Copyin).map(|clause| hir::Clause::new(clause.kind, clause.span)),
-            sources,
-        }
+        Copyin { clause: clauses.first().map(|clause| hir::Clause::new(Terms::Copyin, clause.span)), sources }
     }
 
     pub(super) fn copy_in(&mut self, copyin: &Copyin) {
@@ -60,11 +54,7 @@ impl<'a> Lowering<'a> {
         let pointer = self.mutable("shared", own);
         let item =
             self.broadcast_item("shared", Binding::Direct(Reference::to_register(&pointer, Type::Procedure)), None);
-        self.inside(
-            Leaf::Single,
-            vec![hir::Clause { items: vec![item], ..hir::Clause::new(ClauseKind::Copyprivate, self.span) }],
-            |_| {},
-        );
+        self.inside(Leaf::Single, vec![hir::Clause::listing(Terms::Copyprivate, vec![item], self.span)], |_| {});
         Place::at(pointer.load(), initial.ty(), Origin::Unknown)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::emit::memory::Growable;
+use fortile_openmp::{Dependence, DependenceType};
 
 /// A `kmp_depend_info_t` holds an address, a length and flags.
 const ENTRY_BYTES: i64 = 24;
@@ -16,8 +17,12 @@ fn word(address: Expr) -> Place {
 }
 
 /// Only the task itself could hold the lock of `mutexinoutset`, so such tasks run in the order of their creation.
-fn flags(clause: &Clause) -> i64 {
-    [("in", 1), ("inoutset", 8)].into_iter().find(|kind| clause.says(kind.0)).map_or(INOUT, |kind| kind.1)
+fn flags(kind: DependenceType) -> i64 {
+    match kind {
+        DependenceType::In => 1,
+        DependenceType::Inoutset => 8,
+        DependenceType::Out | DependenceType::Inout | DependenceType::Mutexinoutset | DependenceType::Depobj => INOUT,
+    }
 }
 
 /// As with clang, a depend object points at its entries, and the entry before those holds their number.
@@ -25,8 +30,11 @@ fn entry_count(entries: Expr) -> Expr {
     word(entries.offset(-ENTRY_BYTES)).load()
 }
 
-pub fn is_computed(clause: &Clause) -> bool {
-    clause.kind == ClauseKind::Depend && ["depobj", "iterator", "omp_all_memory"].iter().any(|word| clause.says(word))
+/// What a `depend` clause says, if its list is known only at run time.
+pub fn computed(clause: &Clause) -> Option<Dependence> {
+    let Terms::Depend(dependence) = clause.terms else { return None };
+    (dependence.kind == DependenceType::Depobj || dependence.on_all_memory || clause.has_iterator())
+        .then_some(dependence)
 }
 
 impl<'a> Lowering<'a> {
@@ -45,14 +53,14 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn add_entries(&mut self, list: &Growable, clause: &'a Clause, items: &'a [sema::Expr]) {
+    fn add_entries(&mut self, list: &Growable, kind: DependenceType, items: &'a [sema::Expr]) {
         for item in items {
             match &item.kind {
                 ExprKind::ImpliedDo(inner, control) => {
                     let header = self.fresh_header(control);
-                    self.counted_loop(header, |this| this.add_entries(list, clause, inner));
+                    self.counted_loop(header, |this| this.add_entries(list, kind, inner));
                 }
-                _ if clause.says("depobj") => {
+                _ if kind == DependenceType::Depobj => {
                     let objects = self.reference(item);
                     self.each(&objects.extents(), &mut |this, indices| {
                         let entries = this.freeze(objects.element(indices).place().load().convert(Ty::PTR));
@@ -64,30 +72,30 @@ impl<'a> Lowering<'a> {
                 _ => self
                     .dependence_items(item)
                     .into_iter()
-                    .for_each(|item| self.add_entry(list, item.address, flags(clause))),
+                    .for_each(|item| self.add_entry(list, item.address, flags(kind))),
             }
         }
     }
 
-    /// The entries of `clause`, after one for the address `first`, and the number of them all.
-    fn dependence_list(&mut self, clause: &'a Clause, first: Expr) -> (Growable, Expr) {
+    /// The entries for `items`, after one for the address `first`, and the number of them all.
+    fn dependence_list(&mut self, dependence: Dependence, items: &'a [sema::Expr], first: Expr) -> (Growable, Expr) {
         let list = self.growable();
         self.add_entry(&list, first, INOUT);
-        if clause.says("omp_all_memory") {
+        if dependence.on_all_memory {
             self.add_entry(&list, Expr::NULL, ALL_MEMORY);
         }
-        self.add_entries(&list, clause, &clause.items);
+        self.add_entries(&list, dependence.kind, items);
         let count = self.freeze(list.used.load().binary(Op::Div, ENTRY_BYTES.into()));
         (list, count)
     }
 
     /// The dialect takes only a fixed list. So empty tasks with the real dependences stand before and after the
     /// construct, and all three depend on one address, that of the last task, which nothing else has meanwhile.
-    pub(super) fn computed_dependence(&mut self, clause: &'a Clause) -> hir::Clause {
+    pub(super) fn computed_dependence(&mut self, dependence: Dependence, items: &'a [sema::Expr]) -> hir::Clause {
         let (nothing, thread) = (self.helper("empty.task".into(), |_, [_, _]| {}), self.thread());
         let request = [int32(TIED_TASK), TASK_BYTES.into(), 0.into(), Expr::Function(nothing)];
         let [before, after] = [(); 2].map(|()| self.ask(Routine::AllocateTask, [&thread[..], &request].concat()));
-        let (list, count) = self.dependence_list(clause, after.clone());
+        let (list, count) = self.dependence_list(dependence, items, after.clone());
         let start = |this: &mut Self, task: Expr| {
             let dependences = [task, count.clone().convert(Ty::I32), list.base.load(), int32(0), Expr::NULL];
             this.ask(Routine::StartDependentTask, [&thread[..], &dependences].concat());
@@ -95,22 +103,26 @@ impl<'a> Lowering<'a> {
         start(self, before);
         self.defer(|this| start(this, after.clone()));
         let items = vec![hir::Item { name: "dependences".into(), address: after, role: Role::Named }];
-        hir::Clause { items, ..self.clause_with(ClauseKind::Depend, &["inout"], Vec::new()) }
+        hir::Clause::listing(
+            Terms::Depend(Dependence { kind: DependenceType::Inout, on_all_memory: false }),
+            items,
+            self.span,
+        )
     }
 
-    pub(super) fn depend_object(&mut self, construct: &'a Construct) {
-        let [action, object] = &construct.clauses[..] else { unreachable!("the front end checks the clauses") };
-        let object = self.reference(&object.items[0]).place();
+    pub(super) fn depend_object(&mut self, clauses: &mut Clauses<'a>) {
+        let action = clauses.process_depend_object().expect("the front end demands a clause");
+        let object = self.reference(&clauses.construct.list[0]).place();
         let entries = object.load().convert(Ty::PTR);
-        match action.kind {
-            ClauseKind::Depend => {
-                let (list, count) = self.dependence_list(action, Expr::NULL);
+        match action.terms {
+            Terms::Depend(dependence) => {
+                let (list, count) = self.dependence_list(dependence, &action.items, Expr::NULL);
                 self.set(&word(list.base.load()), count - 1);
                 self.set(&object, list.base.load().offset(ENTRY_BYTES).convert(Ty::I64));
                 self.set(&list.base, Expr::NULL);
             }
-            ClauseKind::Update => self.times(entry_count(entries.clone()), |this, number| {
-                this.set(&word(entries.offset(number * ENTRY_BYTES + FLAGS_OFFSET)), flags(action).into());
+            Terms::Update(Some(kind)) => self.times(entry_count(entries.clone()), |this, number| {
+                this.set(&word(entries.offset(number * ENTRY_BYTES + FLAGS_OFFSET)), flags(kind).into());
             }),
             _ => {
                 self.run(Routine::Free, [entries.offset(-ENTRY_BYTES)]);
@@ -121,13 +133,18 @@ impl<'a> Lowering<'a> {
 
     /// libomp makes an event after its task has its copies, and stores it in one place. That is a cell here, which the
     /// task and its creator both visit. The first to come sets the original, and the second frees the cell.
-    pub(super) fn detached_task(&mut self, construct: &'a Construct, handle: &'a sema::Expr) {
-        let (mut clauses, cell) = (self.kept_clauses(construct), self.malloc(16.into()));
+    pub(super) fn detached_task(
+        &mut self,
+        environment: &Environment<'a>,
+        mut clauses: Vec<hir::Clause>,
+        handle: &'a sema::Expr,
+    ) {
+        let cell = self.malloc(16.into());
         let (original, event, visited) = (self.reference(handle), word(cell.clone()), word(cell.clone().offset(8)));
         self.set(&visited, 0.into());
         clauses
             .iter_mut()
-            .filter(|clause| clause.kind == ClauseKind::Detach)
+            .filter(|clause| clause.kind() == ClauseKind::Detach)
             .for_each(|clause| clause.items[0].address = cell.clone());
         let visit = |this: &mut Self| {
             this.critical(".detach", |this| {
@@ -141,10 +158,10 @@ impl<'a> Lowering<'a> {
                 )
             })
         };
-        self.task(construct, clauses, |this, _| {
+        self.task(environment, clauses, |this, _| {
             this.store_word(handle, event.load());
             visit(this);
-            this.block(&construct.body);
+            this.block(&environment.construct.body);
         });
         visit(self);
     }

@@ -8,7 +8,7 @@ pub struct Stamps<'a>(Vec<(Copy<'a>, Place)>);
 
 impl<'a> Lowering<'a> {
     pub(super) fn copy_out(&mut self, copies: &[Copy<'a>]) {
-        for copy in copies.iter().filter(|copy| copy.is_last() && !copy.clause.says("conditional")) {
+        for copy in copies.iter().filter(|copy| copy.is_last() && !copy.clause.is_conditional()) {
             self.when(copy.exists(), |this| this.copy_variable(&copy.original, &copy.private));
         }
     }
@@ -17,7 +17,7 @@ impl<'a> Lowering<'a> {
         Stamps(
             copies
                 .iter()
-                .filter(|copy| copy.clause.says("conditional"))
+                .filter(|copy| copy.clause.is_conditional())
                 .map(|copy| (copy.clone(), self.mutable("stamp", (-1).into())))
                 .collect(),
         )
@@ -56,7 +56,7 @@ impl<'a> Lowering<'a> {
 
     /// For each conditional variable of a task loop, a word that all its tasks reach.
     pub(super) fn latest_stamps(&mut self, taskloop: &'a Construct) -> Vec<Place> {
-        let conditional = taskloop.clauses.iter().filter(|clause| clause.says("conditional"));
+        let conditional = taskloop.clauses.iter().filter(|clause| clause.is_conditional());
         let words: Vec<Place> = conditional
             .flat_map(|clause| &clause.items)
             .map(|_| Place::at(self.table("latest", vec![(-1).into()]), Ty::I64, Origin::Unknown))

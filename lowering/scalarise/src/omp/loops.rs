@@ -4,6 +4,7 @@ use super::flattening::{Flat, final_value};
 use super::last_values::Stamps;
 use super::privates::Copy;
 use super::*;
+use fortile_openmp::{Binding, Monotonicity, Schedule, ScheduleKind};
 use hir::Header;
 use sema::LoopControl;
 
@@ -23,14 +24,14 @@ pub struct Loops<'a> {
 }
 
 fn keeps_last_value(clause: &Clause) -> bool {
-    matches!(clause.kind, ClauseKind::Lastprivate | ClauseKind::Linear) && !clause.says("implicit")
+    matches!(clause.kind(), ClauseKind::Lastprivate | ClauseKind::Linear) && !clause.is_implicit
 }
 
 /// The `distribute` of `distribute parallel do`.
 pub fn distributed_loop(parallel: &Construct) -> Option<&Construct> {
     match &parallel.body[..] {
         [sema::Stmt { kind: sema::StmtKind::Omp(inner), .. }]
-            if inner.leaf == Leaf::Distribute && inner.span == parallel.span =>
+            if inner.leaf == Leaf::Distribute && inner.is_combined =>
         {
             Some(inner)
         }
@@ -69,8 +70,9 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub(super) fn loops(&mut self, construct: &'a Construct) -> Loops<'a> {
-        let (associated, collapsed) = (construct.loops(), construct.count(ClauseKind::Collapse).unwrap_or(1));
+    pub(super) fn loops(&mut self, clauses: &mut Clauses<'a>) -> Loops<'a> {
+        let construct = clauses.construct;
+        let (associated, collapsed) = (construct.loops(), clauses.process_collapse());
         let holds_only_loop =
             |outer: &&(_, &[sema::Stmt])| matches!(outer.1, [sema::Stmt { kind: sema::StmtKind::Do(..), .. }]);
         let perfect = 1 + associated[..collapsed - 1].iter().take_while(holds_only_loop).count();
@@ -83,7 +85,7 @@ impl<'a> Lowering<'a> {
             .collect();
         let mut loops = Loops { associated, bounds, flat: None, collapsed, has_last };
         let mut leaves = std::iter::successors(Some(construct), |outer| outer.wrapped());
-        let chunks_teams = construct.clause(ClauseKind::DistSchedule).is_some_and(|clause| !clause.values.is_empty());
+        let chunks_teams = construct.terms(ClauseKind::DistSchedule).and_then(Terms::value).is_some();
         match construct.leaf {
             // The tasks may outlast a table of rows.
             Leaf::Taskloop if construct.clause(ClauseKind::Nogroup).is_some() => self.flatten(&mut loops, depth),
@@ -98,29 +100,29 @@ impl<'a> Lowering<'a> {
         loops
     }
 
-    pub(super) fn loop_construct(&mut self, construct: &'a Construct) {
-        let loops = self.loops(construct);
-        self.shared_loop(construct, construct, &loops, loops.bounds[0].clone());
+    pub(super) fn loop_construct(&mut self, clauses: &mut Clauses<'a>) {
+        let (loops, environment) = (self.loops(clauses), clauses.process_data_sharing());
+        self.shared_loop(&environment, clauses, &loops, loops.bounds[0].clone());
     }
 
     /// The teams share out chunks of the outermost loop, and a team of threads runs each.
-    pub(super) fn distributed_parallel(&mut self, parallel: &'a Construct, distribute: &'a Construct) {
-        let mut loops = self.loops(distribute);
+    pub(super) fn distributed_parallel(&mut self, parallel: &mut Clauses<'a>, clauses: &mut Clauses<'a>) {
+        let (distribute, environment, mut loops) =
+            (clauses.construct, clauses.process_data_sharing(), self.loops(clauses));
         loops.bounds = loops.bounds.into_iter().map(|bounds| bounds.map(|bound| self.freeze(bound))).collect();
         let (count, [lower, _, step]) = (self.freeze(trip_count(&loops.bounds[0])), loops.bounds[0].clone());
-        let mut clauses = self.kept_clauses(distribute);
+        let mut clauses = self.hand_on(clauses);
         let divided = |count: Expr, parts: Expr| (count + parts.clone() - 1).binary(Op::Div, parts);
         let given = clauses
             .iter_mut()
-            .find(|clause| clause.kind == ClauseKind::DistSchedule)
-            .and_then(|clause| clause.values.first_mut());
+            .find(|clause| clause.kind() == ClauseKind::DistSchedule)
+            .and_then(|clause| clause.terms.values_mut().pop());
         let given = given.map(|chunk| std::mem::replace(chunk, 1.into()));
         let is_whole = loops.is_partial() && distribute.clauses.iter().any(keeps_last_value);
         let chunk = if is_whole { Some(count.clone()) } else { given }.map(|chunk| self.freeze(chunk.max(1.into())));
         let teams = |this: &mut Self| this.ask(Routine::OmpGetNumTeams, []).convert(Ty::I64);
         let shares = chunk.clone().map_or_else(|| teams(self), |chunk| divided(count.clone(), chunk));
-        let name = (chunk.is_none() && clauses.iter().all(|clause| clause.kind != ClauseKind::DistSchedule))
-            .then(|| hir::EVEN_SHARES.into());
+        let has_even_shares = chunk.is_none() && distribute.clause(ClauseKind::DistSchedule).is_none();
         let built = self.enclose(Leaf::Distribute, clauses, &[], |this| {
             let index = this.frame.function.temporary("share", Ty::I64);
             let body = this.nested(|this| {
@@ -129,42 +131,56 @@ impl<'a> Lowering<'a> {
                 let numbers = [index.load() * chunk.clone(), ((index.load() + 1) * chunk).min(count) - 1];
                 let [first, last] = numbers.map(|number| this.freeze(lower.clone() + number * step.clone()));
                 let inner = distribute.wrapped().expect("a 'do' follows");
-                this.team(parallel, |this| this.shared_loop(distribute, inner, &loops, [first, last, step]));
+                this.team(parallel, |this| {
+                    this.with_clauses(inner, |this, inner| {
+                        this.shared_loop(&environment, inner, &loops, [first, last, step])
+                    })
+                });
             });
             this.emit(StmtKind::Nest(vec![Header { index, lower: 0.into(), upper: shares - 1, step: 1.into() }], body));
         });
-        self.emit_construct(hir::Construct { name, ..built });
+        self.emit_construct(hir::Construct { has_even_shares, ..built });
     }
 
-    /// `owner` has the data clauses, and `first` is the outermost leaf that is emitted. `share` bounds the outermost loop.
-    fn shared_loop(&mut self, owner: &'a Construct, first: &'a Construct, loops: &Loops<'a>, share: [Expr; 3]) {
-        let binds = |word: &str| first.clause(ClauseKind::Bind).is_some_and(|bind| bind.says(word));
-        let (is_worksharing, is_serial) =
-            (first.leaf == Leaf::Do || binds("parallel"), first.leaf == Leaf::Simd || binds("thread"));
+    /// `outermost` has the clauses of the first leaf that is emitted. `share` bounds the outermost loop.
+    fn shared_loop(
+        &mut self,
+        environment: &Environment<'a>,
+        outermost: &mut Clauses<'a>,
+        loops: &Loops<'a>,
+        share: [Expr; 3],
+    ) {
+        let (owner, first) = (environment.construct, outermost.construct);
+        let is_worksharing = first.leaf == Leaf::Do || first.binding() == Some(Binding::Parallel);
+        let is_serial = first.leaf == Leaf::Simd || first.binding() == Some(Binding::Thread);
         let chain: Vec<&'a Construct> = std::iter::successors(Some(first), |outer| outer.wrapped()).collect();
-        let mut clauses: Vec<Vec<hir::Clause>> = chain.iter().map(|leaf| self.kept_clauses(leaf)).collect();
+        let mut clauses = vec![self.hand_on(outermost)];
+        clauses.extend(chain[1..].iter().map(|inner| self.with_clauses(inner, Self::hand_on)));
         let last_indices = self.last_indices(owner, &loops.associated);
-        let operands = self.private_operands(owner, first.leaf == Leaf::Do, &mut clauses[0]);
+        let operands = self.private_operands(environment, first.leaf == Leaf::Do, &mut clauses[0]);
         self.start_doacross(first, loops);
-        let copies = self.private_copies(owner, &operands, &Storage::Automatic);
+        let copies = self.private_copies(environment, &operands, &Storage::Automatic);
         let (stamps, linear) = (self.stamps(&copies), self.linear_starts(&copies));
         if is_worksharing {
             self.protect_originals(&copies);
         }
         let has_last = !last_indices.is_empty() || copies.iter().any(Copy::is_last);
-        let is_whole = copies.iter().any(|copy| copy.clause.says("inscan")) || (has_last && loops.is_partial());
+        let is_whole = copies.iter().any(Copy::is_scanned) || (has_last && loops.is_partial());
         // Dealing out rows in turn balances triangular work, and leaves the inner loops plain for the optimiser.
         if owner.leaf == Leaf::Do
             && owner.rectangular_depth() < loops.collapsed
             && loops.is_partial()
             && owner.clause(ClauseKind::Schedule).is_none()
         {
-            clauses[0].push(self.clause_with(ClauseKind::Schedule, &["static"], vec![1.into()]));
+            clauses[0].push(hir::Clause::new(
+                Terms::Schedule(Schedule::new(ScheduleKind::Static, Some(1.into()))),
+                self.span,
+            ));
         }
         self.adjust_schedule(first.leaf, &mut clauses[0], has_last, is_whole);
         let has_code_after = has_last || copies.iter().any(|copy| copy.reducer.is_some());
         let needs_barrier = first.leaf == Leaf::Do && self.closing_barrier(first, has_code_after, &mut clauses[0])
-            || (binds("parallel") && has_code_after);
+            || (first.binding() == Some(Binding::Parallel) && has_code_after);
         let ran_last = has_last.then(|| self.mutable("last", false.into()));
         let cursor = self.row_cursor(loops);
         self.bind_inner_indices(loops);
@@ -222,17 +238,23 @@ impl<'a> Lowering<'a> {
 
     /// The copy of a thread has the last value only if that thread takes its chunks in order.
     fn adjust_schedule(&mut self, leaf: Leaf, clauses: &mut Vec<hir::Clause>, has_last: bool, is_whole: bool) {
-        let kind = if leaf == Leaf::Distribute { ClauseKind::DistSchedule } else { ClauseKind::Schedule };
         if is_whole && matches!(leaf, Leaf::Do | Leaf::Distribute) {
-            clauses.retain(|clause| clause.kind != kind);
-            clauses.push(self.clause_with(kind, &["static"], vec![WHOLE_LOOP.into()]));
+            let chunk = Some(WHOLE_LOOP.into());
+            let terms = if leaf == Leaf::Do {
+                Terms::Schedule(Schedule::new(ScheduleKind::Static, chunk))
+            } else {
+                Terms::DistSchedule(chunk)
+            };
+            clauses.retain(|clause| clause.kind() != terms.kind());
+            clauses.push(hir::Clause::new(terms, self.span));
         }
-        for schedule in clauses
-            .iter_mut()
-            .filter(|clause| clause.kind == ClauseKind::Schedule && has_last && !clause.says("static"))
-        {
-            schedule.words.retain(|word| !word.ends_with("monotonic"));
-            schedule.words.push("monotonic".into());
+        for clause in clauses {
+            if let Terms::Schedule(schedule) = &mut clause.terms
+                && has_last
+                && schedule.kind != ScheduleKind::Static
+            {
+                schedule.order = Some(Monotonicity::Monotonic);
+            }
         }
     }
 
@@ -250,7 +272,7 @@ impl<'a> Lowering<'a> {
                 || symbol.has(Attrs::DUMMY | Attrs::RESULT | Attrs::CAPTURED | Attrs::TARGET);
             if is_seen
                 && owner.clauses.iter().any(|clause| {
-                    matches!(clause.kind, ClauseKind::Lastprivate | ClauseKind::Linear) && clause.names(id)
+                    matches!(clause.kind(), ClauseKind::Lastprivate | ClauseKind::Linear) && clause.names(id)
                 })
             {
                 wanted.push((depth, self.binding(id).data().place()));
@@ -262,10 +284,10 @@ impl<'a> Lowering<'a> {
     /// Each linear copy, with its start and its step.
     pub(super) fn linear_starts(&mut self, copies: &[Copy<'a>]) -> Vec<(Place, Expr, Expr)> {
         let mut starts = Vec::new();
-        for copy in copies.iter().filter(|copy| copy.clause.kind == ClauseKind::Linear) {
+        for copy in copies.iter().filter(|copy| copy.clause.kind() == ClauseKind::Linear) {
             let step = self.rebinding(|this| {
                 this.frame.bindings.extend(copies.iter().map(|copy| (copy.id, copy.original.clone())));
-                this.index(&copy.clause.values[0])
+                copy.clause.terms.value().map_or(1.into(), |step| this.index(step))
             });
             starts.push((
                 copy.private.data().place(),

@@ -2,19 +2,60 @@
 
 use super::*;
 use fortile_abi::Map;
+use fortile_openmp::{MapModifier, MapType, Mapping};
 use hir::Layout;
 
 /// How a clause maps its items.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Manner<'m> {
-    pub kind: ClauseKind,
-    pub words: &'m [String],
-    pub mappers: &'m [usize],
+    terms: Terms<Expr>,
+    flags: Map,
+    mappers: &'m [usize],
+}
+
+fn movement(map_type: MapType) -> Map {
+    match map_type {
+        MapType::To => Map::TO,
+        MapType::From => Map::FROM,
+        MapType::Tofrom => Map::TO | Map::FROM,
+        MapType::Alloc | MapType::Release => Map::empty(),
+        MapType::Delete => Map::DELETE,
+    }
 }
 
 impl Manner<'_> {
-    pub fn of(clause: &Clause) -> Manner<'_> {
-        Manner { kind: clause.kind, words: &clause.words, mappers: &clause.mappers }
+    fn of(leaf: Leaf, clause: &Clause) -> Manner<'_> {
+        let (mut flags, must_be_present) = match &clause.terms {
+            Terms::To(motion) => (Map::TO, motion.must_be_present),
+            Terms::From(motion) => (Map::FROM, motion.must_be_present),
+            Terms::Map(Mapping { map_type, modifiers }) => {
+                let mut flags = movement(map_type.unwrap_or(leaf.map_types()[0]));
+                flags.set(Map::ALWAYS, modifiers.contains(&MapModifier::Always));
+                (flags, modifiers.contains(&MapModifier::Present))
+            }
+            _ => unreachable!("only these clauses move data"),
+        };
+        flags.set(Map::PRESENT, must_be_present);
+        flags.set(Map::IMPLICIT, clause.is_implicit);
+        let terms = clause.terms.map(|_| unreachable!("these clauses have no expressions"));
+        Manner { terms, flags, mappers: &clause.mappers }
+    }
+
+    fn of_type(map_type: MapType) -> Self {
+        Manner { terms: Terms::Map(Mapping::of(map_type)), flags: movement(map_type), mappers: &[] }
+    }
+
+    pub fn implicit(map_type: MapType) -> Self {
+        Manner::of_type(map_type).adding(Map::IMPLICIT)
+    }
+
+    /// For an entry that moves nothing, and only helps the device to reach data.
+    fn auxiliary(purpose: Map) -> Self {
+        Manner::of_type(MapType::Alloc).adding(purpose)
+    }
+
+    fn adding(self, flags: Map) -> Self {
+        Manner { flags: self.flags | flags, ..self }
     }
 }
 
@@ -32,9 +73,13 @@ fn descriptor_of(slot: &Slot) -> Reference {
 }
 
 impl<'a> Lowering<'a> {
-    fn entry(&self, kind: ClauseKind, words: &[&str], name: &str, base: &Expr, layout: Layout) -> hir::Clause {
-        let item = hir::Item { name: name.into(), address: base.clone(), role: Role::Mapped(Box::new(layout)) };
-        hir::Clause { kind, items: vec![item], ..self.clause_with(kind, words, Vec::new()) }
+    fn entry(&self, manner: Manner, name: &str, base: &Expr, layout: Layout) -> hir::Clause {
+        let role = Role::Mapped(manner.flags, Box::new(layout));
+        hir::Clause::listing(
+            manner.terms,
+            vec![hir::Item { name: name.into(), address: base.clone(), role }],
+            self.span,
+        )
     }
 
     /// Without its subscripts, which a message could not show as they were written.
@@ -44,50 +89,55 @@ impl<'a> Lowering<'a> {
     }
 
     /// A user's mapper takes the place of the data, for which only room is kept.
-    pub(super) fn data_entry(&mut self, manner: Manner, name: &str, base: &Expr, data: &Reference) -> hir::Clause {
-        let mut words: Vec<&str> = manner.words.iter().map(String::as_str).collect();
-        words.extend(self.user_mapper(data.ty, manner.mappers).map(|_| "partial"));
+    pub(super) fn data_entry(&mut self, manner: &Manner, name: &str, base: &Expr, data: &Reference) -> hir::Clause {
+        let extra = if self.user_mapper(data.ty, manner.mappers).is_some() { Map::PARTIAL } else { Map::empty() };
         let mapper = self.mapper_function(data.ty, manner.mappers);
-        self.entry(manner.kind, &words, name, base, layout(base, data, mapper))
+        self.entry(manner.clone().adding(extra), name, base, layout(base, data, mapper))
     }
 
     pub(super) fn attachment(&self, name: &str, slot: &Slot) -> hir::Clause {
-        self.entry(ClauseKind::Map, &["attach"], name, &slot.address, layout(&slot.address, &descriptor_of(slot), None))
+        self.entry(
+            Manner::auxiliary(Map::ATTACH),
+            name,
+            &slot.address,
+            layout(&slot.address, &descriptor_of(slot), None),
+        )
     }
 
     pub(super) fn descriptor_entry(&self, name: &str, base: &Expr, slot: &Slot) -> hir::Clause {
-        self.entry(ClauseKind::Map, &["alloc", "descriptor"], name, base, layout(base, &descriptor_of(slot), None))
+        self.entry(Manner::auxiliary(Map::DESCRIPTOR), name, base, layout(base, &descriptor_of(slot), None))
     }
 
     /// The entries for each item of a `map`, `to` or `from` clause, with their values as they are now.
-    pub(super) fn map_clause(&mut self, clause: &'a Clause) -> Vec<hir::Clause> {
-        if clause.says("iterator") {
-            return Vec::from_iter(self.options.offloads.then(|| self.iterated_entries(clause)));
+    pub(super) fn map_clause(&mut self, leaf: Leaf, clause: &'a Clause) -> Vec<hir::Clause> {
+        let manner = Manner::of(leaf, clause);
+        if clause.has_iterator() {
+            return Vec::from_iter(self.options.offloads.then(|| self.iterated_entries(manner, &clause.items)));
         }
         let mut entries = Vec::new();
         for item in &clause.items {
             let presence = item.root().and_then(|root| self.frame.presence.get(&root).cloned());
-            entries.extend(self.pinned_entries(presence, |this| this.item_entries(item, Manner::of(clause))));
+            entries.extend(self.pinned_entries(presence, |this| this.item_entries(item, &manner)));
         }
         entries.into_iter().map(|entry| hir::Clause { span: clause.span, ..entry }).collect()
     }
 
     /// Their number is known only at run time, so they go into a list of their own, for which one entry stands.
-    fn iterated_entries(&mut self, clause: &'a Clause) -> hir::Clause {
+    fn iterated_entries(&mut self, manner: Manner, items: &'a [sema::Expr]) -> hir::Clause {
         let place = self.c_string("");
         let list = self.ask(Routine::NewMapList, [place, 0.into(), 0.into(), 0.into()]);
-        self.add_iterated(&list, clause, &clause.items);
+        self.add_iterated(&list, &manner, items);
         let layout = Layout { offset: 0.into(), element_bytes: 0.into(), dimensions: Vec::new(), mapper: None };
-        self.entry(clause.kind, &["list"], "iterator", &list, layout)
+        self.entry(manner.adding(Map::LIST), "iterator", &list, layout)
     }
 
-    fn add_iterated(&mut self, list: &Expr, clause: &'a Clause, items: &'a [sema::Expr]) {
+    fn add_iterated(&mut self, list: &Expr, manner: &Manner, items: &'a [sema::Expr]) {
         for item in items {
             if let ExprKind::ImpliedDo(inner, control) = &item.kind {
                 let header = self.fresh_header(control);
-                self.counted_loop(header, |this| this.add_iterated(list, clause, inner));
+                self.counted_loop(header, |this| this.add_iterated(list, manner, inner));
             } else {
-                self.item_entries(item, Manner::of(clause)).iter().for_each(|entry| self.add_to_list(list, entry));
+                self.item_entries(item, manner).iter().for_each(|entry| self.add_to_list(list, entry));
             }
         }
     }
@@ -110,7 +160,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The data, and what the device needs to reach it: room for each structure on the way, and each descriptor.
-    fn item_entries(&mut self, item: &'a sema::Expr, manner: Manner) -> Vec<hir::Clause> {
+    fn item_entries(&mut self, item: &'a sema::Expr, manner: &Manner) -> Vec<hir::Clause> {
         let (name, mut entries) = (self.name_of(item), Vec::new());
         let parts: Vec<&sema::Expr> = std::iter::successors(Some(item), |part| part.parent()).collect();
         let (mut base, mut is_in_structure) = (Expr::NULL, false);
@@ -119,8 +169,7 @@ impl<'a> Lowering<'a> {
             if let Some(owner) = part.parent().filter(|_| !std::mem::replace(&mut is_in_structure, true)) {
                 let (name, structure) = (self.name_of(owner), self.reference(owner));
                 entries.push(self.entry(
-                    ClauseKind::Map,
-                    &["alloc", "partial"],
+                    Manner::auxiliary(Map::PARTIAL),
                     &name,
                     &base,
                     layout(&base, &structure, None),
@@ -140,14 +189,19 @@ impl<'a> Lowering<'a> {
                 Binding::Direct(_) => {}
             }
         }
-        entries.retain(|_| manner.kind == ClauseKind::Map && self.options.offloads);
+        entries.retain(|_| manner.terms.kind() == ClauseKind::Map && self.options.offloads);
         let data = self.reference(item);
         if data.has_vector() {
-            self.refuse(item.span, format!("a vector subscript in '{}'", manner.kind.name()));
+            self.refuse(item.span, format!("a vector subscript in '{}'", manner.terms.kind().name()));
         }
         entries.push(if item.as_symbol().is_some_and(|id| self.symbol(id).shape.is_assumed_size()) {
             let first = data.element(&vec![0.into(); data.rank()]);
-            self.entry(manner.kind, &["alloc", "present", "implicit"], &name, &base, layout(&base, &first, None))
+            self.entry(
+                Manner { flags: Map::PRESENT | Map::IMPLICIT, ..manner.clone() },
+                &name,
+                &base,
+                layout(&base, &first, None),
+            )
         } else {
             self.data_entry(manner, &name, &base, &data)
         });
@@ -193,14 +247,14 @@ impl<'a> Lowering<'a> {
                 clause.mappers.iter().copied().filter(|&other| self.program.mapped_type(other) != record.ty).collect();
             for item in &clause.items {
                 let mappers = if item.as_symbol().is_some() { &others } else { &clause.mappers };
-                entries.extend(self.item_entries(item, Manner { mappers, ..Manner::of(clause) }));
+                entries.extend(self.item_entries(item, &Manner { mappers, ..Manner::of(Leaf::DeclareMapper, clause) }));
             }
         }
         entries
     }
 
     fn owned_parts(&mut self, record: &Reference, mappers: &[usize]) -> Vec<hir::Clause> {
-        let (manner, mut entries) = (Manner { kind: ClauseKind::Map, words: &[], mappers }, Vec::new());
+        let (manner, mut entries) = (&Manner { mappers, ..Manner::of_type(MapType::Tofrom) }, Vec::new());
         for &id in self.program.components(record.ty) {
             let name = format!("%{}", self.symbol(id).name);
             match self.component(record, id) {
@@ -218,12 +272,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn add_to_list(&mut self, list: &Expr, entry: &hir::Clause) {
-        let hir::Item { name, address, role: Role::Mapped(layout) } = entry.items[0].clone() else {
+        let hir::Item { name, address, role: Role::Mapped(flags, layout) } = entry.items[0].clone() else {
             unreachable!("each entry has its layout")
         };
-        let given: Map = entry.words.iter().map(|word| hir::map_flags(word)).collect();
-        let usual = if entry.kind == ClauseKind::Map { "tofrom" } else { entry.kind.name() };
-        let flags = if entry.has_map_type() { given } else { given | hir::map_flags(usual) };
         let (name, mapper) = (self.c_string(&name), layout.mapper.map_or(Expr::NULL, Expr::Function));
         let flags = (flags.bits() as i64).into();
         self.run(Routine::AddMap, [list.clone(), name, address, layout.offset, layout.element_bytes, flags, mapper]);

@@ -2,6 +2,7 @@
 
 mod allocators;
 mod broadcast;
+mod clauses;
 mod dependences;
 mod flattening;
 mod last_values;
@@ -17,6 +18,8 @@ mod usage;
 mod worksharing;
 
 use crate::*;
+use clauses::{Clauses, Environment};
+use fortile_openmp::{Severity, Terms};
 use hir::{ClauseKind, Leaf, Role};
 use sema::omp::{Clause, Construct};
 use std::collections::HashSet;
@@ -50,8 +53,9 @@ impl<'a> State<'a> {
                 sema::StmtKind::Omp(construct) if construct.atomic.is_none() => construct
                     .clauses
                     .iter()
-                    .filter(|clause| !clause.says("implicit"))
-                    .flat_map(|clause| clause.values.iter().chain(&clause.items))
+                    .filter(|clause| !clause.is_implicit)
+                    .flat_map(Clause::expressions)
+                    .chain(&construct.list)
                     .collect(),
                 _ => statement.expressions(),
             };
@@ -72,38 +76,12 @@ impl<'a> State<'a> {
     }
 }
 
-/// The clauses that lowering turns into code, and that the emitter never sees.
-fn is_expanded(kind: ClauseKind) -> bool {
-    use ClauseKind::*;
-    matches!(
-        kind,
-        Private
-            | Firstprivate
-            | Lastprivate
-            | Linear
-            | Reduction
-            | InReduction
-            | TaskReduction
-            | Shared
-            | Default
-            | Defaultmap
-            | Copyin
-            | Copyprivate
-            | Collapse
-            | Grainsize
-            | NumTasks
-            | Nogroup
-    )
-}
-
-fn clauses_of(construct: &Construct, kind: ClauseKind) -> impl Iterator<Item = &Clause> {
-    construct.clauses.iter().filter(move |clause| clause.kind == kind)
-}
-
 /// Whether a construct of this kind is cancelled somewhere inside it.
 fn has_cancel(construct: &Construct) -> bool {
     let mut found = false;
-    let names_it = |cancel: &Construct| cancel.clauses.iter().any(|clause| clause.kind.name() == construct.leaf.name());
+    let names_it = |cancel: &Construct| {
+        cancel.clauses.iter().any(|clause| clause.kind().cancelled_construct() == Some(construct.leaf))
+    };
     let is_cancel = |inner: &sema::Stmt| matches!(&inner.kind, sema::StmtKind::Omp(inner) if matches!(inner.leaf, Leaf::Cancel | Leaf::CancellationPoint) && names_it(inner));
     construct.body.iter().for_each(|statement| statement.walk(&mut |inner| found |= is_cancel(inner)));
     found
@@ -111,34 +89,47 @@ fn has_cancel(construct: &Construct) -> bool {
 
 impl<'a> Lowering<'a> {
     pub fn construct(&mut self, construct: &'a Construct) {
-        self.rebinding(|this| match construct.leaf {
+        self.with_clauses(construct, |this, clauses| this.rebinding(|this| this.leaf(clauses)));
+    }
+
+    /// A clause that `lower` neither processes nor hands on is an error.
+    fn with_clauses<T>(&mut self, construct: &'a Construct, lower: impl FnOnce(&mut Self, &mut Clauses<'a>) -> T) -> T {
+        let mut clauses = Clauses::of(construct);
+        let result = lower(self, &mut clauses);
+        self.diagnostics.extend(clauses.finish().err());
+        result
+    }
+
+    fn leaf(&mut self, clauses: &mut Clauses<'a>) {
+        let construct = clauses.construct;
+        match construct.leaf {
             Leaf::Parallel if let Some(distribute) = loops::distributed_loop(construct) => {
-                this.distributed_parallel(construct, distribute)
+                self.with_clauses(distribute, |this, distribute| this.distributed_parallel(clauses, distribute))
             }
-            Leaf::Parallel | Leaf::Teams => this.team(construct, |this| this.block(&construct.body)),
-            Leaf::Do | Leaf::Simd | Leaf::Distribute | Leaf::Loop => this.loop_construct(construct),
-            Leaf::Sections => this.sections(construct),
-            Leaf::Single => this.single(construct),
-            Leaf::Scope => this.scope_construct(construct),
-            Leaf::Workshare => this.workshare(construct),
-            Leaf::Task => this.task_construct(construct),
-            Leaf::Taskloop => this.taskloop(construct),
-            Leaf::Taskgroup => this.taskgroup(construct, ClauseKind::TaskReduction, |this| this.block(&construct.body)),
-            Leaf::Target => this.target(construct),
-            Leaf::TargetData => this.target_data(construct),
-            Leaf::Atomic => this.atomic(construct),
-            Leaf::Scan => this.scan(construct),
-            Leaf::Ordered if construct.clause(ClauseKind::Doacross).is_some() => this.doacross_step(construct),
-            Leaf::Error => this.error_directive(construct),
-            Leaf::Unroll => this.unrolled(construct),
-            Leaf::Depobj => this.depend_object(construct),
-            Leaf::Allocators => this.own_allocators(construct),
+            Leaf::Parallel | Leaf::Teams => self.team(clauses, |this| this.block(&construct.body)),
+            Leaf::Do | Leaf::Simd | Leaf::Distribute | Leaf::Loop => self.loop_construct(clauses),
+            Leaf::Sections => self.sections(clauses),
+            Leaf::Single => self.single(clauses),
+            Leaf::Scope => self.scope_construct(clauses),
+            Leaf::Workshare => self.workshare(clauses),
+            Leaf::Task => self.task_construct(clauses),
+            Leaf::Taskloop => self.taskloop(clauses),
+            Leaf::Taskgroup => self.taskgroup_construct(clauses),
+            Leaf::Target => self.target(clauses),
+            Leaf::TargetData => self.target_data(clauses),
+            Leaf::Atomic => self.atomic(clauses),
+            Leaf::Scan => self.scan(clauses),
+            Leaf::Ordered if construct.clause(ClauseKind::Doacross).is_some() => self.doacross_step(clauses),
+            Leaf::Error => self.error_directive(clauses),
+            Leaf::Unroll => self.unrolled(clauses),
+            Leaf::Depobj => self.depend_object(clauses),
+            Leaf::Allocators => self.own_allocators(clauses),
             _ => {
-                let clauses = this.kept_clauses(construct);
-                let built = this.enclose(construct.leaf, clauses, &construct.body, |this| this.block(&construct.body));
-                this.emit_construct(hir::Construct { name: construct.name.clone(), ..built });
+                let (kept, list) = (self.hand_on(clauses), construct.list.iter().map(|item| self.item(item)).collect());
+                let built = self.enclose(construct.leaf, kept, &construct.body, |this| this.block(&construct.body));
+                self.emit_construct(hir::Construct { name: construct.name.clone(), list, ..built });
             }
-        });
+        }
     }
 
     fn emit_construct(&mut self, construct: hir::Construct) {
@@ -186,25 +177,17 @@ impl<'a> Lowering<'a> {
         self.emit_construct(hir::Construct { name: Some(name.into()), ..built });
     }
 
-    fn clause_with(&self, kind: ClauseKind, words: &[&str], values: Vec<Expr>) -> hir::Clause {
-        hir::Clause {
-            words: words.iter().map(ToString::to_string).collect(),
-            values,
-            ..hir::Clause::new(kind, self.span)
-        }
-    }
-
-    /// The clauses that are not expanded, evaluated.
-    fn kept_clauses(&mut self, construct: &'a Construct) -> Vec<hir::Clause> {
-        let is_kept = |clause: &&Clause| {
-            !is_expanded(clause.kind) || (construct.leaf == Leaf::Flush && clause.kind == ClauseKind::Shared)
-        };
-        let mut kept = Vec::new();
-        for clause in construct.clauses.iter().filter(is_kept) {
-            match (clause.kind, self.frame.omp.launch.clone().filter(|_| construct.leaf == Leaf::Teams)) {
-                (ClauseKind::Map | ClauseKind::To | ClauseKind::From, _) => kept.extend(self.map_clause(clause)),
-                (ClauseKind::NumTeams, Some([given, _])) | (ClauseKind::ThreadLimit, Some([_, given])) => {
-                    kept.push(hir::Clause { values: vec![given.load()], ..hir::Clause::new(clause.kind, clause.span) })
+    /// Evaluates the clauses that are left, for the emitter.
+    fn hand_on(&mut self, clauses: &mut Clauses<'a>) -> Vec<hir::Clause> {
+        let (leaf, mut kept) = (clauses.construct.leaf, Vec::new());
+        for clause in clauses.hand_on() {
+            match (clause.kind(), self.frame.omp.launch.clone().filter(|_| leaf == Leaf::Teams)) {
+                (ClauseKind::Map | ClauseKind::To | ClauseKind::From, _) => kept.extend(self.map_clause(leaf, clause)),
+                (ClauseKind::NumTeams, Some([count, _])) => {
+                    kept.push(hir::Clause::new(Terms::NumTeams { lower: None, upper: count.load() }, clause.span))
+                }
+                (ClauseKind::ThreadLimit, Some([_, limit])) => {
+                    kept.push(hir::Clause::new(Terms::ThreadLimit(limit.load()), clause.span))
                 }
                 _ => kept.push(self.evaluated(clause)),
             }
@@ -213,17 +196,17 @@ impl<'a> Lowering<'a> {
     }
 
     fn evaluated(&mut self, clause: &'a Clause) -> hir::Clause {
-        if dependences::is_computed(clause) {
-            return self.computed_dependence(clause);
+        if let Some(dependence) = dependences::computed(clause) {
+            return self.computed_dependence(dependence, &clause.items);
         }
-        let values = clause.values.iter().map(|value| self.settled(|this| this.plain(value))).collect();
-        let items = match clause.kind {
+        let terms = clause.terms.map(|value| self.settled(|this| this.plain(value)));
+        let items = match clause.kind() {
             ClauseKind::Depend => clause.items.iter().flat_map(|item| self.dependence_items(item)).collect(),
             // An `affinity` is only a hint.
-            _ if clause.says("iterator") => Vec::new(),
+            _ if clause.has_iterator() => Vec::new(),
             _ => clause.items.iter().map(|item| self.item(item)).collect(),
         };
-        hir::Clause { words: clause.words.clone(), values, items, ..hir::Clause::new(clause.kind, clause.span) }
+        hir::Clause::listing(terms, items, clause.span)
     }
 
     fn item(&mut self, item: &'a sema::Expr) -> hir::Item {
@@ -233,14 +216,16 @@ impl<'a> Lowering<'a> {
     }
 
     /// `parallel` or `teams`.
-    fn team(&mut self, construct: &'a Construct, body: impl FnOnce(&mut Self)) {
-        let mut clauses = self.kept_clauses(construct);
-        let copyin = self.copyin(construct);
-        let operands = self.private_operands(construct, construct.leaf == Leaf::Parallel, &mut clauses);
+    fn team(&mut self, clauses: &mut Clauses<'a>, body: impl FnOnce(&mut Self)) {
+        let (construct, environment, copied_in) =
+            (clauses.construct, clauses.process_data_sharing(), clauses.process_copyin());
+        let mut clauses = self.hand_on(clauses);
+        let copyin = self.copyin(&copied_in);
+        let operands = self.private_operands(&environment, construct.leaf == Leaf::Parallel, &mut clauses);
         let mut code = Block::new();
         let built = self.enclose(construct.leaf, clauses, &construct.body, |this| {
             code = this.capture(|this| this.copy_in(&copyin));
-            let copies = this.private_copies(construct, &operands, &Storage::Automatic);
+            let copies = this.private_copies(&environment, &operands, &Storage::Automatic);
             this.protect_originals(&copies);
             this.with_task_modifier(construct, &copies, body);
             this.combine_reductions(&copies);
@@ -252,20 +237,20 @@ impl<'a> Lowering<'a> {
     pub fn declare_target(&mut self, directive: &'a Construct) {
         let mut clauses = Vec::new();
         for clause in &directive.clauses {
-            let value = |item: &'a sema::Expr| {
-                let id = item.root()?;
-                self.symbol(id)
-                    .area
-                    .map(|area| self.area(area))
-                    .or_else(|| (item.ty == Type::Procedure).then(|| Expr::Function(self.function_id(id))))
-            };
-            clauses.push(hir::Clause {
-                words: clause.words.clone(),
-                values: clause.items.iter().filter_map(value).collect(),
-                ..hir::Clause::new(clause.kind, clause.span)
-            });
+            let items = clause.items.iter().filter_map(|item| self.device_entity(item)).collect();
+            clauses.push(hir::Clause::listing(clause.terms.map(|value| self.plain(value)), items, clause.span));
         }
         self.module.declarations.push(hir::Construct::new(directive.leaf, clauses, Vec::new()));
+    }
+
+    fn device_entity(&mut self, item: &sema::Expr) -> Option<hir::Item> {
+        let id = item.root()?;
+        let address = match self.symbol(id).area {
+            Some(area) => self.area(area),
+            None if item.ty == Type::Procedure => Expr::Function(self.function_id(id)),
+            None => return None,
+        };
+        Some(hir::Item { name: self.symbol(id).name.clone(), address, role: Role::Named })
     }
 
     /// The source location and the thread number that libomp's entry points take.
@@ -276,22 +261,24 @@ impl<'a> Lowering<'a> {
         [location.clone(), self.ask(Routine::GlobalThreadNumber, [location])]
     }
 
-    fn error_directive(&mut self, construct: &'a Construct) {
-        let is_warning = construct.clause(ClauseKind::Severity).is_some_and(|clause| clause.says("warning"));
+    fn error_directive(&mut self, clauses: &mut Clauses<'a>) {
+        clauses.process_at();
+        let is_warning = clauses.process_severity() == Severity::Warning;
         let ([location, _], end) = (self.thread(), Value::Text(self.c_string(""), 1.into()));
-        let message = construct
-            .clause(ClauseKind::Message)
-            .map(|clause| self.value(&clause.values[0]))
+        let message = clauses
+            .process_message()
+            .map(|text| self.value(text))
             .map_or(end.clone(), |text| self.concatenate(text, end));
         self.run(Routine::ErrorDirective, [location, int32(if is_warning { 1 } else { 2 }), message.word()]);
     }
 
-    fn unrolled(&mut self, construct: &'a Construct) {
-        let mut block = self.capture(|this| this.block(&construct.body));
+    fn unrolled(&mut self, clauses: &mut Clauses<'a>) {
+        let amount = if clauses.process_full() { hir::Unroll::Fully } else { hir::Unroll::AsLlvmChooses };
+        let mut block = self.capture(|this| this.block(&clauses.construct.body));
         if let Some(StmtKind::Do(_, unroll, _)) =
             block.iter_mut().map(|statement| &mut statement.kind).rfind(|kind| matches!(kind, StmtKind::Do(..)))
         {
-            *unroll = if construct.clauses.is_empty() { hir::Unroll::AsLlvmChooses } else { hir::Unroll::Fully };
+            *unroll = amount;
         }
         self.frame.block.extend(block);
     }

@@ -1,6 +1,7 @@
 //! Private copies of variables.
 
 use super::*;
+use fortile_openmp::ReductionModifier;
 use sema::omp::Reducer;
 
 /// A private copy that ordinary code makes.
@@ -26,7 +27,11 @@ pub struct Operands {
 
 impl Copy<'_> {
     pub fn is_last(&self) -> bool {
-        matches!(self.clause.kind, ClauseKind::Lastprivate | ClauseKind::Linear)
+        matches!(self.clause.kind(), ClauseKind::Lastprivate | ClauseKind::Linear)
+    }
+
+    pub fn is_scanned(&self) -> bool {
+        self.clause.is_reduction_with(ReductionModifier::Inscan)
     }
 
     pub fn exists(&self) -> Expr {
@@ -34,43 +39,36 @@ impl Copy<'_> {
     }
 }
 
-fn listed(construct: &Construct) -> impl Iterator<Item = (&Clause, usize, SymbolId)> {
-    let clauses =
-        construct.clauses.iter().filter(|clause| clause.privatises() && clause.kind != ClauseKind::InReduction);
-    clauses.flat_map(|clause| {
-        clause.items.iter().enumerate().filter_map(move |(position, item)| Some((clause, position, item.root()?)))
-    })
-}
-
 impl<'a> Lowering<'a> {
     /// Adds the clauses for plain scalars, if the construct's op `takes_them`. Loop indices are left to the loop.
     pub(super) fn private_operands(
         &mut self,
-        construct: &'a Construct,
+        environment: &Environment<'a>,
         takes_them: bool,
         clauses: &mut Vec<hir::Clause>,
     ) -> Operands {
+        let construct = environment.construct;
         let mut operands = Operands {
             settled: construct.loops().iter().map(|found| found.0.variable).collect(),
             ..Operands::default()
         };
         let may_reduce = construct.leaf != Leaf::Taskloop && !has_cancel(construct);
-        for (clause, position, id) in listed(construct).filter(|_| takes_them) {
+        for (clause, position, id) in environment.variables().filter(|_| takes_them) {
             let is_alone = construct
                 .clauses
                 .iter()
-                .filter(|other| other.names(id) && (other.privatises() || other.kind == ClauseKind::Allocate))
+                .filter(|other| other.names(id) && (other.privatises() || other.kind() == ClauseKind::Allocate))
                 .count()
                 == 1;
             let symbol = self.symbol(id);
             if !is_alone || !self.fits_register(id) || symbol.has(Attrs::OPTIONAL) || operands.settled.contains(&id) {
                 continue;
             }
-            let reduction = match (clause.kind, clause.reducers.get(position)) {
+            let reduction = match (clause.kind(), clause.reducers.get(position)) {
                 (ClauseKind::Private | ClauseKind::Firstprivate, _) => None,
                 (_, Some(&Reducer::Builtin(operator)))
                     if may_reduce
-                        && clause.words.is_empty()
+                        && clause.is_reduction_with(ReductionModifier::Default)
                         && matches!(symbol.data_type(), Type::Integer(_) | Type::Real(_)) =>
                 {
                     Some(operator)
@@ -83,10 +81,9 @@ impl<'a> Lowering<'a> {
             let role = reduction.map_or(Role::Private(copy.clone()), |operator| {
                 Role::Reduced(copy, intrinsics::combine(operator), intrinsics::identity(operator, symbol.data_type()))
             });
-            clauses.push(hir::Clause {
-                items: vec![hir::Item { name: symbol.name.clone(), address, role }],
-                ..hir::Clause::new(clause.kind, clause.span)
-            });
+            let (terms, item) =
+                (clause.terms.map(|value| self.plain(value)), hir::Item { name: symbol.name.clone(), address, role });
+            clauses.push(hir::Clause::listing(terms, vec![item], clause.span));
             operands.settled.push(id);
             operands.bindings.push((id, binding));
         }
@@ -96,21 +93,24 @@ impl<'a> Lowering<'a> {
     /// Makes the other copies, and binds every name to its copy.
     pub(super) fn private_copies(
         &mut self,
-        construct: &'a Construct,
+        environment: &Environment<'a>,
         operands: &Operands,
         storage: &Storage,
     ) -> Vec<Copy<'a>> {
-        let mut copies: Vec<Copy<'a>> = Vec::new();
-        for (clause, position, id) in listed(construct).filter(|entry| !operands.settled.contains(&entry.2)) {
-            let named_in = |kind: ClauseKind| clauses_of(construct, kind).find(|clause| clause.names(id));
-            let is_task_reduction = construct.leaf == Leaf::Taskloop && clause.kind == ClauseKind::Reduction;
+        let (construct, mut copies) = (environment.construct, Vec::<Copy<'a>>::new());
+        for (clause, position, id) in environment.variables().filter(|entry| !operands.settled.contains(&entry.2)) {
+            let named_in =
+                |kind: ClauseKind| construct.clauses.iter().find(|clause| clause.kind() == kind && clause.names(id));
+            let is_task_reduction = construct.leaf == Leaf::Taskloop && clause.kind() == ClauseKind::Reduction;
             if is_task_reduction
-                || (clause.kind == ClauseKind::Firstprivate && named_in(ClauseKind::Lastprivate).is_some())
+                || (clause.kind() == ClauseKind::Firstprivate && named_in(ClauseKind::Lastprivate).is_some())
             {
                 continue;
             }
-            let storage = named_in(ClauseKind::Allocate)
-                .map_or(storage.clone(), |allocate| self.allocator_storage(&allocate.values));
+            let storage = match named_in(ClauseKind::Allocate).map(|clause| &clause.terms) {
+                Some(Terms::Allocate(placement)) => self.placed_storage(placement),
+                _ => storage.clone(),
+            };
             let (is_first, reducer) = (named_in(ClauseKind::Firstprivate).is_some(), clause.reducers.get(position));
             let original = match self.locate(&clause.items[position], true) {
                 Binding::Indirect(slot) if reducer.is_some() && !slot.is_allocatable() => {
@@ -212,7 +212,7 @@ impl<'a> Lowering<'a> {
             _ => {
                 copy.is_last()
                     && (copy.is_first
-                        || copy.clause.kind == ClauseKind::Linear
+                        || copy.clause.kind() == ClauseKind::Linear
                         || matches!(copy.original, Binding::Indirect(_))
                         || self.program.owns_memory(copy.original.data().ty))
             }

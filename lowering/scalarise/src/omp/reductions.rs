@@ -22,7 +22,7 @@ impl<'a> Lowering<'a> {
         let Some(reducer) = copy.reducer else { return };
         let (original, private, exists) = copy.reduced_parts();
         self.when(exists, |this| this.set_to_identity(reducer, &private, &original));
-        if matches!(reducer, Reducer::Builtin(_)) && !copy.clause.says("inscan") {
+        if matches!(reducer, Reducer::Builtin(_)) && !copy.is_scanned() {
             self.frame.omp.reduced.extend(private.place().as_var());
         }
     }
@@ -80,8 +80,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn combine_reductions(&mut self, copies: &[Copy<'a>]) {
-        let reduced: Vec<&Copy> =
-            copies.iter().filter(|copy| copy.reducer.is_some() && !copy.clause.says("inscan")).collect();
+        let reduced: Vec<&Copy> = copies.iter().filter(|copy| copy.reducer.is_some() && !copy.is_scanned()).collect();
         if !reduced.is_empty() {
             self.critical(".reduction", |this| reduced.into_iter().for_each(|copy| this.combine_copy(copy)));
         }
@@ -89,7 +88,7 @@ impl<'a> Lowering<'a> {
 
     /// For a loop that one thread runs.
     pub(super) fn combine_alone(&mut self, copies: &[Copy<'a>]) {
-        copies.iter().filter(|copy| !copy.clause.says("inscan")).for_each(|copy| self.combine_copy(copy));
+        copies.iter().filter(|copy| !copy.is_scanned()).for_each(|copy| self.combine_copy(copy));
     }
 
     /// Marks each operation between a reduction's variable and its next value.
@@ -107,7 +106,7 @@ impl<'a> Lowering<'a> {
 
     /// One thread runs the whole loop, with the running total in the original.
     pub(super) fn scanning(&mut self, copies: &[Copy<'a>], source: &'a [sema::Stmt], body: impl FnOnce(&mut Self)) {
-        let scans: Vec<Copy<'a>> = copies.iter().filter(|copy| copy.clause.says("inscan")).cloned().collect();
+        let scans: Vec<Copy<'a>> = copies.iter().filter(|copy| copy.is_scanned()).cloned().collect();
         let is_exclusive = source.iter().any(|statement| matches!(&statement.kind, sema::StmtKind::Omp(scan) if scan.clause(ClauseKind::Exclusive).is_some()));
         self.scan_phase(&scans, !is_exclusive);
         let outer = std::mem::replace(&mut self.frame.omp.scans, scans);
@@ -116,8 +115,8 @@ impl<'a> Lowering<'a> {
         scans.iter().filter(|_| is_exclusive).for_each(|copy| self.combine_copy(copy));
     }
 
-    pub(super) fn scan(&mut self, directive: &'a Construct) {
-        let (scans, is_exclusive) = (self.frame.omp.scans.clone(), directive.clause(ClauseKind::Exclusive).is_some());
+    pub(super) fn scan(&mut self, clauses: &mut Clauses<'a>) {
+        let (scans, is_exclusive) = (self.frame.omp.scans.clone(), clauses.process_scan());
         scans.iter().filter(|_| !is_exclusive).for_each(|copy| self.combine_copy(copy));
         self.scan_phase(&scans, is_exclusive);
     }

@@ -2,11 +2,16 @@
 
 use super::loops::{Loops, trip_count};
 use super::*;
+use fortile_openmp::Doacross;
 
 impl<'a> Lowering<'a> {
-    pub(super) fn atomic(&mut self, construct: &'a Construct) {
-        let atomic = construct.atomic.as_ref().expect("the front end fills it in");
-        let clauses = self.kept_clauses(construct);
+    pub(super) fn atomic(&mut self, clauses: &mut Clauses<'a>) {
+        let construct = clauses.construct;
+        let Some(atomic) = &construct.atomic else {
+            // A pointer is a whole descriptor.
+            clauses.process_locked_atomic();
+            return self.critical(".atomic", |this| this.block(&construct.body));
+        };
         atomic.operands.iter().for_each(|(id, value)| self.bind_value(*id, value));
         let (target, old) = (self.reference(&atomic.target).place(), self.bind_register(atomic.old));
         let mut new_value = None;
@@ -14,6 +19,7 @@ impl<'a> Lowering<'a> {
             self.nested(|this| new_value = atomic.new_value.as_ref().map(|value| this.plain(value).convert(old.ty())));
         if old.ty().kind == Kind::Complex {
             // The machine has no atomic operation that is wide enough for every kind.
+            clauses.process_locked_atomic();
             self.critical(".atomic", |this| {
                 this.set(&old, target.load());
                 this.frame.block.extend(code);
@@ -23,6 +29,7 @@ impl<'a> Lowering<'a> {
             if !code.is_empty() {
                 self.refuse(construct.span, "an atomic update with a power that is not constant");
             }
+            let clauses = self.hand_on(clauses);
             let atomic = Some(hir::Atomic { target, old, new_value, captures: !atomic.captures.is_empty() });
             self.emit_construct(hir::Construct { atomic, ..hir::Construct::new(Leaf::Atomic, clauses, Vec::new()) });
         }
@@ -51,22 +58,18 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub(super) fn doacross_step(&mut self, construct: &'a Construct) {
+    pub(super) fn doacross_step(&mut self, clauses: &mut Clauses<'a>) {
         let loops = self.frame.omp.doacross.last().cloned().unwrap_or_default();
-        for clause in clauses_of(construct, ClauseKind::Doacross) {
-            let (entry, iteration): (_, Vec<Expr>) = match clause.says("source") {
-                true => (
+        for step in clauses.process_doacross() {
+            let (entry, iteration): (_, Vec<Expr>) = match step {
+                Doacross::Source => (
                     Routine::DoacrossPost,
                     loops.iter().map(|own| self.binding(own.0).data().place().load().convert(Ty::I64)).collect(),
                 ),
-                false => (Routine::DoacrossWait, clause.values.iter().map(|value| self.index(value)).collect()),
+                Doacross::Sink(indices) => {
+                    (Routine::DoacrossWait, indices.iter().map(|index| self.index(index)).collect())
+                }
             };
-            if iteration.len() != loops.len() || loops.is_empty() {
-                self.diagnostics.push(Diagnostic::error(
-                    clause.span,
-                    "this needs a loop with 'ordered(n)' around it, and n indices for 'sink'",
-                ));
-            }
             let number = |(index, (_, [lower, _, step])): (Expr, &(SymbolId, [Expr; 3]))| {
                 let distance = index - lower.clone();
                 distance

@@ -3,6 +3,7 @@
 use super::maps::Manner;
 use super::usage::Usage;
 use super::*;
+use fortile_openmp::{DeviceModifier, MapType, Mapping};
 
 /// What a construct passes to its body.
 #[derive(Default)]
@@ -14,35 +15,42 @@ struct Passing {
 }
 
 fn named_in<'c>(construct: &'c Construct, kinds: &'c [ClauseKind]) -> impl Iterator<Item = (&'c Clause, SymbolId)> {
-    let clauses = construct.clauses.iter().filter(|clause| kinds.contains(&clause.kind));
+    let clauses = construct.clauses.iter().filter(|clause| kinds.contains(&clause.kind()));
     clauses.flat_map(|clause| clause.locators().into_iter().filter_map(move |item| Some((clause, item.root()?))))
+}
+
+/// Those of a clause that only passes something to the body.
+fn passing_terms(kind: ClauseKind) -> Terms<Expr> {
+    Terms::plain(kind).unwrap_or(Terms::Map(Mapping::default()))
 }
 
 impl<'a> Lowering<'a> {
     /// The region is in a task of its own if it may be deferred or has a thread limit.
-    pub(super) fn target(&mut self, construct: &'a Construct) {
+    pub(super) fn target(&mut self, clauses: &mut Clauses<'a>) {
+        let (construct, environment) = (clauses.construct, clauses.process_data_sharing());
         let has = |kind: ClauseKind| construct.clause(kind).is_some();
-        let (mut clauses, usage) = (self.kept_clauses(construct), Usage::of(self.summaries, &construct.body));
+        let (mut clauses, usage) = (self.hand_on(clauses), Usage::of(self.summaries, &construct.body));
         clauses.iter_mut().for_each(|clause| self.pin_clause(clause));
-        let limit = clauses.iter().find(|clause| clause.kind == ClauseKind::ThreadLimit);
-        let limit = limit.map(|clause| clause.values[0].clone());
+        let limit = clauses.iter().find(|clause| clause.kind() == ClauseKind::ThreadLimit);
+        let limit = limit.and_then(|clause| clause.terms.value()).cloned();
         let (mut passing, mut launch) = (Passing::default(), None);
         if self.options.offloads {
-            clauses.retain(|clause| !matches!(clause.kind, ClauseKind::HasDeviceAddr | ClauseKind::IsDevicePtr));
+            clauses.retain(|clause| !matches!(clause.kind(), ClauseKind::HasDeviceAddr | ClauseKind::IsDevicePtr));
             self.check_for_device(construct, &usage);
             self.pass_variables(construct, &usage, &mut passing);
             launch = Some(self.launch_limits(usage.teams, limit.clone()));
         }
         let (mut task_clauses, clauses): (Vec<_>, Vec<_>) =
-            clauses.into_iter().partition(|clause| clause.kind == ClauseKind::Depend);
+            clauses.into_iter().partition(|clause| clause.kind() == ClauseKind::Depend);
         let region = |this: &mut Self| this.region(construct, &usage, clauses, passing, launch);
         if !has(ClauseKind::Nowait) && !has(ClauseKind::Depend) && !has(ClauseKind::InReduction) && limit.is_none() {
-            self.private_copies(construct, &privates::Operands::default(), &Storage::Automatic);
+            self.private_copies(&environment, &privates::Operands::default(), &Storage::Automatic);
             return region(self);
         }
-        task_clauses
-            .extend((!has(ClauseKind::Nowait)).then(|| self.clause_with(ClauseKind::If, &[], vec![false.into()])));
-        self.task(construct, task_clauses, |this, _| {
+        if !has(ClauseKind::Nowait) {
+            task_clauses.push(hir::Clause::new(Terms::If(None, false.into()), self.span));
+        }
+        self.task(&environment, task_clauses, |this, _| {
             if let Some(limit) = limit {
                 let [location, thread] = this.thread();
                 this.run(Routine::SetThreadLimit, [location, thread, limit.convert(Ty::I32)]);
@@ -52,13 +60,15 @@ impl<'a> Lowering<'a> {
     }
 
     fn pin_clause(&mut self, clause: &mut hir::Clause) {
-        for value in clause.items.iter_mut().flat_map(hir::Item::expressions_mut).chain(&mut clause.values) {
+        for value in clause.items.iter_mut().flat_map(hir::Item::expressions_mut).chain(clause.terms.values_mut()) {
             *value = self.freeze(value.clone());
         }
     }
 
     fn check_for_device(&mut self, construct: &Construct, usage: &Usage) {
-        if let Some(clause) = construct.clause(ClauseKind::Device).filter(|clause| clause.says("ancestor")) {
+        if let Some(clause) = construct.clause(ClauseKind::Device)
+            && let Terms::Device(Some(DeviceModifier::Ancestor), _) = clause.terms
+        {
             self.refuse(clause.span, "reverse offload from a device");
         }
         for (&id, &span) in &usage.named {
@@ -79,7 +89,7 @@ impl<'a> Lowering<'a> {
     /// The number of teams and the thread limit, which the host evaluates; zero where there is none.
     fn launch_limits(&mut self, teams: Option<&'a Construct>, own_limit: Option<Expr>) -> [Expr; 2] {
         let [count, limit] = [ClauseKind::NumTeams, ClauseKind::ThreadLimit].map(|kind| {
-            let upper = teams?.clause(kind)?.values.last()?;
+            let upper = teams?.terms(kind)?.value()?;
             Some(self.settled(|this| this.index(upper)))
         });
         [count, limit.into_iter().chain(own_limit).reduce(Expr::min)]
@@ -91,7 +101,7 @@ impl<'a> Lowering<'a> {
         let (address, inside) = (self.freeze(address), self.buffer(name, 0));
         let role = Role::Argument(inside.place().expect("a buffer is a variable").clone());
         let items = vec![hir::Item { name: name.into(), address, role }];
-        passing.clauses.push(hir::Clause { items, ..hir::Clause::new(kind, self.span) });
+        passing.clauses.push(hir::Clause::listing(passing_terms(kind), items, self.span));
         inside
     }
 
@@ -125,11 +135,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// Maps a variable that the program did not: a copy on the host, or one of which only the allocation matters.
-    fn map_and_pass(&mut self, id: SymbolId, map_type: &str, usage: &Usage, passing: &mut Passing) {
-        let (symbol, data, words) = (self.symbol(id), self.binding(id).data(), [map_type.into(), "implicit".into()]);
+    fn map_and_pass(&mut self, id: SymbolId, map_type: MapType, usage: &Usage, passing: &mut Passing) {
+        let (symbol, data) = (self.symbol(id), self.binding(id).data());
         if !symbol.has(Attrs::POINTER) || symbol.is_procedure() {
-            let manner = Manner { kind: ClauseKind::Map, words: &words, mappers: &[] };
-            let entries = |this: &mut Self| vec![this.data_entry(manner, &symbol.name, &data.base, &data)];
+            let manner = Manner::implicit(map_type);
+            let entries = |this: &mut Self| vec![this.data_entry(&manner, &symbol.name, &data.base, &data)];
             passing.clauses.extend(self.pinned_entries(self.frame.presence.get(&id).cloned(), entries));
         }
         self.pass_variable(ClauseKind::Map, id, usage, passing);
@@ -139,9 +149,12 @@ impl<'a> Lowering<'a> {
     fn pass_variables(&mut self, construct: &'a Construct, usage: &Usage, passing: &mut Passing) {
         for (_, id) in named_in(construct, &[ClauseKind::HasDeviceAddr, ClauseKind::IsDevicePtr]) {
             if self.program.is_c_address(self.symbol(id).data_type())
-                && !construct.clauses.iter().any(|clause| clause.kind == ClauseKind::HasDeviceAddr && clause.names(id))
+                && !construct
+                    .clauses
+                    .iter()
+                    .any(|clause| clause.kind() == ClauseKind::HasDeviceAddr && clause.names(id))
             {
-                self.map_and_pass(id, "to", usage, passing);
+                self.map_and_pass(id, MapType::To, usage, passing);
             } else {
                 self.pass_variable(ClauseKind::HasDeviceAddr, id, usage, passing);
             }
@@ -162,7 +175,7 @@ impl<'a> Lowering<'a> {
                 continue;
             }
             if symbol.has(Attrs::INDIRECT) || self.program.owns_memory(symbol.data_type()) {
-                self.map_and_pass(id, "alloc", usage, passing);
+                self.map_and_pass(id, MapType::Alloc, usage, passing);
             } else if self.fits_register(id) {
                 passing.unset.push(id);
             } else {
@@ -180,14 +193,14 @@ impl<'a> Lowering<'a> {
             let (ty, is_shared_by_teams) =
                 (self.symbol(id).data_type(), usage.teams.is_some() && usage.defined.contains(&id));
             let is_word = self.binding(id).data().place().as_var().is_some() && stored(ty).kind != Kind::Complex;
-            match clause.kind {
+            match clause.kind() {
                 _ if !usage.named.contains_key(&id) => {}
-                ClauseKind::InReduction => self.map_and_pass(id, "tofrom", usage, passing),
+                ClauseKind::InReduction => self.map_and_pass(id, MapType::Tofrom, usage, passing),
                 _ if is_word && !is_shared_by_teams => {}
                 ClauseKind::Private if !self.program.needs_initialisation(ty) => {
-                    self.map_and_pass(id, "alloc", usage, passing)
+                    self.map_and_pass(id, MapType::Alloc, usage, passing)
                 }
-                _ => self.map_and_pass(id, "to", usage, passing),
+                _ => self.map_and_pass(id, MapType::To, usage, passing),
             }
         }
     }
@@ -220,26 +233,28 @@ impl<'a> Lowering<'a> {
                 address: place.address(),
                 role: Role::Private(place),
             };
-            built.clauses.push(hir::Clause {
-                items: by_value.map(item).collect(),
-                ..hir::Clause::new(ClauseKind::Map, self.span)
-            });
+            built.clauses.push(hir::Clause::listing(
+                passing_terms(ClauseKind::Map),
+                by_value.map(item).collect(),
+                self.span,
+            ));
         }
         self.emit_construct(built);
     }
 
-    pub(super) fn target_data(&mut self, construct: &'a Construct) {
-        let (mut clauses, mut passing, mut pointers) = (self.kept_clauses(construct), Passing::default(), Vec::new());
+    pub(super) fn target_data(&mut self, clauses: &mut Clauses<'a>) {
+        let construct = clauses.construct;
+        let (mut clauses, mut passing, mut pointers) = (self.hand_on(clauses), Passing::default(), Vec::new());
         let kinds: &[ClauseKind] =
             if self.options.offloads { &[ClauseKind::UseDeviceAddr, ClauseKind::UseDevicePtr] } else { &[] };
-        clauses.retain(|clause| !kinds.contains(&clause.kind));
+        clauses.retain(|clause| !kinds.contains(&clause.kind()));
         for (clause, id) in named_in(construct, kinds) {
             let (symbol, data) = (self.symbol(id), self.binding(id).data());
-            if clause.kind == ClauseKind::UseDevicePtr && self.program.is_c_address(data.ty) && data.rank() == 0 {
+            if clause.kind() == ClauseKind::UseDevicePtr && self.program.is_c_address(data.ty) && data.rank() == 0 {
                 let pointer = Place::at(data.address(), Ty::PTR, Origin::Unknown).load();
-                pointers.push((id, self.pass_address(clause.kind, &symbol.name, pointer, &mut passing), data));
+                pointers.push((id, self.pass_address(clause.kind(), &symbol.name, pointer, &mut passing), data));
             } else {
-                self.pass_bounded(clause.kind, id, data, &mut passing);
+                self.pass_bounded(clause.kind(), id, data, &mut passing);
             }
         }
         let built = self.enclose(Leaf::TargetData, [clauses, passing.clauses].concat(), &construct.body, |this| {

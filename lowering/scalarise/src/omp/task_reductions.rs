@@ -2,6 +2,7 @@
 
 use super::privates::Copy;
 use super::*;
+use fortile_openmp::ReductionModifier;
 use sema::omp::Reducer;
 
 /// Room for a descriptor of any rank.
@@ -36,11 +37,21 @@ impl<'a> Lowering<'a> {
         [int32(count as i64), self.table("reductions", words)]
     }
 
-    /// A task group with the reductions of the clauses of `kind`.
-    pub(super) fn taskgroup(&mut self, construct: &'a Construct, kind: ClauseKind, body: impl FnOnce(&mut Self)) {
-        let listed = clauses_of(construct, kind).flat_map(|clause| clause.items.iter().zip(&clause.reducers));
+    pub(super) fn taskgroup_construct(&mut self, clauses: &mut Clauses<'a>) {
+        let (construct, reductions) = (clauses.construct, clauses.process_task_reduction());
+        let kept = self.hand_on(clauses);
+        self.taskgroup(construct, &reductions, kept, |this| this.block(&construct.body));
+    }
+
+    pub(super) fn taskgroup(
+        &mut self,
+        construct: &'a Construct,
+        reductions: &[&'a Clause],
+        clauses: Vec<hir::Clause>,
+        body: impl FnOnce(&mut Self),
+    ) {
+        let listed = reductions.iter().flat_map(|clause| clause.items.iter().zip(&clause.reducers));
         let items: Vec<_> = listed.map(|(item, reducer)| (self.reference(item), reducer)).collect();
-        let clauses = if construct.leaf == Leaf::Taskgroup { self.kept_clauses(construct) } else { Vec::new() };
         let table = (!items.is_empty()).then(|| self.reduction_table(items));
         let built = self.enclose(Leaf::Taskgroup, clauses, &construct.body, |this| {
             if let Some([count, table]) = table {
@@ -61,7 +72,11 @@ impl<'a> Lowering<'a> {
     ) {
         let own_part =
             |copy: &Copy<'a>| Some((privates::same_part(&copy.private.data(), &copy.original.data()), copy.reducer?));
-        let items: Vec<_> = copies.iter().filter(|copy| copy.clause.says("task")).filter_map(own_part).collect();
+        let items: Vec<_> = copies
+            .iter()
+            .filter(|copy| copy.clause.is_reduction_with(ReductionModifier::Task))
+            .filter_map(own_part)
+            .collect();
         if items.is_empty() {
             return body(self);
         }
@@ -75,11 +90,9 @@ impl<'a> Lowering<'a> {
     }
 
     /// Binds the items of `in_reduction`, and of a task loop's `reduction`, to the running thread's copies.
-    pub(super) fn join_task_reductions(&mut self, construct: &'a Construct) {
-        for item in clauses_of(construct, ClauseKind::InReduction)
-            .chain(clauses_of(construct, ClauseKind::Reduction))
-            .flat_map(|clause| &clause.items)
-        {
+    pub(super) fn join_task_reductions(&mut self, environment: &Environment<'a>) {
+        let clauses = environment.joined.iter().copied().chain(environment.clauses(ClauseKind::Reduction));
+        for item in clauses.flat_map(|clause| &clause.items) {
             let (data, [_, thread]) = (self.reference(item), self.thread());
             let data = self.pin(data);
             let block = self.ask(Routine::TaskReductionCopy, [thread, Expr::NULL, data.address()]);

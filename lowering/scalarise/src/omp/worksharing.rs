@@ -18,19 +18,20 @@ impl<'a> Lowering<'a> {
         let moves = has_code_after && waits(construct);
         // A cancelled construct needs its own barrier too.
         if moves && !has_cancel(construct) {
-            clauses.push(self.clause_with(ClauseKind::Nowait, &[], Vec::new()));
+            clauses.push(hir::Clause::new(Terms::Nowait, self.span));
         }
         moves
     }
 
-    fn shared_copies(&mut self, construct: &'a Construct) -> Vec<Copy<'a>> {
-        let copies = self.private_copies(construct, &Operands::default(), &Storage::Automatic);
+    fn shared_copies(&mut self, environment: &Environment<'a>) -> Vec<Copy<'a>> {
+        let copies = self.private_copies(environment, &Operands::default(), &Storage::Automatic);
         self.protect_originals(&copies);
         copies
     }
 
-    pub(super) fn sections(&mut self, construct: &'a Construct) {
-        let (mut clauses, copies) = (self.kept_clauses(construct), self.shared_copies(construct));
+    pub(super) fn sections(&mut self, clauses: &mut Clauses<'a>) {
+        let (construct, environment) = (clauses.construct, clauses.process_data_sharing());
+        let (mut clauses, copies) = (self.hand_on(clauses), self.shared_copies(&environment));
         let stamps = self.stamps(&copies);
         let needs_barrier =
             self.closing_barrier(construct, copies.iter().any(|copy| copy.reducer.is_some()), &mut clauses);
@@ -54,37 +55,41 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub(super) fn single(&mut self, construct: &'a Construct) {
-        let mut clauses = self.kept_clauses(construct);
-        for clause in clauses_of(construct, ClauseKind::Copyprivate) {
+    pub(super) fn single(&mut self, clauses: &mut Clauses<'a>) {
+        let (construct, environment, broadcasts) =
+            (clauses.construct, clauses.process_data_sharing(), clauses.process_copyprivate());
+        let mut clauses = self.hand_on(clauses);
+        for clause in broadcasts {
             let mut items = Vec::new();
             for id in clause.items.iter().filter_map(sema::Expr::root) {
                 let (variable, presence) = (self.binding(id), self.frame.presence.get(&id).cloned());
                 items.push(self.broadcast_item(&self.symbol(id).name, variable, presence));
             }
-            clauses.push(hir::Clause { items, ..hir::Clause::new(clause.kind, clause.span) });
+            clauses.push(hir::Clause::listing(Terms::Copyprivate, items, clause.span));
         }
         let built = self.enclose(Leaf::Single, clauses, &construct.body, |this| {
-            this.private_copies(construct, &Operands::default(), &Storage::Automatic);
+            this.private_copies(&environment, &Operands::default(), &Storage::Automatic);
             this.block(&construct.body);
         });
         self.emit_construct(built);
     }
 
-    pub(super) fn scope_construct(&mut self, construct: &'a Construct) {
-        let copies = self.shared_copies(construct);
+    pub(super) fn scope_construct(&mut self, clauses: &mut Clauses<'a>) {
+        clauses.process_allocate();
+        let (construct, copies) = (clauses.construct, self.shared_copies(&clauses.process_data_sharing()));
         self.with_task_modifier(construct, &copies, |this| this.block(&construct.body));
         self.combine_reductions(&copies);
-        if waits(construct) {
+        if !clauses.process_nowait() {
             self.barrier();
         }
     }
 
     /// An array assignment with no temporary is shared out by its outermost loop; one thread runs anything else.
-    pub(super) fn workshare(&mut self, construct: &'a Construct) {
+    pub(super) fn workshare(&mut self, clauses: &mut Clauses<'a>) {
+        let construct = clauses.construct;
         for (position, statement) in construct.body.iter().enumerate() {
             let is_last = position + 1 == construct.body.len();
-            let clauses = if is_last { self.kept_clauses(construct) } else { Vec::new() };
+            let clauses = if is_last { self.hand_on(clauses) } else { Vec::new() };
             let (first_var, start) = (self.frame.function.vars.len(), self.frame.block.len());
             let mut built = self.enclose(Leaf::Single, clauses, &[], |this| this.statement(statement));
             let is_scalar_setup = |statement: &hir::Stmt| matches!(&statement.kind, StmtKind::Assign(Place::Var(var, _), _) if u32::from(var.into_raw()) as usize >= first_var);
@@ -106,7 +111,7 @@ impl<'a> Lowering<'a> {
             }
             self.emit_construct(built);
         }
-        if construct.body.is_empty() && waits(construct) {
+        if construct.body.is_empty() && !clauses.process_nowait() {
             self.barrier();
         }
     }

@@ -126,7 +126,7 @@ impl<'a> Lowering<'a> {
     /// New memory for `symbol`, initialised by default, that ends with the current scope.
     pub fn create(&mut self, symbol: &'a Symbol, length: Option<Expr>, origin: Origin) -> Binding {
         let storage = match &symbol.allocator {
-            Some(given) => self.allocator_storage(&given[..]),
+            Some(given) => self.allocator_storage(given),
             None => Storage::Automatic,
         };
         let mut binding = self.laid_over(symbol, Expr::NULL, length, origin);
@@ -139,8 +139,8 @@ impl<'a> Lowering<'a> {
         binding
     }
 
-    pub fn allocator_storage(&mut self, given: &'a [sema::Expr]) -> Storage {
-        Storage::Allocator([&given[0], &given[1]].map(|part| {
+    fn allocator_storage(&mut self, given: &'a [sema::Expr; 2]) -> Storage {
+        Storage::Allocator(given.each_ref().map(|part| {
             let value = self.index(part);
             self.freeze(value)
         }))

@@ -1,10 +1,11 @@
 //! Which constructs may stand inside which.
 
-use super::*;
+use fortile_openmp::{ClauseKind, Doacross, Leaf, Terms};
 use fortile_source::{Diagnostic, Fallible, fail};
+use fortile_tree::omp::Construct;
 
 /// `enclosing` runs from the outermost construct in.
-pub(super) fn check(inner: &Construct, enclosing: &[Construct]) -> Fallible {
+pub fn check(inner: &Construct, enclosing: &[&Construct]) -> Fallible {
     use Leaf::*;
     let forbid = |outer: &Construct, help: &str| {
         let error = Diagnostic::error(
@@ -13,22 +14,18 @@ pub(super) fn check(inner: &Construct, enclosing: &[Construct]) -> Fallible {
         );
         Err(error.with_note(outer.span, "inside this").with_help(help))
     };
-    let is_transparent = |outer: &&Construct| matches!(outer.leaf, Assume | Tile | Unroll | Dispatch);
-    let mut close = enclosing
-        .iter()
-        .rev()
-        .filter(|outer| !is_transparent(outer))
-        .take_while(|outer| !matches!(outer.leaf, Parallel | Target | Teams));
-    let parent = enclosing.iter().rfind(|outer| !is_transparent(outer));
-    let shares_parents_loop = parent.is_some_and(|parent| parent.span == inner.span);
+    let outwards =
+        || enclosing.iter().rev().copied().filter(|outer| !matches!(outer.leaf, Unroll | Allocators | Section));
+    let mut close = outwards().take_while(|outer| !matches!(outer.leaf, Parallel | Target | Teams));
+    let parent = outwards().next();
     match (inner.leaf, parent) {
-        _ if shares_parents_loop => return Ok(()),
-        (Simd | Atomic | Loop | Scan | Tile | Unroll | Assume, Some(outer)) if outer.leaf == Simd => {}
+        _ if inner.is_combined => return Ok(()),
+        (Simd | Atomic | Loop | Scan | Unroll, Some(outer)) if outer.leaf == Simd => {}
         (Ordered, Some(outer)) if outer.leaf == Simd && inner.clause(ClauseKind::Simd).is_some() => return Ok(()),
         (_, Some(outer)) if outer.leaf == Simd => {
             return forbid(outer, "'simd' may hold only 'simd', 'loop', 'atomic', 'scan' and 'ordered simd'");
         }
-        (Distribute | Parallel | Loop | Atomic | Tile | Unroll, Some(outer)) if outer.leaf == Teams => {}
+        (Distribute | Parallel | Loop | Atomic | Unroll, Some(outer)) if outer.leaf == Teams => {}
         (_, Some(outer)) if outer.leaf == Teams => {
             return forbid(outer, "'teams' may hold only 'distribute', 'parallel', 'loop' and 'atomic'");
         }
@@ -45,29 +42,22 @@ pub(super) fn check(inner: &Construct, enclosing: &[Construct]) -> Fallible {
             close.find(|outer| is_shared_out(outer) || matches!(outer.leaf, Critical | Ordered | Master | Masked))
         }
         Master | Masked => close.find(|outer| is_shared_out(outer)),
-        Critical => enclosing.iter().find(|outer| outer.leaf == Critical && outer.name == inner.name),
+        Critical => outwards().find(|outer| outer.leaf == Critical && outer.name == inner.name),
         Ordered if inner.clause(ClauseKind::Simd).is_none() => {
-            let doacross = inner.clause(ClauseKind::Doacross).is_some();
-            return match close.find(|outer| !matches!(outer.leaf, Simd | Taskgroup)) {
-                Some(outer)
-                    if outer
-                        .clause(ClauseKind::Ordered)
-                        .is_some_and(|ordered| ordered.values.is_empty() != doacross) =>
-                {
+            let is_doacross = inner.clause(ClauseKind::Doacross).is_some();
+            let Some(outer) = close.find(|outer| !matches!(outer.leaf, Simd | Taskgroup)) else {
+                let is_orphan = !is_doacross && parent.is_none();
+                return if is_orphan {
                     Ok(())
-                }
-                Some(outer) => forbid(
-                    outer,
-                    if doacross {
-                        "it needs a 'do' with 'ordered(n)'"
-                    } else {
-                        "it needs a 'do' with a plain 'ordered' clause"
-                    },
-                ),
-                None if doacross || parent.is_some() => {
+                } else {
                     fail(inner.span, "'ordered' needs an enclosing 'do' with an 'ordered' clause")
-                }
-                None => Ok(()),
+                };
+            };
+            return match outer.count(ClauseKind::Ordered) {
+                Some(depth) if is_doacross => check_sinks(inner, depth),
+                None if is_doacross => forbid(outer, "it needs a 'do' with 'ordered(n)'"),
+                None if outer.clause(ClauseKind::Ordered).is_some() => Ok(()),
+                _ => forbid(outer, "it needs a 'do' with a plain 'ordered' clause"),
             };
         }
         Cancel | CancellationPoint => return check_cancel(inner, parent),
@@ -85,15 +75,19 @@ pub(super) fn check(inner: &Construct, enclosing: &[Construct]) -> Fallible {
     }
 }
 
+fn check_sinks(ordered: &Construct, depth: usize) -> Fallible {
+    for clause in &ordered.clauses {
+        if matches!(&clause.terms, Terms::Doacross(Doacross::Sink(indices)) if indices.len() != depth) {
+            return fail(clause.span, format!("in a loop with 'ordered({depth})', 'sink' takes {depth} indices"));
+        }
+    }
+    Ok(())
+}
+
 fn check_cancel(inner: &Construct, parent: Option<&Construct>) -> Fallible {
-    let kinds: Vec<ClauseKind> =
-        inner.clauses.iter().map(|clause| clause.kind).filter(|&kind| kind != ClauseKind::If).collect();
-    let wanted: &[Leaf] = match kinds[..] {
-        [ClauseKind::Parallel] => &[Leaf::Parallel],
-        [ClauseKind::Do] => &[Leaf::Do],
-        [ClauseKind::Sections] => &[Leaf::Sections, Leaf::Section],
-        [ClauseKind::Taskgroup] => &[Leaf::Task, Leaf::Taskloop],
-        _ => return fail(inner.span, "name one of 'parallel', 'do', 'sections' and 'taskgroup'"),
+    let wanted = match inner.clauses.iter().find_map(|clause| clause.kind().cancelled_construct()) {
+        Some(Leaf::Taskgroup) => vec![Leaf::Task, Leaf::Taskloop],
+        named => vec![named.expect("the directive needs such a clause")],
     };
     match parent {
         Some(outer)

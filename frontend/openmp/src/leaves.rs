@@ -1,4 +1,6 @@
-//! The one table of directives and their clauses, read by the parser and the checker alike.
+//! The table of directives, and of the clauses that each takes.
+
+use crate::{ClauseKind, MapType};
 
 /// What a directive applies to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,64 +10,6 @@ pub enum Association {
     Statement,
     Standalone,
     Declarative,
-}
-
-macro_rules! clauses {
-    ($($kind:ident $name:literal $repeats:ident $since:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum ClauseKind { $($kind),* }
-
-        impl ClauseKind {
-            pub const ALL: &[ClauseKind] = &[$(Self::$kind),*];
-
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$kind => $name),* }
-            }
-
-            pub fn may_repeat(self) -> bool {
-                match self { $(Self::$kind => stringify!($repeats) == "many"),* }
-            }
-
-            /// The first version of OpenMP, from 4.5 on, that has it.
-            pub fn since(self) -> u32 {
-                match self { $(Self::$kind => $since),* }
-            }
-        }
-    };
-}
-
-clauses! {
-    Absent "absent" many 51, AcqRel "acq_rel" once 50, Acquire "acquire" once 50, AdjustArgs "adjust_args" many 51,
-    Affinity "affinity" many 50, Align "align" once 51, Aligned "aligned" many 45, Allocate "allocate" many 50,
-    Allocator "allocator" once 50, AppendArgs "append_args" once 51, At "at" once 51,
-    AtomicDefaultMemOrder "atomic_default_mem_order" once 50, Bare "ompx_bare" once 45, Bind "bind" once 50,
-    Capture "capture" once 45, Collapse "collapse" once 45, Compare "compare" once 51, Contains "contains" many 51,
-    Copyin "copyin" many 45, Copyprivate "copyprivate" many 45, Default "default" once 45,
-    Defaultmap "defaultmap" many 45, Depend "depend" many 45, Destroy "destroy" once 50, Detach "detach" once 50,
-    Device "device" once 45, DeviceType "device_type" once 50, DistSchedule "dist_schedule" once 45, Do "do" once 45,
-    Doacross "doacross" many 52, DynamicAllocators "dynamic_allocators" once 50, Enter "enter" many 52,
-    Exclusive "exclusive" once 50, Fail "fail" once 51, Filter "filter" once 51, Final "final" once 45,
-    Firstprivate "firstprivate" many 45, From "from" many 45, Full "full" once 51, Grainsize "grainsize" once 45,
-    HasDeviceAddr "has_device_addr" many 51, Hint "hint" once 45, Holds "holds" many 51, If "if" many 45,
-    InReduction "in_reduction" many 50, Inbranch "inbranch" once 45, Inclusive "inclusive" once 50,
-    Indirect "indirect" once 51, Initializer "initializer" once 45, IsDevicePtr "is_device_ptr" many 45,
-    Lastprivate "lastprivate" many 45, Linear "linear" many 45, Link "link" many 45, Map "map" many 45,
-    Match "match" once 50, Mergeable "mergeable" once 45, Message "message" once 51, NoOpenmp "no_openmp" once 51,
-    NoOpenmpRoutines "no_openmp_routines" once 51, NoParallelism "no_parallelism" once 51,
-    Nocontext "nocontext" once 51, Nogroup "nogroup" once 45, Nontemporal "nontemporal" many 50,
-    Notinbranch "notinbranch" once 45, Novariants "novariants" once 51, Nowait "nowait" once 45,
-    NumTasks "num_tasks" once 45, NumTeams "num_teams" once 45, NumThreads "num_threads" once 45,
-    Order "order" once 50, Ordered "ordered" once 45, Otherwise "otherwise" once 52, Parallel "parallel" once 45,
-    Partial "partial" once 51, Priority "priority" once 45, Private "private" many 45, ProcBind "proc_bind" once 45,
-    Read "read" once 45, Reduction "reduction" many 45, Relaxed "relaxed" once 50, Release "release" once 50,
-    ReverseOffload "reverse_offload" once 50, Safelen "safelen" once 45, Schedule "schedule" once 45,
-    Sections "sections" once 45, SeqCst "seq_cst" once 45, Severity "severity" once 51, Shared "shared" many 45,
-    Simd "simd" once 45, Simdlen "simdlen" once 45, Sizes "sizes" once 51, TaskReduction "task_reduction" many 50,
-    Taskgroup "taskgroup" once 45, ThreadLimit "thread_limit" once 45, Threads "threads" once 45, To "to" many 45,
-    UnifiedAddress "unified_address" once 50, UnifiedSharedMemory "unified_shared_memory" once 50,
-    Uniform "uniform" many 45, Untied "untied" once 45, Update "update" once 45,
-    UseDeviceAddr "use_device_addr" many 50, UseDevicePtr "use_device_ptr" many 45,
-    UsesAllocators "uses_allocators" many 50, Weak "weak" once 51, When "when" many 50, Write "write" once 45,
 }
 
 macro_rules! leaves {
@@ -166,4 +110,39 @@ leaves! {
     Assumes "assumes" Declarative 51 [] [Absent Contains Holds NoOpenmp NoOpenmpRoutines NoParallelism],
     Nothing "nothing" Standalone 51 [] [],
     Error "error" Standalone 51 [] [At Message Severity],
+}
+
+impl Leaf {
+    /// The clauses of which it must have one, if there are such.
+    pub fn needs_one_of(self) -> &'static [ClauseKind] {
+        use ClauseKind::*;
+        match self {
+            Leaf::TargetEnterData | Leaf::TargetExitData => &[Map],
+            Leaf::TargetData => &[Map, UseDeviceAddr, UseDevicePtr],
+            Leaf::TargetUpdate => &[To, From],
+            Leaf::Tile => &[Sizes],
+            Leaf::Scan => &[Inclusive, Exclusive],
+            Leaf::Depobj => &[Depend, Update, Destroy],
+            Leaf::Cancel | Leaf::CancellationPoint => &[Parallel, Do, Sections, Taskgroup],
+            Leaf::DeclareVariant => &[Match],
+            _ => &[],
+        }
+    }
+
+    /// The first is that of a `map` clause that gives none.
+    pub fn map_types(self) -> &'static [MapType] {
+        use MapType::*;
+        match self {
+            Leaf::TargetEnterData => &[To, Alloc, Tofrom],
+            Leaf::TargetExitData => &[From, Release, Delete, Tofrom],
+            Leaf::DeclareMapper => &[Tofrom, To, From, Alloc, Release, Delete],
+            _ => &[Tofrom, To, From, Alloc],
+        }
+    }
+
+    /// Whether it runs code on a device, or moves data to or from one.
+    pub fn is_for_device(self) -> bool {
+        use Leaf::*;
+        matches!(self, Target | TargetData | TargetEnterData | TargetExitData | TargetUpdate)
+    }
 }
