@@ -1,7 +1,6 @@
 ! RUN: not %fortile -fsyntax-only %s 2>&1 | FileCheck %s
-subroutine several(fixed)
+subroutine several()
   implicit none
-  integer, intent(in) :: fixed
   real :: pressure(3), grid(3, 3)
   ! CHECK: error: {{.*}}'presure'
   ! CHECK-NEXT: errors.f90:[[#@LINE+2]]:3
@@ -10,9 +9,6 @@ subroutine several(fixed)
   ! CHECK: error: {{.*}}rank
   ! CHECK-NEXT: errors.f90:[[#@LINE+1]]:
   pressure = grid
-  ! CHECK: error: {{.*}}intent(in)
-  ! CHECK-NEXT: errors.f90:[[#@LINE+1]]:
-  fixed = 2
   ! CHECK: error: {{.*}}character
   ! CHECK-NEXT: errors.f90:[[#@LINE+1]]:
   pressure(1) = 'text'

@@ -1,13 +1,12 @@
 //! `select case`: at most one case fits any value of the selector.
 
 use fortile_source::{Diagnostic, Span};
-use fortile_tree::{CaseValue, Constant, Expr, Stmt, StmtKind};
+use fortile_tree::{Case, CaseValue, Constant, Expr};
 use std::cmp::Ordering;
 
-pub fn check_statement(statement: &Stmt, diagnostics: &mut Vec<Diagnostic>) {
-    let StmtKind::Select(selector, cases) = &statement.kind else { return };
+pub fn check(selector: &Expr, cases: &[Case], span: Span, diagnostics: &mut Vec<Diagnostic>) {
     if cases.iter().filter(|case| case.values.is_empty()).count() > 1 {
-        diagnostics.push(Diagnostic::error(statement.span, "a 'select case' may have only one 'case default'"));
+        diagnostics.push(Diagnostic::error(span, "a 'select case' may have only one 'case default'"));
     }
     let mut intervals = Vec::new();
     for value in cases.iter().flat_map(|case| &case.values) {

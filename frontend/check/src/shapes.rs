@@ -1,28 +1,20 @@
-//! Arrays that are combined element by element have one shape.
+//! Arrays that are combined element by element have one shape. Typing holds the operands of an expression to this, since
+//! it may fold them away.
 
-use fortile_source::{Diagnostic, Fallible};
-use fortile_tree::{Expr, Program, Stmt, StmtKind};
+use fortile_source::{Fallible, fail};
+use fortile_tree::operations::{check_extents, check_ranks};
+use fortile_tree::{Expr, Program};
 
-pub fn check_statement(program: &Program, statement: &Stmt) -> Fallible {
-    let StmtKind::Where(branches) = &statement.kind else { return Ok(()) };
-    let Some(mask) = &branches[0].0 else { return Ok(()) };
-    for inner in branches.iter().flat_map(|(_, body)| body) {
-        if let StmtKind::Assign(target, _) = &inner.kind {
-            check_extents(program, mask, target)?;
-        }
-    }
-    Ok(())
+pub fn check_conformance(program: &Program, first: &Expr, other: &Expr) -> Fallible {
+    check_ranks(first, other)?;
+    check_extents(program, first, other)
 }
 
-fn check_extents(program: &Program, first: &Expr, other: &Expr) -> Fallible {
-    for extents in program.static_shape(first).into_iter().zip(program.static_shape(other)) {
-        if let (Some(needed), Some(found)) = extents
-            && needed != found
-        {
-            let error =
-                Diagnostic::error(other.span, format!("this has an extent of {found} where {needed} is needed"));
-            return Err(error.with_note(first.span, format!("this has {needed}")));
+pub fn check_has_size(program: &Program, expr: &Expr) -> Fallible {
+    match expr.as_symbol().map(|id| &program.symbols[id]) {
+        Some(array) if array.shape.is_assumed_size() => {
+            fail(expr.span, format!("'{}' has an assumed size, so it needs a last upper bound here", array.name))
         }
+        _ => Ok(()),
     }
-    Ok(())
 }

@@ -121,9 +121,14 @@ impl Expr {
         }
     }
 
+    /// This designator and each that it selects from.
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        std::iter::successors(Some(self), |part| part.parent())
+    }
+
     /// Every variable and component that a designator passes through, from the last to the first.
     pub fn path(&self) -> impl Iterator<Item = SymbolId> {
-        std::iter::successors(Some(self), |part| part.parent()).filter_map(Expr::whole)
+        self.parts().filter_map(Expr::whole)
     }
 
     pub fn has_vector_subscript(&self) -> bool {
@@ -135,6 +140,9 @@ impl Expr {
 
 /// Unique within a procedure. Labels in the source keep their numbers.
 pub type Label = u32;
+
+/// Stands at the end of each procedure. Labels in the source are smaller, and those that typing makes are larger.
+pub const RETURN_LABEL: Label = 100_000;
 
 #[derive(Clone, Debug)]
 pub struct Stmt {
@@ -204,6 +212,8 @@ pub struct Status {
 #[derive(Clone, Debug, Default)]
 pub struct Allocate {
     pub objects: Vec<(Expr, Vec<(Expr, Expr)>)>,
+    /// The type that the statement names, and its length.
+    pub ty: Option<Type>,
     pub length: Option<Expr>,
     /// `source=` or `mold=`.
     pub model: Option<Expr>,
@@ -232,4 +242,16 @@ pub struct Io {
     /// `err=`, `end=` and `eor=`.
     pub jumps: Vec<(&'static str, Label)>,
     pub items: Vec<Expr>,
+}
+
+impl Io {
+    pub fn specifier(&self, name: &str) -> Option<&Expr> {
+        self.specifiers.iter().find(|given| given.0 == name).map(|given| &given.1)
+    }
+
+    /// Whether the statement sets the variable of this specifier.
+    pub fn sets(&self, specifier: &str) -> bool {
+        matches!(specifier, "iostat" | "iomsg" | "newunit" | "size")
+            || (self.verb == IoVerb::Inquire && specifier != "file")
+    }
 }

@@ -1,6 +1,8 @@
 //! The typed program: what the front end makes, and what analysis and lowering read.
 
 pub mod affine;
+pub mod association;
+pub mod characteristics;
 mod code;
 pub mod constant;
 pub mod effects;
@@ -8,6 +10,7 @@ pub mod inquiry;
 pub mod intrinsics;
 pub mod layout;
 pub mod omp;
+pub mod operations;
 pub mod printer;
 mod sameness;
 mod shapes;

@@ -17,6 +17,10 @@ pub struct Program {
     pub types: Arena<DerivedType>,
     pub areas: Arena<Area>,
     pub procedures: Vec<Procedure>,
+    /// The names of the modules that this source defines.
+    pub own_modules: Vec<String>,
+    /// The text of each `format` statement, used or not.
+    pub formats: Vec<Expr>,
     /// The procedures of the intrinsic modules in use.
     pub carried: Vec<Procedure>,
     /// `declare target` directives, with their lists as clauses.
@@ -144,6 +148,8 @@ bitflags::bitflags! {
         const ON_DEVICE = 1 << 28;
         /// Named by its `link` clause, and so on a device only while it is mapped.
         const LINKED = 1 << 29;
+        /// An index of a `forall` or a `do concurrent`.
+        const CONCURRENT_INDEX = 1 << 30;
         const INDIRECT = Self::ALLOCATABLE.bits() | Self::POINTER.bits();
     }
 }

@@ -1,10 +1,13 @@
-//! Procedure references: generics, keywords, and the agreement of actual and dummy arguments.
+//! Procedure references: what is called, and which dummy each actual argument goes to.
 
 use crate::analyser::Analyser;
-use crate::intrinsics::REFUSED;
-use crate::*;
+use crate::{carried, generics};
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::{self, Arg, ArgValue, Name};
+use fortile_tree::intrinsics::REFUSED;
+use fortile_tree::{
+    Attrs, Call, Category, Class, Expr, ExprKind, Intrinsic, Label, StmtKind, Symbol, SymbolId, Type, TypeId,
+};
 
 const LARGEST_STATEMENT_FUNCTION: usize = 100_000;
 
@@ -20,24 +23,66 @@ impl From<Expr> for Actual {
     }
 }
 
-/// Puts the actual arguments in the order of `dummies`.
-pub fn arrange(callee: &str, dummies: &[&str], actuals: Vec<Actual>) -> Fallible<Vec<Option<Expr>>> {
+/// How a procedure is used.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reference {
+    Function,
+    Subroutine,
+}
+
+/// An actual argument that has no dummy of its own.
+pub enum Misplaced<'a> {
+    UnknownKeyword(&'a Name),
+    GivenTwice { actual: &'a Expr, dummy: String },
+    TooMany { actual: &'a Expr, dummies: usize },
+}
+
+impl Misplaced<'_> {
+    pub fn describe(&self, callee: &str) -> String {
+        match self {
+            Misplaced::UnknownKeyword(keyword) => format!("'{callee}' has no argument '{}'", keyword.text),
+            Misplaced::GivenTwice { dummy, .. } => format!("the argument '{dummy}' of '{callee}' is given twice"),
+            Misplaced::TooMany { dummies, .. } => format!("too many arguments: '{callee}' takes {dummies}"),
+        }
+    }
+
+    fn error(&self, callee: &str, dummies: &[&str]) -> Diagnostic {
+        let message = self.describe(callee);
+        match self {
+            Misplaced::UnknownKeyword(keyword) => {
+                Diagnostic::error(keyword.span, message).suggesting(&keyword.text, dummies.iter().copied())
+            }
+            Misplaced::GivenTwice { actual, .. } | Misplaced::TooMany { actual, .. } => {
+                Diagnostic::error(actual.span, message)
+            }
+        }
+    }
+}
+
+/// For each of `dummies`, the index of its actual argument.
+pub fn positions<'a>(dummies: &[&str], actuals: &'a [Actual]) -> Result<Vec<Option<usize>>, Misplaced<'a>> {
     let mut slots = vec![None; dummies.len()];
-    for (index, Actual { keyword, value }) in actuals.into_iter().enumerate() {
-        let position = match &keyword {
+    for (index, Actual { keyword, value: actual }) in actuals.iter().enumerate() {
+        let position = match keyword {
             None => index,
-            Some(keyword) => dummies.iter().position(|&dummy| dummy == keyword.text).ok_or_else(|| {
-                Diagnostic::error(keyword.span, format!("'{callee}' has no argument '{}'", keyword.text))
-                    .suggesting(&keyword.text, dummies.iter().copied())
-            })?,
+            Some(keyword) => {
+                dummies.iter().position(|&dummy| dummy == keyword.text).ok_or(Misplaced::UnknownKeyword(keyword))?
+            }
         };
         match slots.get_mut(position) {
-            Some(slot @ None) => *slot = Some(value),
-            Some(Some(_)) => return fail(value.span, format!("the argument '{}' is given twice", dummies[position])),
-            None => return fail(value.span, format!("too many arguments: '{callee}' takes {}", dummies.len())),
+            Some(slot @ None) => *slot = Some(index),
+            Some(Some(_)) => return Err(Misplaced::GivenTwice { actual, dummy: dummies[position].into() }),
+            None => return Err(Misplaced::TooMany { actual, dummies: dummies.len() }),
         }
     }
     Ok(slots)
+}
+
+/// Puts the actual arguments in the order of `dummies`.
+pub fn arrange(callee: &str, dummies: &[&str], actuals: Vec<Actual>) -> Fallible<Vec<Option<Expr>>> {
+    let slots = positions(dummies, &actuals).map_err(|misplaced| misplaced.error(callee, dummies))?;
+    let mut values: Vec<Option<Expr>> = actuals.into_iter().map(|actual| Some(actual.value)).collect();
+    Ok(slots.into_iter().map(|index| values[index?].take()).collect())
 }
 
 enum Callee {
@@ -57,10 +102,15 @@ impl Analyser<'_> {
             ArgValue::Label(_) => fail(arg.span, "only a subroutine of the program can have an alternate return"),
             _ => fail(arg.span, "expected an argument; if this is meant as a subscript, the array is not declared"),
         };
+        let unnamed = args.iter().skip_while(|arg| arg.keyword.is_none()).find(|arg| arg.keyword.is_none());
+        if let Some(arg) = unnamed {
+            return fail(arg.span, "after an argument with a keyword, each argument needs a keyword");
+        }
         args.iter().map(actual).collect()
     }
 
-    fn callee(&mut self, name: &Name, actuals: &[Actual], is_function: bool) -> Fallible<Callee> {
+    fn callee(&mut self, name: &Name, actuals: &[Actual], reference: Reference) -> Fallible<Callee> {
+        let is_function = reference == Reference::Function;
         let intrinsic = Intrinsic::named(&name.text, self.importing)
             .filter(|found| (found.category() == Category::Subroutine) != is_function);
         let found = self.lookup(&name.text);
@@ -81,7 +131,12 @@ impl Analyser<'_> {
         Ok(match self.symbol(id).class {
             Class::Undecided | Class::Procedure(_) if self.symbol(id).shape.rank() == 0 => {
                 if let Class::Undecided = self.symbol(id).class {
-                    self.symbol_mut(id).class = Class::Procedure(None);
+                    let symbol = self.symbol_mut(id);
+                    symbol.class = Class::Procedure(None);
+                    // The implicit rules gave the dummy a type before it proved to be a subroutine.
+                    if !is_function && symbol.has(Attrs::DUMMY) {
+                        symbol.ty = None;
+                    }
                 }
                 Callee::Procedure(self.procedure_expr(id, name.span))
             }
@@ -89,35 +144,34 @@ impl Analyser<'_> {
             Class::Type(ty) if is_function => Callee::Type(ty),
             Class::StatementFunction(..) if is_function => Callee::StatementFunction(id),
             Class::Generic(_, same_name_type) => {
-                match (self.choose_specific(id, actuals, name.span)?, same_name_type, intrinsic) {
+                match (self.choose_specific(id, reference, actuals, name.span)?, same_name_type, intrinsic) {
                     (Some(specific), ..) => Callee::Procedure(self.procedure_expr(specific, name.span)),
-                    (None, Some(_), _) => Callee::Type(self.derived_type(name)?),
-                    (None, None, Some(intrinsic)) => Callee::Intrinsic(intrinsic),
+                    (None, Some(_), _) if is_function => Callee::Type(self.derived_type(name)?),
+                    (None, _, Some(intrinsic)) => Callee::Intrinsic(intrinsic),
                     _ => {
-                        let describe = |actual: &Actual| {
-                            format!("{} of rank {}", self.program.describe_type(actual.value.ty), actual.value.rank)
-                        };
-                        let given = actuals.iter().map(describe).collect::<Vec<_>>().join(", ");
-                        return fail(name.span, format!("no specific procedure of '{}' takes ({given})", name.text));
+                        let message = format!(
+                            "no specific procedure of '{}' takes ({})",
+                            name.text,
+                            self.describe_actuals(actuals)
+                        );
+                        return Err(self.with_misfits(id, reference, actuals, Diagnostic::error(name.span, message)));
                     }
                 }
             }
-            _ => {
-                return fail(
-                    name.span,
-                    format!(
-                        "'{}' is not {}",
-                        name.text,
-                        if is_function { "an array or a function" } else { "a subroutine" }
-                    ),
-                );
-            }
+            _ if is_function => return fail(name.span, format!("'{}' is not an array or a function", name.text)),
+            _ => return fail(name.span, format!("'{}' is not a subroutine", name.text)),
         })
+    }
+
+    fn describe_actuals(&self, actuals: &[Actual]) -> String {
+        let describe =
+            |actual: &Actual| format!("{} of rank {}", self.program.describe_type(actual.value.ty), actual.value.rank);
+        actuals.iter().map(describe).collect::<Vec<_>>().join(", ")
     }
 
     pub fn function_reference(&mut self, name: &Name, args: &[Arg], span: Span) -> Fallible<Expr> {
         let actuals = self.actuals(args)?;
-        match self.callee(name, &actuals, true)? {
+        match self.callee(name, &actuals, Reference::Function)? {
             Callee::Procedure(callee) => self.function_call(callee, actuals, span),
             Callee::Intrinsic(intrinsic) => self.intrinsic_function(intrinsic, &name.text, actuals, span),
             Callee::Type(ty) => self.structure_constructor(ty, actuals, span),
@@ -159,7 +213,7 @@ impl Analyser<'_> {
 
     pub fn function_call(&mut self, callee: Expr, actuals: Vec<Actual>, span: Span) -> Fallible<Expr> {
         let procedure = callee.whole().expect("a procedure is a name or a component");
-        let (call, elemental_rank) = self.checked_call(callee, actuals, span)?;
+        let (call, elemental_rank) = self.arranged_call(callee, actuals, span)?;
         let (ty, rank) = match call.signature.as_ref().map(|signature| signature.result) {
             None => (self.type_of(procedure)?, 0),
             Some(Some(result)) if self.symbol(result).is_procedure() => {
@@ -181,7 +235,7 @@ impl Analyser<'_> {
         let label = |arg: &Arg| if let ArgValue::Label(label) = arg.value { Some(label) } else { None };
         let labels: Vec<Label> = args.iter().filter_map(label).collect();
         let actuals = self.actuals(&args.iter().filter(|arg| label(arg).is_none()).cloned().collect::<Vec<_>>())?;
-        let callee = match head.as_name().map(|name| self.callee(&name, &actuals, false)).transpose()? {
+        let callee = match head.as_name().map(|name| self.callee(&name, &actuals, Reference::Subroutine)).transpose()? {
             Some(Callee::Intrinsic(intrinsic)) if intrinsic.category() == Category::Subroutine && labels.is_empty() => {
                 return Ok(StmtKind::Intrinsic(intrinsic, self.intrinsic_arguments(intrinsic, actuals, written.span)?));
             }
@@ -196,7 +250,7 @@ impl Analyser<'_> {
     }
 
     pub fn subroutine_call(&mut self, callee: Expr, actuals: Vec<Actual>, span: Span) -> Fallible<StmtKind> {
-        let (call, _) = self.checked_call(callee, actuals, span)?;
+        let (call, _) = self.arranged_call(callee, actuals, span)?;
         if call.signature.as_ref().is_some_and(|signature| signature.result.is_some()) {
             return fail(span, format!("'{}' is a function", self.program.describe(&call.callee)));
         }
@@ -204,7 +258,7 @@ impl Analyser<'_> {
     }
 
     /// Also returns the rank over which an elemental procedure is applied.
-    fn checked_call(&mut self, callee: Expr, actuals: Vec<Actual>, span: Span) -> Fallible<(Call, usize)> {
+    fn arranged_call(&mut self, callee: Expr, actuals: Vec<Actual>, span: Span) -> Fallible<(Call, usize)> {
         let procedure = callee.whole().expect("a procedure is a name or a component");
         let symbol = self.symbol(procedure);
         if matches!(callee.kind, ExprKind::Component(..)) && !symbol.has(Attrs::NOPASS) {
@@ -230,103 +284,40 @@ impl Analyser<'_> {
                 0,
             ));
         };
-        let args = self.match_arguments(procedure, &signature, actuals, false, span)?;
+        let keywords: Vec<&str> = signature.dummies.iter().map(|&dummy| self.symbol(dummy).name.as_str()).collect();
+        let args = arrange(&symbol.name, &keywords, actuals)?;
         let is_elemental = signature.attrs.contains(Attrs::ELEMENTAL);
-        let rank = self.conformable_rank(args.iter().flatten().filter(|_| is_elemental))?;
-        for (arg, &dummy) in args.iter().zip(&signature.dummies) {
-            if let Some(arg) =
-                arg.as_ref().filter(|_| self.symbol(dummy).has(Attrs::OUT) && !self.symbol(dummy).has(Attrs::POINTER))
-            {
-                self.check_definable(arg)?;
-            }
-        }
+        let rank = if is_elemental { self.conformable_rank(args.iter().flatten())? } else { 0 };
         let call = Call { callee, signature: Some(signature), args };
         Ok((self.with_variant(call)?, rank))
     }
 
-    pub fn choose_specific(&self, generic: SymbolId, actuals: &[Actual], span: Span) -> Fallible<Option<SymbolId>> {
-        let chosen = self.matching_specific(generic, actuals);
+    fn specifics(&self, generic: SymbolId) -> &[SymbolId] {
+        match &self.symbol(generic).class {
+            Class::Generic(specifics, _) => specifics,
+            _ => &[],
+        }
+    }
+
+    pub fn choose_specific(
+        &self,
+        generic: SymbolId,
+        reference: Reference,
+        actuals: &[Actual],
+        span: Span,
+    ) -> Fallible<Option<SymbolId>> {
+        let chosen = generics::resolve(&self.program, self.specifics(generic), reference, actuals, span)?;
         self.check_none_hidden(generic, chosen, span).map(|()| chosen)
     }
 
-    fn matching_specific(&self, generic: SymbolId, actuals: &[Actual]) -> Option<SymbolId> {
-        let Class::Generic(specifics, _) = &self.symbol(generic).class else { return None };
-        let matching = specifics.iter().filter_map(|&specific| {
-            let signature = self.program.signature_of(specific)?;
-            self.match_arguments(specific, signature, actuals.to_vec(), true, Span::default()).ok()?;
-            Some((signature.attrs.contains(Attrs::ELEMENTAL), specific))
-        });
-        matching.min_by_key(|candidate| candidate.0).map(|candidate| candidate.1)
-    }
-
-    /// With `exact_ranks`, an element or an array does not stand for a sequence of another rank.
-    fn match_arguments(
+    /// Adds to `error` why no specific of `generic` was chosen.
+    pub fn with_misfits(
         &self,
-        procedure: SymbolId,
-        signature: &Signature,
-        actuals: Vec<Actual>,
-        exact_ranks: bool,
-        span: Span,
-    ) -> Fallible<Vec<Option<Expr>>> {
-        let callee = &self.symbol(procedure).name;
-        let names: Vec<&str> = signature.dummies.iter().map(|&dummy| self.symbol(dummy).name.as_str()).collect();
-        let args = arrange(callee, &names, actuals)?;
-        for (arg, &dummy) in args.iter().zip(&signature.dummies) {
-            let dummy = self.symbol(dummy);
-            let problem = match arg {
-                None if dummy.has(Attrs::OPTIONAL) => None,
-                None => Some("is missing".into()),
-                Some(arg) => self.mismatch(dummy, arg, signature.attrs.contains(Attrs::ELEMENTAL), exact_ranks),
-            };
-            if let Some(problem) = problem {
-                let error = Diagnostic::error(
-                    arg.as_ref().map_or(span, |arg| arg.span),
-                    format!("the argument '{}' of '{callee}' {problem}", dummy.name),
-                );
-                return Err(error.with_note(dummy.span, "declared here"));
-            }
-        }
-        Ok(args)
-    }
-
-    fn mismatch(&self, dummy: &Symbol, arg: &Expr, is_elemental: bool, exact_ranks: bool) -> Option<String> {
-        let (ty, rank) = (dummy.data_type(), dummy.shape.rank());
-        let has = |attrs: Attrs| self.program.entity(arg).is_some_and(|symbol| symbol.has(attrs));
-        let may_be_procedure = matches!(dummy.class, Class::Undecided) && arg.ty == Type::Procedure && !exact_ranks;
-        if may_be_procedure
-            || (arg.is_null()
-                && dummy.has(Attrs::INDIRECT | Attrs::OPTIONAL)
-                && (arg.ty == Type::Typeless || (self.same_type(ty, arg.ty) && arg.rank == rank)))
-        {
-            return None;
-        }
-        if ty != Type::Typeless && !self.same_type(ty, arg.ty) {
-            return Some(format!(
-                "must be {}, not {}",
-                self.program.describe_type(ty),
-                self.program.describe_type(arg.ty)
-            ));
-        }
-        let is_element =
-            std::iter::successors(Some(arg), |part| part.parent()).any(|part| matches!(part.kind, ExprKind::Index(..)));
-        let is_sequence = !exact_ranks
-            && matches!(dummy.shape, Shape::Explicit(_))
-            && (arg.rank > 0 || is_element || ty == Type::Character);
-        Some(match () {
-            _ if arg.rank != rank && !is_sequence && !is_elemental => {
-                format!("must have rank {rank}, not {}", arg.rank)
-            }
-            _ if dummy.has(Attrs::ALLOCATABLE) && !has(Attrs::ALLOCATABLE) => "must be allocatable".into(),
-            _ if dummy.has(Attrs::POINTER)
-                && !has(Attrs::POINTER)
-                && dummy.attrs & (Attrs::IN | Attrs::OUT) != Attrs::IN =>
-            {
-                "must be a pointer".into()
-            }
-            _ if (dummy.has_descriptor() || is_elemental) && self.check_has_size(arg).is_err() => {
-                "cannot be an assumed-size array".into()
-            }
-            _ => return None,
-        })
+        generic: SymbolId,
+        reference: Reference,
+        actuals: &[Actual],
+        error: Diagnostic,
+    ) -> Diagnostic {
+        generics::explain(&self.program, self.specifics(generic), reference, actuals, error)
     }
 }

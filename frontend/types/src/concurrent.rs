@@ -172,7 +172,7 @@ impl Analyser<'_> {
                 );
             }
         }
-        body.extend(self.loop_body(&indices, written, span));
+        body.extend(self.loop_body(written, span));
         let mut nest = StmtKind::Block(locals, body).at(span);
         if mask.is_some() {
             nest = StmtKind::If(vec![(mask, vec![nest])]).at(span);

@@ -159,22 +159,12 @@ impl Analyser<'_> {
         }
     }
 
+    /// Whether the variable may be changed here is a matter for `fortile_check`.
     pub fn check_definable(&self, expr: &Expr) -> Fallible {
         if !self.program.is_variable(expr) || expr.ty == Type::Procedure {
             return fail(expr.span, "expected a variable");
         }
-        let Some(root) = expr.root().map(|id| self.symbol(id)) else { return Ok(()) };
-        let reason = match root {
-            _ if expr.path().any(|id| self.symbol(id).has(Attrs::POINTER)) => return Ok(()),
-            _ if root.attrs & (Attrs::IN | Attrs::OUT) == Attrs::IN => "is intent(in)",
-            _ if root.has(Attrs::READ_ONLY) => "stands for an expression",
-            _ if root.has(Attrs::PROTECTED) && root.module != self.scopes[self.scope].module => "is protected",
-            _ if expr.as_symbol().is_some_and(|id| self.flow.loop_variables.contains(&id)) => {
-                "is the variable of an enclosing loop"
-            }
-            _ => return Ok(()),
-        };
-        fail(expr.span, format!("'{}' {reason}, so it cannot be changed", root.name))
+        Ok(())
     }
 
     pub fn definable(&mut self, written: &ast::Expr) -> Fallible<Expr> {

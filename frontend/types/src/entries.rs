@@ -76,7 +76,7 @@ impl Analyser<'_> {
     }
 
     pub fn return_statement(&mut self, chosen: Option<&ast::Expr>, span: Span) -> Fallible<StmtKind> {
-        let leave = StmtKind::Goto(statements::RETURN_LABEL);
+        let leave = StmtKind::Goto(RETURN_LABEL);
         let Some(chosen) = chosen else { return Ok(leave) };
         let chosen = self.index(chosen)?;
         let variable = self.scopes[self.unit_of(self.scope)].names.get(ALTERNATE_RETURN);

@@ -159,7 +159,13 @@ impl Analyser<'_> {
             (None, Some(first)) => (if first.ty == Type::Typeless { Type::INTEGER } else { first.ty }, Length::None),
             (None, None) => return fail(span, "an empty array constructor needs a type, as in [integer ::]"),
         };
-        let length = if let Length::Given(length) = length { Some(Box::new(length)) } else { None };
+        let length = match length {
+            Length::None => None,
+            Length::Given(length) => Some(Box::new(length)),
+            Length::Assumed | Length::Deferred => {
+                return fail(span, "the length of an array constructor is an expression, not '*' or ':'");
+            }
+        };
         let first_length = items.first().and_then(|first| self.program.static_length(first)).filter(|_| spec.is_none());
         if let Some(other) =
             items.iter().find(|item| first_length.zip(self.program.static_length(item)).is_some_and(|(a, b)| a != b))
@@ -204,9 +210,7 @@ impl Analyser<'_> {
                     .then_some(Constant::Null));
             values.push(match (given, default) {
                 (Some(value), _) if symbol.has(Attrs::INDIRECT) && value.is_null() => value,
-                (Some(target), _) if symbol.has(Attrs::POINTER) => {
-                    self.check_target(symbol, &target, false).map(|()| target)?
-                }
+                (Some(target), _) if symbol.has(Attrs::POINTER) => self.pointer_target(target)?,
                 (Some(value), _) if value.rank == rank || (value.rank == 0 && !symbol.has(Attrs::ALLOCATABLE)) => {
                     self.conformable_rank([&Expr { kind: ExprKind::Symbol(component), ty, rank, span }, &value])?;
                     self.assignable(value, ty)?

@@ -2,9 +2,9 @@
 
 use crate::analyser::Analyser;
 use crate::type_specs::expression_of;
-use crate::*;
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::{self, Arg, ArgValue};
+use fortile_tree::{Class, Expr, ExprKind, Format, Io, IoVerb, Label, Type};
 
 /// The specifiers besides the unit, the format and the labels: those of type character, integer and logical.
 fn specifiers(verb: IoVerb) -> [&'static str; 3] {
@@ -65,17 +65,7 @@ impl Analyser<'_> {
         {
             return fail(span, "this statement needs a unit");
         }
-        let takes_items = (transfers && !matches!(io.format, Format::Namelist(_))) || seen.contains(&"iolength");
-        if let Some(item) = items.first().filter(|_| !takes_items) {
-            return fail(item.span, "this statement takes no list of items");
-        }
-        if matches!(io.format, Format::Unformatted)
-            && transfers
-            && io.unit.as_ref().is_none_or(|unit| unit.ty == Type::Character)
-        {
-            return fail(span, "this unit needs a format");
-        }
-        io.items = items.iter().map(|item| self.io_item(verb, item)).collect::<Fallible<_>>()?;
+        io.items = items.iter().map(|item| self.io_item(item)).collect::<Fallible<_>>()?;
         Ok(io)
     }
 
@@ -83,8 +73,7 @@ impl Analyser<'_> {
         let unit = self.value(written)?;
         match (unit.ty, verb) {
             (Type::Integer(_), _) if unit.rank == 0 => {}
-            (Type::Character, IoVerb::Read) => {}
-            (Type::Character, IoVerb::Write) => self.check_definable(&unit)?,
+            (Type::Character, IoVerb::Read | IoVerb::Write) => {}
             _ => return fail(unit.span, "a unit is a scalar integer or, to read or write, a character variable"),
         }
         Ok(unit)
@@ -109,11 +98,7 @@ impl Analyser<'_> {
         match (format.ty, format.as_integer()) {
             (Type::Character, _) => Ok(Format::Text(format)),
             (_, Some(label)) => match self.flow.formats.get(&(label as Label)) {
-                Some(text) => Ok(Format::Text(Expr::scalar(
-                    ExprKind::Constant(Constant::Text(text[..].into())),
-                    Type::Character,
-                    arg.span,
-                ))),
+                Some(text) => Ok(Format::Text(text.clone())),
                 None => fail(arg.span, format!("no format statement has the label {label}")),
             },
             _ => fail(arg.span, "a format is '*', a label or a character expression"),
@@ -140,17 +125,14 @@ impl Analyser<'_> {
             1 => self.integer(expression_of(arg)?)?,
             _ => self.condition(expression_of(arg)?)?,
         };
-        if matches!(name, "iostat" | "iomsg" | "newunit" | "size") || (verb == IoVerb::Inquire && name != "file") {
-            self.check_definable(&value)?;
-        }
         Ok((name, value))
     }
 
-    fn io_item(&mut self, verb: IoVerb, written: &ast::Expr) -> Fallible<Expr> {
+    fn io_item(&mut self, written: &ast::Expr) -> Fallible<Expr> {
         if let ast::ExprKind::ImpliedDo(items, control) = &written.kind {
             let variable = self.variable(&control.variable)?;
             let control = self.loop_control(control, variable)?;
-            let items: Vec<Expr> = items.iter().map(|item| self.io_item(verb, item)).collect::<Fallible<_>>()?;
+            let items: Vec<Expr> = items.iter().map(|item| self.io_item(item)).collect::<Fallible<_>>()?;
             return Ok(Expr {
                 ty: items[0].ty,
                 rank: 1,
@@ -158,18 +140,7 @@ impl Analyser<'_> {
                 kind: ExprKind::ImpliedDo(items, Box::new(control)),
             });
         }
-        let item = if verb == IoVerb::Read { self.definable(written)? } else { self.value(written)? };
-        if self.holds_address(item.ty) {
-            return fail(item.span, "a value with pointer or allocatable components cannot be read or written whole");
-        }
+        let item = self.value(written)?;
         if item.ty == Type::Typeless { self.assignable(item, Type::INDEX) } else { Ok(item) }
-    }
-
-    fn holds_address(&self, ty: Type) -> bool {
-        self.program
-            .components(ty)
-            .iter()
-            .map(|&id| self.symbol(id))
-            .any(|component| component.has(Attrs::INDIRECT) || self.holds_address(component.data_type()))
     }
 }

@@ -12,6 +12,7 @@ mod designators;
 mod entries;
 mod expressions;
 mod fold;
+mod generics;
 mod intrinsic_calls;
 mod io;
 mod literals;

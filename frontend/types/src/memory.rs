@@ -1,30 +1,13 @@
 //! Allocation and pointer association.
 
 use crate::analyser::Analyser;
+use crate::scope;
 use crate::type_specs::expression_of;
-use crate::*;
 use fortile_source::{Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::{self, Arg, ArgValue};
+use fortile_tree::{Allocate, Attrs, Class, Constant, Expr, ExprKind, Length, Shape, Status, StmtKind, SymbolId, Type};
 
 impl Analyser<'_> {
-    fn indirect(&mut self, written: &ast::Expr, attrs: Attrs) -> Fallible<Expr> {
-        let object = self.expr(written)?;
-        match object.whole().map(|id| self.symbol(id)) {
-            Some(symbol)
-                if symbol.has(attrs)
-                    && object.as_symbol().is_some()
-                    && symbol.attrs & (Attrs::IN | Attrs::OUT) == Attrs::IN =>
-            {
-                fail(object.span, format!("'{}' is intent(in), so it cannot be changed", symbol.name))
-            }
-            Some(symbol) if symbol.has(attrs) => Ok(object),
-            _ => fail(
-                object.span,
-                if attrs == Attrs::POINTER { "expected a pointer" } else { "expected an allocatable or a pointer" },
-            ),
-        }
-    }
-
     /// Splits `name(bounds)`.
     fn with_bounds(written: &ast::Expr) -> (&ast::Expr, &[Arg]) {
         match &written.kind {
@@ -39,52 +22,55 @@ impl Analyser<'_> {
             "errmsg" => (&mut status.message, self.scalar_of(value, "character", |ty| ty == Type::Character)?),
             other => return fail(keyword.span, format!("'{other}=' is not an option of this statement")),
         };
-        self.check_definable(&variable).map(|()| *slot = Some(variable))
+        if slot.replace(variable).is_some() {
+            return fail(keyword.span, format!("'{}=' is given twice", keyword.text));
+        }
+        Ok(())
     }
 
     pub fn allocate(&mut self, spec: Option<&ast::TypeSpec>, args: &[Arg]) -> Fallible<StmtKind> {
         let mut allocate = Allocate::default();
-        let named = spec.map(|spec| self.type_spec(spec)).transpose()?;
-        if let Some((_, Length::Given(length))) = &named {
-            allocate.length = Some(length.clone());
+        if let Some(spec) = spec {
+            let (ty, length) = self.type_spec(spec)?;
+            allocate.ty = Some(ty);
+            allocate.length = match length {
+                Length::Given(length) => Some(length),
+                Length::None | Length::Assumed => None,
+                Length::Deferred => return fail(spec.span, "the length to allocate is an expression or '*', not ':'"),
+            };
         }
-        for (keyword, arg) in args.iter().filter_map(|arg| Some((arg.keyword.as_ref()?, arg))) {
+        for arg in args {
+            let written = expression_of(arg)?;
+            let Some(keyword) = &arg.keyword else {
+                allocate.objects.push(self.allocation(written)?);
+                continue;
+            };
             match keyword.text.as_str() {
+                "source" | "mold" if allocate.model.is_some() || spec.is_some() => {
+                    return fail(arg.span, "'allocate' takes only one of a type, 'source=' and 'mold='");
+                }
                 word @ ("source" | "mold") => {
-                    (allocate.model, allocate.copies_model) = (Some(self.value(expression_of(arg)?)?), word == "source")
+                    allocate.model = Some(self.value(written)?);
+                    allocate.copies_model = word == "source";
                 }
-                _ => self.status_option(&mut allocate.status, keyword, expression_of(arg)?)?,
+                _ => self.status_option(&mut allocate.status, keyword, written)?,
             }
-        }
-        for arg in args.iter().filter(|arg| arg.keyword.is_none()) {
-            let (written, dimensions) = Self::with_bounds(expression_of(arg)?);
-            let object = self.indirect(written, Attrs::INDIRECT)?;
-            let bounds = match self.shape(dimensions)? {
-                Shape::Explicit(bounds) => {
-                    bounds.into_iter().map(|(lower, upper)| Some((lower, upper?))).collect::<Option<Vec<_>>>()
-                }
-                _ => None,
-            };
-            let model_rank = allocate.model.as_ref().map_or(0, |model| model.rank);
-            let fits = |bounds: &Vec<_>| {
-                (bounds.len() == object.rank && model_rank == 0)
-                    || (model_rank == object.rank && [0, model_rank].contains(&bounds.len()))
-            };
-            let Some(bounds) = bounds.filter(fits) else {
-                return fail(arg.span, format!("expected bounds for {} dimensions", object.rank));
-            };
-            let given_type = named.as_ref().map(|named| named.0).or(allocate.model.as_ref().map(|model| model.ty));
-            if given_type.is_some_and(|ty| !self.same_type(ty, object.ty)) {
-                return fail(object.span, "the type of this differs from the one that the statement gives");
-            }
-            if given_type.is_none()
-                && self.program.entity(&object).is_some_and(|symbol| matches!(symbol.length, Length::Deferred))
-            {
-                return fail(object.span, "a deferred length needs a type, 'source=' or 'mold='");
-            }
-            allocate.objects.push((object, bounds));
         }
         Ok(StmtKind::Allocate(Box::new(allocate)))
+    }
+
+    /// An object with the bounds that it is given.
+    fn allocation(&mut self, written: &ast::Expr) -> Fallible<(Expr, Vec<(Expr, Expr)>)> {
+        let (object, dimensions) = Self::with_bounds(written);
+        let object = self.expr(object)?;
+        let bounds = match self.shape(dimensions)? {
+            Shape::Explicit(bounds) => bounds.into_iter().map(|(lower, upper)| Some((lower, upper?))).collect(),
+            _ => None,
+        };
+        match bounds {
+            Some(bounds) => Ok((object, bounds)),
+            None => fail(written.span, "each dimension to allocate is 'upper' or 'lower:upper'"),
+        }
     }
 
     pub fn deallocate(&mut self, args: &[Arg]) -> Fallible<StmtKind> {
@@ -92,7 +78,7 @@ impl Analyser<'_> {
         for arg in args {
             match &arg.keyword {
                 Some(keyword) => self.status_option(&mut status, keyword, expression_of(arg)?)?,
-                None => objects.push(self.indirect(expression_of(arg)?, Attrs::INDIRECT)?),
+                None => objects.push(self.expr(expression_of(arg)?)?),
             }
         }
         Ok(StmtKind::Deallocate(objects, status))
@@ -128,15 +114,14 @@ impl Analyser<'_> {
     pub fn nullify(&mut self, args: &[Arg]) -> Fallible<StmtKind> {
         let mut nullify = |arg: &Arg| {
             let null = Expr::scalar(ExprKind::Constant(Constant::Null), Type::Typeless, arg.span);
-            Ok(StmtKind::PointerAssign(self.indirect(expression_of(arg)?, Attrs::POINTER)?, Vec::new(), null)
-                .at(arg.span))
+            Ok(StmtKind::PointerAssign(self.expr(expression_of(arg)?)?, Vec::new(), null).at(arg.span))
         };
         Ok(StmtKind::Block(Vec::new(), args.iter().map(&mut nullify).collect::<Fallible<_>>()?))
     }
 
     pub fn pointer_assignment(&mut self, written: &ast::Expr, target: &ast::Expr) -> Fallible<StmtKind> {
         let (pointer, dimensions) = Self::with_bounds(written);
-        let (pointer, target) = (self.indirect(pointer, Attrs::POINTER)?, self.expr(target)?);
+        let (pointer, target) = (self.expr(pointer)?, self.expr(target)?);
         let mut bounds = Vec::new();
         for dimension in dimensions {
             let ArgValue::Range(Some(lower), upper, None) = &dimension.value else {
@@ -144,34 +129,14 @@ impl Analyser<'_> {
             };
             bounds.push((self.index(lower)?, upper.as_ref().map(|upper| self.index(upper)).transpose()?));
         }
-        let remaps = bounds.iter().any(|bound| bound.1.is_some());
-        if !bounds.is_empty()
-            && (bounds.len() != pointer.rank || bounds.iter().any(|bound| bound.1.is_some() != remaps))
-        {
-            return fail(written.span, format!("expected bounds of one form for {} dimensions", pointer.rank));
-        }
-        self.check_target(self.program.entity(&pointer).expect("a pointer is named whole"), &target, remaps)?;
         Ok(StmtKind::PointerAssign(pointer, bounds, target))
     }
 
-    pub fn check_target(&self, pointer: &Symbol, target: &Expr, remaps: bool) -> Fallible {
-        if target.is_null() {
-            return Ok(());
+    /// A constant is refused here, since folding would hide that it was meant for a pointer.
+    pub fn pointer_target(&self, target: Expr) -> Fallible<Expr> {
+        if !self.program.is_variable(&target) && target.ty != Type::Procedure {
+            return fail(target.span, "a pointer component takes a target, another pointer or null()");
         }
-        self.check_has_size(target)?;
-        if !self.same_type(pointer.data_type(), target.ty)
-            || (if remaps { target.rank == 0 } else { target.rank != pointer.shape.rank() })
-        {
-            return fail(target.span, format!("the type or rank of this differs from that of '{}'", pointer.name));
-        }
-        let is_target = target.path().any(|id| self.symbol(id).has(Attrs::TARGET | Attrs::POINTER))
-            || (target.root().is_none() && self.program.is_variable(target));
-        if target.ty != Type::Procedure && (!is_target || target.has_vector_subscript()) {
-            return fail(
-                target.span,
-                "a pointer can point only at a target or another pointer, with no vector subscript",
-            );
-        }
-        Ok(())
+        Ok(target)
     }
 }

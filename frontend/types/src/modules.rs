@@ -22,6 +22,7 @@ impl Analyser<'_> {
     pub fn finish_module(&mut self, name: &Name, scope: ScopeId) {
         let mut module = self.modules.remove(&name.text).unwrap_or_default();
         if !self.importing {
+            self.program.own_modules.push(name.text.clone());
             if module.scope.is_some() {
                 self.diagnostics.push(Diagnostic::error(
                     name.span,

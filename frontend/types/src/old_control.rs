@@ -1,9 +1,9 @@
 //! Control statements that the standard has deleted: assigned labels, `pause` and loops over reals.
 
 use crate::analyser::Analyser;
-use crate::*;
 use fortile_source::{Fallible, Span, fail};
 use fortile_syntax::ast::{self, Arg, Name};
+use fortile_tree::{Constant, Expr, ExprKind, Intrinsic, IoVerb, Label, LoopControl, Operator, Stmt, StmtKind, Type};
 
 impl Analyser<'_> {
     /// The variable holds the label's number.

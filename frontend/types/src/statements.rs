@@ -1,22 +1,25 @@
 //! Executable statements. Loops other than counted ones, `exit` and `return` become jumps and tests.
 
 use crate::analyser::Analyser;
-use crate::calls::Actual;
+use crate::calls::{Actual, Reference};
 use crate::scope::ScopeKind;
 use crate::type_specs::expression_of;
-use crate::*;
+use crate::{branches, entries};
+use fortile_openmp::Leaf;
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::{self, Arg, ArgValue, Declaration, LoopKind, Name};
-use std::collections::HashMap;
+use fortile_tree::operations::check_ranks;
+use fortile_tree::{
+    Attrs, Branch, Case, CaseValue, Constant, Expr, ExprKind, Label, Length, LoopControl, Operator, RETURN_LABEL,
+    Shape, Stmt, StmtKind, SymbolId, Type,
+};
+use std::collections::BTreeMap;
 use std::mem::discriminant;
-
-/// Labels in the source have at most five digits.
-pub const RETURN_LABEL: Label = 100_000;
 
 #[derive(Default)]
 pub struct Flow {
-    pub formats: HashMap<Label, Vec<u8>>,
-    pub loop_variables: Vec<SymbolId>,
+    /// The text of each `format` statement.
+    pub formats: BTreeMap<Label, Expr>,
     /// The variable and the label of each `assign` statement.
     pub assigned: Vec<(String, Label)>,
     /// Whether a loop here must stay on one thread, being pure or inside a parallel one.
@@ -45,11 +48,20 @@ impl Flow {
                 self.assigned.push((variable.text.clone(), *label));
             }
             if let (ast::StmtKind::Format(text), Some(label)) = (&statement.kind, statement.label) {
-                self.formats.insert(label, text.clone());
+                let text = ExprKind::Constant(Constant::Text(text[..].into()));
+                self.formats.insert(label, Expr::scalar(text, Type::Character, statement.span));
             }
             statement.kind.blocks().into_iter().for_each(|inner| self.note_labels(inner));
         }
     }
+}
+
+/// Where `body` has a call, if nothing in it was written as one.
+fn defined_assignment(written: &[ast::Stmt], body: &[Stmt]) -> Option<Span> {
+    if written.iter().any(|statement| matches!(statement.kind, ast::StmtKind::Call(_))) {
+        return None;
+    }
+    body.iter().find(|statement| matches!(statement.kind, StmtKind::Call(_))).map(|call| call.span)
 }
 
 impl Analyser<'_> {
@@ -62,6 +74,7 @@ impl Analyser<'_> {
             .any(|attribute| ["pure", "elemental"].contains(&attribute.name.text.as_str()));
         self.flow = Flow { is_serial: is_pure, ..Flow::default() };
         self.flow.note_labels(written);
+        self.program.formats.extend(self.flow.formats.values().cloned());
         let errors = self.diagnostics.len();
         let (start, entry) = (entries::start(unit).max(first_executable), self.flow.new_label());
         let mut body = Vec::new();
@@ -73,7 +86,7 @@ impl Analyser<'_> {
         body.extend(self.block(&written[start..]));
         body.push(StmtKind::Label(RETURN_LABEL).at(span));
         if errors == self.diagnostics.len() {
-            self.diagnostics.extend(branches::check_and_prune(&mut body));
+            self.diagnostics.extend(branches::resolve_labels(&mut body, &self.flow.formats));
             self.settle_sharing(&mut body);
         }
         body
@@ -119,7 +132,7 @@ impl Analyser<'_> {
                 Declaration::Data(sets) => {
                     return sets.iter().try_for_each(|(objects, values)| self.data_set(objects, values)).map(|()| None);
                 }
-                Declaration::Directive(directive) if directive.leaves == [omp::Leaf::Allocate] => {
+                Declaration::Directive(directive) if directive.leaves == [Leaf::Allocate] => {
                     return self.declarative_directive(directive).map(|()| None);
                 }
                 _ => return fail(span, "a declaration cannot follow an executable statement"),
@@ -211,16 +224,23 @@ impl Analyser<'_> {
         let is_intrinsic = !matches!(target.ty, Type::Derived(_))
             && (value.rank == 0 || value.rank == target.rank)
             && self.assignable(value.clone(), target.ty).is_ok();
-        if let Some(generic) = self.lookup("assignment(=)").filter(|_| !is_intrinsic) {
-            let actuals = vec![Actual::from(target.clone()), self.parenthesised(value.clone()).into()];
-            if let Some(specific) = self.choose_specific(generic, &actuals, span)? {
-                return self.subroutine_call(self.procedure_expr(specific, span), actuals, span);
-            }
+        let Some(generic) = self.lookup("assignment(=)").filter(|_| !is_intrinsic) else {
+            return self.intrinsic_assignment(target, value);
+        };
+        let actuals = vec![Actual::from(target.clone()), self.parenthesised(value.clone()).into()];
+        match self.choose_specific(generic, Reference::Subroutine, &actuals, span)? {
+            Some(specific) => self.subroutine_call(self.procedure_expr(specific, span), actuals, span),
+            None => self
+                .intrinsic_assignment(target, value)
+                .map_err(|error| self.with_misfits(generic, Reference::Subroutine, &actuals, error)),
         }
+    }
+
+    fn intrinsic_assignment(&self, target: Expr, value: Expr) -> Fallible<StmtKind> {
         if target.rank == 0 && value.rank > 0 {
             return fail(value.span, "an array cannot be assigned to a scalar");
         }
-        self.conformable_rank([&target, &value])?;
+        check_ranks(&target, &value)?;
         let value = self.assignable(value, target.ty)?;
         Ok(StmtKind::Assign(target, value))
     }
@@ -238,14 +258,9 @@ impl Analyser<'_> {
             let mask = this.value(mask)?;
             if mask.rank > 0 && mask.ty.is_logical() { Ok(mask) } else { fail(mask.span, "a mask is a logical array") }
         });
-        let masks = || branches.iter().filter_map(|branch| branch.0.as_ref());
-        for statement in branches.iter().flat_map(|branch| &branch.1) {
-            match &statement.kind {
-                StmtKind::Assign(shaped, _) if shaped.rank > 0 => drop(self.conformable_rank(masks().chain([shaped]))?),
-                StmtKind::Where(inner) => drop(self.conformable_rank(masks().chain(&inner[0].0))?),
-                StmtKind::Label(_) => {}
-                StmtKind::Call(_) => return unsupported(statement.span, "defined assignment under a mask"),
-                _ => return fail(statement.span, "'where' may hold only array assignments"),
+        for ((_, written), (_, body)) in written.iter().zip(&branches) {
+            if let Some(span) = defined_assignment(written, body) {
+                return unsupported(span, "defined assignment under a mask");
             }
         }
         Ok(StmtKind::Where(branches))
@@ -268,6 +283,7 @@ impl Analyser<'_> {
                     } else {
                         self.statement_entity(name)?
                     };
+                    self.symbol_mut(variable).attrs |= Attrs::CONCURRENT_INDEX;
                     let control = ast::LoopControl {
                         variable: name.clone(),
                         lower: lower.clone(),
@@ -288,37 +304,27 @@ impl Analyser<'_> {
     fn forall(&mut self, header: &[Arg], written: &[ast::Stmt]) -> Fallible<StmtKind> {
         let (loops, mask) = self.index_header(header)?;
         let body = self.block(written);
-        for statement in &body {
-            match statement.kind {
-                StmtKind::Assign(..)
-                | StmtKind::Forall(..)
-                | StmtKind::Where(_)
-                | StmtKind::PointerAssign(..)
-                | StmtKind::Label(_) => {}
-                StmtKind::Call(_) => return unsupported(statement.span, "defined assignment inside 'forall'"),
-                _ => return fail(statement.span, "'forall' may hold only assignments"),
-            }
+        if let Some(span) = defined_assignment(written, &body) {
+            return unsupported(span, "defined assignment inside 'forall'");
         }
         Ok(StmtKind::Forall(loops, mask, body))
     }
 
-    pub fn loop_body(&mut self, variables: &[SymbolId], written: &[ast::Stmt], span: Span) -> Vec<Stmt> {
+    pub fn loop_body(&mut self, written: &[ast::Stmt], span: Span) -> Vec<Stmt> {
         let cycle = self.flow.enclosing.last().and_then(|innermost| innermost.cycle).expect("a loop has a cycle label");
-        self.flow.loop_variables.extend(variables);
         let mut body = self.block(written);
-        self.flow.loop_variables.truncate(self.flow.loop_variables.len() - variables.len());
         body.push(StmtKind::Label(cycle).at(span));
         body
     }
 
     fn do_construct(&mut self, kind: &LoopKind, written: &[ast::Stmt], span: Span) -> Fallible<StmtKind> {
         Ok(match kind {
-            LoopKind::Forever => StmtKind::Repeat(self.loop_body(&[], written, span)),
+            LoopKind::Forever => StmtKind::Repeat(self.loop_body(written, span)),
             LoopKind::While(condition) => {
                 let condition =
                     self.condition(condition).and_then(|condition| self.unary(&Operator::Not, condition, span));
                 let leave = StmtKind::Goto(self.enclosing(None, span)?.exit).at(span);
-                let body = self.loop_body(&[], written, span);
+                let body = self.loop_body(written, span);
                 StmtKind::Repeat(
                     [StmtKind::If(vec![(Some(condition?), vec![leave])]).at(span)].into_iter().chain(body).collect(),
                 )
@@ -327,14 +333,11 @@ impl Analyser<'_> {
                 let variable = self.variable(&control.variable)?;
                 let counter = self.symbol_expr(variable, control.variable.span);
                 if matches!(counter.ty, Type::Real(_)) && counter.rank == 0 {
-                    self.check_definable(&counter)?;
-                    let body = self.loop_body(&[variable], written, span);
+                    let body = self.loop_body(written, span);
                     return self.real_loop(counter, control, body);
                 }
-                let checked = self
-                    .check_definable(&self.symbol_expr(variable, control.variable.span))
-                    .and_then(|()| self.loop_control(control, variable));
-                let body = self.loop_body(&[variable], written, span);
+                let checked = self.loop_control(control, variable);
+                let body = self.loop_body(written, span);
                 StmtKind::Do(checked?, body)
             }
             LoopKind::Concurrent { header, locality } => self.do_concurrent(header, locality, written, span)?,

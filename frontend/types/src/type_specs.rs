@@ -142,17 +142,8 @@ impl Analyser<'_> {
         Ok(if open.is_empty() { Shape::Explicit(explicit) } else { Shape::Open(open) })
     }
 
-    /// Sequence types that are declared alike in two places are one type.
     pub fn same_type(&self, a: Type, b: Type) -> bool {
-        let (Type::Derived(x), Type::Derived(y)) = (a, b) else { return a == b };
-        let (first, second) = (&self.program.types[x], &self.program.types[y]);
-        let names = |ty: &DerivedType| {
-            ty.components.iter().map(|&id| (self.symbol(id).name.clone(), self.symbol(id).offset)).collect::<Vec<_>>()
-        };
-        x == y
-            || (first.is_sequence
-                && second.is_sequence
-                && (&first.name, first.size, names(first)) == (&second.name, second.size, names(second)))
+        self.program.same_type(a, b)
     }
 }
 

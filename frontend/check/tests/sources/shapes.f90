@@ -2,3 +2,21 @@ real a(3), b(4)
 where (a > 0) b = 1  ! error: this has an extent of 4 where 3 is needed
 where (a > 0) b(2:) = 1
 end
+!---
+real a(3), b(4), grid(3, 3)
+real, allocatable :: free(:)
+a = b  ! error: this has an extent of 4 where 3 is needed
+free = b
+where (a > 0) grid = 1  ! error: this has rank 2 where rank 1 is needed
+where (a > 0) free = b  ! error: an extent of 4
+where (a > 0) x = 1  ! error: 'where' may hold only array assignments
+where (a > 0)
+elsewhere (b > 0)  ! error: an extent of 4
+end where
+where (a > 0)
+  where (b > 0) b = 0  ! error: an extent of 4
+end where
+forall (i=1:3)
+  print *, i  ! error: 'forall' may hold only assignments
+end forall
+end

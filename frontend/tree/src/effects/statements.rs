@@ -4,11 +4,6 @@ use super::{Actions, Conduct, Effect, Lister, Object};
 use crate::{Allocate, Attrs, Class, Expr, ExprKind, Format, Io, IoVerb, Status, Stmt, StmtKind, SymbolId, Type};
 use fortile_source::Span;
 
-/// Whether the statement sets the specifier's variable.
-fn is_result(verb: IoVerb, specifier: &str) -> bool {
-    matches!(specifier, "iostat" | "iomsg" | "newunit" | "size") || (verb == IoVerb::Inquire && specifier != "file")
-}
-
 impl<'a> Lister<'a, '_> {
     pub(super) fn statement(&mut self, statement: &'a Stmt) {
         match &statement.kind {
@@ -86,7 +81,7 @@ impl<'a> Lister<'a, '_> {
     }
 
     fn allocate(&mut self, allocate: &'a Allocate) {
-        let Allocate { objects, length, model, copies_model, allocators, status } = allocate;
+        let Allocate { objects, ty: _, length, model, copies_model, allocators, status } = allocate;
         self.values(length.iter().chain(allocators.iter().flatten().flatten()));
         if let Some(model) = model {
             self.act_on(model, if *copies_model { Actions::READ } else { Actions::INQUIRE });
@@ -131,7 +126,7 @@ impl<'a> Lister<'a, '_> {
                 }
             }
             for (specifier, value) in specifiers {
-                this.act_on(value, if is_result(*verb, specifier) { Actions::WRITE } else { Actions::READ });
+                this.act_on(value, if io.sets(specifier) { Actions::WRITE } else { Actions::READ });
             }
             items.iter().for_each(|item| this.io_item(item, on_items));
         });
