@@ -4,11 +4,14 @@
 ! CHECK-NEXT: Do,
 ! CHECK-NEXT: Simd,
 ! CHECK: kind: Reduction,
-! CHECK: text: "+",
-! CHECK: text: "total",
+! CHECK: "total",
+! CHECK: details: Reduction(
+! CHECK-NEXT: Operator(
+! CHECK-NEXT: Add,
 ! CHECK: kind: Schedule,
-! CHECK: text: "dynamic",
-! CHECK: text: "2*n",
+! CHECK: kind: Dynamic,
+! CHECK: chunk: Some(
+! CHECK: Multiply,
 subroutine example(total, n)
   !$omp parallel do simd reduction(+: total), &
   !$omp& schedule(dynamic, 2 * n)

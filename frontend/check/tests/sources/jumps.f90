@@ -1,3 +1,4 @@
+subroutine s
 goto 10  ! error: this jumps into a construct from outside it
 do i = 1, 2
 10 print *, i
@@ -5,6 +6,7 @@ do i = 1, 2
   !$omp parallel
   if (i > 1) goto 20  ! error: this branches out of an OpenMP 'parallel' region
   if (i > 1) cycle  ! error: branches out
+  if (i > 1) return  ! error: branches out
   goto 30
 30 continue
   !$omp end parallel
