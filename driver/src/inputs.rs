@@ -38,7 +38,7 @@ pub fn classify(arguments: &Arguments) -> Result<Vec<Input>, Diagnostic> {
                 .with_help("name it .f90 or .f, or .F90 or .F to preprocess it"));
         }
     }
-    let gpus = (arguments.device_kinds() & fortile_abi::Kinds::GPU).iter().count();
+    let gpus = (arguments.devices().kinds() & fortile_abi::Kinds::GPU).iter().count();
     if arguments.offload_device_only && (gpus != 1 || arguments.product() == Some(fortile_mlir::Output::Object)) {
         return Err(problem("--offload-device-only needs -S, -emit-llvm or -emit-mlir, and one of sm_NN and spirv64"));
     }

@@ -15,15 +15,8 @@ fn cache_bytes(index: u32) -> Option<u64> {
 
 pub fn describe(arguments: &Arguments) -> Machine {
     let processor = &arguments.march;
-    let vector_bytes = processor.target.vector_bytes;
     let found = |index| processor.is_native.then(|| cache_bytes(index)).flatten();
     let l1_bytes = arguments.fl1_cache_size.map(|kib| kib << 10).or_else(|| found(0)).unwrap_or(USUAL_L1_BYTES);
     let l2_bytes = arguments.fl2_cache_size.map(|kib| kib << 10).or_else(|| found(2)).unwrap_or(USUAL_L2_BYTES);
-    Machine {
-        vector_bytes,
-        vector_registers: if vector_bytes == 64 { 32 } else { 16 },
-        has_fma: vector_bytes >= 32,
-        l1_bytes,
-        l2_bytes,
-    }
+    Machine::new(processor.target.vector_bytes, l1_bytes, l2_bytes)
 }

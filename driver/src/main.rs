@@ -1,10 +1,12 @@
 //! The `fortile` command.
 
 mod arguments;
+mod compile;
 mod database;
 mod dependencies;
-mod devices;
+mod front_end;
 mod inputs;
+mod job;
 mod link;
 mod machine;
 mod messages;
@@ -16,7 +18,8 @@ mod tune;
 
 use arguments::Arguments;
 use fortile_source::{Diagnostic, SourceMap, Span};
-use rayon::prelude::*;
+use fortile_timing::Timer;
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -88,29 +91,39 @@ fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
         .collect();
     for wave in order::waves(&inputs, arguments) {
         let compile = |&number: &usize| {
-            pipeline::compile_file(&inputs[number], destination(number, &inputs[number].path).as_deref(), arguments)
+            compile::file(&inputs[number], destination(number, &inputs[number].path).as_deref(), arguments)
         };
-        let reports: Vec<pipeline::Report> = wave.par_iter().map(compile).collect();
-        reports.iter().for_each(pipeline::Report::print);
+        let reports: Vec<compile::Report> = wave.par_iter().map(compile).collect();
+        reports.iter().for_each(compile::Report::print);
         if reports.iter().any(|report| report.failed) {
             return Ok(false);
         }
     }
     if arguments.links() {
-        let mut support = Vec::new();
-        // CMake names libomp when it links, and leaves out -fopenmp.
-        if arguments.fopenmp || arguments.files.iter().any(|file| file.ends_with("libomp.so")) {
-            let (name, text) = fortile_runtime::LOCKS;
-            support.push(scratch.path().join("locks.o"));
-            output::write(Some(&support[0]), &pipeline::compile_support(name, text)?)?;
+        let timer = Timer::default();
+        let support = timer.time("runtime support", || support(scratch.path(), arguments))?;
+        timer.time("link", || link::link(&objects, &support, arguments))?;
+        if arguments.ftime_report {
+            eprint!("time for linking:\n{timer}");
         }
-        if !support.is_empty() || arguments.fprofile_loops {
-            // With the extension of an archive, CMake would take it for a library that lasts.
-            let library = scratch.path().join("runtime");
-            output::write(Some(&library), fortile_runtime::OFFLOAD_LIBRARY)?;
-            support.push(library);
-        }
-        link::link(&objects, &support, arguments)?;
     }
     Ok(true)
+}
+
+/// Puts in `folder` the parts of the runtime that the compiler carries and the program needs.
+fn support(folder: &Path, arguments: &Arguments) -> Result<Vec<PathBuf>, Diagnostic> {
+    let mut support = Vec::new();
+    // CMake names libomp when it links, and leaves out -fopenmp.
+    if arguments.fopenmp || arguments.files.iter().any(|file| file.ends_with("libomp.so")) {
+        let (name, text) = fortile_runtime::LOCKS;
+        support.push(folder.join("locks.o"));
+        output::write(Some(&support[0]), &compile::carried(name, text)?)?;
+    }
+    if !support.is_empty() || arguments.fprofile_loops {
+        // With the extension of an archive, CMake would take it for a library that lasts.
+        let library = folder.join("runtime");
+        output::write(Some(&library), fortile_runtime::OFFLOAD_LIBRARY)?;
+        support.push(library);
+    }
+    Ok(support)
 }

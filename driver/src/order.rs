@@ -3,43 +3,15 @@
 use crate::Arguments;
 use crate::inputs::Input;
 use fortile_source::{SourceMap, prescan};
-use fortile_syntax::ast::{Declaration, Stmt, StmtKind, Unit, UnitKind};
-use rayon::prelude::*;
+use fortile_syntax::{ModuleUses, parse};
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
-#[derive(Default)]
-struct Modules {
-    defined: Vec<String>,
-    used: Vec<String>,
-}
-
-impl Modules {
-    /// A source that cannot be read has none, and is reported when it is compiled.
-    fn of(input: &Input) -> Modules {
-        let (mut sources, mut modules) = (SourceMap::default(), Modules::default());
-        if let (Ok(file), Some(options)) = (sources.load(&input.path), &input.source) {
-            fortile_syntax::parse(&prescan(&mut sources, file, options).0)
-                .0
-                .iter()
-                .for_each(|unit| modules.note_unit(unit));
-        }
-        modules
-    }
-
-    fn note_unit(&mut self, unit: &Unit) {
-        self.defined.extend((unit.heading.kind == UnitKind::Module).then(|| unit.heading.name.text.clone()));
-        self.note_block(&unit.body);
-        unit.contained.iter().for_each(|inner| self.note_unit(inner));
-    }
-
-    fn note_block(&mut self, block: &[Stmt]) {
-        for statement in block {
-            match if let StmtKind::Declaration(declaration) = &statement.kind { Some(&**declaration) } else { None } {
-                Some(Declaration::Use(statement)) => self.used.push(statement.module.text.clone()),
-                Some(Declaration::Interface { bodies, .. }) => bodies.iter().for_each(|body| self.note_unit(body)),
-                _ => statement.kind.blocks().into_iter().for_each(|inner| self.note_block(inner)),
-            }
-        }
-    }
+/// A source that cannot be read has none, and is reported when it is compiled.
+fn module_uses(input: &Input) -> ModuleUses {
+    let mut sources = SourceMap::default();
+    let Some(options) = &input.source else { return ModuleUses::default() };
+    let Ok(file) = sources.load(&input.path) else { return ModuleUses::default() };
+    ModuleUses::of(&parse(&prescan(&mut sources, file, options).0).0)
 }
 
 /// The numbers of the sources, in groups whose members need nothing from each other or from a later group.
@@ -48,17 +20,8 @@ pub fn waves(inputs: &[Input], arguments: &Arguments) -> Vec<Vec<usize>> {
     if waiting.len() < 2 || arguments.preprocess_only {
         return waiting.into_iter().map(|number| vec![number]).collect();
     }
-    let modules: Vec<Modules> = inputs
-        .par_iter()
-        .map(|input| if input.source.is_some() { Modules::of(input) } else { Modules::default() })
-        .collect();
-    let needs = |user: usize, other: usize| {
-        other != user
-            && modules[user]
-                .used
-                .iter()
-                .any(|name| modules[other].defined.contains(name) && !modules[user].defined.contains(name))
-    };
+    let modules: Vec<ModuleUses> = inputs.par_iter().map(module_uses).collect();
+    let needs = |user: usize, other: usize| modules[user].needs(&modules[other]);
     let mut waves = Vec::new();
     while !waiting.is_empty() {
         let (mut ready, mut rest): (Vec<usize>, Vec<usize>) =

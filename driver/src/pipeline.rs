@@ -1,309 +1,197 @@
 //! Takes one source through the stages.
 
-use crate::devices::Architecture;
-use crate::inputs::{self, Input};
-use crate::{Arguments, dependencies, machine, messages, output, problem};
-use fortile_analysis::{Race, RaceOptions, Summaries};
-use fortile_hir as hir;
+use crate::job::{Job, Staged};
+use crate::{front_end, machine, output, problem};
+use fortile_abi::Kinds;
+use fortile_analysis::{Nest, Race, Summaries};
+use fortile_hir::Module;
 use fortile_mlir::{Gpu, Output};
-use fortile_polyhedral::{NestReport, Outcome, Planned};
-use fortile_profile::Region;
-use fortile_source::{Diagnostic, FileId, ScanOptions, Severity, SourceMap};
+use fortile_offload::{Images, Prepared};
+use fortile_polyhedral::{NestReport, Planned};
+use fortile_profile::{Compilation, Profile};
+use fortile_source::{FileId, ScanOptions};
 use fortile_tree::Program;
 use fortile_types::ModuleFile;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-/// Later ones mostly follow from the earlier.
-const MOST_ERRORS: usize = 50;
-
-/// What a job has to say. It is held back so that the order does not depend on threads.
-pub struct Report {
-    dumps: String,
-    messages: String,
-    pub failed: bool,
+pub struct Products {
+    pub module_files: Vec<ModuleFile>,
+    /// Nothing if the source is only checked.
+    pub code: Option<Vec<u8>>,
 }
 
-impl Report {
-    pub fn print(&self) {
-        // A reader that has gone away is no fault of the source.
-        std::io::stdout().write_all(self.dumps.as_bytes()).ok();
-        eprint!("{}", self.messages);
-    }
-}
-
-struct Job<'a> {
-    arguments: &'a Arguments,
-    sources: SourceMap,
-    diagnostics: Vec<Diagnostic>,
-    dumps: String,
-    module_files: Vec<ModuleFile>,
-    /// For the optimisation record and the profile.
+/// What the stages have found out about nests, for the optimisation record and the profile.
+#[derive(Default)]
+struct Findings {
     races: Vec<Race>,
     reports: Vec<NestReport>,
+    planned: Vec<Planned>,
 }
 
-pub fn compile_file(input: &Input, destination: Option<&Path>, arguments: &Arguments) -> Report {
-    let (mut job, options) = (Job::new(arguments), input.source.as_ref().expect("only sources are compiled"));
-    let outcome = job
-        .sources
-        .load(&input.path)
-        .map_err(|error| problem(format!("cannot read '{}': {error}", input.path.display())))
-        .and_then(|file| {
-            let Some(product) = job.run(file, options) else { return Ok(()) };
-            let folder = arguments.module_dir.clone().unwrap_or_default();
-            let paths: Vec<PathBuf> = job.module_files.iter().map(|module| folder.join(&module.name)).collect();
-            paths
-                .iter()
-                .zip(&job.module_files)
-                .try_for_each(|(path, module)| output::update(path, &module.contents))?;
-            if arguments.writes_rule {
-                dependencies::write(&input.path, &paths, &job.sources, arguments)?;
-            }
-            product.map_or(Ok(()), |bytes| output::write(destination, &bytes))
-        });
-    job.diagnostics.extend(outcome.err());
-    // What is analysed twice, such as a procedure with several entries, is reported once.
-    let mut seen = std::collections::HashSet::new();
-    job.diagnostics.retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.message.clone())));
-    let failed = job.diagnostics.iter().any(Diagnostic::is_error);
-    if let Some((cut, _)) = job.diagnostics.iter().enumerate().filter(|entry| entry.1.is_error()).nth(MOST_ERRORS) {
-        job.diagnostics.splice(cut.., [problem(format!("stopping after {MOST_ERRORS} errors"))]);
+pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<Products> {
+    if job.arguments.preprocess_only {
+        return Ok(Products { module_files: Vec::new(), code: Some(front_end::preprocess(job, file, options)?) });
     }
-    Report {
-        messages: job
-            .diagnostics
-            .iter()
-            .map(|diagnostic| messages::shown(diagnostic, &job.sources, arguments))
-            .collect(),
-        dumps: job.dumps,
-        failed,
+    let source = job.sources.path(file).to_path_buf();
+    let mut findings = Findings::default();
+
+    let (program, module_files) = front_end::run(job, file, options)?;
+    let summaries = summarise(job, &program);
+    find_races(job, &summaries, &mut findings)?;
+    let nests = find_nests(job, &summaries);
+    let mut module = scalarise(job, &summaries, &nests)?;
+    let profile = survey_nests(job, &program, nests, &mut module)?;
+    let devices = offload(job, &source, &mut module, &mut findings)?;
+    if let Some(product) = job.arguments.product().filter(|_| job.arguments.offload_device_only) {
+        return Ok(Products { module_files, code: Some(device_only(job, devices, product)?) });
     }
+    embed_device_code(job, devices, &mut module)?;
+    optimise_loops(job, &mut module, &mut findings)?;
+    record_nests(job, &source, profile, &findings, &mut module)?;
+    let code = generate_code(job, &module)?;
+    Ok(Products { module_files, code })
 }
 
-/// The object of a source that the compiler carries.
-pub fn compile_support(name: &str, text: &str) -> Result<Vec<u8>, Diagnostic> {
-    let arguments = Arguments::from_words(["fortile", "-fopenmp", "-O1"]).expect("these are valid");
-    let (mut job, options) =
-        (Job::new(&arguments), inputs::scan_options(Path::new(name), &arguments).expect("it is a source"));
-    let file = job.sources.add(name, text.as_bytes());
-    job.run(file, &options)
-        .flatten()
-        .ok_or_else(|| problem(format!("internal error: {}", job.diagnostics[0].render(&job.sources, false))))
+fn summarise<'p>(job: &mut Job, program: &'p Program) -> Summaries<'p> {
+    let summaries = job.timer.time("summaries", || Summaries::of(program));
+    if job.arguments.fdebug_dump_summaries {
+        job.dump(&summaries.to_string());
+    }
+    summaries
 }
 
-impl<'a> Job<'a> {
-    fn new(arguments: &'a Arguments) -> Job<'a> {
-        Job {
-            arguments,
-            sources: SourceMap::default(),
-            diagnostics: Vec::new(),
-            dumps: String::new(),
-            module_files: Vec::new(),
-            races: Vec::new(),
-            reports: Vec::new(),
+fn find_races(job: &mut Job, summaries: &Summaries, findings: &mut Findings) -> Staged {
+    if let Some(options) = job.arguments.race_options() {
+        findings.races = job.stage("races", |_| fortile_analysis::check_races(summaries, options))?;
+    }
+    Ok(())
+}
+
+fn find_nests<'p>(job: &Job, summaries: &Summaries<'p>) -> Vec<Nest<'p>> {
+    if !job.arguments.follows_nests() {
+        return Vec::new();
+    }
+    job.timer.time("find nests", || fortile_analysis::outermost_nests(summaries))
+}
+
+fn scalarise(job: &mut Job, summaries: &Summaries, nests: &[Nest]) -> Staged<Module> {
+    let options = job.arguments.scalarise_options();
+    let module = job.stage("scalarise", |sources| fortile_scalarise::scalarise(summaries, nests, sources, options))?;
+    job.verify_after("scalarise", &module)?;
+    Ok(module)
+}
+
+fn survey_nests<'p>(
+    job: &mut Job,
+    program: &'p Program,
+    nests: Vec<Nest<'p>>,
+    module: &mut Module,
+) -> Staged<Option<Profile<'p>>> {
+    if !job.arguments.follows_nests() {
+        return Ok(None);
+    }
+    job.pass("survey nests", module, |module, _| (Some(Profile::survey(program, nests, module)), Vec::new()))
+}
+
+/// Nothing if the source has no business with devices.
+fn offload(job: &mut Job, source: &Path, module: &mut Module, findings: &mut Findings) -> Staged<Option<Prepared>> {
+    let file = source.display().to_string();
+    let options = job.arguments.offload_options(&file);
+    let prepared =
+        job.pass("offload", module, |module, sources| fortile_offload::prepare(module, sources, &options))?;
+    if let Some(Prepared { gpu, reports, .. }) = &prepared {
+        job.report(reports);
+        findings.reports.extend_from_slice(reports);
+        if job.arguments.fdebug_dump_hir && !gpu.functions.is_empty() {
+            job.dump(&gpu.to_string());
+        }
+        job.verify(gpu)?;
+    }
+    Ok(prepared)
+}
+
+fn device_only(job: &mut Job, devices: Option<Prepared>, product: Output) -> Staged<Vec<u8>> {
+    let gpu = job.arguments.devices().capability().map_or(Gpu::Spirv, Gpu::Ptx);
+    generate_gpu_code(job, &devices.map(|prepared| prepared.gpu).unwrap_or_default(), gpu, product)
+}
+
+fn embed_device_code(job: &mut Job, prepared: Option<Prepared>, module: &mut Module) -> Staged {
+    let Some(Prepared { unit, gpu, .. }) = prepared else { return Ok(()) };
+    let devices = job.arguments.devices();
+    let mut images = Images { capability: devices.capability().unwrap_or(0), ..Images::default() };
+    if !gpu.functions.is_empty() && job.arguments.product().is_some() {
+        if devices.kinds().contains(Kinds::SPIRV) {
+            images.spirv = generate_gpu_code(job, &gpu, Gpu::Spirv, Output::Object)?;
+        }
+        if let Some(capability) = devices.capability() {
+            images.ptx = generate_gpu_code(job, &gpu, Gpu::Ptx(capability), Output::Object)?;
         }
     }
+    job.pass("embed device code", module, |module, _| (unit.complete(module, &images), Vec::new()))
+}
 
-    /// Takes a stage's result, unless it came with an error.
-    fn checked<T>(&mut self, (result, diagnostics): (T, Vec<Diagnostic>)) -> Option<T> {
-        self.diagnostics.extend(diagnostics);
-        if self.arguments.warnings_are_errors && !self.arguments.no_warnings {
-            let warnings = self.diagnostics.iter_mut().filter(|diagnostic| diagnostic.severity == Severity::Warning);
-            warnings.for_each(|warning| warning.severity = Severity::Error);
-        }
-        (!self.diagnostics.iter().any(Diagnostic::is_error)).then_some(result)
+fn optimise_loops(job: &mut Job, module: &mut Module, findings: &mut Findings) -> Staged {
+    if !job.arguments.optimises_loops() {
+        return Ok(());
     }
+    let (options, tunings) = (job.arguments.optimiser_options(), &job.arguments.tunings);
+    let (reports, planned) = job.pass("optimise loops", module, |module, _| {
+        (fortile_polyhedral::optimise(module, &options, tunings), Vec::new())
+    })?;
+    job.report(&reports);
+    findings.reports.extend(reports);
+    findings.planned = planned;
+    Ok(())
+}
 
-    fn dump(&mut self, is_wanted: bool, text: impl FnOnce() -> String) {
-        self.dumps.extend(is_wanted.then(|| text().trim_end().to_string() + "\n"));
+/// Writes the optimisation record and adds the profiling code, if either is asked for.
+fn record_nests(
+    job: &mut Job,
+    source: &Path,
+    profile: Option<Profile>,
+    findings: &Findings,
+    module: &mut Module,
+) -> Staged {
+    let Some(profile) = profile else { return Ok(()) };
+    let record_file = job.arguments.record_file(source);
+    let compilation = Compilation {
+        sources: &job.sources,
+        machine: machine::describe(job.arguments),
+        reports: &findings.reports,
+        planned: &findings.planned,
+        races: &findings.races,
+        devices: job.arguments.devices().to_string(),
+        record_file: record_file.as_deref().unwrap_or(Path::new("")).display().to_string(),
+    };
+    let records = job.timer.time("record nests", || profile.records(module, &compilation));
+    if let Some(path) = record_file {
+        output::write(Some(&path), records.optimisation_record().as_bytes()).map_err(|error| job.fail(error))?;
     }
+    if job.arguments.fprofile_loops {
+        job.pass("instrument nests", module, |module, _| (records.instrument(module), Vec::new()))?;
+    }
+    Ok(())
+}
 
-    /// Nothing on an error, and otherwise the product if one is wanted.
-    fn run(&mut self, file: FileId, options: &ScanOptions) -> Option<Option<Vec<u8>>> {
-        let arguments = self.arguments;
-        if arguments.preprocess_only {
-            let lines = fortile_source::preprocess(&mut self.sources, file, options);
-            return Some(Some(
-                self.checked(lines)?.into_iter().flat_map(|line| line.bytes.into_iter().chain([b'\n'])).collect(),
-            ));
-        }
-        let (statements, problems) = fortile_source::prescan(&mut self.sources, file, options);
-        self.diagnostics.extend(problems);
-        let units = self.checked(fortile_syntax::parse(&statements))?;
-        self.dump(arguments.fdebug_dump_parse_tree, || format!("{units:#?}"));
-        let module_dirs = [PathBuf::from(".")].into_iter().chain(arguments.include_dirs.iter().cloned());
-        let options = fortile_types::Options {
-            module_dirs: arguments.module_dir.iter().cloned().chain(module_dirs).collect(),
-            builtin_sources: fortile_runtime::MODULES,
-            openmp: arguments.openmp(),
-            device_traits: arguments.device_traits(),
-            implicit_none: arguments.fimplicit_none,
-            default_real_8: arguments.fdefault_real_8,
-            all_recursive: arguments.frecursive,
-            concurrency: arguments.concurrency(),
-            command_line: arguments.flags.clone(),
-        };
-        let analysis = fortile_types::analyse(&units, &mut self.sources, &options);
-        self.module_files = self.checked((analysis.module_files, analysis.diagnostics))?;
-        self.checked(((), fortile_check::check(&analysis.program)))?;
-        let summaries = Summaries::of(&analysis.program);
-        self.dump(arguments.fdebug_dump_summaries, || summaries.to_string());
-        self.check_races(&summaries)?;
-        let follows_nests = arguments.fprofile_loops || arguments.fsave_optimization_record;
-        let nests = if follows_nests { fortile_analysis::outermost_nests(&summaries) } else { Vec::new() };
-        let captured = nests.iter().filter(|_| arguments.fprofile_loops).filter_map(|nest| {
-            nest.replay.as_ref().map(|replay| (nest.statement.span, [replay.inputs.clone(), replay.outputs.clone()]))
-        });
-        let options = fortile_scalarise::Options {
-            captured: captured.collect(),
-            offloads: !arguments.offload_arch.is_empty(),
-            checks_bounds: arguments.checks_bounds(),
-            traps: arguments.traps(),
-        };
-        let mut module = self.checked(fortile_scalarise::scalarise(&summaries, &self.sources, options))?;
-        let regions = fortile_profile::regions(&analysis.program, nests, &mut module);
-        self.lower(module, file, &analysis.program, regions)
+fn generate_code(job: &mut Job, module: &Module) -> Staged<Option<Vec<u8>>> {
+    if job.arguments.fdebug_dump_hir {
+        job.dump(&module.to_string());
     }
+    job.verify(module)?;
+    let Some(product) = job.arguments.product() else { return Ok(None) };
+    let outcome = fortile_mlir::compile(module, &job.sources, &job.arguments.emitter_options(), product, &job.timer);
+    let bytes = job.checked(outcome)?;
+    generated(job, bytes).map(Some)
+}
 
-    fn check_races(&mut self, summaries: &Summaries) -> Option<()> {
-        let arguments = self.arguments;
-        if !arguments.fopenmp || arguments.no_race_warnings {
-            return Some(());
-        }
-        let options = RaceOptions {
-            proven_are_errors: arguments.races_are_errors,
-            reports_unproven: arguments.reports_missed("race"),
-        };
-        self.races = self.checked(fortile_analysis::check_races(summaries, options))?;
-        Some(())
-    }
+fn generate_gpu_code(job: &mut Job, module: &Module, gpu: Gpu, product: Output) -> Staged<Vec<u8>> {
+    let options = job.arguments.emitter_options();
+    let name = if gpu == Gpu::Spirv { "generate SPIR-V" } else { "generate PTX" };
+    let bytes = job.stage(name, |sources| fortile_mlir::compile_for_gpu(module, sources, &options, gpu, product))?;
+    generated(job, bytes)
+}
 
-    /// Writes the optimisation record and adds the profiling code, if either is asked for.
-    fn follow_nests(
-        &mut self,
-        module: &mut hir::Module,
-        source: &str,
-        program: &Program,
-        regions: &mut [Region],
-        planned: &[Planned],
-    ) -> Option<()> {
-        let (arguments, record_file) = (self.arguments, self.arguments.record_file(Path::new(source)));
-        if !arguments.fprofile_loops && record_file.is_none() {
-            return Some(());
-        }
-        fortile_profile::note_fusions(regions, module);
-        let compilation = fortile_profile::Compilation {
-            program,
-            planned,
-            sources: &self.sources,
-            machine: machine::describe(arguments),
-            reports: &self.reports,
-            races: &self.races,
-            devices: arguments.offload_arch.iter().map(ToString::to_string).collect::<Vec<_>>().join(","),
-            record_file: record_file.as_deref().unwrap_or(Path::new("")).display().to_string(),
-        };
-        let records = fortile_profile::records(regions, &compilation);
-        if arguments.fprofile_loops {
-            fortile_profile::instrument(module, regions, &records);
-        }
-        let written = record_file
-            .map(|path| output::write(Some(&path), fortile_profile::optimisation_record(&records).as_bytes()));
-        self.checked(((), written.and_then(Result::err).into_iter().collect()))
-    }
-
-    fn lower(
-        &mut self,
-        mut module: hir::Module,
-        file: FileId,
-        program: &Program,
-        mut regions: Vec<Region>,
-    ) -> Option<Option<Vec<u8>>> {
-        let (arguments, file) = (self.arguments, self.sources.path(file).display().to_string());
-        let options = fortile_offload::Options {
-            file: &file,
-            kinds: arguments.device_kinds(),
-            optimises: arguments.optimises_loops(),
-        };
-        let prepared = self.checked(fortile_offload::prepare(&mut module, &self.sources, &options))?;
-        let (unit, gpu) = prepared.map_or((None, hir::Module::default()), |prepared| {
-            self.report(prepared.reports);
-            (Some(prepared.unit), prepared.gpu)
-        });
-        self.dump(arguments.fdebug_dump_hir && !gpu.functions.is_empty(), || gpu.to_string());
-        self.verify(&gpu)?;
-        if let Some(product) = arguments.product().filter(|_| arguments.offload_device_only) {
-            return self.compile_for(arguments.capability().map_or(Gpu::Spirv, Gpu::Ptx), &gpu, product).map(Some);
-        }
-        if let Some(unit) = unit {
-            let mut images =
-                fortile_offload::Images { capability: arguments.capability().unwrap_or(0), ..Default::default() };
-            let spirv = arguments.offload_arch.contains(&Architecture::Spirv).then_some(Gpu::Spirv);
-            for (kind, image) in [(spirv, &mut images.spirv), (arguments.capability().map(Gpu::Ptx), &mut images.ptx)] {
-                if let Some(kind) = kind.filter(|_| !gpu.functions.is_empty() && arguments.product().is_some()) {
-                    *image = self.compile_for(kind, &gpu, Output::Object)?;
-                }
-            }
-            unit.complete(&mut module, &images);
-        }
-        let mut planned = Vec::new();
-        if arguments.optimises_loops() {
-            self.verify(&module)?;
-            let options =
-                fortile_polyhedral::Options { machine: machine::describe(arguments), fast_math: arguments.fast_math() };
-            let reports;
-            (reports, planned) = fortile_polyhedral::optimise(&mut module, &options, &arguments.tunings);
-            self.report(reports);
-        }
-        self.follow_nests(&mut module, &file, program, &mut regions, &planned)?;
-        self.dump(arguments.fdebug_dump_hir, || module.to_string());
-        self.verify(&module)?;
-        let Some(product) = arguments.product() else { return Some(None) };
-        self.generated(fortile_mlir::compile(&module, &self.sources, &self.emitter_options(), product)).map(Some)
-    }
-
-    fn emitter_options(&self) -> fortile_mlir::Options {
-        fortile_mlir::Options {
-            target: self.arguments.target(),
-            contracts: self.arguments.contracts(),
-            has_lines: self.arguments.g_level > 0,
-            level: self.arguments.level(),
-            fast_math: self.arguments.fast_math(),
-            vector_math: !self.arguments.fno_vector_math,
-            offloads: !self.arguments.offload_arch.is_empty(),
-        }
-    }
-
-    fn compile_for(&mut self, gpu: Gpu, module: &hir::Module, product: Output) -> Option<Vec<u8>> {
-        let options = fortile_mlir::Options { has_lines: false, ..self.emitter_options() };
-        self.generated(fortile_mlir::compile_for_gpu(module, &self.sources, &options, gpu, product))
-    }
-
-    /// LLVM's verifier may reject a module and tell only standard error.
-    fn generated(&mut self, outcome: (Option<Vec<u8>>, Vec<Diagnostic>)) -> Option<Vec<u8>> {
-        let bytes = self.checked(outcome)?;
-        self.diagnostics.extend(bytes.is_none().then(|| problem("internal error: no code was generated")));
-        bytes
-    }
-
-    fn verify(&mut self, module: &hir::Module) -> Option<()> {
-        self.checked(((), hir::verify(module).err().into_iter().collect()))
-    }
-
-    /// A nest that both the host and the CPU device run is reported once.
-    fn report(&mut self, nests: Vec<NestReport>) {
-        let (arguments, mut seen) = (self.arguments, std::collections::HashSet::new());
-        for nest in nests.into_iter().filter(|nest| seen.insert((nest.span.start, nest.outcome.to_string()))) {
-            self.reports.push(nest.clone());
-            let remark = Diagnostic::new(Severity::Remark, nest.span, nest.outcome.to_string());
-            self.diagnostics.extend(match nest.outcome {
-                Outcome::Transformed(_) => arguments.report_passed.as_ref().map(|_| remark),
-                _ if !arguments.reports_missed("polyhedral") => None,
-                Outcome::Kept(_, blamed) if blamed != nest.span => Some(remark.with_note(blamed, "because of this")),
-                Outcome::Kept(..) => Some(remark),
-            });
-            self.dump(arguments.fdebug_dump_schedule && !nest.schedule.is_empty(), || nest.schedule);
-            self.dump(arguments.fdebug_dump_isl_ast && !nest.ast.is_empty(), || nest.ast);
-        }
-    }
+/// LLVM's verifier may reject a module and tell only standard error.
+fn generated(job: &mut Job, bytes: Option<Vec<u8>>) -> Staged<Vec<u8>> {
+    bytes.ok_or_else(|| job.fail(problem("internal error: no code was generated")))
 }

@@ -3,11 +3,12 @@
 mod reading;
 mod settings;
 mod spelling;
+mod stages;
 
-use crate::devices::Architecture;
 use crate::messages;
 use clap::Parser;
 use fortile_mlir::Target;
+use fortile_offload::Architecture;
 use fortile_source::Diagnostic;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -241,6 +242,9 @@ pub struct Arguments {
     #[arg(skip)]
     pub warnings: Vec<Diagnostic>,
 
+    /// Say how long each stage and pass takes
+    #[arg(long)]
+    pub ftime_report: bool,
     /// Print the parse tree
     #[arg(long)]
     pub fdebug_dump_parse_tree: bool,

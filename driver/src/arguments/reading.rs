@@ -1,9 +1,10 @@
 //! Reads the command line, and warns of the flags that have no effect.
 
-use super::*;
+use super::{Arguments, LinkItem, spelling};
 use clap::CommandFactory;
 use clap::error::ErrorKind;
-use fortile_source::SourceMap;
+use fortile_source::{Diagnostic, SourceMap};
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 /// Puts the values of several options, listed one option after another, in the order of the command line.

@@ -1,8 +1,9 @@
 //! What the flags mean together.
 
-use super::*;
+use super::{Arguments, EXCEPTIONS};
 use fortile_mlir::Output;
-use std::path::Path;
+use fortile_offload::Devices;
+use std::path::{Path, PathBuf};
 
 impl Arguments {
     /// The floating-point exceptions that stop the program.
@@ -22,22 +23,6 @@ impl Arguments {
         self.fbounds_check || self.fcheck.iter().any(|kind| kind == "all" || kind == "bounds")
     }
 
-    pub fn target(&self) -> Target {
-        self.mtune.iter().fold(self.march.target.clone(), |target, tuning| target.tuned_for(&tuning.target))
-    }
-
-    pub fn contracts(&self) -> bool {
-        self.ffp_contract != "off"
-    }
-
-    pub fn concurrency(&self) -> fortile_types::Concurrency {
-        match self.fdo_concurrent_to_openmp.as_str() {
-            "host" => fortile_types::Concurrency::Host,
-            "device" => fortile_types::Concurrency::Device,
-            _ => fortile_types::Concurrency::Serial,
-        }
-    }
-
     pub fn level(&self) -> u8 {
         if self.traps() == 0 { self.level.parse().unwrap_or(3) } else { 0 }
     }
@@ -55,18 +40,13 @@ impl Arguments {
         self.fopenmp_version.parse().ok().filter(|_| self.fopenmp)
     }
 
-    pub fn device_kinds(&self) -> fortile_abi::Kinds {
-        self.offload_arch.iter().map(|architecture| architecture.kind()).collect()
+    pub fn devices(&self) -> Devices<'_> {
+        Devices(&self.offload_arch)
     }
 
-    pub fn device_traits(&self) -> Vec<&'static str> {
-        let all = self.offload_arch.iter().flat_map(|architecture| architecture.traits()).copied();
-        all.filter(|own| self.offload_arch.iter().all(|other| other.traits().contains(own))).collect()
-    }
-
-    /// Of the PTX, which the driver compiles for any later GPU too.
-    pub fn capability(&self) -> Option<u32> {
-        self.offload_arch.iter().filter_map(|architecture| architecture.capability()).min()
+    /// Whether each nest is followed through the optimiser.
+    pub fn follows_nests(&self) -> bool {
+        self.fprofile_loops || self.fsave_optimization_record
     }
 
     /// What each source is compiled to, if anything.
@@ -93,7 +73,7 @@ impl Arguments {
         let extension = self.product().map(|product| match product {
             Output::Mlir => "mlir",
             Output::LlvmIr => "ll",
-            Output::Assembly if self.offload_device_only => self.capability().map_or("spv", |_| "ptx"),
+            Output::Assembly if self.offload_device_only => self.devices().capability().map_or("spv", |_| "ptx"),
             Output::Assembly => "s",
             Output::Object => "o",
         });

@@ -6,6 +6,7 @@ mod classify;
 mod cursor;
 mod entries;
 mod lexer;
+mod module_uses;
 pub mod omp;
 mod pieces;
 mod units;
@@ -15,4 +16,5 @@ lalrpop_util::lalrpop_mod!(
     grammar
 );
 
+pub use module_uses::ModuleUses;
 pub use units::{parse, parse_module_file};

@@ -111,6 +111,7 @@ fn operands_agree(op: Op, ty: Ty, operands: &[Ty]) -> bool {
     match (op, operands) {
         (Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge, [a, b]) => a == b && ty.kind == Kind::Bool,
         (Op::Select | Op::Conditional, [test, a, b]) => test.kind == Kind::Bool && [*a, *b] == [ty, ty],
+        (Op::IsOnHost, _) => operands.is_empty() && ty == Ty::BOOL,
         (Op::Offset, _) => operands == [Ty::PTR, Ty::I64],
         (Op::MakeComplex, _) => operands == [ty.part(); 2],
         (Op::Power, [base, _]) => *base == ty,

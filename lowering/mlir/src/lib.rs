@@ -22,6 +22,7 @@ pub use target::Target;
 
 use fortile_hir::{self as hir, Expr, Kind, Op, Place, StmtKind, Ty, VarId};
 use fortile_source::{Diagnostic, SourceMap, Span};
+use fortile_timing::Timer;
 use melior::Context;
 use melior::ir::operation::{OperationLike, OperationMutLike, OperationPrintingFlags};
 use melior::ir::{Attribute, BlockLike, BlockRef, Location, Module, Region, RegionLike, Type, ValueLike};
@@ -58,24 +59,29 @@ pub fn compile(
     sources: &SourceMap,
     options: &Options,
     output: Output,
+    timer: &Timer,
 ) -> (Option<Vec<u8>>, Vec<Diagnostic>) {
-    let context = llvm::mlir_context();
+    let context = timer.time("start MLIR", llvm::mlir_context);
     let reports = diagnostics::Reports::attach(&context);
     let mut module = Module::new(Location::unknown(&context));
     let mut emitter = Emitter::new(&context, module.body(), program, sources, options);
     for (name, value) in [("llvm.target_triple", target::TRIPLE), ("llvm.data_layout", target::DATA_LAYOUT)] {
         module.as_operation_mut().set_attribute(name, emitter.string(value));
     }
-    emitter.module();
+    timer.time("emit MLIR", || emitter.module());
     let mut diagnostics = std::mem::take(&mut emitter.diagnostics);
-    let bytes = if !diagnostics.is_empty() || !module.as_operation().verify() {
+    let bytes = if !diagnostics.is_empty() || !timer.time("verify MLIR", || module.as_operation().verify()) {
         None
     } else if output == Output::Mlir {
-        module.as_operation().to_string_with_flags(OperationPrintingFlags::new()).ok().map(String::into_bytes)
+        let text =
+            timer.time("print MLIR", || module.as_operation().to_string_with_flags(OperationPrintingFlags::new()));
+        text.ok().map(String::into_bytes)
     } else {
-        emitter.legalise(emitter.top_level);
+        timer.time("legalise OpenMP", || emitter.legalise(emitter.top_level));
         let failed = |message: Option<String>| message.map(|message| Diagnostic::error(Span::default(), message));
-        llvm::generate(&module, program, options, output).map_err(|message| diagnostics.extend(failed(message))).ok()
+        llvm::generate(&module, program, options, output, timer)
+            .map_err(|message| diagnostics.extend(failed(message)))
+            .ok()
     };
     diagnostics.extend(reports.located(sources));
     (bytes, diagnostics)

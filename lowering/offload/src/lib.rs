@@ -1,6 +1,7 @@
 //! Makes the versions of `target` regions and their procedures that devices run: HIR in, HIR out.
 
 mod cpu;
+mod devices;
 mod gpu;
 mod host_uses;
 mod outline;
@@ -14,6 +15,7 @@ use fortile_hir::{Block, ClauseKind, Leaf, Module, Stmt};
 use fortile_polyhedral::NestReport;
 use fortile_source::{Diagnostic, SourceMap, Span};
 
+pub use devices::{Architecture, Devices};
 pub use records::{Images, Unit};
 
 pub struct Options<'a> {
@@ -91,7 +93,7 @@ fn device_versions(module: &mut Module, sources: &SourceMap, options: &Options) 
             let mut generator = gpu::Generator::new(module, sources, &procedures, &mut statics, options.optimises);
             (gpu, unit.needs) = generator.module(&mut regions);
             diagnostics.append(&mut generator.diagnostics);
-            reports = generator.reports;
+            reports = fortile_polyhedral::distinct(generator.reports);
         }
     }
     unit.describe(module, &regions, &procedures, &statics);

@@ -17,7 +17,7 @@ mod walk;
 mod worksharing;
 
 use fortile_hir::{Expr, Module, Origin, edit};
-pub use report::{Change, NestReport, Outcome, Reason};
+pub use report::{Change, NestReport, Outcome, Reason, distinct};
 pub use survey::{Survey, predicted_speed_up, survey};
 pub use tuning::{Entry, FEATURES, Planned, Strategy, Tuning};
 
@@ -29,6 +29,14 @@ pub struct Machine {
     pub has_fma: bool,
     pub l1_bytes: u64,
     pub l2_bytes: u64,
+}
+
+impl Machine {
+    /// An x86-64 processor, whose widest vectors tell its generation.
+    pub fn new(vector_bytes: u32, l1_bytes: u64, l2_bytes: u64) -> Machine {
+        let vector_registers = if vector_bytes == 64 { 32 } else { 16 };
+        Machine { vector_bytes, vector_registers, has_fma: vector_bytes >= 32, l1_bytes, l2_bytes }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -55,5 +63,5 @@ pub fn optimise(module: &mut Module, options: &Options, known: &[Entry]) -> (Vec
     let functions = module.functions.iter_mut().filter(|function| !function.is_strict);
     let mut reports: Vec<_> = functions.flat_map(|function| walk::optimise_function(function, &mut setting)).collect();
     reports.sort_by_key(|report| report.span.start);
-    (reports, setting.planned)
+    (report::distinct(reports), setting.planned)
 }

@@ -1,6 +1,7 @@
 //! What the optimiser tells its user about each nest.
 
-use fortile_source::Span;
+use fortile_source::{Diagnostic, Severity, Span};
+use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 
 #[derive(Clone, Debug)]
@@ -95,6 +96,21 @@ impl NestReport {
     pub(crate) fn new(span: Span, outcome: Outcome) -> NestReport {
         NestReport { span, outcome, schedule: String::new(), ast: String::new() }
     }
+
+    pub fn remark(&self) -> Diagnostic {
+        let remark = Diagnostic::new(Severity::Remark, self.span, self.outcome.to_string());
+        match self.outcome {
+            Outcome::Kept(_, blamed) if blamed != self.span => remark.with_note(blamed, "because of this"),
+            Outcome::Kept(..) | Outcome::Transformed(_) => remark,
+        }
+    }
+}
+
+/// A nest that both the host and the CPU device run is reported once.
+pub fn distinct(mut reports: Vec<NestReport>) -> Vec<NestReport> {
+    let mut seen = HashSet::new();
+    reports.retain(|report| seen.insert((report.span.start, report.outcome.to_string())));
+    reports
 }
 
 impl Outcome {

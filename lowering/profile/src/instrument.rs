@@ -40,7 +40,6 @@ fn before_exits(block: &mut Block, inside: &std::collections::BTreeSet<hir::Labe
     }
 }
 
-/// `records` are what the function of that name gave.
 pub fn instrument(module: &mut hir::Module, regions: &[Region], records: &[Option<(Value, Value)>]) {
     let captures = std::mem::take(&mut module.captures);
     for (region, (fields, _)) in

@@ -3,8 +3,7 @@
 mod instrument;
 mod record;
 
-pub use instrument::instrument;
-pub use record::{Compilation, optimisation_record, records};
+pub use record::{Compilation, Records};
 
 use fortile_analysis::Nest;
 use fortile_hir::{self as hir, Block, Stmt, StmtKind};
@@ -13,7 +12,25 @@ use fortile_source::Span;
 use fortile_tree::Program;
 use std::ops::Range;
 
-pub struct Region<'a> {
+/// The outermost nests of one source, as they were before the optimiser.
+pub struct Profile<'a> {
+    program: &'a Program,
+    regions: Vec<Region<'a>>,
+}
+
+impl<'a> Profile<'a> {
+    pub fn survey(program: &'a Program, nests: Vec<Nest<'a>>, module: &mut hir::Module) -> Profile<'a> {
+        Profile { program, regions: regions(program, nests, module) }
+    }
+
+    /// For when the optimiser is done.
+    pub fn records(mut self, module: &mut hir::Module, compilation: &Compilation) -> Records<'a> {
+        note_fusions(&mut self.regions, module);
+        Records::of(self.program, self.regions, compilation)
+    }
+}
+
+struct Region<'a> {
     nest: Nest<'a>,
     /// The name of its function in the object file.
     function: String,
@@ -44,7 +61,7 @@ fn function_of(module: &mut hir::Module, id: hir::FunctionId) -> Option<&mut hir
 }
 
 /// Looks at the nests before they are optimised.
-pub fn regions<'a>(program: &Program, nests: Vec<Nest<'a>>, module: &mut hir::Module) -> Vec<Region<'a>> {
+fn regions<'a>(program: &Program, nests: Vec<Nest<'a>>, module: &mut hir::Module) -> Vec<Region<'a>> {
     let region = |nest: Nest<'a>| {
         let function = program.symbols[nest.procedure.symbol].link_name.clone().unwrap_or_default();
         let function_id = module.symbols.declare(&function);
@@ -58,7 +75,7 @@ pub fn regions<'a>(program: &Program, nests: Vec<Nest<'a>>, module: &mut hir::Mo
 }
 
 /// Finds out which nests the optimiser has made one.
-pub fn note_fusions(regions: &mut [Region], module: &mut hir::Module) {
+fn note_fusions(regions: &mut [Region], module: &mut hir::Module) {
     for number in 0..regions.len() {
         let (region, later) = regions[number..].split_first_mut().expect("it is in range");
         let Some(function) = function_of(module, region.function_id).filter(|_| !region.is_fused_away) else {

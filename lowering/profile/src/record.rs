@@ -1,6 +1,6 @@
 //! The record of each region. `docs/profiling.md` lists its fields.
 
-use crate::{Region, holds};
+use crate::{Region, holds, instrument};
 use fortile_analysis::{Race, Runner};
 use fortile_polyhedral::{Change, Machine, NestReport, Outcome, Planned};
 use fortile_source::{SourceMap, Span};
@@ -8,7 +8,6 @@ use fortile_tree::Program;
 use serde_json::{Value, json};
 
 pub struct Compilation<'a> {
-    pub program: &'a Program,
     pub sources: &'a SourceMap,
     pub machine: Machine,
     pub reports: &'a [NestReport],
@@ -42,7 +41,7 @@ impl Compilation<'_> {
         }
     }
 
-    fn record(&self, number: usize, regions: &[Region]) -> (Value, Value) {
+    fn record(&self, program: &Program, number: usize, regions: &[Region]) -> (Value, Value) {
         let (region, nest) = (&regions[number], &regions[number].nest);
         let members = || [region].into_iter().chain(region.members.iter().map(|&member| &regions[member]));
         let whole = nest.span.to(members().last().unwrap_or(region).nest.span);
@@ -50,7 +49,7 @@ impl Compilation<'_> {
             [whole.start, whole.end.saturating_sub(1)].map(|start| self.sources.position(Span { start, ..whole }));
         let [lines, columns] = [ends.map(|at| at.map_or(0, |at| at.line)), ends.map(|at| at.map_or(0, |at| at.column))];
         let file = ends[0].map(|at| at.path.to_string_lossy()).unwrap_or_default();
-        let (key, name) = (region.key(self.sources), &self.program.symbols[nest.procedure.symbol].name);
+        let (key, name) = (region.key(self.sources), &program.symbols[nest.procedure.symbol].name);
 
         let reports = || self.reports.iter().filter(|report| holds(whole, report.span));
         let planned = || self.planned.iter().filter(|planned| holds(whole, planned.span));
@@ -109,16 +108,28 @@ impl Compilation<'_> {
     }
 }
 
-/// For each region the fields that a trace has, and what only the optimisation record has. A fused nest has none.
-pub fn records(regions: &[Region], compilation: &Compilation) -> Vec<Option<(Value, Value)>> {
-    (0..regions.len())
-        .map(|number| (!regions[number].is_fused_away).then(|| compilation.record(number, regions)))
-        .collect()
+pub struct Records<'a> {
+    regions: Vec<Region<'a>>,
+    /// For each region the fields that a trace has, and what only the optimisation record has. A fused nest has none.
+    records: Vec<Option<(Value, Value)>>,
 }
 
-pub fn optimisation_record(records: &[Option<(Value, Value)>]) -> String {
-    let nests = records.iter().flatten().map(|(fields, details)| {
-        Value::Object([fields, details].into_iter().filter_map(Value::as_object).flat_map(Clone::clone).collect())
-    });
-    format!("{:#}\n", json!({ "version": fortile_abi::NEST_VERSION, "nests": nests.collect::<Vec<_>>() }))
+impl<'a> Records<'a> {
+    pub(crate) fn of(program: &Program, regions: Vec<Region<'a>>, compilation: &Compilation) -> Records<'a> {
+        let record =
+            |number: usize| (!regions[number].is_fused_away).then(|| compilation.record(program, number, &regions));
+        Records { records: (0..regions.len()).map(record).collect(), regions }
+    }
+
+    pub fn optimisation_record(&self) -> String {
+        let nests = self.records.iter().flatten().map(|(fields, details)| {
+            Value::Object([fields, details].into_iter().filter_map(Value::as_object).flat_map(Clone::clone).collect())
+        });
+        format!("{:#}\n", json!({ "version": fortile_abi::NEST_VERSION, "nests": nests.collect::<Vec<_>>() }))
+    }
+
+    /// Has the program time each nest, and capture it if it can.
+    pub fn instrument(&self, module: &mut fortile_hir::Module) {
+        instrument::instrument(module, &self.regions, &self.records);
+    }
 }

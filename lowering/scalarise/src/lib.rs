@@ -16,7 +16,7 @@ use emit::descriptors::Slot;
 use emit::memory::Storage;
 use emit::reference::{Dim, Reference, Selection};
 use emit::{memory, origins, text};
-use fortile_analysis::Summaries;
+use fortile_analysis::{Nest, Summaries};
 use fortile_hir::{self as hir, Block, Callee, Expr, Kind, Math, Op, Origin, Place, Routine, StmtKind, Ty};
 use fortile_source::{Diagnostic, SourceMap, Span};
 use fortile_tree::{self as sema, Attrs, ExprKind, Intrinsic, Program, Symbol, SymbolId, Type};
@@ -25,8 +25,8 @@ use storage::variables::Binding;
 use values::Value;
 
 pub struct Options {
-    /// The inputs and the outputs of the nests that can be captured, by their first statements.
-    pub captured: HashMap<Span, [Vec<SymbolId>; 2]>,
+    /// Whether the nests that can be replayed get code that saves their inputs and outputs.
+    pub captures: bool,
     /// Otherwise `target` regions are for the host alone.
     pub offloads: bool,
     pub checks_bounds: bool,
@@ -35,11 +35,17 @@ pub struct Options {
 }
 
 /// The module is usable only if there is no diagnostic.
-pub fn scalarise(summaries: &Summaries, sources: &SourceMap, options: Options) -> (hir::Module, Vec<Diagnostic>) {
+pub fn scalarise(
+    summaries: &Summaries,
+    nests: &[Nest],
+    sources: &SourceMap,
+    options: Options,
+) -> (hir::Module, Vec<Diagnostic>) {
     let program = summaries.program;
     let mut lowering = Lowering {
         program,
         summaries,
+        nests,
         sources,
         options,
         checks_bounds: false,
@@ -71,6 +77,7 @@ pub fn scalarise(summaries: &Summaries, sources: &SourceMap, options: Options) -
 struct Lowering<'a> {
     program: &'a Program,
     summaries: &'a Summaries<'a>,
+    nests: &'a [Nest<'a>],
     sources: &'a SourceMap,
     options: Options,
     /// In the current statement.

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::{Options, hir, target};
+use fortile_timing::Timer;
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use llvm_sys::target_machine::*;
 use llvm_sys::transforms::pass_builder::*;
@@ -66,22 +67,25 @@ pub fn generate(
     program: &hir::Module,
     options: &Options,
     output: Output,
+    timer: &Timer,
 ) -> Result<Vec<u8>, Option<String>> {
     let has_far_data = program.globals.values().map(|global| global.size).sum::<u64>() > MOST_NEAR_DATA;
     let (processor, features) = (&options.target.processor, &options.target.features);
     let machine =
         Machine { name: c"x86-64", triple: target::TRIPLE, processor, features, level: options.level, has_far_data };
-    let unit = Unit::translate(module.as_operation(), &machine).ok_or(None)?;
-    unit.prepare(options);
-    unit.mark_detachable_tasks();
-    unit.verify().map_err(internal)?;
+    let unit = timer.time("translate to LLVM IR", || {
+        let unit = Unit::translate(module.as_operation(), &machine).ok_or(None)?;
+        unit.prepare(options);
+        unit.mark_detachable_tasks();
+        unit.verify().map(|()| unit).map_err(internal)
+    })?;
     if options.level > 0 {
         let variants =
             if options.vector_math { unit.offer_vector_functions(options.target.vector_bytes) } else { Vec::new() };
-        unit.optimise(options.level).map_err(internal)?;
+        timer.time("optimise LLVM IR", || unit.optimise(options.level)).map_err(internal)?;
         unit.use_vector_functions(&variants);
     }
-    unit.write(output).map_err(internal)
+    timer.time("generate code", || unit.write(output)).map_err(internal)
 }
 
 impl Unit {

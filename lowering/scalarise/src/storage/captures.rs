@@ -4,8 +4,13 @@ use crate::*;
 
 impl Lowering<'_> {
     pub fn prepare_capture(&mut self, span: Span) {
-        let Some(lists) = self.options.captured.remove(&span) else { return };
-        let code = lists.map(|variables| self.nested(|this| variables.into_iter().for_each(|id| this.save(id))));
+        let nest = self.nests.iter().find(|nest| self.options.captures && nest.statement.span == span);
+        let Some(replay) = nest.and_then(|nest| nest.replay.as_ref()) else { return };
+        if self.module.captures.iter().any(|known| known.0 == span) {
+            return;
+        }
+        let code = [&replay.inputs, &replay.outputs]
+            .map(|variables| self.nested(|this| variables.iter().for_each(|&id| this.save(id))));
         self.module.captures.push((span, code));
     }
 

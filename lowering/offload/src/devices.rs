@@ -23,7 +23,7 @@ impl Architecture {
             .ok_or_else(|| format!("the devices are {}", names()))
     }
 
-    pub fn kind(self) -> Kinds {
+    fn kind(self) -> Kinds {
         match self {
             Architecture::Nvidia(_) => Kinds::PTX,
             Architecture::Spirv => Kinds::SPIRV,
@@ -32,7 +32,7 @@ impl Architecture {
     }
 
     /// The properties by which a context selector can pick it.
-    pub fn traits(self) -> &'static [&'static str] {
+    fn traits(self) -> &'static [&'static str] {
         match self {
             Architecture::Nvidia(_) => &["any", "nohost", "gpu", "nvptx", "nvptx64"],
             Architecture::Spirv => &["any", "nohost", "gpu", "spirv64"],
@@ -40,8 +40,39 @@ impl Architecture {
         }
     }
 
-    pub fn capability(self) -> Option<u32> {
+    fn capability(self) -> Option<u32> {
         if let Architecture::Nvidia(capability) = self { Some(capability) } else { None }
+    }
+}
+
+/// All the devices that one compilation is for.
+#[derive(Clone, Copy)]
+pub struct Devices<'a>(pub &'a [Architecture]);
+
+impl Devices<'_> {
+    pub fn is_empty(self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn kinds(self) -> Kinds {
+        self.0.iter().map(|architecture| architecture.kind()).collect()
+    }
+
+    /// Those that all of them have, since one version of each procedure serves them all.
+    pub fn traits(self) -> Vec<&'static str> {
+        let all = self.0.iter().flat_map(|architecture| architecture.traits()).copied();
+        all.filter(|own| self.0.iter().all(|other| other.traits().contains(own))).collect()
+    }
+
+    /// Of the PTX, which the GPU's driver compiles for any later GPU too.
+    pub fn capability(self) -> Option<u32> {
+        self.0.iter().filter_map(|architecture| architecture.capability()).min()
+    }
+}
+
+impl std::fmt::Display for Devices<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.0.iter().map(ToString::to_string).collect::<Vec<_>>().join(","))
     }
 }
 

@@ -1,0 +1,65 @@
+//! The options that each stage gets from the flags.
+
+use super::Arguments;
+use crate::machine;
+use fortile_analysis::RaceOptions;
+use fortile_types::Concurrency;
+use std::path::PathBuf;
+
+impl Arguments {
+    pub fn types_options(&self) -> fortile_types::Options {
+        let module_dirs = [PathBuf::from(".")].into_iter().chain(self.include_dirs.iter().cloned());
+        fortile_types::Options {
+            module_dirs: self.module_dir.iter().cloned().chain(module_dirs).collect(),
+            builtin_sources: fortile_runtime::MODULES,
+            openmp: self.openmp(),
+            device_traits: self.devices().traits(),
+            implicit_none: self.fimplicit_none,
+            default_real_8: self.fdefault_real_8,
+            all_recursive: self.frecursive,
+            concurrency: match self.fdo_concurrent_to_openmp.as_str() {
+                "host" => Concurrency::Host,
+                "device" => Concurrency::Device,
+                _ => Concurrency::Serial,
+            },
+            command_line: self.flags.clone(),
+        }
+    }
+
+    /// Nothing if races are not looked for.
+    pub fn race_options(&self) -> Option<RaceOptions> {
+        let options =
+            RaceOptions { proven_are_errors: self.races_are_errors, reports_unproven: self.reports_missed("race") };
+        (self.fopenmp && !self.no_race_warnings).then_some(options)
+    }
+
+    pub fn scalarise_options(&self) -> fortile_scalarise::Options {
+        fortile_scalarise::Options {
+            offloads: !self.devices().is_empty(),
+            captures: self.fprofile_loops,
+            checks_bounds: self.checks_bounds(),
+            traps: self.traps(),
+        }
+    }
+
+    pub fn offload_options<'a>(&self, file: &'a str) -> fortile_offload::Options<'a> {
+        fortile_offload::Options { file, kinds: self.devices().kinds(), optimises: self.optimises_loops() }
+    }
+
+    pub fn optimiser_options(&self) -> fortile_polyhedral::Options {
+        fortile_polyhedral::Options { machine: machine::describe(self), fast_math: self.fast_math() }
+    }
+
+    pub fn emitter_options(&self) -> fortile_mlir::Options {
+        let target = self.march.target.clone();
+        fortile_mlir::Options {
+            target: self.mtune.iter().fold(target, |target, tuning| target.tuned_for(&tuning.target)),
+            contracts: self.ffp_contract != "off",
+            has_lines: self.g_level > 0,
+            level: self.level(),
+            fast_math: self.fast_math(),
+            vector_math: !self.fno_vector_math,
+            offloads: !self.devices().is_empty(),
+        }
+    }
+}

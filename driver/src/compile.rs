@@ -1,0 +1,78 @@
+//! Compiles one source: reads it, runs the pipeline, and writes what comes out.
+
+use crate::inputs::{self, Input};
+use crate::job::{Job, Staged};
+use crate::{Arguments, dependencies, messages, output, pipeline, problem};
+use fortile_source::Diagnostic;
+use std::collections::HashSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+/// Later ones mostly follow from the earlier.
+const MOST_ERRORS: usize = 50;
+
+/// What a job has to say. It is held back so that the order does not depend on threads.
+pub struct Report {
+    dumps: String,
+    messages: String,
+    pub failed: bool,
+}
+
+impl Report {
+    pub fn print(&self) {
+        // A reader that has gone away is no fault of the source.
+        std::io::stdout().write_all(self.dumps.as_bytes()).ok();
+        eprint!("{}", self.messages);
+    }
+}
+
+pub fn file(input: &Input, destination: Option<&Path>, arguments: &Arguments) -> Report {
+    let mut job = Job::new(arguments);
+    let failed = compile_and_write(&mut job, input, destination).is_err();
+    let shown = |diagnostic| messages::shown(&diagnostic, &job.sources, arguments);
+    let mut messages: String = worth_showing(job.diagnostics).into_iter().map(shown).collect();
+    if arguments.ftime_report {
+        messages += &format!("time for {}:\n{}", input.path.display(), job.timer);
+    }
+    Report { dumps: job.dumps, messages, failed }
+}
+
+/// The object of a source that the compiler carries.
+pub fn carried(name: &str, text: &str) -> Result<Vec<u8>, Diagnostic> {
+    let arguments = Arguments::from_words(["fortile", "-fopenmp", "-O1"]).expect("these are valid");
+    let options = inputs::scan_options(Path::new(name), &arguments).expect("it is a source");
+    let mut job = Job::new(&arguments);
+    let file = job.sources.add(name, text.as_bytes());
+    let object = pipeline::run(&mut job, file, &options).ok().and_then(|products| products.code);
+    object.ok_or_else(|| problem(format!("internal error: {}", job.diagnostics[0].render(&job.sources, false))))
+}
+
+fn compile_and_write(job: &mut Job, input: &Input, destination: Option<&Path>) -> Staged {
+    let arguments = job.arguments;
+    let unreadable = |error| problem(format!("cannot read '{}': {error}", input.path.display()));
+    let file = job.sources.load(&input.path).map_err(|error| job.fail(unreadable(error)))?;
+    let products = pipeline::run(job, file, input.source.as_ref().expect("only sources are compiled"))?;
+
+    let folder = arguments.module_dir.clone().unwrap_or_default();
+    let paths: Vec<PathBuf> = products.module_files.iter().map(|module| folder.join(&module.name)).collect();
+    for (path, module) in paths.iter().zip(&products.module_files) {
+        output::update(path, &module.contents).map_err(|error| job.fail(error))?;
+    }
+    if arguments.writes_rule {
+        dependencies::write(&input.path, &paths, &job.sources, arguments).map_err(|error| job.fail(error))?;
+    }
+    if let Some(bytes) = products.code {
+        output::write(destination, &bytes).map_err(|error| job.fail(error))?;
+    }
+    Ok(())
+}
+
+fn worth_showing(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    // What is analysed twice, such as a procedure with several entries, is reported once.
+    let mut seen = HashSet::new();
+    diagnostics.retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.message.clone())));
+    if let Some((cut, _)) = diagnostics.iter().enumerate().filter(|entry| entry.1.is_error()).nth(MOST_ERRORS) {
+        diagnostics.splice(cut.., [problem(format!("stopping after {MOST_ERRORS} errors"))]);
+    }
+    diagnostics
+}

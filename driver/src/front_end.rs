@@ -1,0 +1,31 @@
+//! The stages from a source's text to its checked program.
+
+use crate::job::{Job, Staged};
+use fortile_source::{FileId, ScanOptions};
+use fortile_tree::Program;
+use fortile_types::ModuleFile;
+
+pub fn preprocess(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<Vec<u8>> {
+    let lines = job.stage("preprocess", |sources| fortile_source::preprocess(sources, file, options))?;
+    Ok(lines.into_iter().flat_map(|line| line.bytes.into_iter().chain([b'\n'])).collect())
+}
+
+pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<(Program, Vec<ModuleFile>)> {
+    // The parser runs even after an error here, so that one run reports the errors of both.
+    let (statements, problems) = job.timer.time("prescan", || fortile_source::prescan(&mut job.sources, file, options));
+    job.diagnostics.extend(problems);
+
+    let units = job.stage("parse", |_| fortile_syntax::parse(&statements))?;
+    if job.arguments.fdebug_dump_parse_tree {
+        job.dump(&format!("{units:#?}"));
+    }
+
+    let options = job.arguments.types_options();
+    let (program, module_files) = job.stage("types", |sources| {
+        let analysis = fortile_types::analyse(&units, sources, &options);
+        ((analysis.program, analysis.module_files), analysis.diagnostics)
+    })?;
+
+    job.stage("check", |_| ((), fortile_check::check(&program)))?;
+    Ok((program, module_files))
+}
