@@ -1,162 +1,143 @@
 //! Executable statements and control flow.
 
-use crate::*;
-use sema::{LoopControl, StmtKind as Source};
+use crate::arrays::{assignment, forall, masked};
+use crate::context::Context;
+use crate::emit::{Flow, Value, arithmetic, int32};
+use crate::intrinsics::subroutines;
+use crate::storage::{Binding, allocation, captures, designators, variables};
+use crate::{calls, headers, io, jumps, omp, values};
+use fortile_hir::{Expr, Kind, Op, Place, Routine, StmtKind, Ty};
+use fortile_tree::{self as tree, Attrs, ExprKind, StmtKind as Source, SymbolId};
 
-impl<'a> Lowering<'a> {
-    pub fn block(&mut self, block: &'a [sema::Stmt]) {
-        block.iter().for_each(|statement| self.statement(statement));
-    }
+pub fn block<'a>(cx: &mut Context<'a>, block: &'a [tree::Stmt]) {
+    block.iter().for_each(|statement| lower(cx, statement));
+}
 
-    pub fn statement(&mut self, statement: &'a sema::Stmt) {
-        let outer = std::mem::replace(&mut self.span, statement.span);
-        self.prepare_capture(statement.span);
-        // A clause may name an element that does not exist, as the first task of a chain does in `depend`.
-        let checks = self.options.checks_bounds && !matches!(statement.kind, Source::Omp(_));
-        let checked_outside = std::mem::replace(&mut self.checks_bounds, checks);
-        self.scoped(std::slice::from_ref(statement), |this| match &statement.kind {
-            Source::Assign(target, value) => this.assignment(target, value),
-            Source::PointerAssign(pointer, bounds, target) => this.pointer_assignment(pointer, bounds, target),
-            Source::Call(call) => this.subroutine_call(call),
-            Source::Intrinsic(intrinsic, args) => this.intrinsic_subroutine(*intrinsic, args),
-            Source::If(branches) => this.branches(branches),
-            Source::Select(selector, cases) => {
-                let selector = this.value(selector).map(|word| this.freeze(word));
-                this.cases(&selector, cases);
-            }
-            Source::Where(branches) => this.where_construct(branches, None),
-            Source::Forall(..) => this.forall(statement),
-            Source::Do(control, body) => {
-                let header = this.header(control);
-                this.counted_loop(header, |this| this.block(body));
-            }
-            Source::Repeat(body) => {
-                let body = this.nested(|this| this.block(body));
-                this.emit(StmtKind::Repeat(body));
-            }
-            Source::Associate(names, body) => {
-                names.iter().for_each(|(name, selector)| this.associate(*name, selector));
-                this.block(body);
-            }
-            Source::Block(variables, body) => {
-                this.declare(variables, &mut |_, _| false);
-                this.block(body);
-            }
-            Source::Label(label) => {
-                let label = this.label(*label);
-                this.emit(StmtKind::Label(label));
-            }
-            Source::Goto(label) => this.jump(*label),
-            Source::Stop { is_error, code, quiet } => this.stop(*is_error, code.as_ref(), quiet.as_ref()),
-            Source::Allocate(allocate) => this.allocate(allocate),
-            Source::Deallocate(objects, status) => this.deallocate(objects, status),
-            Source::Io(io) => this.io(io),
-            Source::Omp(construct) => this.construct(construct),
-        });
-        (self.span, self.checks_bounds) = (outer, checked_outside);
-    }
+pub fn lower<'a>(cx: &mut Context<'a>, statement: &'a tree::Stmt) {
+    let outer = std::mem::replace(&mut cx.code.span, statement.span);
+    captures::prepare(cx, statement.span);
+    // A clause may name an element that does not exist, as the first task of a chain does in `depend`.
+    let checks = cx.options.checks_bounds && !matches!(statement.kind, Source::Omp(_));
+    let checked_outside = std::mem::replace(&mut cx.checks_bounds, checks);
+    jumps::scope(cx, std::slice::from_ref(statement), |cx| match &statement.kind {
+        Source::Assign(target, value) => assignment::lower(cx, target, value),
+        Source::PointerAssign(pointer, bounds, target) => allocation::pointer_assignment(cx, pointer, bounds, target),
+        Source::Call(call) => calls::subroutine_call(cx, call),
+        Source::Intrinsic(intrinsic, args) => subroutines::lower(cx, *intrinsic, args),
+        Source::If(branches) => if_construct(cx, branches),
+        Source::Select(selector, cases) => {
+            let selector = values::evaluate(cx, selector).map(|word| cx.code.freeze(word));
+            select_case(cx, &selector, cases);
+        }
+        Source::Where(branches) => masked::lower(cx, branches, None),
+        Source::Forall(..) => forall::lower(cx, statement),
+        Source::Do(control, body) => {
+            let header = headers::header(cx, control);
+            cx.counted_loop(header, |cx| block(cx, body));
+        }
+        Source::Repeat(body) => {
+            let body = cx.nested(|cx| block(cx, body));
+            cx.code.emit(StmtKind::Repeat(body));
+        }
+        Source::Associate(names, body) => {
+            names.iter().for_each(|(name, selector)| associate(cx, *name, selector));
+            block(cx, body);
+        }
+        Source::Block(variables, body) => {
+            variables::declare(cx, variables, &mut |_, _| false);
+            block(cx, body);
+        }
+        Source::Label(label) => jumps::place_label(cx, *label),
+        Source::Goto(label) => jumps::jump(cx, *label),
+        Source::Stop { is_error, code, quiet } => stop(cx, *is_error, code.as_ref(), quiet.as_ref()),
+        Source::Allocate(allocate) => allocation::allocate(cx, allocate),
+        Source::Deallocate(objects, status) => allocation::deallocate(cx, objects, status),
+        Source::Io(io) => io::lower(cx, io),
+        Source::Omp(construct) => omp::lower(cx, construct),
+    });
+    (cx.code.span, cx.checks_bounds) = (outer, checked_outside);
+}
 
-    fn branches(&mut self, branches: &'a [sema::Branch]) {
-        match branches {
-            [] => {}
-            [(None, body), ..] => self.block(body),
-            [(Some(condition), body), rest @ ..] => {
-                // Even a branch that cannot be taken may hold a label.
-                let condition = self.settled(|this| this.condition(condition));
-                let (then, otherwise) = (self.nested(|this| this.block(body)), self.nested(|this| this.branches(rest)));
-                self.emit(StmtKind::If(condition, then, otherwise));
-            }
+fn if_construct<'a>(cx: &mut Context<'a>, branches: &'a [tree::Branch]) {
+    match branches {
+        [] => {}
+        [(None, body), ..] => block(cx, body),
+        [(Some(condition), body), rest @ ..] => {
+            // Even a branch that cannot be taken may hold a label.
+            let condition = cx.settled(|cx| short_circuit(cx, condition));
+            let (then, otherwise) = (cx.nested(|cx| block(cx, body)), cx.nested(|cx| if_construct(cx, rest)));
+            cx.code.emit(StmtKind::If(condition, then, otherwise));
         }
     }
+}
 
-    fn cases(&mut self, selector: &Value, cases: &'a [sema::Case]) {
-        let [case, rest @ ..] = cases else { return };
-        let tests = case.values.iter().map(|value| self.case_test(selector, value));
-        let Some(is_chosen) = tests.reduce(|earlier, test| earlier.binary(Op::Or, test)) else {
-            return self.block(&case.body);
-        };
-        let then = self.nested(|this| this.block(&case.body));
-        let otherwise = self.nested(|this| this.cases(selector, rest));
-        self.emit(StmtKind::If(is_chosen, then, otherwise));
-    }
+fn select_case<'a>(cx: &mut Context<'a>, selector: &Value, cases: &'a [tree::Case]) {
+    let [case, rest @ ..] = cases else { return };
+    let tests = case.values.iter().map(|value| case_test(cx, selector, value));
+    let Some(is_chosen) = tests.reduce(|earlier, test| earlier.binary(Op::Or, test)) else {
+        return block(cx, &case.body);
+    };
+    let then = cx.nested(|cx| block(cx, &case.body));
+    let otherwise = cx.nested(|cx| select_case(cx, selector, rest));
+    cx.code.emit(StmtKind::If(is_chosen, then, otherwise));
+}
 
-    fn case_test(&mut self, selector: &Value, value: &'a sema::CaseValue) -> Expr {
-        let mut compare = |op: Op, constant: &'a sema::Expr| {
-            let constant = self.value(constant);
-            self.binary(op, selector.clone(), constant)
-        };
-        match value {
-            sema::CaseValue::Single(only) => compare(Op::Eq, only),
-            sema::CaseValue::Range(first, last) => {
-                let above = first.as_ref().map(|first| compare(Op::Ge, first));
-                let below = last.as_ref().map(|last| compare(Op::Le, last));
-                above.into_iter().chain(below).reduce(|a, b| a.binary(Op::And, b)).expect("a range has an end")
-            }
+fn case_test<'a>(cx: &mut Context<'a>, selector: &Value, value: &'a tree::CaseValue) -> Expr {
+    let mut compare = |op: Op, constant: &'a tree::Expr| {
+        let constant = values::evaluate(cx, constant);
+        arithmetic::binary(&mut cx.code, op, selector.clone(), constant)
+    };
+    match value {
+        tree::CaseValue::Single(only) => compare(Op::Eq, only),
+        tree::CaseValue::Range(first, last) => {
+            let above = first.as_ref().map(|first| compare(Op::Ge, first));
+            let below = last.as_ref().map(|last| compare(Op::Le, last));
+            above.into_iter().chain(below).reduce(|a, b| a.binary(Op::And, b)).expect("a range has an end")
         }
     }
+}
 
-    /// Programs lean on `present(x) .and. x > 0`, although the standard lets a compiler evaluate both sides.
-    fn condition(&mut self, expr: &'a sema::Expr) -> Expr {
-        let ExprKind::Binary(operator @ (sema::Operator::And | sema::Operator::Or), left, right) = &expr.kind else {
-            return self.plain(expr);
-        };
-        let (left, is_and) = (self.condition(left), *operator == sema::Operator::And);
-        let mut value = Expr::NULL;
-        let code = self.nested(|this| value = this.settled(|this| this.condition(right)));
-        let may_trap = |part: &Expr| match part {
-            Expr::Load(Place::Memory(memory)) => !memory.always_exists,
-            Expr::Op(Op::Div | Op::Rem, ty, operands) => ty.kind == Kind::Integer && operands[1].as_int().is_none(),
-            _ => false,
-        };
-        match (code.is_empty(), is_and) {
-            (true, _) if !value.any(may_trap) => left.binary(if is_and { Op::And } else { Op::Or }, value),
-            (true, true) => left.conditional(value, false.into()),
-            (true, false) => left.conditional(true.into(), value),
-            (false, _) => {
-                let result = self.mutable("condition", left);
-                self.when(if is_and { result.load() } else { !result.load() }, |this| {
-                    this.frame.block.extend(code);
-                    this.set(&result, value);
-                });
-                result.load()
-            }
+/// Programs lean on `present(x) .and. x > 0`, although the standard lets a compiler evaluate both sides.
+fn short_circuit<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Expr {
+    let ExprKind::Binary(operator @ (tree::Operator::And | tree::Operator::Or), left, right) = &expr.kind else {
+        return values::plain(cx, expr);
+    };
+    let (left, is_and) = (short_circuit(cx, left), *operator == tree::Operator::And);
+    let mut value = Expr::NULL;
+    let code = cx.nested(|cx| value = cx.settled(|cx| short_circuit(cx, right)));
+    let may_trap = |part: &Expr| match part {
+        Expr::Load(Place::Memory(memory)) => !memory.always_exists,
+        Expr::Op(Op::Div | Op::Rem, ty, operands) => ty.kind == Kind::Integer && operands[1].as_int().is_none(),
+        _ => false,
+    };
+    match (code.is_empty(), is_and) {
+        (true, _) if !value.any(may_trap) => left.binary(if is_and { Op::And } else { Op::Or }, value),
+        (true, true) => left.conditional(value, false.into()),
+        (true, false) => left.conditional(true.into(), value),
+        (false, _) => {
+            let result = cx.code.mutable("condition", left);
+            cx.when(if is_and { result.load() } else { !result.load() }, |cx| {
+                cx.code.extend(code);
+                cx.code.set(&result, value);
+            });
+            result.load()
         }
     }
+}
 
-    pub fn bounds(&mut self, control: &'a LoopControl) -> [Expr; 3] {
-        control.bounds().map(|bound| self.settled(|this| this.index(bound)))
+fn associate<'a>(cx: &mut Context<'a>, name: SymbolId, selector: &'a tree::Expr) {
+    if cx.symbol(name).has(Attrs::READ_ONLY) {
+        return variables::bind_value(cx, name, selector);
     }
+    let data = designators::reference(cx, selector);
+    let whole = cx.code.pin(data.rebased(designators::lower_bounds(cx.program, selector, &data)));
+    cx.names.bind(name, Binding::Direct(whole));
+}
 
-    pub fn header(&mut self, control: &'a LoopControl) -> hir::Header {
-        let [lower, upper, step] = self.bounds(control);
-        hir::Header { index: self.binding(control.variable).data().place(), lower, upper, step }
-    }
-
-    /// For a loop whose index is its own.
-    pub fn fresh_header(&mut self, control: &'a LoopControl) -> hir::Header {
-        let [lower, upper, step] = self.bounds(control);
-        hir::Header { index: self.bind_register(control.variable), lower, upper, step }
-    }
-
-    pub fn counted_loop(&mut self, header: hir::Header, body: impl FnOnce(&mut Self)) {
-        let body = self.nested(body);
-        self.emit(StmtKind::Do(Box::new(header), hir::Unroll::default(), body));
-    }
-
-    fn associate(&mut self, name: SymbolId, selector: &'a sema::Expr) {
-        if self.symbol(name).has(Attrs::READ_ONLY) {
-            return self.bind_value(name, selector);
-        }
-        let data = self.reference(selector);
-        let whole = self.pin(data.rebased(self.lower_bounds(selector, &data)));
-        self.bind(name, Binding::Direct(whole));
-    }
-
-    fn stop(&mut self, is_error: bool, code: Option<&'a sema::Expr>, quiet: Option<&'a sema::Expr>) {
-        let quiet = quiet.map_or(false.into(), |quiet| self.plain(quiet));
-        match code.map_or(Value::Plain(int32(is_error.into())), |code| self.value(code)) {
-            Value::Text(text, length) => self.run(Routine::StopWithText, [text, length, is_error.into(), quiet]),
-            number => self.run(Routine::Stop, [number.word().convert(Ty::I32), is_error.into(), quiet]),
-        }
+fn stop<'a>(cx: &mut Context<'a>, is_error: bool, code: Option<&'a tree::Expr>, quiet: Option<&'a tree::Expr>) {
+    let quiet = quiet.map_or(false.into(), |quiet| values::plain(cx, quiet));
+    match code.map_or(Value::Plain(int32(is_error.into())), |code| values::evaluate(cx, code)) {
+        Value::Text(text, length) => cx.code.run(Routine::StopWithText, [text, length, is_error.into(), quiet]),
+        number => cx.code.run(Routine::Stop, [number.word().convert(Ty::I32), is_error.into(), quiet]),
     }
 }

@@ -1,30 +1,50 @@
 //! Decides whether an array assignment could change its right side before reading it.
 
-use crate::*;
-use sema::effects::Effect;
-use sema::{Call, Category, Subscript};
+use super::constructors;
+use crate::calls;
+use crate::context::Context;
+use crate::emit::Origins;
+use crate::storage::{Aliasing, Names};
+use fortile_analysis::Summaries;
+use fortile_hir::Origin;
+use fortile_tree::effects::Effect;
+use fortile_tree::{self as tree, Attrs, Call, Category, ExprKind, Intrinsic, Program, Subscript, SymbolId, Type};
 
 /// Whether two expressions certainly have one value, or name the same data.
-pub fn is_same(a: &sema::Expr, b: &sema::Expr) -> bool {
+pub fn is_same(a: &tree::Expr, b: &tree::Expr) -> bool {
     !a.any(constructors::is_call) && a.is_same_as(b)
 }
 
 /// The steps of a designator, from its variable on.
-fn steps(expr: &sema::Expr) -> Vec<&sema::Expr> {
-    let mut steps: Vec<&sema::Expr> = std::iter::successors(Some(expr), |part| part.parent()).collect();
+fn steps(expr: &tree::Expr) -> Vec<&tree::Expr> {
+    let mut steps: Vec<&tree::Expr> = std::iter::successors(Some(expr), |part| part.parent()).collect();
     steps.reverse();
     steps
 }
 
-impl<'a> Lowering<'a> {
-    /// Follows `array`, in what it evaluates beforehand and what it leaves to each element.
-    pub fn may_overwrite(&mut self, target: &'a sema::Expr, value: &'a sema::Expr) -> bool {
+/// It emits nothing, but gives a variable its origin if that has none yet.
+pub struct Overlap<'c, 'a> {
+    program: &'a Program,
+    summaries: &'a Summaries<'a>,
+    names: &'c Names,
+    aliasing: &'c mut Aliasing<'a>,
+    origins: &'c mut Origins,
+}
+
+impl<'c, 'a> Overlap<'c, 'a> {
+    pub fn of(cx: &'c mut Context<'a>) -> Overlap<'c, 'a> {
+        let Context { program, summaries, names, aliasing, code, .. } = cx;
+        Overlap { program, summaries, names, aliasing, origins: &mut code.origins }
+    }
+
+    /// Follows `arrays::evaluate`, in what it evaluates beforehand and what it leaves to each element.
+    pub fn may_overwrite(&mut self, target: &'a tree::Expr, value: &'a tree::Expr) -> bool {
         let is_elemental = match &value.kind {
             _ if value.rank == 0 => return !value.ty.is_plain() && self.may_read(value, target),
             ExprKind::Constant(_)
             | ExprKind::Constructor(..)
             | ExprKind::Intrinsic(Intrinsic::Matmul | Intrinsic::Pack | Intrinsic::Unpack, _) => return false,
-            ExprKind::Call(call) if self.is_elemental_call(value) => !self.may_touch(call, target),
+            ExprKind::Call(call) if calls::is_elemental_call(value) => !self.may_touch(call, target),
             ExprKind::Call(_) => return self.program.is_variable(value) && self.is_target(target),
             ExprKind::Intrinsic(intrinsic, _) => intrinsic.category() == Category::Elemental,
             _ if value.root().is_some() => return self.may_share(target, value) && !self.is_aligned(target, value),
@@ -45,7 +65,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Whether evaluating `value` may read any part of the variable that `target` belongs to.
-    pub fn may_read(&mut self, value: &'a sema::Expr, target: &'a sema::Expr) -> bool {
+    pub fn may_read(&mut self, value: &'a tree::Expr, target: &'a tree::Expr) -> bool {
         self.summaries.effects().of_expression(value).into_iter().any(|effect| match effect {
             Effect::Uses(used) => match used.designator() {
                 Some(data) if data.root().is_none() => self.is_target(target),
@@ -61,33 +81,35 @@ impl<'a> Lowering<'a> {
     }
 
     /// Whether the callee may reach `target` other than through its arguments.
-    fn may_touch(&self, call: &Call, target: &sema::Expr) -> bool {
+    fn may_touch(&self, call: &Call, target: &tree::Expr) -> bool {
         !self.summaries.of_call(call).actions_on(self.program, target).is_empty()
     }
 
-    fn is_target(&self, expr: &sema::Expr) -> bool {
-        expr.root().is_none() || expr.path().any(|id| self.symbol(id).has(Attrs::TARGET | Attrs::POINTER))
+    fn is_target(&self, expr: &tree::Expr) -> bool {
+        expr.root().is_none() || expr.path().any(|id| self.program.symbols[id].has(Attrs::TARGET | Attrs::POINTER))
     }
 
     fn family(&mut self, id: SymbolId) -> Option<Origin> {
-        let origin = match self.frame.bindings.get(&id) {
+        let origin = match self.names.get(id) {
             Some(binding) => Some(binding.data().origin)
-                .filter(|&origin| origin != Origin::Unknown || self.symbol(id).shape.rank() > 0)?,
-            None => self.origins.variable(self.program, id),
+                .filter(|&origin| origin != Origin::Unknown || self.program.symbols[id].shape.rank() > 0)?,
+            None => self.aliasing.variable(self.origins, id),
         };
         Some(self.origins.family(origin))
     }
 
-    fn may_share(&mut self, a: &sema::Expr, b: &sema::Expr) -> bool {
-        let has_pointer = |expr: &sema::Expr| {
-            expr.root().is_none() || expr.path().any(|id| self.symbol(id).has(Attrs::POINTER | Attrs::ASSOCIATE))
+    fn may_share(&mut self, a: &tree::Expr, b: &tree::Expr) -> bool {
+        let has_pointer = |expr: &tree::Expr| {
+            expr.root().is_none()
+                || expr.path().any(|id| self.program.symbols[id].has(Attrs::POINTER | Attrs::ASSOCIATE))
         };
-        let is_alias = |expr: &sema::Expr| {
-            has_pointer(expr) || expr.root().is_some_and(|root| self.symbol(root).has(Attrs::DUMMY | Attrs::COMMON))
+        let is_alias = |expr: &tree::Expr| {
+            has_pointer(expr)
+                || expr.root().is_some_and(|root| self.program.symbols[root].has(Attrs::DUMMY | Attrs::COMMON))
         };
         let (Some(first), Some(second)) = (a.root(), b.root()) else { return self.is_target(b) };
         if first == second && !has_pointer(a) && !has_pointer(b) {
-            let [a, b] = [a, b].map(|expr| steps(expr).into_iter().filter_map(sema::Expr::whole));
+            let [a, b] = [a, b].map(|expr| steps(expr).into_iter().filter_map(tree::Expr::whole));
             return a.zip(b).all(|(a, b)| a == b);
         }
         if self.is_target(a) && self.is_target(b) {
@@ -97,16 +119,19 @@ impl<'a> Lowering<'a> {
     }
 
     /// Whether the elements at each position of the two are either one and the same, or wholly apart.
-    fn is_aligned(&self, a: &sema::Expr, b: &sema::Expr) -> bool {
-        let same = |a: &Option<sema::Expr>, b: &Option<sema::Expr>| match (a, b) {
+    fn is_aligned(&self, a: &tree::Expr, b: &tree::Expr) -> bool {
+        let same = |a: &Option<tree::Expr>, b: &Option<tree::Expr>| match (a, b) {
             (Some(a), Some(b)) => is_same(a, b),
             _ => a.is_none() && b.is_none(),
         };
         let (ours, theirs) = (steps(a), steps(b));
         let is_last_array = |position: usize| {
-            !ours[position..].iter().filter_map(|step| step.whole()).any(|id| self.symbol(id).has(Attrs::POINTER))
+            !ours[position..]
+                .iter()
+                .filter_map(|step| step.whole())
+                .any(|id| self.program.symbols[id].has(Attrs::POINTER))
         };
-        let agree = |(position, (a, b)): (usize, (&&sema::Expr, &&sema::Expr))| match (&a.kind, &b.kind) {
+        let agree = |(position, (a, b)): (usize, (&&tree::Expr, &&tree::Expr))| match (&a.kind, &b.kind) {
             (ExprKind::Index(_, a), ExprKind::Index(_, b)) => a.iter().zip(b).all(|pair| match pair {
                 (Subscript::Value(a), Subscript::Value(b)) => {
                     a.rank + b.rank == 0 && (is_last_array(position) || is_same(a, b))

@@ -1,236 +1,172 @@
-//! Prologues and epilogues, and the way from an internal procedure to its host's variables.
+//! Procedures, with their prologues and epilogues.
 
-use crate::storage::variables::Passed;
-use crate::*;
-use sema::Procedure;
-
-/// The host's variables, in which each part that is known only at run time is read from a table.
-pub struct Host {
-    bindings: Vec<(SymbolId, Binding)>,
-    presence: Vec<(SymbolId, Expr)>,
-}
+use super::convention::{self, Passed};
+use super::hosts::{self, Host};
+use super::{callees, carried};
+use crate::context::Context;
+use crate::emit::{Flow, int32};
+use crate::storage::{ownership, variables};
+use crate::{jumps, omp, statements};
+use fortile_hir::{self as hir, Expr, Origin, Place, Routine, Ty};
+use fortile_tree::{self as tree, Attrs, Procedure, SymbolId};
+use std::collections::HashMap;
 
 const LARGEST_RESULT: i64 = 16;
 const LARGEST_DESCRIPTOR: usize = 400;
 
-fn is_computed(part: &Expr) -> bool {
-    !matches!(part, Expr::Int(..))
-}
-
-impl<'a> Lowering<'a> {
-    pub fn function_id(&mut self, id: SymbolId) -> hir::FunctionId {
-        let symbol = self.symbol(id);
-        let link_name = symbol.procedure_link_name();
-        let function = self.module.symbols.declare(&link_name);
-        let own = &mut self.module.symbols[function];
-        own.source_name.get_or_insert_with(|| symbol.name.clone());
-        // A binding label may spell the name that Fortran gives to a procedure.
-        if !link_name.starts_with("_Q") && !link_name.ends_with('_') {
-            own.language = hir::Language::C;
-        }
-        function
-    }
-
-    /// A program may call a routine of the table itself, through an interface of its own or of `omp_lib`.
-    pub fn callee_at(&self, address: Expr, args: &[Expr], result: Option<Ty>) -> Callee {
-        let Expr::Function(id) = address else { return Callee::Pointer(address) };
-        let (name, types) = (self.module.link_name(id), args.iter().map(Expr::ty).collect::<Vec<_>>());
-        let is_defined =
-            || self.program.procedures.iter().any(|own| self.symbol(own.symbol).link_name.as_deref() == Some(name));
-        match Routine::linked_as(name) {
-            Some(routine) if routine.accepts(&types, result) && !is_defined() => Callee::Routine(routine),
-            _ => Callee::Function(id),
-        }
-    }
-
-    pub fn procedure(&mut self, procedure: &'a Procedure, host: Option<&Host>) {
-        let symbol = self.symbol(procedure.symbol);
-        self.span = symbol.span;
-        let is_captured = |id: &SymbolId| {
-            let variable = self.symbol(*id);
-            variable.has(Attrs::CAPTURED)
-                && variable.area.is_none_or(|area| self.program.areas[area].linkage == sema::Linkage::Automatic)
-        };
-        let captured: Vec<SymbolId> = procedure.variables.iter().copied().filter(is_captured).collect();
-        self.find_linked(procedure, &captured);
-        let mut shown = None;
-        let is_carried = self.is_carried(procedure.symbol);
-        let id = self.function_id(procedure.symbol);
-        self.module.symbols[id].source_name = Some(symbol.name.clone());
-        self.function(id, host.is_none() && !is_carried, &procedure.body, |this| {
-            this.frame.omp = omp::State::for_body(&procedure.body);
-            let result = this.prologue(procedure, host);
-            shown = Some(this.show_to_internal(&captured));
-            this.block(&procedure.body);
+pub fn lower<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&Host>) {
+    let symbol = cx.symbol(procedure.symbol);
+    cx.code.span = symbol.span;
+    let is_captured = |id: &SymbolId| {
+        let variable = cx.symbol(*id);
+        variable.has(Attrs::CAPTURED)
+            && variable.area.is_none_or(|area| cx.program.areas[area].linkage == tree::Linkage::Automatic)
+    };
+    let captured: Vec<SymbolId> = procedure.variables.iter().copied().filter(is_captured).collect();
+    hosts::find_linked(cx, procedure, &captured);
+    let mut shown = None;
+    let is_carried = carried::is_carried(cx.program, procedure.symbol);
+    let id = callees::function_id(cx, procedure.symbol);
+    cx.code.module.hir.symbols[id].source_name = Some(symbol.name.clone());
+    cx.function(id, |cx| {
+        jumps::scope(cx, &procedure.body, |cx| {
+            cx.code.function.is_exported = host.is_none() && !is_carried;
+            cx.omp = omp::State::for_body(&procedure.body);
+            let result = prologue(cx, procedure, host);
+            shown = Some(hosts::show_to_internal(cx, &captured));
+            statements::block(cx, &procedure.body);
             if let Some(result) = result {
-                let value = this.binding(result).data();
+                let value = variables::lookup(cx, result).data();
                 let value = if value.ty.is_plain() {
                     value.place()
                 } else {
                     Place::at(value.address(), Ty::PTR, Origin::Unknown)
                 };
-                this.frame.function.result = this.mutable("result", value.load()).as_var();
+                cx.code.function.result = cx.code.mutable("result", value.load()).as_var();
             }
             if procedure.is_main {
-                this.run(Routine::ProgramEnd, []);
-            } else if this.frame.function.is_strict && !is_carried {
-                this.keep_floating_point_state();
+                cx.code.run(Routine::ProgramEnd, []);
+            } else if cx.code.function.is_strict && !is_carried {
+                carried::keep_floating_point_state(&mut cx.code);
             }
-        });
-        procedure.internal.iter().for_each(|internal| self.procedure(internal, shown.as_ref()));
-        if procedure.is_main {
-            let main = self.module.symbols.declare("main");
-            self.function(main, true, &[], |this| {
-                let [count, arguments, environment] =
-                    [Ty::I32, Ty::PTR, Ty::PTR].map(|ty| this.parameter("argument", ty));
-                this.run(Routine::ProgramStart, [count, arguments, environment, Expr::NULL]);
-                if this.options.traps != 0 {
-                    this.ask(Routine::EnableExceptions, [int32(this.options.traps)]);
-                }
-                this.call(id.into(), Vec::new(), None);
-                this.frame.function.result = this.mutable("status", int32(0)).as_var();
-            });
-        }
+        })
+    });
+    procedure.internal.iter().for_each(|internal| lower(cx, internal, shown.as_ref()));
+    if procedure.is_main {
+        entry_point(cx, id);
     }
+}
 
-    /// Returns the result variable, if its value is returned in registers.
-    fn prologue(&mut self, procedure: &'a Procedure, host: Option<&Host>) -> Option<SymbolId> {
-        let signature = self.symbol(procedure.symbol).signature.as_deref();
-        let (dummies, result) =
-            signature.map_or((&[][..], None), |signature| (&signature.dummies[..], signature.result));
-        let is_c = signature.is_some_and(|signature| signature.attrs.contains(Attrs::BIND_C));
-        let hidden = result.filter(|&result| self.returns_in_memory(self.symbol(result), is_c));
-        let mut passed = HashMap::new();
-        if let Some(result) = hidden {
-            let word = self.parameter("result", Ty::PTR);
-            passed.insert(
-                result,
-                Passed {
-                    word,
-                    length: self.has_hidden_length(self.symbol(result)).then(|| self.parameter("length", Ty::I64)),
-                },
-            );
+/// The C function `main`, which starts the runtime and calls the main program.
+fn entry_point(cx: &mut Context, program: hir::FunctionId) {
+    let main = cx.code.module.declare("main");
+    cx.function(main, |cx| {
+        cx.code.function.is_exported = true;
+        let [count, arguments, environment] = [Ty::I32, Ty::PTR, Ty::PTR].map(|ty| cx.code.parameter("argument", ty));
+        cx.code.run(Routine::ProgramStart, [count, arguments, environment, Expr::NULL]);
+        if cx.options.traps != 0 {
+            cx.code.ask(Routine::EnableExceptions, [int32(cx.options.traps)]);
         }
-        for &id in dummies {
-            let ty = self.word_type(self.symbol(id));
-            passed.insert(id, Passed { word: self.parameter(&self.symbol(id).name, ty), length: None });
+        cx.code.call(program.into(), Vec::new(), None);
+        cx.code.function.result = cx.code.mutable("status", int32(0)).as_var();
+    });
+}
+
+/// Returns the result variable, if its value is returned in registers.
+fn prologue<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&Host>) -> Option<SymbolId> {
+    let signature = cx.symbol(procedure.symbol).signature.as_deref();
+    let (dummies, result) = signature.map_or((&[][..], None), |signature| (&signature.dummies[..], signature.result));
+    let is_c = signature.is_some_and(|signature| signature.attrs.contains(Attrs::BIND_C));
+    let hidden = result.filter(|&result| convention::returns_in_memory(cx.program, cx.symbol(result), is_c));
+    let mut passed = HashMap::new();
+    if let Some(result) = hidden {
+        let word = cx.code.parameter("result", Ty::PTR);
+        passed.insert(
+            result,
+            Passed {
+                word,
+                length: convention::has_hidden_length(cx.program, cx.symbol(result))
+                    .then(|| cx.code.parameter("length", Ty::I64)),
+            },
+        );
+    }
+    for &id in dummies {
+        let ty = convention::word_type(cx.program, cx.symbol(id));
+        passed.insert(id, Passed { word: cx.code.parameter(&cx.symbol(id).name, ty), length: None });
+    }
+    for id in dummies
+        .iter()
+        .filter(|&&id| convention::has_hidden_length(cx.program, &cx.program.symbols[id]) && !is_c)
+        .collect::<Vec<_>>()
+    {
+        passed.get_mut(id).expect("entered above").length = Some(cx.code.parameter("length", Ty::I64));
+    }
+    if let Some(host) = host.filter(|_| cx.linked.contains(procedure.symbol)) {
+        hosts::adopt(cx, host);
+    }
+    let mut variables = procedure.variables.clone();
+    variables.extend(dummies.iter().chain(&result).filter(|id| !procedure.variables.contains(id)));
+    let foreign = of_other_entries(cx, procedure, dummies, result, &mut passed);
+    // The results of all entries are one piece of storage.
+    let shared_result = (!foreign.is_empty() && hidden.is_none()).then(|| cx.code.buffer("result", LARGEST_RESULT));
+    variables::declare(cx, &variables, &mut |cx, id| {
+        if let Some(memory) = shared_result.clone().filter(|_| cx.symbol(id).has(Attrs::RESULT)) {
+            let binding = variables::laid_over(cx, cx.symbol(id), memory, None, Origin::Unknown);
+            cx.names.bind(id, binding);
+            return true;
         }
-        for id in
-            dummies.iter().filter(|&&id| self.has_hidden_length(&self.program.symbols[id]) && !is_c).collect::<Vec<_>>()
+        if foreign.contains(&id) {
+            return true;
+        }
+        let Some(passed) = passed.remove(&id) else { return false };
+        variables::bind_dummy(cx, id, passed);
+        let (symbol, binding) = (cx.symbol(id), variables::lookup(cx, id));
+        if Some(id) == hidden {
+            ownership::begin(cx, &binding);
+        } else if symbol.attrs & (Attrs::IN | Attrs::OUT | Attrs::POINTER) == Attrs::OUT
+            && !symbol.shape.is_assumed_size()
+            && dummies.contains(&id)
         {
-            passed.get_mut(id).expect("entered above").length = Some(self.parameter("length", Ty::I64));
-        }
-        if let Some(host) = host.filter(|_| self.linked.contains(&procedure.symbol)) {
-            self.adopt(host);
-        }
-        let mut variables = procedure.variables.clone();
-        variables.extend(dummies.iter().chain(&result).filter(|id| !procedure.variables.contains(id)));
-        let foreign = self.of_other_entries(procedure, dummies, result, &mut passed);
-        // The results of all entries are one piece of storage.
-        let shared_result = (!foreign.is_empty() && hidden.is_none()).then(|| self.buffer("result", LARGEST_RESULT));
-        self.declare(&variables, &mut |this, id| {
-            if let Some(memory) = shared_result.clone().filter(|_| this.symbol(id).has(Attrs::RESULT)) {
-                let binding = this.laid_over(this.symbol(id), memory, None, Origin::Unknown);
-                this.bind(id, binding);
-                return true;
+            let presence = cx.names.presence(id).unwrap_or(true.into());
+            if symbol.has(Attrs::ALLOCATABLE) || cx.program.needs_initialisation(symbol.data_type()) {
+                cx.when(presence, |cx| {
+                    ownership::end(cx, &binding);
+                    ownership::begin(cx, &binding);
+                });
             }
-            if foreign.contains(&id) {
-                return true;
-            }
-            let Some(passed) = passed.remove(&id) else { return false };
-            this.bind_dummy(id, passed);
-            let (symbol, binding) = (this.symbol(id), this.binding(id));
-            if Some(id) == hidden {
-                this.begin(&binding);
-            } else if symbol.attrs & (Attrs::IN | Attrs::OUT | Attrs::POINTER) == Attrs::OUT
-                && !symbol.shape.is_assumed_size()
-                && dummies.contains(&id)
-            {
-                let presence = this.frame.presence.get(&id).cloned().unwrap_or(true.into());
-                if symbol.has(Attrs::ALLOCATABLE) || this.program.needs_initialisation(symbol.data_type()) {
-                    this.when(presence, |this| {
-                        this.end(&binding);
-                        this.begin(&binding);
-                    });
-                }
-            }
-            true
-        });
-        if let Some(hidden) = hidden.map(|hidden| self.binding(hidden)) {
-            foreign.into_iter().for_each(|id| self.bind(id, hidden.clone()));
         }
-        let jump = signature.and_then(|signature| signature.alternate_return);
-        jump.map(|id| self.binding(id).data().place()).iter().for_each(|jump| self.set(jump, 0.into()));
-        result.filter(|_| hidden.is_none()).or(jump)
+        true
+    });
+    if let Some(hidden) = hidden.map(|hidden| variables::lookup(cx, hidden)) {
+        foreign.into_iter().for_each(|id| cx.names.bind(id, hidden.clone()));
     }
+    let jump = signature.and_then(|signature| signature.alternate_return);
+    jump.map(|id| variables::lookup(cx, id).data().place()).iter().for_each(|jump| cx.code.set(jump, 0.into()));
+    result.filter(|_| hidden.is_none()).or(jump)
+}
 
-    /// Passes nothing for the dummy arguments that only other entries have, and returns their results.
-    fn of_other_entries(
-        &mut self,
-        procedure: &'a Procedure,
-        dummies: &[SymbolId],
-        result: Option<SymbolId>,
-        passed: &mut HashMap<SymbolId, Passed>,
-    ) -> Vec<SymbolId> {
-        let program = self.program;
-        let having =
-            |attrs: Attrs| procedure.variables.iter().copied().filter(move |&id| program.symbols[id].has(attrs));
-        for id in having(Attrs::DUMMY).filter(|id| !dummies.contains(id)) {
-            // The bounds of all variables are worked out, those that this entry cannot use included.
-            let is_read = procedure
-                .variables
-                .iter()
-                .flat_map(|&other| self.symbol(other).specification())
-                .any(|part| part.mentions(id));
-            let word = if is_read { self.constant_bytes(vec![0; LARGEST_DESCRIPTOR]) } else { Expr::NULL };
-            passed.insert(id, Passed { word, length: self.has_hidden_length(self.symbol(id)).then(|| 0.into()) });
-        }
-        having(Attrs::RESULT).filter(|&id| Some(id) != result).collect()
+/// Passes nothing for the dummy arguments that only other entries have, and returns their results.
+fn of_other_entries<'a>(
+    cx: &mut Context<'a>,
+    procedure: &'a Procedure,
+    dummies: &[SymbolId],
+    result: Option<SymbolId>,
+    passed: &mut HashMap<SymbolId, Passed>,
+) -> Vec<SymbolId> {
+    let program = cx.program;
+    let having = |attrs: Attrs| procedure.variables.iter().copied().filter(move |&id| program.symbols[id].has(attrs));
+    for id in having(Attrs::DUMMY).filter(|id| !dummies.contains(id)) {
+        // The bounds of all variables are worked out, those that this entry cannot use included.
+        let is_read = procedure
+            .variables
+            .iter()
+            .flat_map(|&other| cx.symbol(other).specification())
+            .any(|part| part.mentions(id));
+        let word = if is_read { cx.code.module.constant(vec![0; LARGEST_DESCRIPTOR]) } else { Expr::NULL };
+        passed.insert(
+            id,
+            Passed { word, length: convention::has_hidden_length(cx.program, cx.symbol(id)).then(|| 0.into()) },
+        );
     }
-
-    /// Notes the internal procedures that use a captured variable, or call one that does.
-    fn find_linked(&mut self, host: &'a Procedure, captured: &[SymbolId]) {
-        let footprint = |internal: &'a Procedure| self.summaries.effects().footprint_of_procedure(internal);
-        let mut waiting: Vec<_> = host.internal.iter().map(|internal| (internal.symbol, footprint(internal))).collect();
-        let mut wanted = captured.to_vec();
-        while let Some(found) = waiting.iter().position(|(_, own)| own.named.keys().any(|id| wanted.contains(id))) {
-            wanted.push(waiting.remove(found).0);
-        }
-        self.linked.extend(&wanted[captured.len()..]);
-    }
-
-    fn show_to_internal(&mut self, captured: &[SymbolId]) -> Host {
-        let bindings: Vec<(SymbolId, Binding)> = captured.iter().map(|&id| (id, self.binding(id))).collect();
-        let presence: Vec<(SymbolId, Expr)> =
-            captured.iter().filter_map(|&id| Some((id, self.frame.presence.get(&id)?.clone()))).collect();
-        let mut words = Vec::new();
-        for (_, binding) in &bindings {
-            binding.clone().map(&mut |part| {
-                words.extend(Some(part.clone()).filter(is_computed));
-                part
-            });
-        }
-        words.extend(presence.iter().map(|entry| entry.1.clone()));
-        if !captured.is_empty() {
-            self.frame.link = Some(self.table("host", words));
-        }
-        Host { bindings, presence }
-    }
-
-    fn adopt(&mut self, host: &Host) {
-        let (link, mut offset) = (self.parameter("host", Ty::PTR), -8);
-        let mut read = |this: &mut Self, part: Expr| {
-            offset += 8;
-            this.freeze(Place::at(link.clone().offset(offset), part.ty(), Origin::Unknown).load())
-        };
-        for (id, binding) in &host.bindings {
-            let binding = binding.clone().map(&mut |part| if is_computed(&part) { read(self, part) } else { part });
-            self.bind(*id, binding);
-        }
-        for (id, presence) in &host.presence {
-            let presence = read(self, presence.clone());
-            self.frame.presence.insert(*id, presence);
-        }
-        self.frame.link = Some(link);
-    }
+    having(Attrs::RESULT).filter(|&id| Some(id) != result).collect()
 }

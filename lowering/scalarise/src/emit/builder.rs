@@ -1,34 +1,94 @@
-//! Emits statements into the function in progress, and tracks what must be cleaned up.
+//! Appends statements to the function in progress.
 
-use crate::*;
+use super::module::ModuleBuilder;
+use super::origins::Origins;
+use super::value::int32;
+use fortile_hir::{self as hir, Block, Callee, Expr, Kind, Op, Place, Routine, StmtKind, Ty};
+use fortile_source::{SourceMap, Span};
 use std::collections::HashSet;
 
-#[derive(Default)]
-pub struct Frame<'a> {
+pub struct Builder<'a> {
+    sources: &'a SourceMap,
+    pub module: ModuleBuilder,
+    pub origins: Origins,
+    /// Its body stays empty until it is finished.
     pub function: hir::Function,
+    pub(super) draft: Draft,
+    /// Of the statements to come.
+    pub span: Span,
+}
+
+/// The body of the function in progress.
+#[derive(Default)]
+pub(super) struct Draft {
     pub block: Block,
-    pub bindings: HashMap<SymbolId, Binding>,
-    /// Whether each optional dummy argument is present.
-    pub presence: HashMap<SymbolId, Expr>,
-    /// The table of the host's variables.
-    pub link: Option<Expr>,
-    pub omp: omp::State<'a>,
-    scopes: Vec<Scope<'a>>,
-    labels: HashMap<sema::Label, hir::Label>,
+    /// For each open scope, the code to run when it is left, last first.
+    pub scopes: Vec<Vec<Block>>,
     /// Temporaries that are set once.
     frozen: HashSet<hir::VarId>,
+    /// The variables whose updates may be regrouped.
+    accumulators: HashSet<hir::VarId>,
 }
 
-#[derive(Default)]
-struct Scope<'a> {
-    cleanups: Vec<Block>,
-    /// A jump to a label in here stays inside the scope.
-    body: &'a [sema::Stmt],
-}
+/// A function that waits while another is built.
+pub struct Suspended(hir::Function, Draft);
 
-impl<'a> Lowering<'a> {
+impl<'a> Builder<'a> {
+    pub fn new(sources: &'a SourceMap) -> Builder<'a> {
+        Builder {
+            sources,
+            module: ModuleBuilder::default(),
+            origins: Origins::default(),
+            function: hir::Function::default(),
+            draft: Draft::default(),
+            span: Span::default(),
+        }
+    }
+
+    pub fn begin_function(&mut self, id: hir::FunctionId) -> Suspended {
+        let function = hir::Function { id, span: self.span, ..hir::Function::default() };
+        Suspended(std::mem::replace(&mut self.function, function), std::mem::take(&mut self.draft))
+    }
+
+    pub fn finish_function(&mut self, Suspended(function, draft): Suspended) {
+        let body = std::mem::replace(&mut self.draft, draft).block;
+        let finished = hir::Function { body, ..std::mem::replace(&mut self.function, function) };
+        self.module.hir.functions.push(finished);
+    }
+
+    /// The number of open scopes.
+    pub fn depth(&self) -> usize {
+        self.draft.scopes.len()
+    }
+
+    /// Whether any of the `depth` outermost scopes has something to clean up.
+    pub fn has_cleanups_within(&self, depth: usize) -> bool {
+        self.draft.scopes[..depth].iter().any(|cleanups| !cleanups.is_empty())
+    }
+
+    /// Cleans up all but the `depth` outermost scopes, and jumps.
+    pub fn jump_out(&mut self, depth: usize, label: hir::Label) {
+        let Draft { block, scopes, .. } = &mut self.draft;
+        block.extend(scopes[depth..].iter().flatten().rev().flatten().cloned());
+        self.emit(StmtKind::Goto(label));
+    }
+
+    pub fn extend(&mut self, statements: impl IntoIterator<Item = hir::Stmt>) {
+        self.draft.block.extend(statements);
+    }
+
+    /// Puts statements at the start of the current block.
+    pub fn prepend(&mut self, statements: Block) {
+        self.draft.block.splice(0..0, statements);
+    }
+
+    /// A temporary that has no value yet.
+    pub fn variable(&mut self, name: &str, ty: Ty) -> Place {
+        self.function.temporary(name, ty)
+    }
+
     pub fn emit(&mut self, kind: StmtKind) {
-        self.frame.block.push(kind.at(self.span));
+        self.draft.block.push(kind.at(self.span));
     }
 
     pub fn set(&mut self, place: &Place, value: Expr) {
@@ -37,7 +97,7 @@ impl<'a> Lowering<'a> {
 
     /// A temporary that starts at `value` and may change.
     pub fn mutable(&mut self, name: &str, value: Expr) -> Place {
-        let place = self.frame.function.temporary(name, value.ty());
+        let place = self.variable(name, value.ty());
         self.set(&place, value);
         place
     }
@@ -46,10 +106,10 @@ impl<'a> Lowering<'a> {
     pub fn freeze(&mut self, value: Expr) -> Expr {
         match &value {
             Expr::Int(..) | Expr::Real(..) | Expr::Function(_) | Expr::Address(Place::Var(..)) => value,
-            Expr::Load(Place::Var(var, _)) if self.frame.frozen.contains(var) => value,
+            Expr::Load(Place::Var(var, _)) if self.draft.frozen.contains(var) => value,
             _ => {
                 let place = self.mutable("t", value);
-                self.frame.frozen.extend(place.as_var());
+                self.draft.frozen.extend(place.as_var());
                 place.load()
             }
         }
@@ -67,15 +127,38 @@ impl<'a> Lowering<'a> {
         if value.any(may_change) { self.freeze(value) } else { value }
     }
 
+    /// Lets the sums and products that update `place` be regrouped, if it is a register.
+    pub fn allow_regrouping(&mut self, place: &Place) {
+        self.draft.accumulators.extend(place.as_var());
+    }
+
+    /// Marks each operation between an accumulator and its next value.
+    pub fn regrouped(&self, target: &Place, value: Expr) -> Expr {
+        match (target.as_var().filter(|var| self.draft.accumulators.contains(var)), value) {
+            (Some(var), Expr::Op(op @ (Op::Add | Op::Sub | Op::Mul), ty, operands))
+                if ty.kind != Kind::Integer && operands.iter().any(|operand| operand.mentions(var)) =>
+            {
+                Expr::Op(op, ty, operands.into_iter().map(|operand| self.regrouped(target, operand)).collect())
+                    .unary(Op::Regroup)
+            }
+            (_, value) => value,
+        }
+    }
+
+    /// A value that is cheap to use more than once.
+    pub fn shared(&mut self, value: Expr) -> Expr {
+        if value.size() > 8 { self.freeze(value) } else { value }
+    }
+
     pub fn parameter(&mut self, name: &str, ty: Ty) -> Expr {
-        let value = self.frame.function.parameter(name, ty);
-        self.frame.frozen.extend(value.as_var());
+        let value = self.function.parameter(name, ty);
+        self.draft.frozen.extend(value.as_var());
         value
     }
 
     pub fn call(&mut self, callee: Callee, args: Vec<Expr>, result: Option<Ty>) -> Option<Expr> {
-        let result = result.map(|ty| self.frame.function.temporary("result", ty));
-        self.frame.frozen.extend(result.as_ref().and_then(Place::as_var));
+        let result = result.map(|ty| self.variable("result", ty));
+        self.draft.frozen.extend(result.as_ref().and_then(Place::as_var));
         self.emit(StmtKind::Call { result: result.clone(), callee, args });
         result.map(|result| result.load())
     }
@@ -96,7 +179,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn c_string(&mut self, text: &str) -> Expr {
-        self.constant_bytes([text.as_bytes(), b"\0"].concat())
+        self.module.constant([text.as_bytes(), b"\0"].concat())
     }
 
     pub fn fatal(&mut self, message: &str) {
@@ -107,173 +190,5 @@ impl<'a> Lowering<'a> {
     pub fn fatal_text(&mut self, message: Expr) {
         let [file, line] = self.position();
         self.run(Routine::FatalError, [message, file, line]);
-    }
-
-    /// The statements that `build` emits. What it defers is left to the enclosing scope.
-    pub fn capture(&mut self, build: impl FnOnce(&mut Self)) -> Block {
-        let outer = std::mem::take(&mut self.frame.block);
-        build(self);
-        std::mem::replace(&mut self.frame.block, outer)
-    }
-
-    pub fn nested(&mut self, build: impl FnOnce(&mut Self)) -> Block {
-        self.capture(|this| this.scoped(&[], build))
-    }
-
-    /// Runs `build`, and then what it defers.
-    pub fn scoped<T>(&mut self, body: &'a [sema::Stmt], build: impl FnOnce(&mut Self) -> T) -> T {
-        let (result, cleanup) = self.withholding(body, build);
-        self.frame.block.extend(cleanup);
-        result
-    }
-
-    /// Runs `build`, and hands over what it defers.
-    pub fn withholding<T>(&mut self, body: &'a [sema::Stmt], build: impl FnOnce(&mut Self) -> T) -> (T, Block) {
-        self.frame.scopes.push(Scope { cleanups: Vec::new(), body });
-        let result = build(self);
-        let scope = self.frame.scopes.pop().expect("pushed above");
-        (result, scope.cleanups.into_iter().rev().flatten().collect())
-    }
-
-    /// A value whose temporaries are already gone.
-    pub fn settled(&mut self, build: impl FnOnce(&mut Self) -> Expr) -> Expr {
-        let (value, cleanup) = self.withholding(&[], build);
-        let value = if cleanup.is_empty() { value } else { self.freeze(value) };
-        self.frame.block.extend(cleanup);
-        value
-    }
-
-    pub fn defer(&mut self, build: impl FnOnce(&mut Self)) {
-        let cleanup = self.nested(build);
-        self.frame
-            .scopes
-            .last_mut()
-            .expect("a function is a scope")
-            .cleanups
-            .extend((!cleanup.is_empty()).then_some(cleanup));
-    }
-
-    pub fn branch(&mut self, condition: Expr, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
-        match condition.as_int() {
-            Some(0) => self.scoped(&[], otherwise),
-            Some(_) => self.scoped(&[], then),
-            None => {
-                let (then, otherwise) = (self.nested(then), self.nested(otherwise));
-                self.emit(StmtKind::If(condition, then, otherwise));
-            }
-        }
-    }
-
-    pub fn when(&mut self, condition: Expr, then: impl FnOnce(&mut Self)) {
-        self.branch(condition, then, |_| {});
-    }
-
-    /// Like `when`, but what `then` defers lasts as long as the enclosing scope.
-    pub fn provided<T>(&mut self, condition: Option<Expr>, then: impl FnOnce(&mut Self) -> T) -> T {
-        let Some(condition) = condition else { return then(self) };
-        let (condition, outer) = (self.freeze(condition), std::mem::take(&mut self.frame.block));
-        let (result, cleanup) = self.withholding(&[], then);
-        let block = std::mem::replace(&mut self.frame.block, outer);
-        self.emit(StmtKind::If(condition.clone(), block, Vec::new()));
-        if !cleanup.is_empty() {
-            self.defer(|this| this.emit(StmtKind::If(condition, cleanup, Vec::new())));
-        }
-        result
-    }
-
-    /// What `build` yields if `condition` holds or is absent, and zero if not.
-    pub fn or_zero(&mut self, condition: Option<Expr>, build: impl FnOnce(&mut Self) -> Vec<Expr>) -> Vec<Expr> {
-        if condition.is_none() {
-            return build(self);
-        }
-        let start = self.frame.block.len();
-        let places: Vec<Place> = self
-            .provided(condition, |this| build(this).into_iter().map(|value| this.mutable("given", value)).collect());
-        let clear =
-            places.iter().map(|place| StmtKind::Assign(place.clone(), Expr::number(0, place.ty())).at(self.span));
-        self.frame.block.splice(start..start, clear.collect::<Block>());
-        places.iter().map(Place::load).collect()
-    }
-
-    /// Loops from 0 to `count - 1`.
-    pub fn times(&mut self, count: Expr, body: impl FnOnce(&mut Self, Expr)) {
-        let index = self.frame.function.temporary("i", Ty::I64);
-        let body = self.nested(|this| body(this, index.load()));
-        let header = hir::Header { index, lower: 0.into(), upper: count - 1, step: 1.into() };
-        self.emit(StmtKind::Do(Box::new(header), hir::Unroll::default(), body));
-    }
-
-    /// Visits the zero-based indices of an array in the order of its elements.
-    pub fn each(&mut self, extents: &[Expr], body: &mut dyn FnMut(&mut Self, &[Expr])) {
-        match extents.split_last() {
-            None => self.scoped(&[], |this| body(this, &[])),
-            Some((last, inner)) => self.times(last.clone(), |this, index| {
-                this.each(inner, &mut |this, indices| body(this, &[indices, std::slice::from_ref(&index)].concat()));
-            }),
-        }
-    }
-
-    pub fn repeat_while(&mut self, condition: Expr, body: impl FnOnce(&mut Self)) {
-        let end = self.frame.function.new_label();
-        let body = self.nested(|this| this.branch(condition, body, |this| this.emit(StmtKind::Goto(end))));
-        self.emit(StmtKind::Repeat(body));
-        self.emit(StmtKind::Label(end));
-    }
-
-    pub fn label(&mut self, label: sema::Label) -> hir::Label {
-        *self.frame.labels.entry(label).or_insert_with(|| self.frame.function.new_label())
-    }
-
-    /// Cleans up the scopes that the jump leaves.
-    pub fn jump(&mut self, label: sema::Label) {
-        let stays_in = |scope: &Scope| {
-            let mut found = false;
-            scope.body.iter().for_each(|statement| {
-                statement.walk(&mut |inner| found |= matches!(inner.kind, sema::StmtKind::Label(here) if here == label))
-            });
-            found
-        };
-        let left = self
-            .frame
-            .scopes
-            .iter()
-            .rev()
-            .filter(|scope| !scope.cleanups.is_empty())
-            .take_while(|scope| !stays_in(scope));
-        let cleanup: Block = left.flat_map(|scope| scope.cleanups.iter().rev().flatten().cloned()).collect();
-        self.frame.block.extend(cleanup);
-        let label = self.label(label);
-        self.emit(StmtKind::Goto(label));
-    }
-
-    pub fn function(
-        &mut self,
-        id: hir::FunctionId,
-        is_exported: bool,
-        body: &'a [sema::Stmt],
-        build: impl FnOnce(&mut Self),
-    ) {
-        let function = hir::Function { id, is_exported, span: self.span, ..hir::Function::default() };
-        let outer = std::mem::replace(&mut self.frame, Frame { function, ..Frame::default() });
-        self.scoped(body, build);
-        let frame = std::mem::replace(&mut self.frame, outer);
-        self.module.functions.push(hir::Function { body: frame.block, ..frame.function });
-    }
-
-    /// A function of pointers, made the first time that it is needed.
-    pub fn helper<const N: usize>(
-        &mut self,
-        name: String,
-        build: impl FnOnce(&mut Self, [Expr; N]),
-    ) -> hir::FunctionId {
-        let id = self.module.symbols.declare(&name);
-        if !self.helpers.contains(&id) {
-            self.helpers.push(id);
-            self.function(id, false, &[], |this| {
-                let parameters = std::array::from_fn(|_| this.parameter("object", Ty::PTR));
-                build(this, parameters);
-            });
-        }
-        id
     }
 }

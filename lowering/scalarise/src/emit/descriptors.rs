@@ -1,7 +1,12 @@
 //! Reads and writes array descriptors.
 
-use crate::*;
-use sema::descriptor::*;
+use super::builder::Builder;
+use super::reference::{Dim, Reference};
+use fortile_hir::{self as hir, Expr, Origin, Place, Ty};
+use fortile_tree::descriptor::{
+    BASE, DIMENSION_SIZE, DIMENSIONS, ELEMENT_SIZE, EXTENT, HEADER, LOWER, STRIDE, header, size,
+};
+use fortile_tree::{Attrs, Type};
 
 /// The descriptor of an allocatable or a pointer.
 #[derive(Clone, Debug)]
@@ -62,19 +67,7 @@ impl Slot {
     }
 }
 
-impl Lowering<'_> {
-    /// The slot of `symbol`, whose elements have a size that is known without it or `length`.
-    pub fn slot_of(&self, symbol: &Symbol, address: Expr, length: Option<Expr>, origin: Origin) -> Slot {
-        let (ty, rank) = (symbol.data_type(), symbol.shape.rank());
-        let size = if ty == Type::Character {
-            length.or(symbol.static_length().map(Expr::from))
-        } else {
-            Some(self.type_size(ty))
-        };
-        let origin = if symbol.has(Attrs::POINTER | Attrs::TARGET) { Origin::Target } else { origin };
-        Slot { address, ty, rank, attrs: symbol.attrs, size, origin, always_exists: !symbol.has(Attrs::OPTIONAL) }
-    }
-
+impl Builder<'_> {
     fn write_header(&mut self, slot: &Slot, base: Expr, size: Expr) {
         self.set(&slot.base(), base);
         self.set(&slot.field(ELEMENT_SIZE, Ty::I64), size);

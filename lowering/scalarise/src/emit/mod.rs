@@ -1,8 +1,20 @@
-//! What every part of lowering builds code with.
+//! Builds HIR. It knows Fortran's types and descriptors, and nothing of expressions, names or OpenMP.
 
-pub mod builder;
-pub mod descriptors;
-pub mod memory;
-pub mod origins;
-pub mod reference;
+pub mod arithmetic;
+mod builder;
+mod descriptors;
+mod flow;
+mod memory;
+mod module;
+mod origins;
+mod reference;
 pub mod text;
+mod value;
+
+pub use builder::Builder;
+pub use descriptors::Slot;
+pub use flow::Flow;
+pub use memory::{CACHE_LINE, Growable, SMALLEST_ALIGNED, Storage, word};
+pub use origins::Origins;
+pub use reference::{Dim, Reference, Selection};
+pub use value::{Value, complex, converted, int32, product, stored};

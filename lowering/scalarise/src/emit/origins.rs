@@ -1,79 +1,53 @@
-//! Sorts data into classes that Fortran's rules keep from overlapping.
+//! Hands out the alias classes of memory.
 
-use crate::*;
+use fortile_hir::Origin;
 
 #[derive(Default)]
 pub struct Origins {
-    /// For each origin, that of its whole variable, and whether that shares storage.
-    families: Vec<(u32, bool)>,
-    components: HashMap<(u32, SymbolId), Origin>,
-    statics: HashMap<(sema::AreaId, u64), Origin>,
-    by_symbol: HashMap<SymbolId, Origin>,
+    classes: Vec<Class>,
+}
+
+struct Class {
+    /// The number of the origin of its whole variable.
+    family: u32,
+    /// Whether several variables share its storage.
+    is_shared: bool,
 }
 
 impl Origins {
-    fn add(&mut self, family: Option<u32>, is_shared: bool) -> Origin {
-        let number = self.families.len() as u32;
-        self.families.push((family.unwrap_or(number), is_shared));
-        Origin::Object(number)
+    fn next(&self) -> u32 {
+        self.classes.len() as u32
+    }
+
+    fn add(&mut self, class: Class) -> Origin {
+        self.classes.push(class);
+        Origin::Object(self.next() - 1)
     }
 
     pub fn fresh(&mut self) -> Origin {
-        self.add(None, false)
+        self.add(Class { family: self.next(), is_shared: false })
+    }
+
+    /// For storage in which variables overlap.
+    pub fn fresh_shared(&mut self) -> Origin {
+        self.add(Class { family: self.next(), is_shared: true })
+    }
+
+    /// For a part of `whole`, which can be told from its other parts only if `whole` is apart.
+    pub fn fresh_part(&mut self, whole: Origin) -> Origin {
+        match self.family(whole) {
+            Origin::Object(family) if self.is_apart(whole) => self.add(Class { family, is_shared: false }),
+            _ => whole,
+        }
     }
 
     /// Whether the origin holds one variable, or one component of it, and nothing else.
     pub fn is_apart(&self, origin: Origin) -> bool {
-        matches!(origin, Origin::Object(number) if !self.families[number as usize].1)
+        matches!(origin, Origin::Object(number) if !self.classes[number as usize].is_shared)
     }
 
+    /// The origin of the whole variable.
     pub fn family(&self, origin: Origin) -> Origin {
-        if let Origin::Object(number) = origin { Origin::Object(self.families[number as usize].0) } else { origin }
-    }
-
-    pub fn component(&mut self, owner: Origin, component: SymbolId) -> Origin {
-        let (Origin::Object(number), true) = (owner, self.is_apart(owner)) else { return owner };
-        if let Some(&known) = self.components.get(&(number, component)) {
-            return known;
-        }
-        let origin = self.add(Some(self.families[number as usize].0), false);
-        self.components.insert((number, component), origin);
-        origin
-    }
-
-    pub fn variable(&mut self, program: &Program, id: SymbolId) -> Origin {
-        if let Some(&known) = self.by_symbol.get(&id) {
-            return known;
-        }
-        let symbol = &program.symbols[id];
-        let origin = match symbol.area {
-            _ if symbol.has(Attrs::TARGET) => Origin::Target,
-            Some(area) if symbol.has(Attrs::COMMON | Attrs::EQUIVALENCED) => self.shared(program, area, symbol),
-            _ => self.fresh(),
-        };
-        self.by_symbol.insert(id, origin);
-        origin
-    }
-
-    /// One origin for each stretch of an area in which the variables, of any procedure, overlap.
-    fn shared(&mut self, program: &Program, area: sema::AreaId, symbol: &Symbol) -> Origin {
-        let mut members: Vec<&Symbol> = program.symbols.values().filter(|other| other.area == Some(area)).collect();
-        members.sort_by_key(|member| member.offset);
-        let (mut start, mut end, mut has_target) = (0, 0, false);
-        for member in members {
-            if member.offset >= end {
-                if member.offset > symbol.offset {
-                    break;
-                }
-                (start, has_target) = (member.offset, false);
-            }
-            end = end.max(member.offset + program.storage_size(member).unwrap_or(0));
-            has_target |= member.has(Attrs::TARGET);
-        }
-        if has_target {
-            return Origin::Target;
-        }
-        let origin = self.statics.get(&(area, start)).copied().unwrap_or_else(|| self.add(None, true));
-        *self.statics.entry((area, start)).or_insert(origin)
+        if let Origin::Object(number) = origin { Origin::Object(self.classes[number as usize].family) } else { origin }
     }
 }

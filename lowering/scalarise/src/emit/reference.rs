@@ -1,6 +1,10 @@
 //! Data in memory: a scalar, an array, or a selection from one.
 
-use crate::*;
+use super::builder::Builder;
+use super::memory::Storage;
+use super::value::{product, stored};
+use fortile_hir::{self as hir, Expr, Op, Origin, Place};
+use fortile_tree::Type;
 
 #[derive(Clone, Debug)]
 pub struct Reference {
@@ -213,13 +217,9 @@ impl Reference {
     }
 }
 
-impl Lowering<'_> {
+impl Builder<'_> {
     pub fn pin(&mut self, reference: Reference) -> Reference {
         reference.map(&mut |part| self.freeze(part))
-    }
-
-    pub fn type_size(&self, ty: Type) -> Expr {
-        (self.program.type_size(ty) as i64).into()
     }
 
     /// Uninitialised memory that lasts as long as the current scope.
@@ -232,7 +232,7 @@ impl Lowering<'_> {
         storage: &Storage,
     ) -> Reference {
         if bounds.is_empty() && (ty.is_plain() || ty == Type::Procedure) && matches!(storage, Storage::Automatic) {
-            return Reference::to_register(&self.frame.function.temporary(name, stored(ty)), ty);
+            return Reference::to_register(&self.variable(name, stored(ty)), ty);
         }
         let layout = Reference::scalar(Expr::NULL, ty, size, self.origins.fresh()).packed(bounds);
         let layout = self.pin(layout);

@@ -1,11 +1,11 @@
 //! Elemental intrinsic functions.
 
-use crate::values::complex;
-use crate::*;
-use Intrinsic::*;
-use hir::Kind;
+use crate::emit::{Builder, Value, complex, stored, text};
+use fortile_hir::{self as hir, Expr, Math, Op, Routine, Ty};
+use fortile_tree::{Intrinsic, Type};
 
 fn library_function(intrinsic: Intrinsic) -> Option<Math> {
+    use Intrinsic::*;
     Some(match intrinsic {
         Acos => Math::Acos,
         Acosh => Math::Acosh,
@@ -60,133 +60,133 @@ pub fn bits_of(from: Expr, position: Expr, length: Expr) -> Expr {
     shift(Op::ShiftRight, from, position).and(mask)
 }
 
-impl Lowering<'_> {
-    pub fn elemental_intrinsic(&mut self, intrinsic: Intrinsic, mut operands: Vec<Option<Value>>, ty: Type) -> Value {
-        if let Some(kind) = intrinsic.position("kind") {
-            operands[kind] = None;
+pub fn evaluate(code: &mut Builder, intrinsic: Intrinsic, mut operands: Vec<Option<Value>>, ty: Type) -> Value {
+    use Intrinsic::*;
+    if let Some(kind) = intrinsic.position("kind") {
+        operands[kind] = None;
+    }
+    let operands: Vec<Value> = operands.into_iter().flatten().collect();
+    match (intrinsic, &operands[..]) {
+        (Adjustl, [text]) => text::adjust_left(code, text.clone()),
+        (Adjustr, [text]) => text::adjust_right(code, text.clone()),
+        (Achar, [number]) => {
+            Value::Text(code.table("character", vec![number.clone().word().convert(Ty::I8)]), 1.into())
         }
-        let operands: Vec<Value> = operands.into_iter().flatten().collect();
-        match (intrinsic, &operands[..]) {
-            (Adjustl, [text]) => self.adjust_left(text.clone()),
-            (Adjustr, [text]) => self.adjust_right(text.clone()),
-            (Achar, [code]) => {
-                Value::Text(self.table("character", vec![code.clone().word().convert(Ty::I8)]), 1.into())
-            }
-            (Merge, [chosen, other, mask]) => chosen.clone().map({
-                let (mask, mut other) = (mask.clone().word(), Some(other.clone().word()));
-                move |word| other.take().map_or(word.clone(), |other| mask.clone().conditional(word, other))
-            }),
-            (Max | Min, [Value::Text(..), ..]) => self.extreme_text(operands, intrinsic == Max),
-            (_, [Value::Text(..), ..]) => Value::Plain(self.text_search(intrinsic, operands).convert(stored(ty))),
-            _ => {
-                let is_used_twice = matches!(intrinsic, Modulo | Ishft | Ishftc | Sign | Conjg | Isnan | Abs);
-                let words = operands
-                    .into_iter()
-                    .map(|operand| if is_used_twice { self.shared(operand.word()) } else { operand.word() })
-                    .collect();
-                let result = self.numeric(intrinsic, words, stored(ty));
-                Value::Plain(if ty.is_logical() { result } else { result.convert(stored(ty)) })
-            }
+        (Merge, [chosen, other, mask]) => chosen.clone().map({
+            let (mask, mut other) = (mask.clone().word(), Some(other.clone().word()));
+            move |word| other.take().map_or(word.clone(), |other| mask.clone().conditional(word, other))
+        }),
+        (Max | Min, [Value::Text(..), ..]) => text::extreme(code, operands, intrinsic == Max),
+        (_, [Value::Text(..), ..]) => Value::Plain(text_search(code, intrinsic, operands).convert(stored(ty))),
+        _ => {
+            let is_used_twice = matches!(intrinsic, Modulo | Ishft | Ishftc | Sign | Conjg | Isnan | Abs);
+            let words = operands
+                .into_iter()
+                .map(|operand| if is_used_twice { code.shared(operand.word()) } else { operand.word() })
+                .collect();
+            let result = numeric(code, intrinsic, words, stored(ty));
+            Value::Plain(if ty.is_logical() { result } else { result.convert(stored(ty)) })
         }
     }
+}
 
-    fn text_search(&mut self, intrinsic: Intrinsic, mut operands: Vec<Value>) -> Expr {
-        let text = operands.remove(0);
-        match intrinsic {
-            Iachar => text::code_of(text.word()),
-            LenTrim => self.trimmed_length(text),
-            _ => {
-                let (wanted, back) = (operands.remove(0).text(), operands.pop().map_or(false.into(), Value::word));
-                let routine = match intrinsic {
-                    Index => Routine::Index,
-                    Scan => Routine::Scan,
-                    _ => Routine::Verify,
-                };
-                self.ask(routine, [&text.text()[..], &wanted, &[back]].concat())
-            }
+fn text_search(code: &mut Builder, intrinsic: Intrinsic, mut operands: Vec<Value>) -> Expr {
+    use Intrinsic::*;
+    let text = operands.remove(0);
+    match intrinsic {
+        Iachar => text::code_of(text.word()),
+        LenTrim => text::trimmed_length(code, text),
+        _ => {
+            let (wanted, back) = (operands.remove(0).text(), operands.pop().map_or(false.into(), Value::word));
+            let routine = match intrinsic {
+                Index => Routine::Index,
+                Scan => Routine::Scan,
+                _ => Routine::Verify,
+            };
+            code.ask(routine, [&text.text()[..], &wanted, &[back]].concat())
         }
     }
+}
 
-    fn numeric(&mut self, intrinsic: Intrinsic, words: Vec<Expr>, result: Ty) -> Expr {
-        let [a, b, c] = [0, 1, 2].map(|position| words.get(position).cloned().unwrap_or(Expr::NULL));
-        let (ty, kind) = (a.ty(), a.ty().kind);
-        let number = |value: i64| Expr::number(value, ty);
-        let sized = |single: Routine, double: Routine| if ty == Ty::F32 { single } else { double };
-        let bit = || number(1).binary(Op::ShiftLeft, b.clone().convert(ty));
-        match intrinsic {
-            _ if let Some(function) = library_function(intrinsic) => Expr::math(function, words),
-            Abs if kind == Kind::Complex => {
-                Expr::math(Math::Hypot, vec![a.clone().unary(Op::RealPart), a.unary(Op::ImaginaryPart)])
-            }
-            Abs => Expr::math(if kind == Kind::Real { Math::Fabs } else { Math::Abs }, words),
-            Aimag => a.unary(Op::ImaginaryPart),
-            Aint => Expr::math(Math::Trunc, words),
-            Anint | Nint => Expr::math(Math::Round, words),
-            Ceiling => Expr::math(Math::Ceil, words),
-            Floor => Expr::math(Math::Floor, words),
-            Cmplx => complex(a.convert(result.part()), b.convert(result.part())),
-            Conjg => complex(a.clone().unary(Op::RealPart), a.unary(Op::ImaginaryPart).unary(Op::Neg)),
-            Dim => (a - b).max(number(0)),
-            Max => words.into_iter().reduce(Expr::max).expect("two or more"),
-            Min => words.into_iter().reduce(Expr::min).expect("two or more"),
-            Mod => a.binary(Op::Rem, b),
-            Modulo => {
-                let remainder = self.shared(a.binary(Op::Rem, b.clone()));
-                let signs_differ = remainder.clone().test(Op::Lt, 0).binary(Op::Ne, b.clone().test(Op::Lt, 0));
-                let result =
-                    signs_differ.and(remainder.clone().is_nonzero()).select(remainder.clone() + b.clone(), remainder);
-                if kind == Kind::Real { Expr::math(Math::Copysign, vec![result, b]) } else { result }
-            }
-            Sign if kind == Kind::Real => Expr::math(Math::Copysign, words),
-            Sign => b
-                .test(Op::Lt, 0)
-                .select(Expr::math(Math::Abs, vec![a.clone()]).unary(Op::Neg), Expr::math(Math::Abs, vec![a])),
-            Isnan => Expr::Op(Op::Ne, Ty::BOOL, vec![a.clone(), a]),
-            IeeeIsFinite => Expr::math(Math::Fabs, words).binary(Op::Lt, Expr::real(f64::INFINITY, ty)),
-
-            IsIostatEnd => a.test(Op::Eq, -1),
-            IsIostatEor => a.test(Op::Eq, -2),
-            Iand => a.and(b),
-            Ior => a.or(b),
-            Ieor => a.binary(Op::Xor, b),
-            Not => !a,
-            Btest => a.and(bit()).is_nonzero(),
-            Ibclr => a.and(!bit()),
-            Ibset => a.or(bit()),
-            Ibits => bits_of(a, b, c),
-            Shifta => shift(Op::ShiftRightSigned, a, b),
-            Shiftl => shift(Op::ShiftLeft, a, b),
-            Shiftr => shift(Op::ShiftRight, a, b),
-            Ishft => b.clone().test(Op::Lt, 0).select(
-                shift(Op::ShiftRight, a.clone(), Expr::from(0) - b.clone().convert(Ty::I64)),
-                shift(Op::ShiftLeft, a, b),
-            ),
-            Ishftc => {
-                let (count, size) = (
-                    b.convert(Ty::I64),
-                    if words.len() > 2 { c.convert(Ty::I64) } else { (8 * i64::from(ty.bytes)).into() },
-                );
-                let left = self.shared(count.clone().test(Op::Lt, 0).select(count.clone() + size.clone(), count));
-                let low = self.shared(a.clone().and(low_bits(size.clone(), ty)));
-                with_bits(
-                    a,
-                    0.into(),
-                    size.clone(),
-                    shift(Op::ShiftLeft, low.clone(), left.clone()).or(shift(Op::ShiftRight, low, size - left)),
-                )
-            }
-            Leadz => Expr::math(Math::LeadingZeros, words),
-            Trailz => Expr::math(Math::TrailingZeros, words),
-            Popcnt => Expr::math(Math::Ones, words),
-            Poppar => Expr::math(Math::Ones, words).and(number(1)),
-            Exponent => self.ask(sized(Routine::Exponent4, Routine::Exponent8), words),
-            Fraction => self.ask(sized(Routine::Fraction4, Routine::Fraction8), words),
-            Spacing => self.ask(sized(Routine::Spacing4, Routine::Spacing8), words),
-            Rrspacing => self.ask(sized(Routine::Rrspacing4, Routine::Rrspacing8), words),
-            Nearest => self.ask(sized(Routine::Nearest4, Routine::Nearest8), [a, b.test(Op::Gt, 0)]),
-            Scale => self.ask(sized(Routine::Scale4, Routine::Scale8), [a, b.convert(Ty::I64)]),
-            SetExponent => self.ask(sized(Routine::SetExponent4, Routine::SetExponent8), [a, b.convert(Ty::I64)]),
-            _ => unreachable!("the front end rewrites '{}'", intrinsic.name()),
+fn numeric(code: &mut Builder, intrinsic: Intrinsic, words: Vec<Expr>, result: Ty) -> Expr {
+    use Intrinsic::*;
+    let [a, b, c] = [0, 1, 2].map(|position| words.get(position).cloned().unwrap_or(Expr::NULL));
+    let ty = a.ty();
+    let (is_real, is_complex) = (ty.kind == hir::Kind::Real, ty.kind == hir::Kind::Complex);
+    let number = |value: i64| Expr::number(value, ty);
+    let sized = |single: Routine, double: Routine| if ty == Ty::F32 { single } else { double };
+    let bit = || number(1).binary(Op::ShiftLeft, b.clone().convert(ty));
+    match intrinsic {
+        _ if let Some(function) = library_function(intrinsic) => Expr::math(function, words),
+        Abs if is_complex => Expr::math(Math::Hypot, vec![a.clone().unary(Op::RealPart), a.unary(Op::ImaginaryPart)]),
+        Abs => Expr::math(if is_real { Math::Fabs } else { Math::Abs }, words),
+        Aimag => a.unary(Op::ImaginaryPart),
+        Aint => Expr::math(Math::Trunc, words),
+        Anint | Nint => Expr::math(Math::Round, words),
+        Ceiling => Expr::math(Math::Ceil, words),
+        Floor => Expr::math(Math::Floor, words),
+        Cmplx => complex(a.convert(result.part()), b.convert(result.part())),
+        Conjg => complex(a.clone().unary(Op::RealPart), a.unary(Op::ImaginaryPart).unary(Op::Neg)),
+        Dim => (a - b).max(number(0)),
+        Max => words.into_iter().reduce(Expr::max).expect("two or more"),
+        Min => words.into_iter().reduce(Expr::min).expect("two or more"),
+        Mod => a.binary(Op::Rem, b),
+        Modulo => {
+            let remainder = code.shared(a.binary(Op::Rem, b.clone()));
+            let signs_differ = remainder.clone().test(Op::Lt, 0).binary(Op::Ne, b.clone().test(Op::Lt, 0));
+            let result =
+                signs_differ.and(remainder.clone().is_nonzero()).select(remainder.clone() + b.clone(), remainder);
+            if is_real { Expr::math(Math::Copysign, vec![result, b]) } else { result }
         }
+        Sign if is_real => Expr::math(Math::Copysign, words),
+        Sign => b
+            .test(Op::Lt, 0)
+            .select(Expr::math(Math::Abs, vec![a.clone()]).unary(Op::Neg), Expr::math(Math::Abs, vec![a])),
+        Isnan => Expr::Op(Op::Ne, Ty::BOOL, vec![a.clone(), a]),
+        IeeeIsFinite => Expr::math(Math::Fabs, words).binary(Op::Lt, Expr::real(f64::INFINITY, ty)),
+
+        IsIostatEnd => a.test(Op::Eq, -1),
+        IsIostatEor => a.test(Op::Eq, -2),
+        Iand => a.and(b),
+        Ior => a.or(b),
+        Ieor => a.binary(Op::Xor, b),
+        Not => !a,
+        Btest => a.and(bit()).is_nonzero(),
+        Ibclr => a.and(!bit()),
+        Ibset => a.or(bit()),
+        Ibits => bits_of(a, b, c),
+        Shifta => shift(Op::ShiftRightSigned, a, b),
+        Shiftl => shift(Op::ShiftLeft, a, b),
+        Shiftr => shift(Op::ShiftRight, a, b),
+        Ishft => b.clone().test(Op::Lt, 0).select(
+            shift(Op::ShiftRight, a.clone(), Expr::from(0) - b.clone().convert(Ty::I64)),
+            shift(Op::ShiftLeft, a, b),
+        ),
+        Ishftc => {
+            let (count, size) = (
+                b.convert(Ty::I64),
+                if words.len() > 2 { c.convert(Ty::I64) } else { (8 * i64::from(ty.bytes)).into() },
+            );
+            let left = code.shared(count.clone().test(Op::Lt, 0).select(count.clone() + size.clone(), count));
+            let low = code.shared(a.clone().and(low_bits(size.clone(), ty)));
+            with_bits(
+                a,
+                0.into(),
+                size.clone(),
+                shift(Op::ShiftLeft, low.clone(), left.clone()).or(shift(Op::ShiftRight, low, size - left)),
+            )
+        }
+        Leadz => Expr::math(Math::LeadingZeros, words),
+        Trailz => Expr::math(Math::TrailingZeros, words),
+        Popcnt => Expr::math(Math::Ones, words),
+        Poppar => Expr::math(Math::Ones, words).and(number(1)),
+        Exponent => code.ask(sized(Routine::Exponent4, Routine::Exponent8), words),
+        Fraction => code.ask(sized(Routine::Fraction4, Routine::Fraction8), words),
+        Spacing => code.ask(sized(Routine::Spacing4, Routine::Spacing8), words),
+        Rrspacing => code.ask(sized(Routine::Rrspacing4, Routine::Rrspacing8), words),
+        Nearest => code.ask(sized(Routine::Nearest4, Routine::Nearest8), [a, b.test(Op::Gt, 0)]),
+        Scale => code.ask(sized(Routine::Scale4, Routine::Scale8), [a, b.convert(Ty::I64)]),
+        SetExponent => code.ask(sized(Routine::SetExponent4, Routine::SetExponent8), [a, b.convert(Ty::I64)]),
+        _ => unreachable!("the front end rewrites '{}'", intrinsic.name()),
     }
 }

@@ -1,119 +1,125 @@
 //! Inquiry functions whose answer is known only at run time.
 
-use super::Args;
-use crate::*;
+use super::{Args, optional_argument, vector_of};
+use crate::arrays::{self, Array};
+use crate::context::Context;
+use crate::emit::{Value, product, stored};
+use crate::storage::designators;
+use crate::values;
+use fortile_hir::{Expr, Op, Origin, Place, Routine, Ty};
+use fortile_tree::{self as tree, Intrinsic, Type};
 
-impl<'a> Lowering<'a> {
-    pub(super) fn inquiry(&mut self, args: Args<'a>, expr: &'a sema::Expr) -> Value {
-        let address_in = |value: Value| Place::at(value.word(), Ty::PTR, Origin::Unknown).load();
-        let number = match args.intrinsic {
-            Intrinsic::Allocated => return Value::Plain(self.slot(args.required(0)).is_set()),
-            Intrinsic::Associated => return Value::Plain(self.associated(args.required(0), args.named("target"))),
-            Intrinsic::Present => {
-                return Value::Plain(
-                    self.frame.presence[&args.required(0).as_symbol().expect("a dummy argument")].clone(),
-                );
-            }
-            Intrinsic::IsContiguous => return Value::Plain(self.reference(args.required(0)).is_contiguous()),
-            Intrinsic::CAssociated => {
-                let first = address_in(self.value(args.required(0)));
-                let agrees = args
-                    .named("c_ptr_2")
-                    .map_or(true.into(), |second| address_in(self.value(second)).binary(Op::Eq, first.clone()));
-                return Value::Plain(first.is_nonzero().and(agrees));
-            }
-            Intrinsic::CLoc | Intrinsic::CFunloc => {
-                let address = self.address_of(args.required(0));
-                return Value::Record(self.table("address", vec![address]));
-            }
-            Intrinsic::Loc => self.address_of(args.required(0)),
-            Intrinsic::Len => self.element_size(args.required(0)),
-            Intrinsic::StorageSize => self.element_size(args.required(0)) * 8,
-            Intrinsic::Sizeof => {
-                let array = self.array(args.required(0));
-                product(&array.extents) * array.size
-            }
-            Intrinsic::CommandArgumentCount => self.ask(Routine::ArgumentCount, []),
-            Intrinsic::SelectedIntKind => {
-                let range = self.index(args.required(0));
-                [(18, 8), (9, 4), (4, 2), (2, 1)].into_iter().fold((-1).into(), |wider, (most, kind)| {
-                    range.clone().test(Op::Le, most).select(kind.into(), wider)
-                })
-            }
-            Intrinsic::SelectedRealKind if args.named("radix").is_none() => {
-                let [digits, range] = ["p", "r"].map(|name| {
-                    self.optional(args.named(name), 0.into(), Type::INDEX).at(self, &[]).word().convert(Ty::I64)
-                });
-                let fits = |most_digits: i64, most_range: i64| {
-                    [digits.clone().test(Op::Le, most_digits), range.clone().test(Op::Le, most_range)]
-                };
-                let ([single, single_range], [double, double_range]) = (fits(6, 37), fits(15, 307));
-                let failure =
-                    double.clone().select(0.into(), (-1).into()) + double_range.clone().select(0.into(), (-2).into());
-                single.and(single_range).select(4.into(), double.and(double_range).select(8.into(), failure))
-            }
-            other => {
-                self.refuse(expr.span, format!("'{}' of arguments that are not constant", other.name()));
-                return Value::Plain(Expr::number(0, stored(expr.ty)));
-            }
-        };
-        Value::Plain(number.convert(stored(expr.ty)))
-    }
-
-    fn address_of(&mut self, expr: &'a sema::Expr) -> Expr {
-        if expr.ty == Type::Procedure { self.plain(expr) } else { self.reference(expr).address() }
-    }
-
-    pub fn element_size(&mut self, expr: &'a sema::Expr) -> Expr {
-        if expr.ty == Type::Character { self.array(expr).size } else { self.type_size(expr.ty) }
-    }
-
-    fn associated(&mut self, pointer: &'a sema::Expr, target: Option<&'a sema::Expr>) -> Expr {
-        if pointer.is_null() || target.is_some_and(sema::Expr::is_null) {
-            return false.into();
+pub fn scalar<'a>(cx: &mut Context<'a>, args: Args<'a>, expr: &'a tree::Expr) -> Value {
+    let address_in = |value: Value| Place::at(value.word(), Ty::PTR, Origin::Unknown).load();
+    let number = match args.intrinsic {
+        Intrinsic::Allocated => return Value::Plain(designators::slot(cx, args.required(0)).is_set()),
+        Intrinsic::Associated => return Value::Plain(associated(cx, args.required(0), args.named("target"))),
+        Intrinsic::Present => {
+            return Value::Plain(
+                args.required(0).as_symbol().and_then(|id| cx.names.presence(id)).expect("an optional dummy argument"),
+            );
         }
-        let address = self.address_of(pointer);
-        let Some(target) = target else { return address.is_nonzero() };
-        let mut all = address.clone().is_nonzero();
-        if target.ty == Type::Procedure {
-            return all.and(address.binary(Op::Eq, self.plain(target)));
+        Intrinsic::IsContiguous => return Value::Plain(designators::reference(cx, args.required(0)).is_contiguous()),
+        Intrinsic::CAssociated => {
+            let first = address_in(values::evaluate(cx, args.required(0)));
+            let agrees = args
+                .named("c_ptr_2")
+                .map_or(true.into(), |second| address_in(values::evaluate(cx, second)).binary(Op::Eq, first.clone()));
+            return Value::Plain(first.is_nonzero().and(agrees));
         }
-        let (ours, theirs) = (self.reference(pointer), self.reference(target));
+        Intrinsic::CLoc | Intrinsic::CFunloc => {
+            let address = address_of(cx, args.required(0));
+            return Value::Record(cx.code.table("address", vec![address]));
+        }
+        Intrinsic::Loc => address_of(cx, args.required(0)),
+        Intrinsic::Len => element_size(cx, args.required(0)),
+        Intrinsic::StorageSize => element_size(cx, args.required(0)) * 8,
+        Intrinsic::Sizeof => {
+            let array = arrays::evaluate(cx, args.required(0));
+            product(&array.extents) * array.size
+        }
+        Intrinsic::CommandArgumentCount => cx.code.ask(Routine::ArgumentCount, []),
+        Intrinsic::SelectedIntKind => {
+            let range = values::index(cx, args.required(0));
+            [(18, 8), (9, 4), (4, 2), (2, 1)]
+                .into_iter()
+                .fold((-1).into(), |wider, (most, kind)| range.clone().test(Op::Le, most).select(kind.into(), wider))
+        }
+        Intrinsic::SelectedRealKind if args.named("radix").is_none() => {
+            let [digits, range] = ["p", "r"].map(|name| {
+                optional_argument(cx, args.named(name), 0.into(), Type::INDEX).at(cx, &[]).word().convert(Ty::I64)
+            });
+            let fits = |most_digits: i64, most_range: i64| {
+                [digits.clone().test(Op::Le, most_digits), range.clone().test(Op::Le, most_range)]
+            };
+            let ([single, single_range], [double, double_range]) = (fits(6, 37), fits(15, 307));
+            let failure =
+                double.clone().select(0.into(), (-1).into()) + double_range.clone().select(0.into(), (-2).into());
+            single.and(single_range).select(4.into(), double.and(double_range).select(8.into(), failure))
+        }
+        other => {
+            cx.refuse(expr.span, format!("'{}' of arguments that are not constant", other.name()));
+            return Value::Plain(Expr::number(0, stored(expr.ty)));
+        }
+    };
+    Value::Plain(number.convert(stored(expr.ty)))
+}
+
+fn address_of<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Expr {
+    if expr.ty == Type::Procedure { values::plain(cx, expr) } else { designators::reference(cx, expr).address() }
+}
+
+pub fn element_size<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Expr {
+    if expr.ty == Type::Character { arrays::evaluate(cx, expr).size } else { cx.type_size(expr.ty) }
+}
+
+fn associated<'a>(cx: &mut Context<'a>, pointer: &'a tree::Expr, target: Option<&'a tree::Expr>) -> Expr {
+    if pointer.is_null() || target.is_some_and(tree::Expr::is_null) {
+        return false.into();
+    }
+    let address = address_of(cx, pointer);
+    let Some(target) = target else { return address.is_nonzero() };
+    let mut all = address.clone().is_nonzero();
+    if target.ty == Type::Procedure {
+        return all.and(address.binary(Op::Eq, values::plain(cx, target)));
+    }
+    let (ours, theirs) = (designators::reference(cx, pointer), designators::reference(cx, target));
+    all = all
+        .and(address.binary(Op::Eq, theirs.address()))
+        .and(ours.bytes().is_nonzero())
+        .and(ours.size.clone().binary(Op::Eq, theirs.size.clone()));
+    for ((extent, stride), (other_extent, other_stride)) in std::iter::zip(
+        ours.extents().into_iter().zip(ours.strides()),
+        theirs.extents().into_iter().zip(theirs.strides()),
+    ) {
         all = all
-            .and(address.binary(Op::Eq, theirs.address()))
-            .and(ours.bytes().is_nonzero())
-            .and(ours.size.clone().binary(Op::Eq, theirs.size.clone()));
-        for ((extent, stride), (other_extent, other_stride)) in std::iter::zip(
-            ours.extents().into_iter().zip(ours.strides()),
-            theirs.extents().into_iter().zip(theirs.strides()),
-        ) {
-            all = all
-                .and(extent.clone().binary(Op::Eq, other_extent))
-                .and(stride.binary(Op::Eq, other_stride).or(extent.test(Op::Eq, 1)));
-        }
-        all
+            .and(extent.clone().binary(Op::Eq, other_extent))
+            .and(stride.binary(Op::Eq, other_stride).or(extent.test(Op::Eq, 1)));
     }
+    all
+}
 
-    pub(super) fn bounds_inquiry(&mut self, args: Args<'a>, expr: &'a sema::Expr) -> Array<'a> {
-        let (subject, array) = (args.required(0), self.array(args.required(0)));
-        let lowers =
-            array.memory.as_ref().map_or(vec![1.into(); subject.rank], |data| self.lower_bounds(subject, data));
-        let answer = |(lower, extent): (Expr, Expr)| match args.intrinsic {
-            Intrinsic::Lbound if lower.as_int() != Some(1) => extent.is_nonzero().select(lower, 1.into()),
-            Intrinsic::Ubound if lower.as_int() != Some(1) => {
-                extent.clone().is_nonzero().select(lower + extent - 1, 0.into())
-            }
-            Intrinsic::Lbound => lower,
-            _ => extent,
-        };
-        let answers: Vec<Expr> = lowers.into_iter().zip(array.extents).map(answer).collect();
-        if expr.rank > 0 {
-            return self.listed(answers, expr.ty);
+pub fn bounds<'a>(cx: &mut Context<'a>, args: Args<'a>, expr: &'a tree::Expr) -> Array<'a> {
+    let (subject, array) = (args.required(0), arrays::evaluate(cx, args.required(0)));
+    let lowers = array
+        .memory
+        .as_ref()
+        .map_or(vec![1.into(); subject.rank], |data| designators::lower_bounds(cx.program, subject, data));
+    let answer = |(lower, extent): (Expr, Expr)| match args.intrinsic {
+        Intrinsic::Lbound if lower.as_int() != Some(1) => extent.is_nonzero().select(lower, 1.into()),
+        Intrinsic::Ubound if lower.as_int() != Some(1) => {
+            extent.clone().is_nonzero().select(lower + extent - 1, 0.into())
         }
-        let dim = self.optional(args.named("dim"), 0.into(), Type::INDEX).at(self, &[]).word().convert(Ty::I64);
-        let chosen = (1..).zip(&answers).fold(product(&answers), |other, (number, answer)| {
-            dim.clone().test(Op::Eq, number).select(answer.clone(), other)
-        });
-        self.broadcast(Value::Plain(chosen.narrow(stored(expr.ty))), expr.ty)
+        Intrinsic::Lbound => lower,
+        _ => extent,
+    };
+    let answers: Vec<Expr> = lowers.into_iter().zip(array.extents).map(answer).collect();
+    if expr.rank > 0 {
+        return vector_of(cx, answers, expr.ty);
     }
+    let dim = optional_argument(cx, args.named("dim"), 0.into(), Type::INDEX).at(cx, &[]).word().convert(Ty::I64);
+    let chosen = (1..).zip(&answers).fold(product(&answers), |other, (number, answer)| {
+        dim.clone().test(Op::Eq, number).select(answer.clone(), other)
+    });
+    arrays::broadcast(cx, Value::Plain(chosen.narrow(stored(expr.ty))), expr.ty)
 }

@@ -1,8 +1,12 @@
 //! A collapsed nest as one loop over its iteration numbers, for where the program can tell how those are shared out.
 
 use super::loops::{Loops, trip_count};
-use super::*;
-use crate::emit::memory::word;
+use crate::context::Context;
+use crate::emit::{Builder, Flow, Growable, product, word};
+use crate::headers;
+use crate::storage::variables;
+use fortile_hir::{Expr, Op, Place, Ty};
+use fortile_tree as tree;
 
 /// The words of a row: its first iteration number, the number after its last, and the innermost loop's lower bound
 /// and step. The outer indices follow.
@@ -33,64 +37,38 @@ pub fn final_value(bounds: &[Expr; 3]) -> Expr {
     bounds[0].clone() + trip_count(bounds) * bounds[2].clone()
 }
 
-impl<'a> Lowering<'a> {
+impl<'a> Loops<'a> {
     /// Flattens the first `depth` loops, which are perfectly nested.
-    pub(super) fn flatten(&mut self, loops: &mut Loops<'a>, depth: usize) {
-        let (total, flat) = if depth == loops.bounds.len() {
-            let grid: Vec<_> = loops.bounds.iter().map(|own| own.clone().map(|bound| self.freeze(bound))).collect();
+    pub fn flatten(&mut self, cx: &mut Context<'a>, depth: usize) {
+        let (total, flat) = if depth == self.bounds.len() {
+            let grid: Vec<_> = self.bounds.iter().map(|own| own.clone().map(|bound| cx.code.freeze(bound))).collect();
             let total = product(&grid.iter().map(trip_count).collect::<Vec<_>>());
             (total, Flat { final_values: grid.iter().map(final_value).collect(), numbering: Numbering::Grid(grid) })
         } else {
-            let controls: Vec<_> = loops.associated[..depth].iter().map(|found| found.0).collect();
-            let (table, total) = (self.growable(), self.mutable("total", 0.into()));
-            let indices = self.rebinding(|this| {
-                let indices: Vec<Place> = controls.iter().map(|control| this.bind_register(control.variable)).collect();
-                indices.iter().for_each(|index| this.set(index, Expr::number(0, index.ty())));
-                this.list_rows(&controls, &indices, &table, &total);
+            let controls: Vec<_> = self.associated[..depth].iter().map(|found| found.0).collect();
+            let (table, total) = (cx.code.growable(), cx.code.mutable("total", 0.into()));
+            let indices = cx.rebinding(|cx| {
+                let indices: Vec<Place> =
+                    controls.iter().map(|control| variables::bind_register(cx, control.variable)).collect();
+                indices.iter().for_each(|index| cx.code.set(index, Expr::number(0, index.ty())));
+                list_rows(cx, &controls, &indices, &table, &total);
                 indices
             });
-            let final_values = indices.iter().map(|index| self.freeze(index.load().convert(Ty::I64))).collect();
-            (total.load(), Flat { final_values, numbering: Numbering::Rows(self.freeze(table.base.load())) })
+            let final_values = indices.iter().map(|index| cx.code.freeze(index.load().convert(Ty::I64))).collect();
+            (total.load(), Flat { final_values, numbering: Numbering::Rows(cx.code.freeze(table.base.load())) })
         };
-        (loops.bounds, loops.flat) = (vec![[0.into(), self.freeze(total - 1), 1.into()]], Some(flat));
-    }
-
-    fn list_rows(
-        &mut self,
-        controls: &[&'a sema::LoopControl],
-        indices: &[Place],
-        table: &memory::Growable,
-        total: &Place,
-    ) {
-        if let [outer, _, ..] = controls {
-            let header = self.header(outer);
-            return self.counted_loop(header, |this| this.list_rows(&controls[1..], indices, table, total));
-        }
-        let bounds = self.bounds(controls[0]).map(|bound| self.freeze(bound));
-        let (count, (innermost, outer)) =
-            (self.freeze(trip_count(&bounds)), indices.split_last().expect("a nest has a loop"));
-        self.set(innermost, Expr::Op(Op::Convert, innermost.ty(), vec![final_value(&bounds)]));
-        self.when(count.clone().is_nonzero(), |this| {
-            let (row, [lower, _, step]) = (this.grow(table, row_bytes(indices.len()).into()), bounds);
-            let outer = outer.iter().map(|index| index.load().convert(Ty::I64));
-            for (position, value) in
-                (0..).zip([total.load(), total.load() + count, lower, step].into_iter().chain(outer))
-            {
-                this.set(&word(&row, position, Ty::I64), value);
-            }
-            this.set(total, word(&row, END, Ty::I64).load());
-        });
+        (self.bounds, self.flat) = (vec![[0.into(), cx.code.freeze(total - 1), 1.into()]], Some(flat));
     }
 
     /// The row in which one thread or task last was, from which it looks for the next.
-    pub(super) fn row_cursor(&mut self, loops: &Loops<'a>) -> Option<Place> {
-        let Numbering::Rows(table) = &loops.flat.as_ref()?.numbering else { return None };
-        Some(self.mutable("row", table.clone()))
+    pub fn row_cursor(&self, code: &mut Builder) -> Option<Place> {
+        let Numbering::Rows(table) = &self.flat.as_ref()?.numbering else { return None };
+        Some(code.mutable("row", table.clone()))
     }
 
     /// Gives the nest its indices, with their values in the iteration of this number.
-    pub(super) fn unflatten(&mut self, loops: &Loops<'a>, cursor: Option<&Place>, number: Expr) {
-        let Some(flat) = &loops.flat else { return };
+    pub fn unflatten(&self, cx: &mut Context<'a>, cursor: Option<&Place>, number: Expr) {
+        let Some(flat) = &self.flat else { return };
         let mut values = Vec::new();
         match (&flat.numbering, cursor) {
             (Numbering::Grid(grid), _) => {
@@ -102,20 +80,45 @@ impl<'a> Lowering<'a> {
                 }
             }
             (Numbering::Rows(_), cursor) => {
-                let (row, bytes) = (cursor.expect("rows have a cursor"), row_bytes(loops.depth()));
+                let (row, bytes) = (cursor.expect("rows have a cursor"), row_bytes(self.depth()));
                 let read = |position: i64| word(&row.load(), position, Ty::I64).load();
                 for (op, limit, distance) in [(Op::Ge, END, bytes), (Op::Lt, FIRST, -bytes)] {
-                    self.repeat_while(number.clone().binary(op, read(limit)), |this| {
-                        this.set(row, row.load().offset(distance))
+                    cx.repeat_while(number.clone().binary(op, read(limit)), |cx| {
+                        cx.code.set(row, row.load().offset(distance))
                     });
                 }
-                values.extend((OUTER..OUTER + loops.depth() as i64 - 1).map(read));
+                values.extend((OUTER..OUTER + self.depth() as i64 - 1).map(read));
                 values.push(read(LOWER) + (number - read(FIRST)) * read(STEP));
             }
         }
-        for (found, value) in loops.associated.iter().zip(values) {
-            let index = self.bind_register(found.0.variable);
-            self.set(&index, value.narrow(index.ty()));
+        for (found, value) in self.associated.iter().zip(values) {
+            let index = variables::bind_register(cx, found.0.variable);
+            cx.code.set(&index, value.narrow(index.ty()));
         }
     }
+}
+
+fn list_rows<'a>(
+    cx: &mut Context<'a>,
+    controls: &[&'a tree::LoopControl],
+    indices: &[Place],
+    table: &Growable,
+    total: &Place,
+) {
+    if let [outer, _, ..] = controls {
+        let header = headers::header(cx, outer);
+        return cx.counted_loop(header, |cx| list_rows(cx, &controls[1..], indices, table, total));
+    }
+    let bounds = headers::bounds(cx, controls[0]).map(|bound| cx.code.freeze(bound));
+    let (count, (innermost, outer)) =
+        (cx.code.freeze(trip_count(&bounds)), indices.split_last().expect("a nest has a loop"));
+    cx.code.set(innermost, Expr::Op(Op::Convert, innermost.ty(), vec![final_value(&bounds)]));
+    cx.when(count.clone().is_nonzero(), |cx| {
+        let (row, [lower, _, step]) = (cx.code.grow(table, row_bytes(indices.len()).into()), bounds);
+        let outer = outer.iter().map(|index| index.load().convert(Ty::I64));
+        for (position, value) in (0..).zip([total.load(), total.load() + count, lower, step].into_iter().chain(outer)) {
+            cx.code.set(&word(&row, position, Ty::I64), value);
+        }
+        cx.code.set(total, word(&row, END, Ty::I64).load());
+    });
 }

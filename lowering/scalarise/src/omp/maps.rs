@@ -1,9 +1,15 @@
 //! What the items of `map` and motion clauses stand for, and the functions that list the parts of a structure.
 
-use super::*;
+use crate::context::Context;
+use crate::emit::{Builder, Flow, Reference, Slot};
+use crate::headers;
+use crate::storage::{Binding, designators};
 use fortile_abi::Map;
-use fortile_openmp::{MapModifier, MapType, Mapping};
-use hir::Layout;
+use fortile_hir::{self as hir, Expr, Layout, Origin, Role, Routine, Ty};
+use fortile_openmp::{ClauseKind, Leaf, MapModifier, MapType, Mapping, Terms};
+use fortile_source::Span;
+use fortile_tree::omp::Clause;
+use fortile_tree::{self as tree, Attrs, ExprKind, Program, Type};
 
 /// How a clause maps its items.
 #[derive(Clone)]
@@ -72,214 +78,208 @@ fn descriptor_of(slot: &Slot) -> Reference {
     Reference::scalar(slot.address.clone(), Type::Character, slot.bytes().into(), Origin::Descriptor)
 }
 
-impl<'a> Lowering<'a> {
-    fn entry(&self, manner: Manner, name: &str, base: &Expr, layout: Layout) -> hir::Clause {
-        let role = Role::Mapped(manner.flags, Box::new(layout));
-        hir::Clause::listing(
-            manner.terms,
-            vec![hir::Item { name: name.into(), address: base.clone(), role }],
-            self.span,
-        )
-    }
+fn new_entry(span: Span, manner: Manner, name: &str, base: &Expr, layout: Layout) -> hir::Clause {
+    let role = Role::Mapped(manner.flags, Box::new(layout));
+    hir::Clause::listing(manner.terms, vec![hir::Item { name: name.into(), address: base.clone(), role }], span)
+}
 
-    /// Without its subscripts, which a message could not show as they were written.
-    fn name_of(&self, designator: &sema::Expr) -> String {
-        let names = designator.path().map(|id| self.symbol(id).name.clone());
-        names.reduce(|inner, outer| format!("{outer}%{inner}")).unwrap_or_default()
-    }
+/// Without its subscripts, which a message could not show as they were written.
+fn name_of(program: &Program, designator: &tree::Expr) -> String {
+    let names = designator.path().map(|id| program.symbols[id].name.clone());
+    names.reduce(|inner, outer| format!("{outer}%{inner}")).unwrap_or_default()
+}
 
-    /// A user's mapper takes the place of the data, for which only room is kept.
-    pub(super) fn data_entry(&mut self, manner: &Manner, name: &str, base: &Expr, data: &Reference) -> hir::Clause {
-        let extra = if self.user_mapper(data.ty, manner.mappers).is_some() { Map::PARTIAL } else { Map::empty() };
-        let mapper = self.mapper_function(data.ty, manner.mappers);
-        self.entry(manner.clone().adding(extra), name, base, layout(base, data, mapper))
-    }
+/// A user's mapper takes the place of the data, for which only room is kept.
+pub fn data_entry(cx: &mut Context, manner: &Manner, name: &str, base: &Expr, data: &Reference) -> hir::Clause {
+    let extra = if user_mapper(cx, data.ty, manner.mappers).is_some() { Map::PARTIAL } else { Map::empty() };
+    let mapper = mapper_function(cx, data.ty, manner.mappers);
+    new_entry(cx.code.span, manner.clone().adding(extra), name, base, layout(base, data, mapper))
+}
 
-    pub(super) fn attachment(&self, name: &str, slot: &Slot) -> hir::Clause {
-        self.entry(
-            Manner::auxiliary(Map::ATTACH),
-            name,
-            &slot.address,
-            layout(&slot.address, &descriptor_of(slot), None),
-        )
-    }
+pub fn attachment(span: Span, name: &str, slot: &Slot) -> hir::Clause {
+    new_entry(
+        span,
+        Manner::auxiliary(Map::ATTACH),
+        name,
+        &slot.address,
+        layout(&slot.address, &descriptor_of(slot), None),
+    )
+}
 
-    pub(super) fn descriptor_entry(&self, name: &str, base: &Expr, slot: &Slot) -> hir::Clause {
-        self.entry(Manner::auxiliary(Map::DESCRIPTOR), name, base, layout(base, &descriptor_of(slot), None))
-    }
+pub fn descriptor_entry(span: Span, name: &str, base: &Expr, slot: &Slot) -> hir::Clause {
+    new_entry(span, Manner::auxiliary(Map::DESCRIPTOR), name, base, layout(base, &descriptor_of(slot), None))
+}
 
-    /// The entries for each item of a `map`, `to` or `from` clause, with their values as they are now.
-    pub(super) fn map_clause(&mut self, leaf: Leaf, clause: &'a Clause) -> Vec<hir::Clause> {
-        let manner = Manner::of(leaf, clause);
-        if clause.has_iterator() {
-            return Vec::from_iter(self.options.offloads.then(|| self.iterated_entries(manner, &clause.items)));
-        }
-        let mut entries = Vec::new();
-        for item in &clause.items {
-            let presence = item.root().and_then(|root| self.frame.presence.get(&root).cloned());
-            entries.extend(self.pinned_entries(presence, |this| this.item_entries(item, &manner)));
-        }
-        entries.into_iter().map(|entry| hir::Clause { span: clause.span, ..entry }).collect()
+/// The entries for each item of a `map`, `to` or `from` clause, with their values as they are now.
+pub fn map_clause<'a>(cx: &mut Context<'a>, leaf: Leaf, clause: &'a Clause) -> Vec<hir::Clause> {
+    let manner = Manner::of(leaf, clause);
+    if clause.has_iterator() {
+        return Vec::from_iter(cx.options.offloads.then(|| iterated_entries(cx, manner, &clause.items)));
     }
-
-    /// Their number is known only at run time, so they go into a list of their own, for which one entry stands.
-    fn iterated_entries(&mut self, manner: Manner, items: &'a [sema::Expr]) -> hir::Clause {
-        let place = self.c_string("");
-        let list = self.ask(Routine::NewMapList, [place, 0.into(), 0.into(), 0.into()]);
-        self.add_iterated(&list, &manner, items);
-        let layout = Layout { offset: 0.into(), element_bytes: 0.into(), dimensions: Vec::new(), mapper: None };
-        self.entry(manner.adding(Map::LIST), "iterator", &list, layout)
+    let mut entries = Vec::new();
+    for item in &clause.items {
+        let presence = item.root().and_then(|root| cx.names.presence(root));
+        entries.extend(pinned_entries(cx, presence, |cx| item_entries(cx, item, &manner)));
     }
+    entries.into_iter().map(|entry| hir::Clause { span: clause.span, ..entry }).collect()
+}
 
-    fn add_iterated(&mut self, list: &Expr, manner: &Manner, items: &'a [sema::Expr]) {
-        for item in items {
-            if let ExprKind::ImpliedDo(inner, control) = &item.kind {
-                let header = self.fresh_header(control);
-                self.counted_loop(header, |this| this.add_iterated(list, manner, inner));
-            } else {
-                self.item_entries(item, manner).iter().for_each(|entry| self.add_to_list(list, entry));
-            }
+/// Their number is known only at run time, so they go into a list of their own, for which one entry stands.
+fn iterated_entries<'a>(cx: &mut Context<'a>, manner: Manner, items: &'a [tree::Expr]) -> hir::Clause {
+    let place = cx.code.c_string("");
+    let list = cx.code.ask(Routine::NewMapList, [place, 0.into(), 0.into(), 0.into()]);
+    add_iterated(cx, &list, &manner, items);
+    let layout = Layout { offset: 0.into(), element_bytes: 0.into(), dimensions: Vec::new(), mapper: None };
+    new_entry(cx.code.span, manner.adding(Map::LIST), "iterator", &list, layout)
+}
+
+fn add_iterated<'a>(cx: &mut Context<'a>, list: &Expr, manner: &Manner, items: &'a [tree::Expr]) {
+    for item in items {
+        if let ExprKind::ImpliedDo(inner, control) = &item.kind {
+            let header = headers::fresh_header(cx, control);
+            cx.counted_loop(header, |cx| add_iterated(cx, list, manner, inner));
+        } else {
+            item_entries(cx, item, manner).iter().for_each(|entry| add_to_list(&mut cx.code, list, entry));
         }
     }
+}
 
-    /// The entries for something that is absent have no address.
-    pub(super) fn pinned_entries(
-        &mut self,
-        presence: Option<Expr>,
-        build: impl FnOnce(&mut Self) -> Vec<hir::Clause>,
-    ) -> Vec<hir::Clause> {
-        let mut entries = Vec::new();
-        let values = self.or_zero(presence, |this| {
-            entries = build(this);
-            entries.iter().flat_map(|entry| entry.items[0].expressions()).cloned().collect()
-        });
-        for (part, value) in entries.iter_mut().flat_map(|entry| entry.items[0].expressions_mut()).zip(values) {
-            *part = self.freeze(value);
-        }
-        entries
+/// The entries for something that is absent have no address.
+pub fn pinned_entries<'a>(
+    cx: &mut Context<'a>,
+    presence: Option<Expr>,
+    build: impl FnOnce(&mut Context<'a>) -> Vec<hir::Clause>,
+) -> Vec<hir::Clause> {
+    let mut entries = Vec::new();
+    let values = cx.or_zero(presence, |cx| {
+        entries = build(cx);
+        entries.iter().flat_map(|entry| entry.items[0].expressions()).cloned().collect()
+    });
+    for (part, value) in entries.iter_mut().flat_map(|entry| entry.items[0].expressions_mut()).zip(values) {
+        *part = cx.code.freeze(value);
     }
+    entries
+}
 
-    /// The data, and what the device needs to reach it: room for each structure on the way, and each descriptor.
-    fn item_entries(&mut self, item: &'a sema::Expr, manner: &Manner) -> Vec<hir::Clause> {
-        let (name, mut entries) = (self.name_of(item), Vec::new());
-        let parts: Vec<&sema::Expr> = std::iter::successors(Some(item), |part| part.parent()).collect();
-        let (mut base, mut is_in_structure) = (Expr::NULL, false);
-        for &part in parts.iter().rev() {
-            let Some(symbol) = part.whole().map(|id| self.symbol(id)) else { continue };
-            if let Some(owner) = part.parent().filter(|_| !std::mem::replace(&mut is_in_structure, true)) {
-                let (name, structure) = (self.name_of(owner), self.reference(owner));
-                entries.push(self.entry(
-                    Manner::auxiliary(Map::PARTIAL),
-                    &name,
-                    &base,
-                    layout(&base, &structure, None),
-                ));
-            }
-            match self.locate(part, true) {
-                Binding::Indirect(slot) => {
-                    let own = self.name_of(part);
-                    entries.extend(is_in_structure.then(|| self.descriptor_entry(&own, &base, &slot)));
-                    if symbol.has(Attrs::ON_DEVICE) {
-                        entries.push(self.descriptor_entry(&own, &slot.address, &slot));
-                    }
-                    entries.push(self.attachment(&own, &slot));
-                    (base, is_in_structure) = (slot.base().load(), false);
-                }
-                Binding::Direct(data) if !is_in_structure => base = data.base,
-                Binding::Direct(_) => {}
-            }
-        }
-        entries.retain(|_| manner.terms.kind() == ClauseKind::Map && self.options.offloads);
-        let data = self.reference(item);
-        if data.has_vector() {
-            self.refuse(item.span, format!("a vector subscript in '{}'", manner.terms.kind().name()));
-        }
-        entries.push(if item.as_symbol().is_some_and(|id| self.symbol(id).shape.is_assumed_size()) {
-            let first = data.element(&vec![0.into(); data.rank()]);
-            self.entry(
-                Manner { flags: Map::PRESENT | Map::IMPLICIT, ..manner.clone() },
+/// The data, and what the device needs to reach it: room for each structure on the way, and each descriptor.
+fn item_entries<'a>(cx: &mut Context<'a>, item: &'a tree::Expr, manner: &Manner) -> Vec<hir::Clause> {
+    let (name, mut entries) = (name_of(cx.program, item), Vec::new());
+    let parts: Vec<&tree::Expr> = std::iter::successors(Some(item), |part| part.parent()).collect();
+    let (mut base, mut is_in_structure) = (Expr::NULL, false);
+    for &part in parts.iter().rev() {
+        let Some(symbol) = part.whole().map(|id| cx.symbol(id)) else { continue };
+        if let Some(owner) = part.parent().filter(|_| !std::mem::replace(&mut is_in_structure, true)) {
+            let (name, structure) = (name_of(cx.program, owner), designators::reference(cx, owner));
+            entries.push(new_entry(
+                cx.code.span,
+                Manner::auxiliary(Map::PARTIAL),
                 &name,
                 &base,
-                layout(&base, &first, None),
-            )
-        } else {
-            self.data_entry(manner, &name, &base, &data)
-        });
-        entries
-    }
-
-    fn user_mapper(&self, ty: Type, mappers: &[usize]) -> Option<usize> {
-        mappers.iter().copied().find(|&number| self.options.offloads && self.program.mapped_type(number) == ty)
-    }
-
-    /// Whether a value of the type has more to map than its own bytes.
-    fn has_parts_to_map(&self, ty: Type, mappers: &[usize]) -> bool {
-        self.user_mapper(ty, mappers).is_some()
-            || self.program.components(ty).iter().map(|&id| self.symbol(id)).any(|component| {
-                component.has(Attrs::ALLOCATABLE)
-                    || (!component.has(Attrs::POINTER) && self.has_parts_to_map(component.data_type(), mappers))
-            })
-    }
-
-    fn mapper_function(&mut self, ty: Type, mappers: &[usize]) -> Option<hir::FunctionId> {
-        let (Type::Derived(id), true) = (ty, self.options.offloads && self.has_parts_to_map(ty, mappers)) else {
-            return None;
-        };
-        let chosen: String = mappers.iter().map(|number| format!(".{number}")).collect();
-        Some(self.helper(
-            format!("map.{}.{}{chosen}", self.program.types[id].name, id.into_raw()),
-            |this, [list, element]| {
-                let record = Reference::scalar(element, ty, this.type_size(ty), Origin::Unknown);
-                let entries = match this.user_mapper(ty, mappers) {
-                    Some(number) => this.declared_parts(number, record),
-                    None => this.owned_parts(&record, mappers),
-                };
-                entries.iter().for_each(|entry| this.add_to_list(&list, entry));
-            },
-        ))
-    }
-
-    fn declared_parts(&mut self, number: usize, record: Reference) -> Vec<hir::Clause> {
-        let (mapper, mut entries) = (&self.program.mappers[number], Vec::new());
-        self.bind(mapper.variable, Binding::Direct(record.clone()));
-        for clause in &mapper.clauses {
-            let others: Vec<usize> =
-                clause.mappers.iter().copied().filter(|&other| self.program.mapped_type(other) != record.ty).collect();
-            for item in &clause.items {
-                let mappers = if item.as_symbol().is_some() { &others } else { &clause.mappers };
-                entries.extend(self.item_entries(item, &Manner { mappers, ..Manner::of(Leaf::DeclareMapper, clause) }));
-            }
+                layout(&base, &structure, None),
+            ));
         }
-        entries
-    }
-
-    fn owned_parts(&mut self, record: &Reference, mappers: &[usize]) -> Vec<hir::Clause> {
-        let (manner, mut entries) = (&Manner { mappers, ..Manner::of_type(MapType::Tofrom) }, Vec::new());
-        for &id in self.program.components(record.ty) {
-            let name = format!("%{}", self.symbol(id).name);
-            match self.component(record, id) {
-                Binding::Indirect(slot) if slot.is_allocatable() => {
-                    entries.push(self.data_entry(manner, &name, &slot.base().load(), &slot.target()));
-                    entries.push(self.attachment(&name, &slot));
+        match designators::locate(cx, part, true) {
+            Binding::Indirect(slot) => {
+                let own = name_of(cx.program, part);
+                entries.extend(is_in_structure.then(|| descriptor_entry(cx.code.span, &own, &base, &slot)));
+                if symbol.has(Attrs::ON_DEVICE) {
+                    entries.push(descriptor_entry(cx.code.span, &own, &slot.address, &slot));
                 }
-                Binding::Direct(data) if self.has_parts_to_map(data.ty, mappers) => {
-                    entries.push(self.data_entry(manner, &name, &record.base, &data))
-                }
-                _ => {}
+                entries.push(attachment(cx.code.span, &own, &slot));
+                (base, is_in_structure) = (slot.base().load(), false);
             }
+            Binding::Direct(data) if !is_in_structure => base = data.base,
+            Binding::Direct(_) => {}
         }
-        entries
     }
+    entries.retain(|_| manner.terms.kind() == ClauseKind::Map && cx.options.offloads);
+    let data = designators::reference(cx, item);
+    if data.has_vector() {
+        cx.refuse(item.span, format!("a vector subscript in '{}'", manner.terms.kind().name()));
+    }
+    entries.push(if item.as_symbol().is_some_and(|id| cx.symbol(id).shape.is_assumed_size()) {
+        let first = data.element(&vec![0.into(); data.rank()]);
+        new_entry(
+            cx.code.span,
+            Manner { flags: Map::PRESENT | Map::IMPLICIT, ..manner.clone() },
+            &name,
+            &base,
+            layout(&base, &first, None),
+        )
+    } else {
+        data_entry(cx, manner, &name, &base, &data)
+    });
+    entries
+}
 
-    fn add_to_list(&mut self, list: &Expr, entry: &hir::Clause) {
-        let hir::Item { name, address, role: Role::Mapped(flags, layout) } = entry.items[0].clone() else {
-            unreachable!("each entry has its layout")
+fn user_mapper(cx: &Context, ty: Type, mappers: &[usize]) -> Option<usize> {
+    mappers.iter().copied().find(|&number| cx.options.offloads && cx.program.mapped_type(number) == ty)
+}
+
+/// Whether a value of the type has more to map than its own bytes.
+fn has_parts_to_map(cx: &Context, ty: Type, mappers: &[usize]) -> bool {
+    user_mapper(cx, ty, mappers).is_some()
+        || cx.program.components(ty).iter().map(|&id| cx.symbol(id)).any(|component| {
+            component.has(Attrs::ALLOCATABLE)
+                || (!component.has(Attrs::POINTER) && has_parts_to_map(cx, component.data_type(), mappers))
+        })
+}
+
+fn mapper_function(cx: &mut Context, ty: Type, mappers: &[usize]) -> Option<hir::FunctionId> {
+    let (Type::Derived(id), true) = (ty, cx.options.offloads && has_parts_to_map(cx, ty, mappers)) else {
+        return None;
+    };
+    let chosen: String = mappers.iter().map(|number| format!(".{number}")).collect();
+    Some(cx.helper(format!("map.{}.{}{chosen}", cx.program.types[id].name, id.into_raw()), |cx, [list, element]| {
+        let record = Reference::scalar(element, ty, cx.type_size(ty), Origin::Unknown);
+        let entries = match user_mapper(cx, ty, mappers) {
+            Some(number) => declared_parts(cx, number, record),
+            None => owned_parts(cx, &record, mappers),
         };
-        let (name, mapper) = (self.c_string(&name), layout.mapper.map_or(Expr::NULL, Expr::Function));
-        let flags = (flags.bits() as i64).into();
-        self.run(Routine::AddMap, [list.clone(), name, address, layout.offset, layout.element_bytes, flags, mapper]);
-        for [count, stride] in layout.dimensions {
-            self.run(Routine::AddMapDimension, [list.clone(), count, stride]);
+        entries.iter().for_each(|entry| add_to_list(&mut cx.code, &list, entry));
+    }))
+}
+
+fn declared_parts(cx: &mut Context, number: usize, record: Reference) -> Vec<hir::Clause> {
+    let (mapper, mut entries) = (&cx.program.mappers[number], Vec::new());
+    cx.names.bind(mapper.variable, Binding::Direct(record.clone()));
+    for clause in &mapper.clauses {
+        let others: Vec<usize> =
+            clause.mappers.iter().copied().filter(|&other| cx.program.mapped_type(other) != record.ty).collect();
+        for item in &clause.items {
+            let mappers = if item.as_symbol().is_some() { &others } else { &clause.mappers };
+            entries.extend(item_entries(cx, item, &Manner { mappers, ..Manner::of(Leaf::DeclareMapper, clause) }));
         }
+    }
+    entries
+}
+
+fn owned_parts(cx: &mut Context, record: &Reference, mappers: &[usize]) -> Vec<hir::Clause> {
+    let (manner, mut entries) = (&Manner { mappers, ..Manner::of_type(MapType::Tofrom) }, Vec::new());
+    for &id in cx.program.components(record.ty) {
+        let name = format!("%{}", cx.symbol(id).name);
+        match designators::component(cx, record, id) {
+            Binding::Indirect(slot) if slot.is_allocatable() => {
+                entries.push(data_entry(cx, manner, &name, &slot.base().load(), &slot.target()));
+                entries.push(attachment(cx.code.span, &name, &slot));
+            }
+            Binding::Direct(data) if has_parts_to_map(cx, data.ty, mappers) => {
+                entries.push(data_entry(cx, manner, &name, &record.base, &data))
+            }
+            _ => {}
+        }
+    }
+    entries
+}
+
+fn add_to_list(code: &mut Builder, list: &Expr, entry: &hir::Clause) {
+    let hir::Item { name, address, role: Role::Mapped(flags, layout) } = entry.items[0].clone() else {
+        unreachable!("each entry has its layout")
+    };
+    let (name, mapper) = (code.c_string(&name), layout.mapper.map_or(Expr::NULL, Expr::Function));
+    let flags = (flags.bits() as i64).into();
+    code.run(Routine::AddMap, [list.clone(), name, address, layout.offset, layout.element_bytes, flags, mapper]);
+    for [count, stride] in layout.dimensions {
+        code.run(Routine::AddMapDimension, [list.clone(), count, stride]);
     }
 }

@@ -1,9 +1,12 @@
 //! What the body of a `target` region does with its names.
 
-use super::*;
 use fortile_analysis::Summaries;
-use sema::effects::Actions;
-use std::collections::BTreeMap;
+use fortile_openmp::Leaf;
+use fortile_source::Span;
+use fortile_tree::effects::Actions;
+use fortile_tree::omp::Construct;
+use fortile_tree::{self as tree, SymbolId};
+use std::collections::{BTreeMap, HashSet};
 
 #[derive(Default)]
 pub struct Usage<'a> {
@@ -19,7 +22,7 @@ pub struct Usage<'a> {
 }
 
 impl<'a> Usage<'a> {
-    pub fn of(summaries: &Summaries<'a>, body: &'a [sema::Stmt]) -> Usage<'a> {
+    pub fn of(summaries: &Summaries<'a>, body: &'a [tree::Stmt]) -> Usage<'a> {
         let footprint = summaries.effects().footprint(body);
         let mut usage = Usage { declared: footprint.declared.into_iter().collect(), ..Usage::default() };
         for (id, used) in footprint.named {
@@ -28,7 +31,7 @@ impl<'a> Usage<'a> {
                 usage.defined.insert(id);
             }
             // A device keeps the shape of a mapped array, but a new length needs a new allocation.
-            let is_deferred = matches!(summaries.program.symbols[id].length, sema::Length::Deferred);
+            let is_deferred = matches!(summaries.program.symbols[id].length, tree::Length::Deferred);
             let refits = is_deferred && used.actions.contains(Actions::REFIT);
             if refits || used.actions.intersects(Actions::RESEAT | Actions::HAND_ON) {
                 usage.reseated.insert(id);
@@ -36,7 +39,7 @@ impl<'a> Usage<'a> {
         }
         for statement in body {
             statement.walk(&mut |inner| match &inner.kind {
-                sema::StmtKind::Omp(construct) if construct.leaf == Leaf::Teams => {
+                tree::StmtKind::Omp(construct) if construct.leaf == Leaf::Teams => {
                     usage.teams.get_or_insert(construct);
                 }
                 _ => {}

@@ -1,8 +1,15 @@
 //! Variables: where they are, how they begin and end, and the parts of them that designators name.
 
-mod allocation;
+mod aliasing;
+pub mod allocation;
 mod bounds;
-mod captures;
-mod designators;
-mod ownership;
+pub mod captures;
+pub mod designators;
+mod names;
+pub mod ownership;
+pub mod statics;
 pub mod variables;
+
+pub use aliasing::Aliasing;
+pub use names::{Binding, Names};
+pub use statics::Statics;

@@ -1,0 +1,40 @@
+//! The functions of HIR that stand for procedures.
+
+use super::carried;
+use crate::context::Context;
+use fortile_hir::{self as hir, Callee, Expr, Routine, Ty};
+use fortile_tree::SymbolId;
+
+pub fn function_id(cx: &mut Context, id: SymbolId) -> hir::FunctionId {
+    let symbol = cx.symbol(id);
+    let link_name = symbol.procedure_link_name();
+    let function = cx.code.module.declare(&link_name);
+    let own = &mut cx.code.module.hir.symbols[function];
+    own.source_name.get_or_insert_with(|| symbol.name.clone());
+    // A binding label may spell the name that Fortran gives to a procedure.
+    if !link_name.starts_with("_Q") && !link_name.ends_with('_') {
+        own.language = hir::Language::C;
+    }
+    function
+}
+
+/// A program may call a routine of the table itself, through an interface of its own or of `omp_lib`.
+pub fn callee_at(cx: &Context, address: Expr, args: &[Expr], result: Option<Ty>) -> Callee {
+    let Expr::Function(id) = address else { return Callee::Pointer(address) };
+    let (name, types) = (cx.code.module.hir.link_name(id), args.iter().map(Expr::ty).collect::<Vec<_>>());
+    let is_defined =
+        || cx.program.procedures.iter().any(|own| cx.symbol(own.symbol).link_name.as_deref() == Some(name));
+    match Routine::linked_as(name) {
+        Some(routine) if routine.accepts(&types, result) && !is_defined() => Callee::Routine(routine),
+        _ => Callee::Function(id),
+    }
+}
+
+pub fn procedure_address(cx: &mut Context, id: SymbolId) -> Expr {
+    let symbol = cx.symbol(id);
+    if carried::is_carried(cx.program, id) {
+        cx.carried.want(id);
+        cx.code.function.is_strict |= symbol.name.starts_with("ieee_get_") || symbol.name.starts_with("ieee_set_");
+    }
+    Expr::Function(function_id(cx, id))
+}

@@ -1,0 +1,112 @@
+//! What the parts of scalarisation share. Each piece of state belongs to one module, which alone sees inside it.
+
+use crate::calls::{Carried, Linked};
+use crate::emit::{Builder, Flow};
+use crate::jumps::Labels;
+use crate::storage::{Aliasing, Names, Statics};
+use crate::{Options, omp};
+use fortile_analysis::{Nest, Summaries};
+use fortile_hir::{self as hir, Expr, Ty};
+use fortile_source::{Diagnostic, SourceMap, Span};
+use fortile_tree::{Program, Symbol, SymbolId, Type};
+use std::mem::take;
+
+pub struct Context<'a> {
+    pub program: &'a Program,
+    pub summaries: &'a Summaries<'a>,
+    pub nests: &'a [Nest<'a>],
+    pub options: Options,
+    pub code: Builder<'a>,
+    pub diagnostics: Vec<Diagnostic>,
+
+    // Of the whole source.
+    pub statics: Statics,
+    pub aliasing: Aliasing<'a>,
+    pub carried: Carried,
+    pub linked: Linked,
+
+    // Of the procedure whose body is being lowered.
+    pub names: Names,
+    pub labels: Labels<'a>,
+    pub omp: omp::State<'a>,
+
+    /// In the current statement.
+    pub checks_bounds: bool,
+}
+
+impl<'a> Flow<'a> for Context<'a> {
+    fn builder(&mut self) -> &mut Builder<'a> {
+        &mut self.code
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn new(summaries: &'a Summaries<'a>, nests: &'a [Nest<'a>], sources: &'a SourceMap, options: Options) -> Self {
+        Context {
+            program: summaries.program,
+            summaries,
+            nests,
+            options,
+            code: Builder::new(sources),
+            diagnostics: Vec::new(),
+            statics: Statics::default(),
+            aliasing: Aliasing::new(summaries.program),
+            carried: Carried::default(),
+            linked: Linked::default(),
+            names: Names::default(),
+            labels: Labels::default(),
+            omp: omp::State::default(),
+            checks_bounds: false,
+        }
+    }
+
+    pub fn symbol(&self, id: SymbolId) -> &'a Symbol {
+        &self.program.symbols[id]
+    }
+
+    pub fn type_size(&self, ty: Type) -> Expr {
+        (self.program.type_size(ty) as i64).into()
+    }
+
+    pub fn refuse(&mut self, span: Span, feature: impl std::fmt::Display) {
+        self.diagnostics.extend(fortile_source::unsupported::<()>(span, feature).err());
+    }
+
+    /// Whatever `build` binds is forgotten afterwards.
+    pub fn rebinding<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.names.clone();
+        let result = build(self);
+        self.names = outer;
+        result
+    }
+
+    /// Lowers a body that has names, labels and constructs of its own, into the function in progress.
+    fn body(&mut self, build: impl FnOnce(&mut Self)) {
+        let outer = (take(&mut self.names), take(&mut self.labels), take(&mut self.omp));
+        self.scoped(build);
+        (self.names, self.labels, self.omp) = outer;
+    }
+
+    /// Defines a function, even in the middle of another.
+    pub fn function(&mut self, id: hir::FunctionId, build: impl FnOnce(&mut Self)) {
+        let outer = self.code.begin_function(id);
+        self.body(build);
+        self.code.finish_function(outer);
+    }
+
+    /// A function of pointers, made the first time that it is needed.
+    pub fn helper<const N: usize>(
+        &mut self,
+        name: String,
+        build: impl FnOnce(&mut Self, [Expr; N]),
+    ) -> hir::FunctionId {
+        let id = self.code.module.declare(&name);
+        if self.code.module.add_helper(id) {
+            self.function(id, |cx| {
+                let parameters = std::array::from_fn(|_| cx.code.parameter("object", Ty::PTR));
+                build(cx, parameters);
+            });
+        }
+        id
+    }
+}

@@ -1,0 +1,50 @@
+//! The operators that may take more than one expression.
+
+use super::builder::Builder;
+use super::flow::Flow;
+use super::text;
+use super::value::Value;
+use fortile_hir::{Expr, Kind, Math, Op, Ty};
+
+pub fn binary(code: &mut Builder, op: Op, left: Value, right: Value) -> Expr {
+    match left {
+        Value::Text(..) => text::compare(code, left, right).test(op, 0),
+        _ => left.word().binary(op, right.word()),
+    }
+}
+
+pub fn power(code: &mut Builder, base: Expr, exponent: Expr) -> Expr {
+    let (ty, one) = (base.ty(), Expr::number(1, base.ty()));
+    match (ty.kind, exponent.ty().kind, exponent.as_int()) {
+        (Kind::Real, Kind::Real, _) => return Expr::math(Math::Pow, vec![base, exponent]),
+        (_, Kind::Complex, _) => return Expr::math(Math::Pow, vec![base, exponent]),
+        (_, _, Some(0..)) => return Expr::Op(Op::Power, ty, vec![base, exponent]),
+        (Kind::Real | Kind::Complex, _, Some(negative @ -64..0)) => {
+            return one.binary(Op::Div, Expr::Op(Op::Power, ty, vec![base, (-negative).into()]));
+        }
+        (Kind::Real, ..) if exponent.ty().bytes <= 4 => {
+            return Expr::math(Math::Powi, vec![base, exponent.convert(Ty::I32)]);
+        }
+        _ => {}
+    }
+    let (base, exponent) = (code.freeze(base), code.freeze(exponent.convert(Ty::I64)));
+    let [result, square, rest] = [one.clone(), base.clone(), Expr::math(Math::Abs, vec![exponent.clone()])]
+        .map(|value| code.mutable("power", value));
+    let is_negative = exponent.clone().test(Op::Lt, 0);
+    if ty.kind == Kind::Integer {
+        // Only 1 and -1 have a reciprocal other than zero, and it is themselves.
+        let reciprocal =
+            Expr::math(Math::Abs, vec![base.clone()]).test(Op::Eq, 1).select(base.clone(), Expr::number(0, ty));
+        code.set(&square, is_negative.clone().select(reciprocal, base));
+    }
+    code.repeat_while(rest.load().is_nonzero(), |code| {
+        code.when(rest.load().and(1.into()).is_nonzero(), |code| code.set(&result, result.load() * square.load()));
+        code.set(&rest, rest.load().binary(Op::ShiftRight, 1.into()));
+        code.when(rest.load().is_nonzero(), |code| code.set(&square, square.load() * square.load()));
+    });
+    if ty.kind == Kind::Integer {
+        result.load()
+    } else {
+        is_negative.conditional(one.binary(Op::Div, result.load()), result.load())
+    }
+}

@@ -1,0 +1,130 @@
+//! Control flow and scopes, built with closures.
+
+use super::builder::Builder;
+use fortile_hir::{self as hir, Block, Expr, Place, StmtKind, Ty};
+
+/// Whatever holds a builder. Each closure gets the holder back, so that it can go on with what its caller was doing.
+pub trait Flow<'a>: Sized {
+    fn builder(&mut self) -> &mut Builder<'a>;
+
+    /// The statements that `build` emits. What it defers is left to the enclosing scope.
+    fn capture(&mut self, build: impl FnOnce(&mut Self)) -> Block {
+        let outer = std::mem::take(&mut self.builder().draft.block);
+        build(self);
+        std::mem::replace(&mut self.builder().draft.block, outer)
+    }
+
+    fn nested(&mut self, build: impl FnOnce(&mut Self)) -> Block {
+        self.capture(|this| this.scoped(build))
+    }
+
+    /// Runs `build`, and then what it defers.
+    fn scoped<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+        let (result, cleanup) = self.withholding(build);
+        self.builder().draft.block.extend(cleanup);
+        result
+    }
+
+    /// Runs `build`, and hands over what it defers.
+    fn withholding<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (T, Block) {
+        self.builder().draft.scopes.push(Vec::new());
+        let result = build(self);
+        let cleanups = self.builder().draft.scopes.pop().expect("pushed above");
+        (result, cleanups.into_iter().rev().flatten().collect())
+    }
+
+    /// A value whose temporaries are already gone.
+    fn settled(&mut self, build: impl FnOnce(&mut Self) -> Expr) -> Expr {
+        let (value, cleanup) = self.withholding(build);
+        let value = if cleanup.is_empty() { value } else { self.builder().freeze(value) };
+        self.builder().draft.block.extend(cleanup);
+        value
+    }
+
+    /// Has `build`'s code run when the current scope is left.
+    fn defer(&mut self, build: impl FnOnce(&mut Self)) {
+        let cleanup = self.nested(build);
+        if !cleanup.is_empty() {
+            self.builder().draft.scopes.last_mut().expect("a function is a scope").push(cleanup);
+        }
+    }
+
+    fn branch(&mut self, condition: Expr, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+        match condition.as_int() {
+            Some(0) => self.scoped(otherwise),
+            Some(_) => self.scoped(then),
+            None => {
+                let (then, otherwise) = (self.nested(then), self.nested(otherwise));
+                self.builder().emit(StmtKind::If(condition, then, otherwise));
+            }
+        }
+    }
+
+    fn when(&mut self, condition: Expr, then: impl FnOnce(&mut Self)) {
+        self.branch(condition, then, |_| {});
+    }
+
+    /// Like `when`, but what `then` defers lasts as long as the enclosing scope.
+    fn provided<T>(&mut self, condition: Option<Expr>, then: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(condition) = condition else { return then(self) };
+        let (condition, outer) = (self.builder().freeze(condition), std::mem::take(&mut self.builder().draft.block));
+        let (result, cleanup) = self.withholding(then);
+        let block = std::mem::replace(&mut self.builder().draft.block, outer);
+        self.builder().emit(StmtKind::If(condition.clone(), block, Vec::new()));
+        if !cleanup.is_empty() {
+            self.defer(|this| this.builder().emit(StmtKind::If(condition, cleanup, Vec::new())));
+        }
+        result
+    }
+
+    /// What `build` yields if `condition` holds or is absent, and zero if not.
+    fn or_zero(&mut self, condition: Option<Expr>, build: impl FnOnce(&mut Self) -> Vec<Expr>) -> Vec<Expr> {
+        if condition.is_none() {
+            return build(self);
+        }
+        let start = self.builder().draft.block.len();
+        let places: Vec<Place> = self.provided(condition, |this| {
+            build(this).into_iter().map(|value| this.builder().mutable("given", value)).collect()
+        });
+        let span = self.builder().span;
+        let clear = places.iter().map(|place| StmtKind::Assign(place.clone(), Expr::number(0, place.ty())).at(span));
+        self.builder().draft.block.splice(start..start, clear.collect::<Block>());
+        places.iter().map(Place::load).collect()
+    }
+
+    /// Loops from 0 to `count - 1`.
+    fn times(&mut self, count: Expr, body: impl FnOnce(&mut Self, Expr)) {
+        let index = self.builder().variable("i", Ty::I64);
+        let body = self.nested(|this| body(this, index.load()));
+        let header = hir::Header { index, lower: 0.into(), upper: count - 1, step: 1.into() };
+        self.builder().emit(StmtKind::Do(Box::new(header), hir::Unroll::default(), body));
+    }
+
+    /// Visits the zero-based indices of an array in the order of its elements.
+    fn each(&mut self, extents: &[Expr], body: &mut dyn FnMut(&mut Self, &[Expr])) {
+        match extents.split_last() {
+            None => self.scoped(|this| body(this, &[])),
+            Some((last, inner)) => self.times(last.clone(), |this, index| {
+                this.each(inner, &mut |this, indices| body(this, &[indices, std::slice::from_ref(&index)].concat()));
+            }),
+        }
+    }
+
+    fn repeat_while(&mut self, condition: Expr, body: impl FnOnce(&mut Self)) {
+        let end = self.builder().function.new_label();
+        let body = self.nested(|this| this.branch(condition, body, |this| this.builder().emit(StmtKind::Goto(end))));
+        self.builder().emit(StmtKind::Repeat(body));
+        self.builder().emit(StmtKind::Label(end));
+    }
+
+    fn counted_loop(&mut self, header: hir::Header, body: impl FnOnce(&mut Self)) {
+        let body = self.nested(body);
+        self.builder().emit(StmtKind::Do(Box::new(header), hir::Unroll::default(), body));
+    }
+}
+
+impl<'a> Flow<'a> for Builder<'a> {
+    fn builder(&mut self) -> &mut Builder<'a> {
+        self
+    }
+}

@@ -1,0 +1,89 @@
+//! Scalar values, and the types in which they are stored.
+
+use super::reference::Reference;
+use fortile_hir::{Expr, Kind, Op, Ty};
+use fortile_tree::Type;
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// A number, a boolean or the address of a procedure.
+    Plain(Expr),
+    /// The address and the length of characters.
+    Text(Expr, Expr),
+    /// The address of a value of derived type.
+    Record(Expr),
+}
+
+impl Value {
+    /// The number, or the address of anything else.
+    pub fn word(self) -> Expr {
+        match self {
+            Value::Plain(word) | Value::Text(word, _) | Value::Record(word) => word,
+        }
+    }
+
+    pub fn text(self) -> [Expr; 2] {
+        let Value::Text(address, length) = self else { unreachable!("the front end checks types") };
+        [address, length]
+    }
+
+    pub fn map(self, mut change: impl FnMut(Expr) -> Expr) -> Value {
+        match self {
+            Value::Plain(word) => Value::Plain(change(word)),
+            Value::Text(address, length) => Value::Text(change(address), change(length)),
+            Value::Record(address) => Value::Record(change(address)),
+        }
+    }
+}
+
+impl Reference {
+    pub fn load(&self) -> Value {
+        match self.ty {
+            Type::Character => Value::Text(self.address(), self.size.clone()),
+            Type::Derived(_) => Value::Record(self.address()),
+            Type::Logical(_) => Value::Plain(self.place().load().is_nonzero()),
+            _ => Value::Plain(self.place().load()),
+        }
+    }
+}
+
+/// The type in which a value is stored; a logical is an integer there.
+pub fn stored(ty: Type) -> Ty {
+    match ty {
+        Type::Integer(kind) | Type::Logical(kind) => Ty::new(Kind::Integer, kind),
+        Type::Real(kind) => Ty::new(Kind::Real, kind),
+        Type::Complex(kind) => Ty::new(Kind::Complex, 2 * kind),
+        Type::Procedure => Ty::PTR,
+        Type::Typeless => Ty::I64,
+        Type::Character | Type::Derived(_) => Ty::I8,
+    }
+}
+
+pub fn int32(value: i64) -> Expr {
+    Expr::Int(value, Ty::I32)
+}
+
+pub fn product(factors: &[Expr]) -> Expr {
+    factors.iter().fold(1.into(), |product, factor| product * factor.clone())
+}
+
+pub fn complex(real: Expr, imaginary: Expr) -> Expr {
+    Expr::Op(Op::MakeComplex, Ty::new(Kind::Complex, 2 * real.ty().bytes), vec![real, imaginary])
+}
+
+/// Converts as assignment does.
+pub fn converted(value: Expr, to: Type) -> Expr {
+    let ty = stored(to);
+    match (value.ty().kind, ty.kind) {
+        (Kind::Bool, _) if to.is_logical() => value,
+        _ if to.is_logical() => value.is_nonzero(),
+        _ if value.ty() == ty => value,
+        (Kind::Complex, Kind::Complex) => complex(
+            value.clone().unary(Op::RealPart).convert(ty.part()),
+            value.unary(Op::ImaginaryPart).convert(ty.part()),
+        ),
+        (Kind::Complex, _) => value.unary(Op::RealPart).convert(ty),
+        (_, Kind::Complex) => complex(value.convert(ty.part()), Expr::number(0, ty.part())),
+        _ => value.convert(ty),
+    }
+}

@@ -1,0 +1,86 @@
+//! Transfers the items of a list or of a namelist group.
+
+use crate::arrays::{self, Array};
+use crate::context::Context;
+use crate::emit::{Builder, Flow, Reference};
+use crate::headers;
+use crate::storage::{designators, variables};
+use fortile_hir::{Expr, Place, Routine, StmtKind};
+use fortile_tree::{self as tree, Attrs, ExprKind, IoVerb, SymbolId, Type};
+
+/// The data transfer of one statement.
+pub struct Transfer {
+    cookie: Expr,
+    /// Input has this flag, since after a failure the subscripts and bounds of later items may be unset.
+    goes_on: Option<Place>,
+}
+
+impl Transfer {
+    pub fn begin(code: &mut Builder, verb: IoVerb, cookie: Expr) -> Transfer {
+        Transfer { cookie, goes_on: (verb == IoVerb::Read).then(|| code.mutable("ok", true.into())) }
+    }
+
+    pub fn items<'a>(&self, cx: &mut Context<'a>, items: &'a [tree::Expr]) {
+        for item in items {
+            cx.when(self.goes_on.as_ref().map_or(true.into(), Place::load), |cx| self.item(cx, item));
+        }
+    }
+
+    fn item<'a>(&self, cx: &mut Context<'a>, item: &'a tree::Expr) {
+        if let ExprKind::ImpliedDo(inner, control) = &item.kind {
+            let (header, end) = (headers::header(cx, control), cx.code.function.new_label());
+            cx.counted_loop(header, |cx| {
+                self.items(cx, inner);
+                if let Some(goes_on) = &self.goes_on {
+                    cx.code.when(!goes_on.load(), |code| code.emit(StmtKind::Goto(end)));
+                }
+            });
+            return cx.code.emit(StmtKind::Label(end));
+        }
+        let mut data = designators::reference(cx, item);
+        // A variable whose address is never taken can stay in a register.
+        if self.goes_on.is_none() && data.place().as_var().is_some() {
+            data = arrays::materialise(cx, &Array::of(data));
+        }
+        self.data(cx, &data);
+    }
+
+    fn data(&self, cx: &mut Context, data: &Reference) {
+        if data.rank() > 0 && (data.has_vector() || matches!(data.ty, Type::Derived(_))) {
+            return cx.each(&data.extents(), &mut |cx, indices| self.data(cx, &data.element(indices)));
+        }
+        if let Type::Derived(_) = data.ty {
+            for &id in cx.program.components(data.ty) {
+                let component = designators::component(cx, data, id).data();
+                self.data(cx, &component);
+            }
+            return;
+        }
+        let args = [self.cookie.clone(), cx.code.descriptor(data)];
+        match &self.goes_on {
+            Some(goes_on) => {
+                let succeeded = cx.code.ask(Routine::InputDescriptor, args);
+                cx.code.set(goes_on, succeeded);
+            }
+            None => cx.code.run(Routine::OutputDescriptor, args),
+        }
+    }
+}
+
+pub fn namelist(cx: &mut Context, group: SymbolId) -> Expr {
+    let tree::Class::Namelist(members) = &cx.symbol(group).class else {
+        unreachable!("the front end checks the group")
+    };
+    let mut items = Vec::new();
+    for &member in members {
+        let data = variables::lookup(cx, member).data();
+        items.extend([cx.code.c_string(&cx.symbol(member).name), cx.code.describe(data, Attrs::empty()).address]);
+    }
+    let words = vec![
+        cx.code.c_string(&cx.symbol(group).name),
+        (members.len() as i64).into(),
+        cx.code.table("items", items),
+        Expr::NULL,
+    ];
+    cx.code.table("namelist", words)
+}
