@@ -5,6 +5,13 @@ use fortile_source::{Diagnostic, Fallible, Span};
 use std::collections::HashSet;
 
 pub fn verify(module: &Module) -> Fallible {
+    let is_constant = |word: &Expr| matches!(word, Expr::Int(..) | Expr::Global(_) | Expr::Function(_));
+    if let Some(global) = module.globals.values().find(|global| !global.words.iter().all(is_constant)) {
+        return Err(Diagnostic::error(
+            Span::default(),
+            format!("internal error: a word of '{}' is not constant", global.name),
+        ));
+    }
     let mut defined = HashSet::new();
     for function in &module.functions {
         if !module.symbols.contains(function.id) {

@@ -1,8 +1,10 @@
 //! Tells LLVM which accesses cannot overlap, in a form that survives outlining and inlining.
 
-use crate::*;
-use hir::Origin;
-use std::collections::BTreeMap;
+use crate::builder::Builder;
+use crate::context::FunctionContext;
+use fortile_hir::{self as hir, Expr, Kind, Origin, Place};
+use melior::ir::Attribute;
+use std::collections::{BTreeMap, HashMap};
 
 /// Each access lists every other class, so the cost grows with the square of this.
 const MOST_CLASSES: usize = 48;
@@ -40,11 +42,8 @@ fn usages(function: &hir::Function) -> BTreeMap<Origin, Usage> {
     usages
 }
 
-impl<'c> Emitter<'c, '_> {
-    pub fn alias_classes(&mut self, function: &hir::Function) -> Classes<'c> {
-        if self.options.level == 0 {
-            return Classes::default();
-        }
+impl<'c> Classes<'c> {
+    pub fn of(code: &mut Builder<'c>, link_name: &str, function: &hir::Function) -> Classes<'c> {
         let mut free = (READ_ONLY + 1..MOST_CLASSES).cycle();
         let mut take = || free.next().expect("endless");
         let by_origin: HashMap<_, _> = usages(function)
@@ -55,17 +54,16 @@ impl<'c> Emitter<'c, '_> {
                 _ => (origin, [take(); 2]),
             })
             .collect();
-        let link_name = self.program.link_name(function.id);
-        let name = self.string(link_name).to_string();
+        let name = code.string(link_name).to_string();
         let scope = |class: usize| {
-            format!("#llvm.alias_scope<id = {}, domain = <id = {name}>>", self.string(&format!("{link_name}.{class}")))
+            format!("#llvm.alias_scope<id = {}, domain = <id = {name}>>", code.string(&format!("{link_name}.{class}")))
         };
         let texts: Vec<String> =
             (0..=by_origin.values().flatten().copied().max().unwrap_or(READ_ONLY)).map(scope).collect();
-        let scopes: Vec<Attribute> = texts.into_iter().map(|text| self.parsed(text)).collect();
+        let scopes: Vec<Attribute> = texts.into_iter().map(|text| code.parsed(text)).collect();
         let list = |keep: &dyn Fn(&Attribute) -> bool| {
             melior::ir::attribute::ArrayAttribute::new(
-                self.context,
+                code.context,
                 &scopes.iter().copied().filter(keep).collect::<Vec<_>>(),
             )
             .into()
@@ -76,25 +74,24 @@ impl<'c> Emitter<'c, '_> {
             .collect();
         Classes { by_origin, scopes, tags }
     }
+}
 
-    /// The facts hold for one call, even when the function is inlined into a loop.
-    pub fn declare_alias_scopes(&self) {
-        self.frame
-            .aliasing
-            .scopes
-            .iter()
-            .for_each(|&scope| self.effect("llvm.intr.experimental.noalias.scope.decl", &[], &[("scope", scope)]));
-    }
+/// The facts hold for one call, even when the function is inlined into a loop.
+pub fn declare_scopes(cx: &FunctionContext) {
+    cx.aliasing
+        .scopes
+        .iter()
+        .for_each(|&scope| cx.code.effect("llvm.intr.experimental.noalias.scope.decl", &[], &[("scope", scope)]));
+}
 
-    /// `part` is 1 for an imaginary part, and otherwise 0.
-    pub fn alias_tags(&self, place: &Place, part: usize) -> Vec<(&'static str, Attribute<'c>)> {
-        let class = match place {
-            Place::Memory(memory) => self.frame.aliasing.by_origin.get(&memory.origin).map(|classes| classes[part]),
-            Place::Var(var, _) => {
-                let is_shared = self.frame.slots.get(var).map_or(0, |slot| slot.depth) + 1 < self.frame.scopes.len();
-                (is_shared || !self.var(*var).is_temporary).then_some(VARIABLES)
-            }
-        };
-        class.and_then(|class| self.frame.aliasing.tags.get(class)).map_or(Vec::new(), |tags| tags.to_vec())
-    }
+/// `part` is 1 for an imaginary part, and otherwise 0.
+pub fn tags<'c>(cx: &FunctionContext<'c, '_>, place: &Place, part: usize) -> Vec<(&'static str, Attribute<'c>)> {
+    let class = match place {
+        Place::Memory(memory) => cx.aliasing.by_origin.get(&memory.origin).map(|classes| classes[part]),
+        Place::Var(var, _) => {
+            let is_shared = cx.slots.is_shared(*var);
+            (is_shared || !cx.function.vars[*var].is_temporary).then_some(VARIABLES)
+        }
+    };
+    class.and_then(|class| cx.aliasing.tags.get(class)).map_or(Vec::new(), |tags| tags.to_vec())
 }

@@ -1,12 +1,16 @@
 //! Builds ops, blocks, regions, types and attributes.
 
-use crate::*;
+use crate::{Options, llvm};
+use fortile_hir::{Kind, Ty};
+use melior::Context;
 use melior::ir::attribute::{
     DenseI32ArrayAttribute, FlatSymbolRefAttribute, FloatAttribute, IntegerAttribute, StringAttribute, TypeAttribute,
 };
-use melior::ir::operation::{OperationBuilder, OperationRef};
-use melior::ir::{Block, Identifier};
+use melior::ir::operation::{Operation, OperationBuilder, OperationLike, OperationMutLike, OperationRef};
+use melior::ir::{Attribute, Block, BlockLike, BlockRef, Identifier, Location, Module, Region, RegionLike, Type};
+use std::collections::HashMap;
 
+pub type Value<'c> = melior::ir::Value<'c, 'c>;
 pub type Attributes<'c> = [(&'static str, Attribute<'c>)];
 
 pub fn type_text(ty: Ty) -> String {
@@ -20,7 +24,65 @@ pub fn type_text(ty: Ty) -> String {
     if ty.lanes == 1 { scalar } else { format!("vector<{}x{scalar}>", ty.lanes) }
 }
 
-impl<'c> Emitter<'c, '_> {
+/// Knows where ops go, and nothing of the program.
+pub struct Builder<'c> {
+    pub context: &'c Context,
+    pub top_level: BlockRef<'c, 'c>,
+    /// Where ops go.
+    pub block: BlockRef<'c, 'c>,
+    pub location: Location<'c>,
+    fast_math: bool,
+    contracts: bool,
+    parsed_attributes: HashMap<String, Attribute<'c>>,
+    parsed_types: HashMap<String, Type<'c>>,
+    parsed_models: HashMap<String, Module<'c>>,
+}
+
+/// Whatever holds a builder. Each closure gets the holder back, so that it can go on with what its caller was doing.
+pub trait Regions<'c>: Sized {
+    fn builder(&mut self) -> &mut Builder<'c>;
+
+    fn region(&mut self, types: &[Type<'c>], build: impl FnOnce(&mut Self, Vec<Value<'c>>)) -> Region<'c> {
+        let region = Region::new();
+        let entry = llvm::lasting(region.append_block(self.builder().unplaced_block(types)));
+        self.at(entry, |this| {
+            let arguments = this.builder().arguments();
+            build(this, arguments)
+        });
+        region
+    }
+
+    fn at<T>(&mut self, block: BlockRef<'c, 'c>, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (std::mem::replace(&mut self.builder().block, block), self.builder().location);
+        let result = build(self);
+        let builder = self.builder();
+        (builder.block, builder.location) = outer;
+        result
+    }
+}
+
+impl<'c> Regions<'c> for Builder<'c> {
+    fn builder(&mut self) -> &mut Builder<'c> {
+        self
+    }
+}
+
+impl<'c> Builder<'c> {
+    pub fn new(context: &'c Context, top_level: BlockRef<'c, '_>, options: &Options) -> Builder<'c> {
+        let top_level = llvm::lasting(top_level);
+        Builder {
+            context,
+            top_level,
+            block: top_level,
+            location: Location::unknown(context),
+            fast_math: options.fast_math,
+            contracts: options.contracts,
+            parsed_attributes: HashMap::new(),
+            parsed_types: HashMap::new(),
+            parsed_models: HashMap::new(),
+        }
+    }
+
     pub fn parsed_type(&mut self, text: String) -> Type<'c> {
         *self
             .parsed_types
@@ -67,6 +129,17 @@ impl<'c> Emitter<'c, '_> {
         )
     }
 
+    /// Even fast math keeps NaNs and infinities, which programs test for.
+    pub fn real_flags(&mut self, may_regroup: bool) -> (&'static str, Attribute<'c>) {
+        let flags = match (self.fast_math, may_regroup) {
+            _ if !self.contracts => "none",
+            (true, _) => "nsz, arcp, contract, afn, reassoc",
+            (false, true) => "nsz, contract, reassoc",
+            (false, false) => "contract",
+        };
+        ("fastmathFlags", self.parsed(format!("#llvm.fastmath<{flags}>")))
+    }
+
     pub fn start(&self, name: &str, operands: &[Value<'c>], attributes: &Attributes<'c>) -> OperationBuilder<'c> {
         let attributes: Vec<_> =
             attributes.iter().map(|&(name, value)| (Identifier::new(self.context, name), value)).collect();
@@ -91,6 +164,33 @@ impl<'c> Emitter<'c, '_> {
     pub fn op(&mut self, name: &str, operands: &[Value<'c>], attributes: &Attributes<'c>, ty: Ty) -> Value<'c> {
         let ty = self.ty(ty);
         self.typed(name, operands, attributes, ty)
+    }
+
+    /// For an op with overflow flags. MLIR keeps those in properties, which its C API cannot set, so
+    /// the op is a clone of a parsed one.
+    pub fn flagged(&mut self, signature: &str, text: &str, operands: &[Value<'c>]) -> Value<'c> {
+        let source = format!("llvm.func @model({signature}) {{ %0 = {text} llvm.return }}");
+        let model = self
+            .parsed_models
+            .entry(source)
+            .or_insert_with_key(|source| Module::parse(self.context, source).expect("the emitter spells ops rightly"));
+        let body = model.body().first_operation().and_then(|function| function.region(0).ok()?.first_block());
+        let mut op = Operation::clone(&body.and_then(|body| body.first_operation()).expect("the model holds the op"));
+        op.set_operands(operands);
+        op.set_location(self.location);
+        self.block.append_operation(op).result(0).expect("the model has a result").into()
+    }
+
+    pub fn address_of(&mut self, name: &str) -> Value<'c> {
+        self.op("llvm.mlir.addressof", &[], &[("global_name", self.symbol(name))], Ty::PTR)
+    }
+
+    pub fn offset(&mut self, address: Value<'c>, bytes: Value<'c>) -> Value<'c> {
+        let attributes = [
+            ("elem_type", self.type_attribute(Ty::I8)),
+            ("rawConstantIndices", self.parsed("array<i32: -2147483648>")),
+        ];
+        self.op("llvm.getelementptr", &[address, bytes], &attributes, Ty::PTR)
     }
 
     pub fn constant(&mut self, value: i64, ty: Ty) -> Value<'c> {
@@ -147,20 +247,6 @@ impl<'c> Emitter<'c, '_> {
             .filter_map(|position| self.block.argument(position).ok())
             .map(Value::from)
             .collect()
-    }
-
-    pub fn region(&mut self, types: &[Type<'c>], build: impl FnOnce(&mut Self, Vec<Value<'c>>)) -> Region<'c> {
-        let region = Region::new();
-        let entry = llvm::lasting(region.append_block(self.unplaced_block(types)));
-        self.at(entry, |this| build(this, this.arguments()));
-        region
-    }
-
-    pub fn at<T>(&mut self, block: BlockRef<'c, 'c>, build: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (std::mem::replace(&mut self.block, block), self.location);
-        let result = build(self);
-        (self.block, self.location) = outer;
-        result
     }
 
     pub fn jump(&self, to: BlockRef<'c, 'c>, values: &[Value<'c>]) {

@@ -70,7 +70,8 @@ impl Reports {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::Reports;
+    use fortile_source::SourceMap;
 
     #[test]
     fn a_verifier_error_and_its_note_point_at_the_fortran() {

@@ -1,6 +1,19 @@
 //! Expressions, loads and stores.
 
-use crate::*;
+use crate::builder::Value;
+use crate::context::FunctionContext;
+use crate::{aliasing, complex, no_wrap, operations, slots};
+use fortile_hir::{Expr, Kind, Op, Place, Ty};
+use melior::ir::Attribute;
+
+/// What the enclosing constructs have to say about expressions.
+#[derive(Default)]
+pub struct Hints<'c, 'm> {
+    /// Expressions whose values are already at hand.
+    pub known: Vec<(Expr, Value<'c>)>,
+    /// The addresses of the arrays in `nontemporal` clauses.
+    pub nontemporal: Vec<&'m Expr>,
+}
 
 fn may_trap(expr: &Expr) -> bool {
     expr.any(|part| match part {
@@ -12,101 +25,104 @@ fn may_trap(expr: &Expr) -> bool {
     })
 }
 
-impl<'c> Emitter<'c, '_> {
-    pub fn expr(&mut self, expr: &Expr) -> Value<'c> {
-        if let Some(known) = self.frame.known.iter().find(|known| known.0 == *expr) {
-            return known.1;
-        }
-        match expr {
-            Expr::Int(value, ty) => self.constant(*value, *ty),
-            Expr::Real(bits, ty) => self.real(f64::from_bits(*bits), *ty),
-            Expr::Load(place) => self.load(place),
-            Expr::Address(place) => self.address(place, false),
-            Expr::Global(id) => self.global_address(*id),
-            Expr::Function(id) => self.function_address(*id),
-            Expr::Op(Op::Conditional, ty, operands) if operands[1..].iter().any(may_trap) => {
-                self.conditional(operands, *ty)
-            }
-            Expr::Op(Op::Regroup, _, operands) => match &operands[0] {
-                Expr::Op(op, ty, inner) => self.operation(*op, *ty, inner, true),
-                other => self.expr(other),
-            },
-            Expr::Op(op, ty, operands) => self.operation(*op, *ty, operands, false),
-        }
+pub fn emit<'c>(cx: &mut FunctionContext<'c, '_>, expr: &Expr) -> Value<'c> {
+    if let Some(known) = cx.hints.known.iter().find(|known| known.0 == *expr) {
+        return known.1;
     }
-
-    fn conditional(&mut self, operands: &[Expr], ty: Ty) -> Value<'c> {
-        let (condition, ty) = (self.expr(&operands[0]), self.ty(ty));
-        let (arms, join) = ([self.new_block(&[]), self.new_block(&[])], self.new_block(&[ty]));
-        self.fork(condition, arms, &[], &[]);
-        for (arm, operand) in arms.into_iter().zip(&operands[1..]) {
-            self.block = arm;
-            let value = self.expr(operand);
-            self.jump(join, &[value]);
-        }
-        self.block = join;
-        self.arguments()[0]
+    match expr {
+        Expr::Int(value, ty) => cx.code.constant(*value, *ty),
+        Expr::Real(bits, ty) => cx.code.real(f64::from_bits(*bits), *ty),
+        Expr::Load(place) => load(cx, place),
+        Expr::Address(place) => address_of(cx, place, false),
+        Expr::Global(id) => slots::global_address(cx, *id),
+        Expr::Function(id) => cx.declarations.function_address(cx.code, cx.program.link_name(*id)),
+        Expr::Op(Op::Conditional, ty, operands) if operands[1..].iter().any(may_trap) => conditional(cx, operands, *ty),
+        Expr::Op(Op::Regroup, _, operands) => match &operands[0] {
+            Expr::Op(op, ty, inner) => operations::emit(cx, *op, *ty, inner, true),
+            other => emit(cx, other),
+        },
+        Expr::Op(op, ty, operands) => operations::emit(cx, *op, *ty, operands, false),
     }
+}
 
-    /// An address that `is_accessed` lies within its array.
-    pub fn address(&mut self, place: &Place, is_accessed: bool) -> Value<'c> {
-        let memory = match place {
-            Place::Var(var, _) => return self.slot(*var),
-            Place::Memory(memory) => memory,
-        };
-        let mut address = self.expr(&memory.base);
-        // The last subscript changes least often, so what comes of it can leave the inner loops.
-        for subscript in memory.subscripts.iter().rev() {
-            let bytes =
-                self.subscript(&((subscript.index.clone() - subscript.lower.clone()) * subscript.stride.clone()));
-            address = if is_accessed { self.element_offset(address, bytes) } else { self.offset(address, bytes) };
-        }
-        address
+fn conditional<'c>(cx: &mut FunctionContext<'c, '_>, operands: &[Expr], ty: Ty) -> Value<'c> {
+    let (condition, ty) = (emit(cx, &operands[0]), cx.code.ty(ty));
+    let (arms, join) = ([cx.code.new_block(&[]), cx.code.new_block(&[])], cx.code.new_block(&[ty]));
+    cx.code.fork(condition, arms, &[], &[]);
+    for (arm, operand) in arms.into_iter().zip(&operands[1..]) {
+        cx.code.block = arm;
+        let value = emit(cx, operand);
+        cx.code.jump(join, &[value]);
     }
+    cx.code.block = join;
+    cx.code.arguments()[0]
+}
 
-    pub fn offset(&mut self, address: Value<'c>, bytes: Value<'c>) -> Value<'c> {
-        let attributes = [
-            ("elem_type", self.type_attribute(Ty::I8)),
-            ("rawConstantIndices", self.parsed("array<i32: -2147483648>")),
-        ];
-        self.op("llvm.getelementptr", &[address, bytes], &attributes, Ty::PTR)
+/// An address that `is_accessed` lies within its array.
+pub fn address_of<'c>(cx: &mut FunctionContext<'c, '_>, place: &Place, is_accessed: bool) -> Value<'c> {
+    let memory = match place {
+        Place::Var(var, _) => return slots::address(cx, *var),
+        Place::Memory(memory) => memory,
+    };
+    let mut address = emit(cx, &memory.base);
+    // The last subscript changes least often, so what comes of it can leave the inner loops.
+    for subscript in memory.subscripts.iter().rev() {
+        let bytes =
+            subscript_bytes(cx, &((subscript.index.clone() - subscript.lower.clone()) * subscript.stride.clone()));
+        address =
+            if is_accessed { no_wrap::element_offset(cx.code, address, bytes) } else { cx.code.offset(address, bytes) };
     }
+    address
+}
 
-    fn access(&mut self, place: &Place, part: usize) -> Vec<(&'static str, Attribute<'c>)> {
-        let mut attributes = self.alias_tags(place, part);
-        if let Place::Memory(memory) = place {
-            attributes.push(("alignment", self.number(memory.ty.alignment().into(), Ty::I64)));
-            attributes.extend(memory.is_volatile.then(|| ("volatile_", self.unit())));
-            attributes.extend(self.frame.nontemporal.contains(&&memory.base).then(|| ("nontemporal", self.unit())));
-        }
-        attributes
+fn subscript_bytes<'c>(cx: &mut FunctionContext<'c, '_>, expr: &Expr) -> Value<'c> {
+    let (name, operands) = match expr {
+        Expr::Op(Op::Add, Ty::I64, operands) => ("add", operands),
+        Expr::Op(Op::Sub, Ty::I64, operands) => ("sub", operands),
+        Expr::Op(Op::Mul, Ty::I64, operands) => ("mul", operands),
+        _ => return emit(cx, expr),
+    };
+    let (left, right) = (subscript_bytes(cx, &operands[0]), subscript_bytes(cx, &operands[1]));
+    no_wrap::without_overflow(cx.code, name, left, right)
+}
+
+fn access<'c>(cx: &mut FunctionContext<'c, '_>, place: &Place, part: usize) -> Vec<(&'static str, Attribute<'c>)> {
+    let mut attributes = aliasing::tags(cx, place, part);
+    if let Place::Memory(memory) = place {
+        attributes.push(("alignment", cx.code.number(memory.ty.alignment().into(), Ty::I64)));
+        attributes.extend(memory.is_volatile.then(|| ("volatile_", cx.code.unit())));
+        attributes.extend(cx.hints.nontemporal.contains(&&memory.base).then(|| ("nontemporal", cx.code.unit())));
     }
+    attributes
+}
 
-    /// The address and the attributes of each access that the place takes: two for a complex number in memory.
-    fn accesses(&mut self, place: &Place) -> Vec<(Value<'c>, Vec<(&'static str, Attribute<'c>)>)> {
-        let address = self.address(place, true);
-        let mut accesses = vec![(address, self.access(place, 0))];
-        if place.ty().kind == Kind::Complex && place.as_memory().is_some() {
-            let bytes = self.constant(place.ty().part().bytes.into(), Ty::I64);
-            accesses.push((self.element_offset(address, bytes), self.access(place, 1)));
-        }
-        accesses
+/// The address and the attributes of each access that the place takes: two for a complex number in memory.
+fn accesses_of<'c>(
+    cx: &mut FunctionContext<'c, '_>,
+    place: &Place,
+) -> Vec<(Value<'c>, Vec<(&'static str, Attribute<'c>)>)> {
+    let address = address_of(cx, place, true);
+    let mut accesses = vec![(address, access(cx, place, 0))];
+    if place.ty().kind == Kind::Complex && place.as_memory().is_some() {
+        let bytes = cx.code.constant(place.ty().part().bytes.into(), Ty::I64);
+        accesses.push((no_wrap::element_offset(cx.code, address, bytes), access(cx, place, 1)));
     }
+    accesses
+}
 
-    fn load(&mut self, place: &Place) -> Value<'c> {
-        let (ty, accesses) = (place.ty(), self.accesses(place));
-        if let [(address, attributes)] = &accesses[..] {
-            return self.op("llvm.load", &[*address], attributes, ty);
-        }
-        let parts = [0, 1].map(|part| self.op("llvm.load", &[accesses[part].0], &accesses[part].1, ty.part()));
-        self.joined(parts, ty)
+fn load<'c>(cx: &mut FunctionContext<'c, '_>, place: &Place) -> Value<'c> {
+    let (ty, accesses) = (place.ty(), accesses_of(cx, place));
+    if let [(address, attributes)] = &accesses[..] {
+        return cx.code.op("llvm.load", &[*address], attributes, ty);
     }
+    let parts = [0, 1].map(|part| cx.code.op("llvm.load", &[accesses[part].0], &accesses[part].1, ty.part()));
+    complex::joined(cx.code, parts, ty)
+}
 
-    pub fn store(&mut self, place: &Place, value: Value<'c>) {
-        let accesses = self.accesses(place);
-        let values = if accesses.len() == 1 { vec![value] } else { self.parts(value, place.ty()).into() };
-        for (value, (address, attributes)) in values.into_iter().zip(accesses) {
-            self.effect("llvm.store", &[value, address], &attributes);
-        }
+pub fn store<'c>(cx: &mut FunctionContext<'c, '_>, place: &Place, value: Value<'c>) {
+    let accesses = accesses_of(cx, place);
+    let values = if accesses.len() == 1 { vec![value] } else { complex::parts(cx.code, value, place.ty()).into() };
+    for (value, (address, attributes)) in values.into_iter().zip(accesses) {
+        cx.code.effect("llvm.store", &[value, address], &attributes);
     }
 }

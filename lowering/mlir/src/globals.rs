@@ -1,74 +1,92 @@
 //! Static data.
 
-use crate::builder::type_text;
-use crate::*;
-use hir::Linkage;
+use crate::builder::{Builder, Regions, Value};
+use crate::declarations::Declarations;
+use crate::{arithmetic, llvm};
+use fortile_hir::{self as hir, Expr, Linkage, Ty};
 use melior::ir::attribute::TypeAttribute;
+use melior::ir::{Region, Type, ValueLike};
 
-impl<'c, 'm> Emitter<'c, 'm> {
-    pub fn global(&mut self, global: &hir::Global) {
-        let used = global.image.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-        let rest = global.size.max(1) - used as u64;
-        let ty = self.parsed_type(match global.words.len() {
-            0 => format!("!llvm.struct<packed (array<{used} x i8>, array<{rest} x i8>)>"),
-            count => format!("!llvm.array<{count} x i64>"),
-        });
-        let linkage = match global.linkage {
-            // LLVM would drop an internal one that nothing uses.
-            Linkage::Internal if global.section.is_some() => "weak",
-            Linkage::Internal => "internal",
-            Linkage::Common => "common",
-            Linkage::Exported | Linkage::Imported => "external",
-        };
-        let mut attributes = vec![
-            ("sym_name", self.string(&global.name)),
-            ("global_type", TypeAttribute::new(ty).into()),
-            ("linkage", self.parsed(format!("#llvm.linkage<{linkage}>"))),
-            ("alignment", self.number(global.alignment as i64, Ty::I64)),
-        ];
-        attributes.extend(global.is_constant.then(|| ("constant", self.unit())));
-        attributes.extend(global.section.map(|section| ("section", self.string(section))));
-        let initialiser = |this: &mut Self, _| {
-            let mut value = this.typed("llvm.mlir.zero", &[], &[], ty);
-            if used > 0 {
-                let array = this.parsed_type(format!("!llvm.array<{used} x {}>", type_text(Ty::I8)));
-                let bytes = this.typed(
-                    "llvm.mlir.constant",
-                    &[],
-                    &[("value", llvm::byte_string(this.context, &global.image[..used]))],
-                    array,
-                );
-                let position = this.parsed("array<i64: 0>");
-                value = this.typed("llvm.insertvalue", &[value, bytes], &[("position", position)], ty);
-            }
-            for (position, word) in global.words.iter().enumerate() {
-                let (word, position) =
-                    (this.expr(&word.clone().convert(Ty::I64)), this.parsed(format!("array<i64: {position}>")));
-                value = this.typed("llvm.insertvalue", &[value, word], &[("position", position)], ty);
-            }
-            this.effect("llvm.return", &[value], &[]);
-        };
-        let region = if global.linkage == Linkage::Imported { Region::new() } else { self.region(&[], initialiser) };
-        self.append(self.start("llvm.mlir.global", &[], &attributes).add_regions([region]));
+pub fn define<'c>(
+    code: &mut Builder<'c>,
+    declarations: &mut Declarations,
+    program: &hir::Module,
+    global: &hir::Global,
+) {
+    if global.words.is_empty() {
+        return define_image(code, global);
     }
-
-    pub fn address_of(&mut self, name: &str) -> Value<'c> {
-        self.op("llvm.mlir.addressof", &[], &[("global_name", self.symbol(name))], Ty::PTR)
-    }
-
-    /// A thread looks its own copy up once, at the start of the function or the outlined region.
-    pub fn global_address(&mut self, id: hir::GlobalId) -> Value<'c> {
-        let (global, scope) = (&self.program.globals[id], self.frame.scopes.len().saturating_sub(1));
-        if !global.is_threadprivate {
-            return self.address_of(&global.name);
+    let ty = code.parsed_type(format!("!llvm.array<{} x i64>", global.words.len()));
+    global_op(code, global, ty, |code, mut value| {
+        for (position, word) in global.words.iter().enumerate() {
+            let word = match *word {
+                Expr::Int(number, _) => code.constant(number, Ty::I64),
+                Expr::Global(id) => {
+                    let address = code.address_of(&program.globals[id].name);
+                    arithmetic::convert(code, address, Ty::PTR, Ty::I64, false)
+                }
+                Expr::Function(id) => {
+                    let address = declarations.function_address(code, program.link_name(id));
+                    arithmetic::convert(code, address, Ty::PTR, Ty::I64, false)
+                }
+                _ => unreachable!("the verifier allows no other word"),
+            };
+            value = with_member(code, value, position, word);
         }
-        if let Some(&known) = self.frame.scopes[scope].threadprivates.get(&id) {
-            return known;
+        value
+    });
+}
+
+/// For a global that has no words.
+pub fn define_image(code: &mut Builder, global: &hir::Global) {
+    let used = global.image.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    let rest = global.size.max(1) - used as u64;
+    let ty = code.parsed_type(format!("!llvm.struct<packed (array<{used} x i8>, array<{rest} x i8>)>"));
+    global_op(code, global, ty, |code, zero| {
+        if used == 0 {
+            return zero;
         }
-        let own = self.at(self.frame.scopes[scope].entry, |this| {
-            let original = this.address_of(&global.name);
-            this.op("omp.threadprivate", &[original], &[], Ty::PTR)
-        });
-        *self.frame.scopes[scope].threadprivates.entry(id).or_insert(own)
+        let array = code.parsed_type(format!("!llvm.array<{used} x i8>"));
+        let image = llvm::byte_string(code.context, &global.image[..used]);
+        let bytes = code.typed("llvm.mlir.constant", &[], &[("value", image)], array);
+        with_member(code, zero, 0, bytes)
+    });
+}
+
+fn with_member<'c>(code: &mut Builder<'c>, whole: Value<'c>, position: usize, member: Value<'c>) -> Value<'c> {
+    let position = code.parsed(format!("array<i64: {position}>"));
+    code.typed("llvm.insertvalue", &[whole, member], &[("position", position)], whole.r#type())
+}
+
+/// `fill` makes the initial value out of zero.
+fn global_op<'c>(
+    code: &mut Builder<'c>,
+    global: &hir::Global,
+    ty: Type<'c>,
+    fill: impl FnOnce(&mut Builder<'c>, Value<'c>) -> Value<'c>,
+) {
+    let linkage = match global.linkage {
+        // LLVM would drop an internal one that nothing uses.
+        Linkage::Internal if global.section.is_some() => "weak",
+        Linkage::Internal => "internal",
+        Linkage::Common => "common",
+        Linkage::Exported | Linkage::Imported => "external",
+    };
+    let mut attributes = vec![
+        ("sym_name", code.string(&global.name)),
+        ("global_type", TypeAttribute::new(ty).into()),
+        ("linkage", code.parsed(format!("#llvm.linkage<{linkage}>"))),
+        ("alignment", code.number(global.alignment as i64, Ty::I64)),
+    ];
+    if global.is_constant {
+        attributes.push(("constant", code.unit()));
     }
+    attributes.extend(global.section.map(|section| ("section", code.string(section))));
+    let initialiser = |code: &mut Builder<'c>, _| {
+        let zero = code.typed("llvm.mlir.zero", &[], &[], ty);
+        let value = fill(code, zero);
+        code.effect("llvm.return", &[value], &[]);
+    };
+    let region = if global.linkage == Linkage::Imported { Region::new() } else { code.region(&[], initialiser) };
+    code.append(code.start("llvm.mlir.global", &[], &attributes).add_regions([region]));
 }

@@ -1,46 +1,53 @@
-//! Line tables for debuggers.
+//! The locations of ops, and line tables for debuggers.
 
-use crate::*;
+use crate::builder::Builder;
+use crate::context::FunctionContext;
+use crate::llvm;
+use crate::module::Input;
+use fortile_hir as hir;
+use fortile_source::Span;
 use melior::ir::attribute::ArrayAttribute;
+use melior::ir::{Attribute, Location};
 use std::path::Path;
 
-impl<'c> Emitter<'c, '_> {
-    fn file_text(&self, path: &Path) -> String {
-        let folder = std::env::current_dir().unwrap_or_default();
-        let [path, folder] = [path, &folder].map(|part| self.string(&part.to_string_lossy()));
-        format!("#llvm.di_file<{path} in {folder}>")
-    }
-
-    /// One for each function, or none. They are parsed together, since only then do they share their unit.
-    pub fn debugging_scopes(&mut self) -> Vec<Attribute<'c>> {
-        let Some(source) = self.sources.loaded().next().filter(|_| self.options.has_lines) else { return Vec::new() };
-        let unit = format!(
-            "#llvm.di_compile_unit<id = distinct[0]<>, sourceLanguage = DW_LANG_Fortran95, file = {}, \
+/// One for each function, or none. They are parsed together, since only then do they share their unit.
+pub fn debugging_scopes<'c>(code: &mut Builder<'c>, input: Input) -> Vec<Attribute<'c>> {
+    let Some(source) = input.sources.loaded().next().filter(|_| input.options.has_lines) else { return Vec::new() };
+    let unit = format!(
+        "#llvm.di_compile_unit<id = distinct[0]<>, sourceLanguage = DW_LANG_Fortran95, file = {}, \
              producer = \"fortile\", isOptimized = {}, emissionKind = Full>",
-            self.file_text(source),
-            self.options.level > 0
-        );
-        let subprogram = |(function, number): (&hir::Function, usize)| {
-            let (path, line) = self.sources.position(function.span).map_or((source, 0), |at| (at.path, at.line));
-            let name = self.program.symbols[function.id].shown_name();
-            let (file, name) = (self.file_text(path), self.string(name));
-            format!(
-                "#llvm.di_subprogram<id = distinct[{number}]<>, compileUnit = {unit}, scope = {file}, name = {name}, \
+        file_text(code, source),
+        input.options.level > 0
+    );
+    let subprogram = |(function, number): (&hir::Function, usize)| {
+        let (path, line) = input.sources.position(function.span).map_or((source, 0), |at| (at.path, at.line));
+        let name = input.program.symbols[function.id].shown_name();
+        let (file, name) = (file_text(code, path), code.string(name));
+        format!(
+            "#llvm.di_subprogram<id = distinct[{number}]<>, compileUnit = {unit}, scope = {file}, name = {name}, \
                  file = {file}, line = {line}, scopeLine = {line}, subprogramFlags = Definition, \
                  type = #llvm.di_subroutine_type<callingConvention = DW_CC_normal>>"
-            )
-        };
-        let all: Vec<String> = self.program.functions.iter().zip(1..).map(subprogram).collect();
-        let parsed = ArrayAttribute::try_from(self.parsed(format!("[{}]", all.join(", ")))).expect("it is a list");
-        (0..all.len()).filter_map(|position| parsed.element(position).ok()).collect()
-    }
+        )
+    };
+    let all: Vec<String> = input.program.functions.iter().zip(1..).map(subprogram).collect();
+    let parsed = ArrayAttribute::try_from(code.parsed(format!("[{}]", all.join(", ")))).expect("it is a list");
+    (0..all.len()).filter_map(|position| parsed.element(position).ok()).collect()
+}
 
-    pub fn in_debugging_scope(&mut self, location: Location<'c>, path: &Path) -> Location<'c> {
-        let Some(mut scope) = self.subprogram else { return location };
-        let own = self.frame.function.and_then(|function| self.sources.position(function.span));
-        if own.is_some_and(|own| own.path != path) {
-            scope = llvm::scope_in_file(self.context, scope, self.parsed(self.file_text(path)));
-        }
-        Location::fused(self.context, &[location], scope)
+/// Gives the ops to come this place in the source.
+pub fn locate(cx: &mut FunctionContext, span: Span) {
+    let Some(at) = cx.sources.position(span) else { return };
+    cx.code.location = Location::new(cx.code.context, &at.path.to_string_lossy(), at.line, at.column);
+    let Some(mut scope) = cx.subprogram else { return };
+    if cx.sources.position(cx.function.span).is_some_and(|own| own.path != at.path) {
+        let file = file_text(cx.code, at.path);
+        scope = llvm::scope_in_file(cx.code.context, scope, cx.code.parsed(file));
     }
+    cx.code.location = Location::fused(cx.code.context, &[cx.code.location], scope);
+}
+
+fn file_text(code: &Builder, path: &Path) -> String {
+    let folder = std::env::current_dir().unwrap_or_default();
+    let [path, folder] = [path, &folder].map(|part| code.string(&part.to_string_lossy()));
+    format!("#llvm.di_file<{path} in {folder}>")
 }

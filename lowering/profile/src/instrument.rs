@@ -1,9 +1,9 @@
 //! Puts calls of the runtime around each region, once the optimiser is done with it.
 
-use crate::*;
+use crate::{Region, function_of, with_code};
 use fortile_analysis::Runner;
 use fortile_hir::edit::Code;
-use fortile_hir::{Expr, Global, Leaf, Op, Routine, Ty, jumps};
+use fortile_hir::{self as hir, Block, Expr, Global, Leaf, Op, Routine, Stmt, StmtKind, Ty, jumps};
 use serde_json::Value;
 
 fn add_global(module: &mut hir::Module, global: Global) -> Expr {

@@ -1,12 +1,19 @@
 //! Code for GPUs. The one emitter gives the `llvm` and `gpu` dialects, which then go to `nvvm` or to `spirv`.
 
-mod operations;
+pub mod instructions;
 mod spirv;
 mod spirv_folds;
 mod spirv_ops;
 
-use crate::*;
-use melior::ir::operation::OperationRef;
+use crate::builder::Builder;
+use crate::declarations::Declarations;
+use crate::module::Input;
+use crate::{Options, Output, diagnostics, llvm};
+use fortile_hir as hir;
+use fortile_source::{Diagnostic, SourceMap, Span};
+use melior::Context;
+use melior::ir::operation::{OperationLike, OperationRef};
+use melior::ir::{BlockLike, BlockRef, Module, RegionLike};
 use melior::pass::{self, Pass, PassManager};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,7 +24,7 @@ pub enum Gpu {
 }
 
 /// Marks the functions that the host launches.
-const KERNEL: &str = "nvvm.kernel";
+pub const KERNEL: &str = "nvvm.kernel";
 
 fn blocks<'c>(op: OperationRef<'c, 'c>) -> Vec<BlockRef<'c, 'c>> {
     let all =
@@ -86,9 +93,9 @@ pub fn compile_for_gpu(
     let (reports, module) = (diagnostics::Reports::attach(&context), Module::parse(&context, "gpu.module @device {}"));
     let module = module.expect("it is spelled rightly");
     let body = blocks(llvm::lasting_op(module.body().first_operation().expect("it was parsed")))[0];
-    let mut emitter = Emitter { is_for_gpu: true, ..Emitter::new(&context, body, program, sources, options) };
-    emitter.module();
-    let mut diagnostics = emitter.diagnostics;
+    let (mut code, mut declarations) = (Builder::new(&context, body, options), Declarations::new(program, options));
+    let input = Input { program, sources, options, is_for_gpu: true };
+    let mut diagnostics = crate::module::emit(&mut code, &mut declarations, input);
     let output = if output == Output::Object { Output::Assembly } else { output };
     let failed = |message: Option<String>| {
         diagnostics.extend(message.map(|message| Diagnostic::error(Span::default(), message)))

@@ -3,9 +3,11 @@
 //! A pointer becomes a 64-bit integer, which is cast to a generic pointer at each access, and a complex number becomes
 //! a vector of two.
 
-use super::*;
+use super::{KERNEL, blocks, name_of, ops};
 use melior::ir::attribute::{FlatSymbolRefAttribute, StringAttribute};
-use std::collections::BTreeMap;
+use melior::ir::operation::{OperationLike, OperationRef};
+use melior::ir::{BlockLike, BlockRef, ValueLike};
+use std::collections::{BTreeMap, HashMap};
 
 const ENVIRONMENT: &str =
     "#spirv.vce<v1.2, [Kernel, Addresses, GenericPointer, Linkage, Int8, Int16, Int64, Float64, Int64Atomics], []>";
@@ -38,7 +40,7 @@ pub struct Writer {
     pub helpers: BTreeMap<String, String>,
 }
 
-pub fn spelled_type(ty: impl ToString) -> String {
+fn spelled_type(ty: impl ToString) -> String {
     match &*ty.to_string() {
         text if text.starts_with("!llvm.ptr") || text == "index" => "i64".into(),
         // Of the pair that a comparison and swap gives, only the value is used.

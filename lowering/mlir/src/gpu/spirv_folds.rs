@@ -3,11 +3,14 @@
 //! It folds `IAddCarry(x, 0)` with the sum and the carry swapped, and never folds `ISubBorrow`. A zero may come to light
 //! at any step of canonicalisation, so both ops are first spelled in ones that fold rightly.
 
-use super::*;
-use melior::ir::Identifier;
+use super::{blocks, name_of, ops, run};
+use crate::builder::Value;
+use crate::llvm;
 use melior::ir::attribute::IntegerAttribute;
-use melior::ir::operation::OperationBuilder;
+use melior::ir::operation::{OperationBuilder, OperationLike, OperationRef};
 use melior::ir::r#type::IntegerType;
+use melior::ir::{BlockLike, Identifier, Module, Type, ValueLike};
+use melior::{Context, pass};
 
 fn all_ops<'c>(op: OperationRef<'c, 'c>) -> Vec<OperationRef<'c, 'c>> {
     blocks(op).into_iter().flat_map(ops).flat_map(all_ops).chain([op]).collect()
@@ -49,8 +52,13 @@ pub fn canonicalise(context: &Context, module: &mut Module) -> Option<()> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use melior::ir::operation::OperationResult;
+    use super::{all_ops, canonicalise};
+    use crate::builder::Value;
+    use crate::gpu::{name_of, spirv};
+    use crate::llvm;
+    use melior::ir::attribute::IntegerAttribute;
+    use melior::ir::operation::{OperationLike, OperationResult};
+    use melior::ir::{Attribute, Module};
 
     /// A value as a formula in `x` and unsigned numbers.
     fn formula(value: Value) -> String {

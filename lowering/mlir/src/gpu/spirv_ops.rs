@@ -1,8 +1,10 @@
 //! The `spirv` spelling of each op that the emitter makes for a GPU, branches aside.
 
+use super::instructions;
 use super::spirv::{QUERIES, QUERY_TYPE, SHARED, Typed, Writer, linkage, list, string_of};
-use super::*;
+use fortile_hir::{Kind, Ty};
 use melior::ir::attribute::{DenseI64ArrayAttribute, IntegerAttribute};
+use melior::ir::operation::{OperationLike, OperationRef};
 
 const BOTH_MEMORIES: &str = "<SequentiallyConsistent|WorkgroupMemory|CrossWorkgroupMemory>";
 
@@ -151,7 +153,7 @@ impl Writer {
             "nvvm.mulhi.ull" => self.call("_Z6mul_himm", operands, ty),
             "expect" => format!("LogicalOr {0}, {0} : i1", operands[0].name),
             _ if let Some(own) = lookup(IMPORTED, name) => {
-                self.call(&operations::mangled(own, numbers.iter().map(|_| scalar(ty))), &numbers, ty)
+                self.call(&instructions::mangled(own, numbers.iter().map(|_| scalar(ty))), &numbers, ty)
             }
             _ => format!("{} {} : {ty}", lookup(PLAIN, name)?, names(&numbers)),
         })

@@ -5,16 +5,13 @@ mod unit;
 
 pub use unit::generate;
 
-use crate::Output;
-use llvm_sys::core::*;
-use llvm_sys::prelude::*;
+use llvm_sys::core::LLVMDisposeMessage;
 use llvm_sys::target_machine::{LLVMGetHostCPUFeatures, LLVMGetHostCPUName};
 use melior::dialect::{DialectHandle, DialectRegistry};
 use melior::ir::operation::{Operation, OperationLike, OperationRef, OperationRefMut};
 use melior::ir::{Attribute, AttributeLike, BlockLike, BlockRef, Region, RegionLike, RegionRef, Value, ValueLike};
 use melior::{Context, utility};
 use std::ffi::{CStr, CString, c_char};
-use std::ptr::null_mut;
 
 pub fn mlir_context() -> Context {
     let registry = DialectRegistry::new();

@@ -1,8 +1,17 @@
 //! Compiles a GPU module to PTX, with the mathematical functions that it needs from libclc.
 
 use super::unit::{Machine, Unit};
-use super::*;
+use super::{c_string, internal};
+use crate::Output;
 use llvm_sys::LLVMLinkage;
+use llvm_sys::core::{
+    LLVMCreateMemoryBufferWithMemoryRangeCopy, LLVMGetDataLayoutStr, LLVMGetFirstFunction, LLVMGetFirstGlobal,
+    LLVMGetFirstUse, LLVMGetLinkage, LLVMGetNextFunction, LLVMGetNextGlobal, LLVMGetTarget, LLVMGetValueName2,
+    LLVMIsDeclaration, LLVMRemoveStringAttributeAtIndex, LLVMSetDataLayout, LLVMSetLinkage, LLVMSetTarget,
+};
+use llvm_sys::prelude::LLVMValueRef;
+use melior::ir::operation::OperationRef;
+use std::ptr::null_mut;
 
 const TRIPLE: &str = "nvptx64-nvidia-cuda";
 /// The generic build, since the one for NVIDIA leaves `log` and others to the CUDA toolkit.

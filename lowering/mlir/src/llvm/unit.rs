@@ -1,14 +1,40 @@
 //! Optimises LLVM IR and generates code from it.
 
-use super::*;
-use crate::{Options, hir, target};
+use super::{c_string, internal, take_message};
+use crate::{Options, Output, target};
+use fortile_hir as hir;
 use fortile_timing::Timer;
+use llvm_sys::core::{
+    LLVMAddAttributeAtIndex, LLVMAddCallSiteAttribute, LLVMAddFunction, LLVMAddGlobal, LLVMBuildOr, LLVMConstArray2,
+    LLVMConstInt, LLVMContextCreate, LLVMContextDispose, LLVMContextSetDiagnosticHandler, LLVMCreateBuilderInContext,
+    LLVMCreateEnumAttribute, LLVMCreateStringAttribute, LLVMDisposeBuilder, LLVMDisposeMemoryBuffer, LLVMFunctionType,
+    LLVMGetBufferSize, LLVMGetBufferStart, LLVMGetDiagInfoDescription, LLVMGetDiagInfoSeverity,
+    LLVMGetEnumAttributeKindForName, LLVMGetFirstBasicBlock, LLVMGetFirstFunction, LLVMGetFirstInstruction,
+    LLVMGetFirstUse, LLVMGetMDKindIDInContext, LLVMGetNSW, LLVMGetNamedFunction, LLVMGetNextBasicBlock,
+    LLVMGetNextFunction, LLVMGetNextInstruction, LLVMGetNextUse, LLVMGetOperand, LLVMGetReturnType, LLVMGetUser,
+    LLVMGlobalGetValueType, LLVMInsertIntoBuilder, LLVMInstructionRemoveFromParent, LLVMIsAAllocaInst, LLVMIsASExtInst,
+    LLVMIsATruncInst, LLVMIsConstant, LLVMIsDeclaration, LLVMPointerTypeInContext, LLVMPositionBuilderBefore,
+    LLVMPrintModuleToString, LLVMReplaceAllUsesWith, LLVMSetInitializer, LLVMSetLinkage, LLVMSetMetadata,
+    LLVMSetOperand, LLVMSetSection, LLVMTypeOf, LLVMVectorType,
+};
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
-use llvm_sys::target_machine::*;
-use llvm_sys::transforms::pass_builder::*;
+use llvm_sys::prelude::{
+    LLVMAttributeRef, LLVMBasicBlockRef, LLVMContextRef, LLVMDiagnosticInfoRef, LLVMModuleRef, LLVMTypeRef,
+    LLVMValueRef,
+};
+use llvm_sys::target_machine::{
+    LLVMCodeGenFileType, LLVMCodeGenOptLevel, LLVMCodeModel, LLVMCreateTargetMachine, LLVMDisposeTargetMachine,
+    LLVMGetTargetFromName, LLVMRelocMode, LLVMTargetMachineEmitToMemoryBuffer, LLVMTargetMachineRef,
+};
+use llvm_sys::transforms::pass_builder::{
+    LLVMCreatePassBuilderOptions, LLVMDisposePassBuilderOptions, LLVMPassBuilderOptionsSetSLPVectorization,
+    LLVMRunPasses,
+};
 use llvm_sys::{LLVMAttributeFunctionIndex, LLVMDiagnosticSeverity, LLVMLinkage};
 use melior::ir::Module;
-use std::ffi::c_void;
+use melior::ir::operation::{OperationLike, OperationRef};
+use std::ffi::{CStr, c_void};
+use std::ptr::null_mut;
 use std::sync::Once;
 
 /// The functions that glibc has vector versions of, with their numbers of arguments.

@@ -1,33 +1,40 @@
 //! Turns clauses into operands. Each method fills in one clause, consumes it, and says whether it was there.
 
-use super::*;
+use super::ops::{Operands, Segment};
+use crate::context::FunctionContext;
+use crate::{expressions, slots};
+use fortile_hir::{self as hir, Clause, ClauseKind, Construct, Expr, Terms, Ty};
 use fortile_openmp::{Keyword, Pending};
 
 pub struct ClauseProcessor<'e, 'c, 'm> {
-    pub(super) emitter: &'e mut Emitter<'c, 'm>,
+    pub(super) cx: &'e mut FunctionContext<'c, 'm>,
     pub(super) construct: &'m Construct,
     pending: Pending<'m, Clause>,
 }
 
 impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
-    pub fn new(emitter: &'e mut Emitter<'c, 'm>, construct: &'m Construct) -> Self {
-        ClauseProcessor { emitter, construct, pending: Pending::new(construct.leaf, &construct.clauses) }
+    pub fn new(cx: &'e mut FunctionContext<'c, 'm>, construct: &'m Construct) -> Self {
+        ClauseProcessor { cx, construct, pending: Pending::new(construct.leaf, &construct.clauses) }
     }
 
     /// A clause that no method took is an error.
     pub fn finish(self) {
-        self.emitter.diagnostics.extend(self.pending.finish().err());
+        self.cx.diagnostics.extend(self.pending.finish().err());
     }
 
     /// Consumes each clause of `kind`.
-    pub(super) fn each(&mut self, kind: ClauseKind, mut process: impl FnMut(&mut Emitter<'c, 'm>, &'m Clause)) -> bool {
+    pub(super) fn each(
+        &mut self,
+        kind: ClauseKind,
+        mut process: impl FnMut(&mut FunctionContext<'c, 'm>, &'m Clause),
+    ) -> bool {
         let taken = self.pending.take(kind);
-        taken.iter().for_each(|clause| process(self.emitter, clause));
+        taken.iter().for_each(|clause| process(self.cx, clause));
         !taken.is_empty()
     }
 
     pub(super) fn flag(&mut self, kind: ClauseKind, name: &'static str, operands: &mut Operands<'c, 'm>) -> bool {
-        self.each(kind, |emitter, _| operands.attributes.push((name, emitter.unit())))
+        self.each(kind, |cx, _| operands.attributes.push((name, cx.code.unit())))
     }
 
     pub(super) fn value(
@@ -37,20 +44,20 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
         ty: Ty,
         operands: &mut Operands<'c, 'm>,
     ) -> bool {
-        self.each(kind, |emitter, clause| {
+        self.each(kind, |cx, clause| {
             clause
                 .terms
                 .value()
                 .into_iter()
-                .for_each(|value| operands.push(segment, emitter.expr(&value.clone().convert(ty))))
+                .for_each(|value| operands.push(segment, expressions::emit(cx, &value.clone().convert(ty))))
         })
     }
 
     fn count(&mut self, kind: ClauseKind, name: &'static str, operands: &mut Operands<'c, 'm>) -> bool {
-        self.each(kind, |emitter, clause| {
+        self.each(kind, |cx, clause| {
             operands
                 .attributes
-                .push((name, emitter.number(clause.terms.value().and_then(Expr::as_int).unwrap_or(0), Ty::I64)))
+                .push((name, cx.code.number(clause.terms.value().and_then(Expr::as_int).unwrap_or(0), Ty::I64)))
         })
     }
 
@@ -61,22 +68,21 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
         enumeration: &str,
         operands: &mut Operands<'c, 'm>,
     ) -> bool {
-        self.each(kind, |emitter, clause| {
+        self.each(kind, |cx, clause| {
             operands
                 .attributes
-                .push((name, emitter.parsed(format!("#omp<{enumeration} {}>", clause.terms.keywords()[0]))))
+                .push((name, cx.code.parsed(format!("#omp<{enumeration} {}>", clause.terms.keywords()[0]))))
         })
     }
 
     pub fn process_aligned(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.each(ClauseKind::Aligned, |emitter, clause| {
+        self.each(ClauseKind::Aligned, |cx, clause| {
             // With no number given, nothing is promised.
-            let alignment = emitter.number(clause.terms.value().and_then(Expr::as_int).unwrap_or(1), Ty::I64);
+            let alignment = cx.code.number(clause.terms.value().and_then(Expr::as_int).unwrap_or(1), Ty::I64);
             for item in &clause.items {
                 // The operand is a variable that holds the address.
-                let (address, variable) =
-                    (emitter.expr(&item.address), emitter.alloca(emitter.frame.scopes.len() - 1, Ty::PTR, None));
-                emitter.effect("llvm.store", &[address, variable], &[]);
+                let (address, variable) = (expressions::emit(cx, &item.address), slots::alloca(cx, Ty::PTR));
+                cx.code.effect("llvm.store", &[address, variable], &[]);
                 operands.push(Segment::Aligned, variable);
                 operands.push_to_list("alignments", alignment);
             }
@@ -101,10 +107,10 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
             (ClauseKind::Taskgroup, "taskgroup"),
         ];
         kinds.into_iter().any(|(kind, name)| {
-            self.each(kind, |emitter, _| {
+            self.each(kind, |cx, _| {
                 operands
                     .attributes
-                    .push(("cancel_directive", emitter.parsed(format!("#omp<cancellationconstructtype {name}>"))))
+                    .push(("cancel_directive", cx.code.parsed(format!("#omp<cancellationconstructtype {name}>"))))
             })
         })
     }
@@ -117,39 +123,43 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
                 (Segment::UpperBound, &header.upper),
                 (Segment::Step, &header.step),
             ] {
-                operands.push(segment, self.emitter.expr(bound));
+                operands.push(segment, expressions::emit(self.cx, bound));
             }
         }
         operands.attributes.extend([
-            ("collapse_num_loops", self.emitter.number(nest.len() as i64, Ty::I64)),
-            ("loop_inclusive", self.emitter.unit()),
+            ("collapse_num_loops", self.cx.code.number(nest.len() as i64, Ty::I64)),
+            ("loop_inclusive", self.cx.code.unit()),
         ]);
         nest.len() > 1
     }
 
     pub fn process_depend(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.each(ClauseKind::Depend, |emitter, clause| {
+        self.each(ClauseKind::Depend, |cx, clause| {
             let Terms::Depend(dependence) = clause.terms else { unreachable!("it is of that kind") };
             for item in &clause.items {
-                operands.push(Segment::Depend, emitter.expr(&item.address));
+                operands.push(Segment::Depend, expressions::emit(cx, &item.address));
                 operands.push_to_list(
                     "depend_kinds",
-                    emitter.parsed(format!("#omp<clause_task_depend(taskdepend{})>", dependence.kind.name())),
+                    cx.code.parsed(format!("#omp<clause_task_depend(taskdepend{})>", dependence.kind.name())),
                 );
             }
         })
     }
 
     pub fn process_detach(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.each(ClauseKind::Detach, |emitter, clause| {
-            operands.push(Segment::Event, emitter.expr(&clause.items[0].address))
+        self.each(ClauseKind::Detach, |cx, clause| {
+            operands.push(Segment::Event, expressions::emit(cx, &clause.items[0].address))
         })
     }
 
     pub fn process_dist_schedule(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.each(ClauseKind::DistSchedule, |emitter, clause| {
-            operands.attributes.push(("dist_schedule_static", emitter.unit()));
-            clause.terms.value().into_iter().for_each(|chunk| operands.push(Segment::Chunk, emitter.expr(chunk)));
+        self.each(ClauseKind::DistSchedule, |cx, clause| {
+            operands.attributes.push(("dist_schedule_static", cx.code.unit()));
+            clause
+                .terms
+                .value()
+                .into_iter()
+                .for_each(|chunk| operands.push(Segment::Chunk, expressions::emit(cx, chunk)));
         })
     }
 
@@ -164,7 +174,7 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
     /// The list of a `flush`. Every flush is a full fence, which meets any memory order.
     pub fn process_flush_list(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
         for item in &self.construct.list {
-            operands.push(Segment::Flushed, self.emitter.expr(&item.address));
+            operands.push(Segment::Flushed, expressions::emit(self.cx, &item.address));
         }
         self.process_memory_order(&mut Operands::default(), [true; 2])
     }
@@ -189,8 +199,8 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
             (ClauseKind::Relaxed, "relaxed"),
         ];
         orders.into_iter().any(|(kind, order)| {
-            self.each(kind, |emitter, _| {
-                operands.attributes.push(("memory_order", emitter.parsed(format!("#omp<memoryorderkind {order}>"))))
+            self.each(kind, |cx, _| {
+                operands.attributes.push(("memory_order", cx.code.parsed(format!("#omp<memoryorderkind {order}>"))))
             })
         })
     }
@@ -200,9 +210,9 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
     }
 
     pub fn process_nontemporal(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.each(ClauseKind::Nontemporal, |emitter, clause| {
+        self.each(ClauseKind::Nontemporal, |cx, clause| {
             for item in &clause.items {
-                operands.push(Segment::Nontemporal, emitter.expr(&item.address));
+                operands.push(Segment::Nontemporal, expressions::emit(cx, &item.address));
                 operands.nontemporal.push(&item.address);
             }
         })
@@ -213,12 +223,12 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
     }
 
     pub fn process_num_teams(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.each(ClauseKind::NumTeams, |emitter, clause| {
+        self.each(ClauseKind::NumTeams, |cx, clause| {
             for (segment, bound) in [Segment::NumTeamsUpper, Segment::NumTeamsLower]
                 .into_iter()
                 .zip(clause.terms.values().into_iter().rev())
             {
-                operands.push(segment, emitter.expr(&bound.clone().convert(Ty::I32)));
+                operands.push(segment, expressions::emit(cx, &bound.clone().convert(Ty::I32)));
             }
         })
     }
@@ -228,10 +238,10 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
     }
 
     pub fn process_order(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.each(ClauseKind::Order, |emitter, clause| {
-            operands.attributes.push(("order", emitter.parsed("#omp<orderkind concurrent>")));
+        self.each(ClauseKind::Order, |cx, clause| {
+            operands.attributes.push(("order", cx.code.parsed("#omp<orderkind concurrent>")));
             if let Terms::Order(Some(modifier)) = clause.terms {
-                operands.attributes.push(("order_mod", emitter.parsed(format!("#omp<order_mod {}>", modifier.name()))));
+                operands.attributes.push(("order_mod", cx.code.parsed(format!("#omp<order_mod {}>", modifier.name()))));
             }
         })
     }
@@ -258,17 +268,17 @@ impl<'e, 'c, 'm> ClauseProcessor<'e, 'c, 'm> {
     }
 
     pub fn process_schedule(&mut self, operands: &mut Operands<'c, 'm>) -> bool {
-        self.each(ClauseKind::Schedule, |emitter, clause| {
+        self.each(ClauseKind::Schedule, |cx, clause| {
             let Terms::Schedule(schedule) = &clause.terms else { unreachable!("it is of that kind") };
-            let kind = emitter.parsed(format!("#omp<schedulekind {}>", schedule.kind.name()));
+            let kind = cx.code.parsed(format!("#omp<schedulekind {}>", schedule.kind.name()));
             operands.attributes.push(("schedule_kind", kind));
             if let Some(order) = schedule.order {
-                operands.attributes.push(("schedule_mod", emitter.parsed(format!("#omp<sched_mod {}>", order.name()))));
+                operands.attributes.push(("schedule_mod", cx.code.parsed(format!("#omp<sched_mod {}>", order.name()))));
             }
             if schedule.is_for_simd {
-                operands.attributes.push(("schedule_simd", emitter.unit()));
+                operands.attributes.push(("schedule_simd", cx.code.unit()));
             }
-            schedule.chunk.iter().for_each(|chunk| operands.push(Segment::Chunk, emitter.expr(chunk)));
+            schedule.chunk.iter().for_each(|chunk| operands.push(Segment::Chunk, expressions::emit(cx, chunk)));
         })
     }
 

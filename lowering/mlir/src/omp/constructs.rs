@@ -1,9 +1,21 @@
 //! Each construct, as the list of its clauses and its op.
 
-use super::device_clauses::DeclareTarget;
-use super::*;
-use fortile_openmp::{Association, DeviceType, Keyword};
+use super::clause_processor::ClauseProcessor;
+use super::ops::{self, Operands};
+use super::{atomic, offload};
+use crate::builder::Value;
+use crate::context::FunctionContext;
+use crate::{expressions, slots, statements};
+use fortile_hir::{self as hir, ClauseKind, Construct, Expr, Leaf, Place, StmtKind, VarId};
+use fortile_openmp::Association;
+use fortile_source::{Diagnostic, Span};
 use std::collections::HashSet;
+
+#[derive(Default)]
+pub struct State<'m> {
+    /// The outermost outlined construct around the current statement.
+    outermost: Option<&'m Construct>,
+}
 
 impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
     /// Processes the clauses that concern the construct, and names its op.
@@ -149,162 +161,149 @@ impl<'c, 'm> ClauseProcessor<'_, 'c, 'm> {
         let mut declaration = Operands::default();
         self.process_hint(&mut declaration);
         let name = self.construct.name.as_ref().map(|name| {
-            self.emitter.declare_once(name, "omp.critical.declare", |_| (declaration.attributes, Vec::new()))
+            self.cx
+                .declarations
+                .declare_once(self.cx.code, name, "omp.critical.declare", |_| (declaration.attributes, Vec::new()))
         });
         operands.attributes.extend(name.map(|name| ("name", name)));
         name.is_some()
     }
 }
 
-impl<'c, 'm> Emitter<'c, 'm> {
-    fn clauses(&mut self, construct: &'m Construct) -> (&'static str, Operands<'c, 'm>) {
-        let (mut processor, mut operands) = (ClauseProcessor::new(self, construct), Operands::default());
-        let op = processor.process_all(&mut operands);
-        processor.finish();
-        (op, operands)
-    }
+fn process_clauses<'c, 'm>(
+    cx: &mut FunctionContext<'c, 'm>,
+    construct: &'m Construct,
+) -> (&'static str, Operands<'c, 'm>) {
+    let (mut processor, mut operands) = (ClauseProcessor::new(cx, construct), Operands::default());
+    let op = processor.process_all(&mut operands);
+    processor.finish();
+    (op, operands)
+}
 
-    pub fn construct(&mut self, construct: &'m Construct, span: Span) {
-        match construct.leaf {
-            Leaf::Atomic => return self.atomic(construct),
-            Leaf::Do | Leaf::Simd | Leaf::Loop | Leaf::Distribute => return self.loop_construct(construct, span),
-            // One thread's lanes already keep the order of the iterations.
-            Leaf::Ordered
-                if construct.clause(ClauseKind::Simd).is_some() && construct.clause(ClauseKind::Threads).is_none() =>
-            {
-                return self.with_slots(locals(construct), |this| this.statements(&construct.body));
+pub fn emit<'c, 'm>(cx: &mut FunctionContext<'c, 'm>, construct: &'m Construct, span: Span) {
+    match construct.leaf {
+        Leaf::Atomic => return atomic::emit(cx, construct),
+        Leaf::Do | Leaf::Simd | Leaf::Loop | Leaf::Distribute => return loop_construct(cx, construct, span),
+        // One thread's lanes already keep the order of the iterations.
+        Leaf::Ordered
+            if construct.clause(ClauseKind::Simd).is_some() && construct.clause(ClauseKind::Threads).is_none() =>
+        {
+            return slots::with_slots(cx, locals(construct), |cx| statements::block(cx, &construct.body));
+        }
+        _ => {}
+    }
+    let (op, mut operands) = process_clauses(cx, construct);
+    if construct.leaf.is_for_device() && cx.options.offloads {
+        let at = cx.sources.position(span).map(|at| format!("{}:{}", at.path.display(), at.line));
+        operands.attributes.push((offload::PLACE, cx.code.string(&at.unwrap_or_default())));
+        operands.attributes.extend(construct.name.as_ref().map(|record| (offload::REGION, cx.code.symbol(record))));
+    }
+    if construct.leaf.association() == Association::Standalone && construct.leaf != Leaf::Section {
+        return ops::build(cx, op, &operands, None);
+    }
+    let body = |cx: &mut FunctionContext<'c, 'm>, private: Vec<(VarId, Option<Value<'c>>)>| {
+        slots::with_slots(cx, [locals(construct), private].concat(), |cx| {
+            if !operands.prologue.is_empty() {
+                statements::block(cx, operands.prologue);
+                cx.code.effect("omp.barrier", &[], &[]);
             }
-            _ => {}
-        }
-        let (op, mut operands) = self.clauses(construct);
-        if construct.leaf.is_for_device() && self.options.offloads {
-            let at = self.sources.position(span).map(|at| format!("{}:{}", at.path.display(), at.line));
-            operands.attributes.push((offload::PLACE, self.string(&at.unwrap_or_default())));
-            operands.attributes.extend(construct.name.as_ref().map(|record| (offload::REGION, self.symbol(record))));
-        }
-        if construct.leaf.association() == Association::Standalone && construct.leaf != Leaf::Section {
-            return self.build(op, &operands, None);
-        }
-        let body = |this: &mut Self, private: Vec<(VarId, Option<Value<'c>>)>| {
-            this.with_slots([locals(construct), private].concat(), |this| {
-                if !operands.prologue.is_empty() {
-                    this.statements(operands.prologue);
-                    this.effect("omp.barrier", &[], &[]);
-                }
-                this.statements(&construct.body);
-            });
-            this.effect("omp.terminator", &[], &[]);
-        };
-        let outermost = self.frame.outermost;
-        self.frame.outermost = outermost.or(Some(construct).filter(|construct| construct.is_outlined()));
-        let mut region = |this: &mut Self, private| match construct.is_outlined() {
-            true => this.scope(|this| {
-                let unchanging = this.copy_unchanging(construct);
-                this.with_slots(unchanging, |this| body(this, private));
-            }),
-            false => body(this, private),
-        };
-        self.build(op, &operands, Some(&mut region));
-        self.frame.outermost = outermost;
-    }
-
-    /// Gives each thread its own copy of the shared scalars that nothing can change, so that they stay in registers.
-    fn copy_unchanging(&mut self, construct: &'m Construct) -> Vec<(VarId, Option<Value<'c>>)> {
-        let (Leaf::Parallel, Some(outermost), Some(function), 1..) =
-            (construct.leaf, self.frame.outermost, self.frame.function, self.options.level)
-        else {
-            return Vec::new();
-        };
-        let has_tasks = function
-            .body
-            .iter()
-            .any(|statement| statement.any(|inner| inner.as_construct().is_some_and(|inner| inner.leaf == Leaf::Task)));
-        let mut changing: HashSet<VarId> = outermost.private_copies().chain(construct.private_copies()).collect();
-        for statement in &outermost.body {
-            statement.walk(&mut |inner| {
-                changing.extend(inner.targets().into_iter().filter_map(Place::as_var));
-                inner.expressions().into_iter().for_each(|expr| {
-                    expr.walk(&mut |part| {
-                        changing.extend(if let Expr::Address(place) = part { place.as_var() } else { None })
-                    })
-                });
-            });
-        }
-        let mut copies = Vec::new();
-        for (var, place) in construct.captured().into_iter().filter_map(|place| Some((place.as_var()?, place))) {
-            if !changing.contains(&var) && (function.vars[var].is_temporary || !has_tasks) {
-                let (value, copy) =
-                    (self.expr(&place.load()), self.alloca(self.frame.scopes.len() - 1, place.ty(), None));
-                self.effect("llvm.store", &[value, copy], &[]);
-                copies.push((var, Some(copy)));
-            }
-        }
-        copies
-    }
-
-    /// The wrappers hold nothing but each other, so all their operands come first.
-    fn loop_construct(&mut self, outermost: &'m Construct, span: Span) {
-        let chain: Vec<&Construct> =
-            std::iter::successors(Some(outermost), |outer| outer.body.first()?.as_construct()).collect();
-        let [hir::Stmt { kind: StmtKind::Nest(headers, body), .. }] = &chain[chain.len() - 1].body[..] else {
-            return self.diagnostics.push(Diagnostic::error(span, "internal error: a loop construct has no loop nest"));
-        };
-        let mut wrappers: Vec<_> = chain.iter().map(|leaf| self.clauses(leaf)).collect();
-        let mut nest = Operands::default();
-        ClauseProcessor::new(self, outermost).process_collapse(headers, &mut nest);
-        for (_, operands) in wrappers.iter_mut().filter(|_| chain.len() > 1) {
-            operands.attributes.push(("omp.composite", self.unit()));
-        }
-        let outer = self.frame.nontemporal.clone();
-        self.frame.nontemporal.extend(wrappers.iter().flat_map(|wrapper| &wrapper.1.nontemporal));
-        let mut iteration = |this: &mut Self| {
-            let mut region = |this: &mut Self, _| {
-                headers.iter().zip(this.arguments()).for_each(|(header, value)| this.set_index(&header.index, value));
-                this.statements(body);
-                this.effect("omp.yield", &[], &[]);
-            };
-            this.build("omp.loop_nest", &nest, Some(&mut region));
-        };
-        self.with_slots(chain.iter().flat_map(|leaf| locals(leaf)).collect(), |this| {
-            this.wrap(&wrappers, &mut iteration)
+            statements::block(cx, &construct.body);
         });
-        self.frame.nontemporal = outer;
-    }
+        cx.code.effect("omp.terminator", &[], &[]);
+    };
+    let outermost = cx.omp.outermost;
+    cx.omp.outermost = outermost.or(Some(construct).filter(|construct| construct.is_outlined()));
+    let mut region = |cx: &mut FunctionContext<'c, 'm>, private| match construct.is_outlined() {
+        true => slots::scope(cx, |cx| {
+            let unchanging = copy_unchanging(cx, construct);
+            slots::with_slots(cx, unchanging, |cx| body(cx, private));
+        }),
+        false => body(cx, private),
+    };
+    ops::build(cx, op, &operands, Some(&mut region));
+    cx.omp.outermost = outermost;
+}
 
-    fn wrap(&mut self, wrappers: &[(&str, Operands<'c, 'm>)], innermost: &mut dyn FnMut(&mut Self)) {
-        let Some(((op, operands), inner)) = wrappers.split_first() else { return innermost(self) };
-        self.build(
-            op,
-            operands,
-            Some(&mut |this, private| this.with_slots(private, |this| this.wrap(inner, innermost))),
-        );
-    }
-
-    pub fn declare_target(&mut self, construct: &'m Construct) {
-        let (mut processor, mut directive) = (ClauseProcessor::new(self, construct), DeclareTarget::default());
-        processor.process_device_type(&mut directive);
-        processor.process_enter(&mut directive);
-        processor.process_indirect();
-        processor.process_link(&mut directive);
-        processor.process_to(&mut directive);
-        processor.finish();
-        for (entity, clause) in directive.entities {
-            let name = self.string(match entity {
-                Expr::Global(id) => &self.program.globals[*id].name,
-                Expr::Function(id) => self.program.link_name(*id),
-                _ => unreachable!("only globals and functions are declared"),
+/// Gives each thread its own copy of the shared scalars that nothing can change, so that they stay in registers.
+fn copy_unchanging<'c, 'm>(
+    cx: &mut FunctionContext<'c, 'm>,
+    construct: &'m Construct,
+) -> Vec<(VarId, Option<Value<'c>>)> {
+    let (Leaf::Parallel, Some(outermost), function, 1..) =
+        (construct.leaf, cx.omp.outermost, cx.function, cx.options.level)
+    else {
+        return Vec::new();
+    };
+    let has_tasks = function
+        .body
+        .iter()
+        .any(|statement| statement.any(|inner| inner.as_construct().is_some_and(|inner| inner.leaf == Leaf::Task)));
+    let mut changing: HashSet<VarId> = outermost.private_copies().chain(construct.private_copies()).collect();
+    for statement in &outermost.body {
+        statement.walk(&mut |inner| {
+            changing.extend(inner.targets().into_iter().filter_map(Place::as_var));
+            inner.expressions().into_iter().for_each(|expr| {
+                expr.walk(&mut |part| {
+                    changing.extend(if let Expr::Address(place) = part { place.as_var() } else { None })
+                })
             });
-            let marker = self.parsed(format!(
-                "#omp.declaretarget<device_type = ({}), capture_clause = ({})>",
-                directive.device_type.unwrap_or(DeviceType::Any).name(),
-                clause.name()
-            ));
-            let declarations = std::iter::successors(self.top_level.first_operation_mut(), |op| op.next_in_block_mut());
-            declarations
-                .filter(|op| op.attribute("sym_name").is_ok_and(|own| own == name))
-                .for_each(|mut op| op.set_attribute("omp.declare_target", marker));
+        });
+    }
+    let mut copies = Vec::new();
+    for (var, place) in construct.captured().into_iter().filter_map(|place| Some((place.as_var()?, place))) {
+        if !changing.contains(&var) && (function.vars[var].is_temporary || !has_tasks) {
+            let (value, copy) = (expressions::emit(cx, &place.load()), slots::alloca(cx, place.ty()));
+            cx.code.effect("llvm.store", &[value, copy], &[]);
+            copies.push((var, Some(copy)));
         }
     }
+    copies
+}
+
+/// The wrappers hold nothing but each other, so all their operands come first.
+fn loop_construct<'c, 'm>(cx: &mut FunctionContext<'c, 'm>, outermost: &'m Construct, span: Span) {
+    let chain: Vec<&Construct> =
+        std::iter::successors(Some(outermost), |outer| outer.body.first()?.as_construct()).collect();
+    let [hir::Stmt { kind: StmtKind::Nest(headers, body), .. }] = &chain[chain.len() - 1].body[..] else {
+        return cx.diagnostics.push(Diagnostic::error(span, "internal error: a loop construct has no loop nest"));
+    };
+    let mut wrappers: Vec<_> = chain.iter().map(|leaf| process_clauses(cx, leaf)).collect();
+    let mut nest = Operands::default();
+    ClauseProcessor::new(cx, outermost).process_collapse(headers, &mut nest);
+    for (_, operands) in wrappers.iter_mut().filter(|_| chain.len() > 1) {
+        operands.attributes.push(("omp.composite", cx.code.unit()));
+    }
+    let outer = cx.hints.nontemporal.clone();
+    cx.hints.nontemporal.extend(wrappers.iter().flat_map(|wrapper| &wrapper.1.nontemporal));
+    let mut iteration = |cx: &mut FunctionContext<'c, 'm>| {
+        let mut region = |cx: &mut FunctionContext<'c, 'm>, _| {
+            headers
+                .iter()
+                .zip(cx.code.arguments())
+                .for_each(|(header, value)| statements::set_index(cx, &header.index, value));
+            statements::block(cx, body);
+            cx.code.effect("omp.yield", &[], &[]);
+        };
+        ops::build(cx, "omp.loop_nest", &nest, Some(&mut region));
+    };
+    slots::with_slots(cx, chain.iter().flat_map(|leaf| locals(leaf)).collect(), |cx| {
+        wrap(cx, &wrappers, &mut iteration)
+    });
+    cx.hints.nontemporal = outer;
+}
+
+fn wrap<'c, 'm>(
+    cx: &mut FunctionContext<'c, 'm>,
+    wrappers: &[(&str, Operands<'c, 'm>)],
+    innermost: &mut dyn FnMut(&mut FunctionContext<'c, 'm>),
+) {
+    let Some(((op, operands), inner)) = wrappers.split_first() else { return innermost(cx) };
+    ops::build(
+        cx,
+        op,
+        operands,
+        Some(&mut |cx, private| slots::with_slots(cx, private, |cx| wrap(cx, inner, innermost))),
+    );
 }
 
 fn locals<'c>(construct: &Construct) -> Vec<(VarId, Option<Value<'c>>)> {

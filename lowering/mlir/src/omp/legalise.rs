@@ -1,29 +1,37 @@
 //! Rewrites what the dialect can say, but MLIR cannot translate or translates wrongly.
 
-use super::ops::{has_segment_sizes, layout};
-use super::*;
-use melior::ir::Identifier;
+use super::offload;
+use super::ops::{Segment, has_segment_sizes, layout};
+use crate::builder::{Builder, Regions, Value};
+use crate::declarations::Declarations;
+use crate::llvm;
+use fortile_hir::Ty;
+use melior::Context;
 use melior::ir::attribute::{DenseI32ArrayAttribute, IntegerAttribute};
-use melior::ir::operation::{OperationBuilder, OperationRefMut};
+use melior::ir::operation::{OperationBuilder, OperationLike, OperationMutLike, OperationRefMut};
+use melior::ir::{Attribute, BlockLike, BlockRef, Identifier, Location, RegionLike};
 
 pub type Op<'c> = OperationRefMut<'c, 'c>;
 
-impl<'c> Emitter<'c, '_> {
-    pub fn legalise(&mut self, block: BlockRef<'c, 'c>) {
-        let ops: Vec<Op> = std::iter::successors(block.first_operation_mut(), |op| op.next_in_block_mut()).collect();
-        for op in ops {
-            for region in op.regions() {
-                std::iter::successors(region.first_block(), |block| block.next_in_region())
-                    .for_each(|block| self.legalise(llvm::lasting(block)));
-            }
-            self.location = op.location();
-            legalise_op(self, op);
+pub fn legalise(code: &mut Builder, declarations: &mut Declarations) {
+    let top_level = code.top_level;
+    legalise_block(code, declarations, top_level);
+}
+
+fn legalise_block<'c>(code: &mut Builder<'c>, declarations: &mut Declarations, block: BlockRef<'c, 'c>) {
+    let ops: Vec<Op> = std::iter::successors(block.first_operation_mut(), |op| op.next_in_block_mut()).collect();
+    for op in ops {
+        for region in op.regions() {
+            std::iter::successors(region.first_block(), |block| block.next_in_region())
+                .for_each(|block| legalise_block(code, declarations, llvm::lasting(block)));
         }
+        code.location = op.location();
+        legalise_op(code, declarations, op);
     }
 }
 
-fn legalise_op<'c>(emitter: &mut Emitter<'c, '_>, mut op: Op<'c>) {
-    let context = emitter.context;
+fn legalise_op<'c>(code: &mut Builder<'c>, declarations: &mut Declarations, mut op: Op<'c>) {
+    let context = code.context;
     let name = op.name();
     let name = name.as_string_ref().as_str().expect("op names are ASCII").to_string();
     // A barrier of the right kind follows it already. MLIR's would take the cancellation for that of the region.
@@ -50,15 +58,15 @@ fn legalise_op<'c>(emitter: &mut Emitter<'c, '_>, mut op: Op<'c>) {
         // Any order of the iterations is one that `order(concurrent)` allows.
         "omp.wsloop" | "omp.distribute" | "omp.simd" => &["order", "order_mod"],
         "omp.atomic.read" | "omp.atomic.write" | "omp.atomic.update" | "omp.atomic.capture" => &["hint"],
-        "omp.target" => return run_region(emitter, op),
+        "omp.target" => return run_region(code, declarations, op),
         "omp.target_data" => {
-            emitter.hold_data(&op);
+            offload::hold_data(code, declarations, &op);
             &[]
         }
         "omp.loop" => return bind_loop(context, op),
         "omp.taskwait" if op.operand_count() == 0 => &["nowait"],
         "omp.taskwait" | "omp.target_enter_data" | "omp.target_exit_data" | "omp.target_update" => {
-            return run_in_order(emitter, op, &name);
+            return run_in_order(code, declarations, op, &name);
         }
         _ => &[],
     };
@@ -75,6 +83,45 @@ fn legalise_op<'c>(emitter: &mut Emitter<'c, '_>, mut op: Op<'c>) {
         op.set_operands(&kept.concat());
         op.set_attribute("operandSegmentSizes", sizes(context, kept.iter().map(Vec::len)));
     }
+}
+
+/// On the host the region runs where it stands, and waits for the tasks that it makes. A deferred one is in a task.
+fn run_region<'c>(code: &mut Builder<'c>, declarations: &mut Declarations, op: Op<'c>) {
+    let mapped = segments(&op, "omp.target")
+        .into_iter()
+        .filter(|segment| matches!(segment.0, Segment::HasDeviceAddr | Segment::Map))
+        .flat_map(|segment| segment.1);
+    let body = llvm::take_body(op.first_region().expect("a target has a region"));
+    llvm::replace_arguments(
+        body.first_block().expect("a region has a block"),
+        &mapped.map(offload::host_address).collect::<Vec<_>>(),
+    );
+    if op.has_attribute(offload::PLACE) {
+        offload::launch(code, declarations, &op, &body);
+    }
+    insert_before(&op, with_segments(code.context, "omp.taskgroup", op.location(), &[]).add_regions([body]));
+    llvm::erase(op);
+}
+
+/// Replaces the op by what it moves, if anything. With dependences that is in a task, deferred only under `nowait`.
+fn run_in_order<'c>(code: &mut Builder<'c>, declarations: &mut Declarations, op: Op<'c>, name: &str) {
+    let mut work = |code: &mut Builder<'c>| {
+        if op.has_attribute(offload::PLACE) {
+            offload::move_data(code, declarations, &op, name);
+        }
+    };
+    offload::before(code, &op, |code| {
+        let Ok(kinds) = op.attribute("depend_kinds") else { return work(code) };
+        let is_deferred = code.constant(op.has_attribute("nowait").into(), Ty::BOOL);
+        let operands = [segments(&op, name).remove(0), (Segment::If, vec![is_deferred])];
+        let body = code.region(&[], |code, _| {
+            work(code);
+            code.effect("omp.terminator", &[], &[]);
+        });
+        let task = with_segments(code.context, "omp.task", op.location(), &operands);
+        code.append(task.add_attributes(&[(Identifier::new(code.context, "depend_kinds"), kinds)]).add_regions([body]));
+    });
+    llvm::erase(op);
 }
 
 fn is_cancelled(op: &Op) -> bool {
@@ -129,24 +176,6 @@ fn with_segments<'c>(
     )])
 }
 
-/// On the host the region runs where it stands, and waits for the tasks that it makes. A deferred one is in a task.
-fn run_region<'c>(emitter: &mut Emitter<'c, '_>, op: Op<'c>) {
-    let mapped = segments(&op, "omp.target")
-        .into_iter()
-        .filter(|segment| matches!(segment.0, Segment::HasDeviceAddr | Segment::Map))
-        .flat_map(|segment| segment.1);
-    let body = llvm::take_body(op.first_region().expect("a target has a region"));
-    llvm::replace_arguments(
-        body.first_block().expect("a region has a block"),
-        &mapped.map(offload::host_address).collect::<Vec<_>>(),
-    );
-    if op.has_attribute(offload::PLACE) {
-        emitter.launch(&op, &body);
-    }
-    insert_before(&op, with_segments(emitter.context, "omp.taskgroup", op.location(), &[]).add_regions([body]));
-    llvm::erase(op);
-}
-
 /// `loop` is shared out among whatever it is bound to.
 fn bind_loop<'c>(context: &'c Context, op: Op<'c>) {
     let binding = op.attribute("bind_kind").map(|binding| binding.to_string()).unwrap_or_default();
@@ -156,26 +185,5 @@ fn bind_loop<'c>(context: &'c Context, op: Op<'c>) {
         .map_or("omp.simd", |choice| choice.1);
     let body = llvm::take_body(op.first_region().expect("a wrapper has a region"));
     insert_before(&op, with_segments(context, name, op.location(), &[]).add_regions([body]));
-    llvm::erase(op);
-}
-
-/// Replaces the op by what it moves, if anything. With dependences that is in a task, deferred only under `nowait`.
-fn run_in_order<'c>(emitter: &mut Emitter<'c, '_>, op: Op<'c>, name: &str) {
-    let work = |this: &mut Emitter<'c, '_>| {
-        if op.has_attribute(offload::PLACE) {
-            this.move_data(&op, name);
-        }
-    };
-    emitter.before(&op, |this| {
-        let Ok(kinds) = op.attribute("depend_kinds") else { return work(this) };
-        let is_deferred = this.constant(op.has_attribute("nowait").into(), Ty::BOOL);
-        let operands = [segments(&op, name).remove(0), (Segment::If, vec![is_deferred])];
-        let body = this.region(&[], |this, _| {
-            work(this);
-            this.effect("omp.terminator", &[], &[]);
-        });
-        let task = with_segments(this.context, "omp.task", op.location(), &operands);
-        this.append(task.add_attributes(&[(Identifier::new(this.context, "depend_kinds"), kinds)]).add_regions([body]));
-    });
     llvm::erase(op);
 }

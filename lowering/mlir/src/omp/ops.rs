@@ -1,7 +1,10 @@
 //! The layout of each `omp` op: the order of its operands and of its block arguments.
 
-use super::*;
+use crate::builder::{Regions, Value};
+use crate::context::FunctionContext;
+use fortile_hir::{self as hir, Expr, VarId};
 use melior::ir::attribute::ArrayAttribute;
+use melior::ir::{Attribute, Type, ValueLike};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Segment {
@@ -94,7 +97,7 @@ pub fn has_segment_sizes(op: &str) -> bool {
 }
 
 /// Fills a region, given its own variables, each with its slot if it has one yet.
-type Body<'f, 'c, 'm> = dyn FnMut(&mut Emitter<'c, 'm>, Vec<(VarId, Option<Value<'c>>)>) + 'f;
+type Body<'f, 'c, 'm> = dyn FnMut(&mut FunctionContext<'c, 'm>, Vec<(VarId, Option<Value<'c>>)>) + 'f;
 
 /// What the clauses of one construct come to.
 #[derive(Default)]
@@ -126,52 +129,38 @@ impl<'c> Operands<'c, '_> {
     }
 }
 
-impl<'c, 'm> Emitter<'c, 'm> {
-    /// Builds an op, and its region if there is a `body`, which is told where its private variables are.
-    pub(super) fn build(&mut self, op: &str, operands: &Operands<'c, 'm>, body: Option<&mut Body<'_, 'c, 'm>>) {
-        let of = |segment: Segment| operands.values.iter().filter(move |value| value.0 == segment);
-        let ordered: Vec<_> = layout(op).iter().flat_map(|&segment| of(segment)).collect();
-        assert_eq!(ordered.len(), operands.values.len(), "{op} has a segment for each operand");
-        let mut attributes = operands.attributes.clone();
-        attributes.extend(
-            operands.lists.iter().map(|(name, entries)| (*name, ArrayAttribute::new(self.context, entries).into())),
-        );
-        attributes.extend(
-            has_segment_sizes(op)
-                .then(|| self.segments(&layout(op).iter().map(|&segment| of(segment).count()).collect::<Vec<_>>())),
-        );
-        let is_argument =
-            |segment: Segment| segment.has_block_argument() && (segment != Segment::Map || op == "omp.target");
-        let inside: Vec<_> = ordered.iter().filter(|value| is_argument(value.0)).collect();
-        let types: Vec<Type> = match op {
-            "omp.loop_nest" => of(Segment::Step).map(|value| value.1.r#type()).collect(),
-            _ => inside.iter().map(|value| value.1.r#type()).collect(),
-        };
-        let bound = |arguments: Vec<Value<'c>>| {
-            inside.iter().zip(arguments).filter_map(|(value, argument)| Some((value.2?, Some(argument)))).collect()
-        };
-        let region = body.map(|body| self.region(&types, |this, arguments| body(this, bound(arguments))));
-        self.append(
-            self.start(op, &ordered.iter().map(|value| value.1).collect::<Vec<_>>(), &attributes)
-                .add_regions_vec(region.into_iter().collect()),
-        );
-    }
-
-    /// Declares something at the top level, unless that is done.
-    pub(super) fn declare_once(
-        &mut self,
-        name: &str,
-        op: &str,
-        describe: impl FnOnce(&mut Self) -> (Vec<(&'static str, Attribute<'c>)>, Vec<Region<'c>>),
-    ) -> Attribute<'c> {
-        if !self.declared.iter().any(|known| known == name) {
-            self.declared.push(name.into());
-            self.at(self.top_level, |this| {
-                let (mut attributes, regions) = describe(this);
-                attributes.push(("sym_name", this.string(name)));
-                this.append(this.start(op, &[], &attributes).add_regions_vec(regions));
-            });
-        }
-        self.symbol(name)
-    }
+/// Builds an op, and its region if there is a `body`, which is told where its private variables are.
+pub fn build<'c, 'm>(
+    cx: &mut FunctionContext<'c, 'm>,
+    op: &str,
+    operands: &Operands<'c, 'm>,
+    body: Option<&mut Body<'_, 'c, 'm>>,
+) {
+    let of = |segment: Segment| operands.values.iter().filter(move |value| value.0 == segment);
+    let ordered: Vec<_> = layout(op).iter().flat_map(|&segment| of(segment)).collect();
+    assert_eq!(ordered.len(), operands.values.len(), "{op} has a segment for each operand");
+    let mut attributes = operands.attributes.clone();
+    attributes.extend(
+        operands.lists.iter().map(|(name, entries)| (*name, ArrayAttribute::new(cx.code.context, entries).into())),
+    );
+    attributes.extend(
+        has_segment_sizes(op)
+            .then(|| cx.code.segments(&layout(op).iter().map(|&segment| of(segment).count()).collect::<Vec<_>>())),
+    );
+    let is_argument =
+        |segment: Segment| segment.has_block_argument() && (segment != Segment::Map || op == "omp.target");
+    let inside: Vec<_> = ordered.iter().filter(|value| is_argument(value.0)).collect();
+    let types: Vec<Type> = match op {
+        "omp.loop_nest" => of(Segment::Step).map(|value| value.1.r#type()).collect(),
+        _ => inside.iter().map(|value| value.1.r#type()).collect(),
+    };
+    let bound = |arguments: Vec<Value<'c>>| {
+        inside.iter().zip(arguments).filter_map(|(value, argument)| Some((value.2?, Some(argument)))).collect()
+    };
+    let region = body.map(|body| cx.region(&types, |cx, arguments| body(cx, bound(arguments))));
+    cx.code.append(
+        cx.code
+            .start(op, &ordered.iter().map(|value| value.1).collect::<Vec<_>>(), &attributes)
+            .add_regions_vec(region.into_iter().collect()),
+    );
 }

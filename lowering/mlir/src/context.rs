@@ -1,0 +1,70 @@
+//! What the emitter knows while it is in one function. Each piece of state belongs to one module.
+
+use crate::aliasing::Classes;
+use crate::builder::{Builder, Regions};
+use crate::declarations::Declarations;
+use crate::expressions::Hints;
+use crate::module::Input;
+use crate::slots::Slots;
+use crate::statements::Labels;
+use crate::{Options, omp};
+use fortile_hir as hir;
+use fortile_source::{Diagnostic, SourceMap};
+use melior::ir::Attribute;
+
+pub struct FunctionContext<'c, 'm> {
+    pub program: &'m hir::Module,
+    pub sources: &'m SourceMap,
+    pub options: &'m Options,
+    pub is_for_gpu: bool,
+    pub function: &'m hir::Function,
+    /// What debuggers know of the function.
+    pub subprogram: Option<Attribute<'c>>,
+
+    pub code: &'m mut Builder<'c>,
+    pub declarations: &'m mut Declarations,
+    pub diagnostics: Vec<Diagnostic>,
+
+    pub slots: Slots<'c>,
+    pub labels: Labels<'c>,
+    pub aliasing: Classes<'c>,
+    pub hints: Hints<'c, 'm>,
+    pub omp: omp::State<'m>,
+}
+
+impl<'c> Regions<'c> for FunctionContext<'c, '_> {
+    fn builder(&mut self) -> &mut Builder<'c> {
+        self.code
+    }
+}
+
+impl<'c, 'm> FunctionContext<'c, 'm> {
+    pub fn new(
+        code: &'m mut Builder<'c>,
+        declarations: &'m mut Declarations,
+        Input { program, sources, options, is_for_gpu }: Input<'m>,
+        function: &'m hir::Function,
+        subprogram: Option<Attribute<'c>>,
+    ) -> Self {
+        let aliasing = match options.level {
+            0 => Classes::default(),
+            _ => Classes::of(code, program.link_name(function.id), function),
+        };
+        FunctionContext {
+            program,
+            sources,
+            options,
+            is_for_gpu,
+            function,
+            subprogram,
+            code,
+            declarations,
+            diagnostics: Vec::new(),
+            slots: Slots::default(),
+            labels: Labels::default(),
+            aliasing,
+            hints: Hints::default(),
+            omp: omp::State::default(),
+        }
+    }
+}

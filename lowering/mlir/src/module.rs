@@ -1,0 +1,32 @@
+//! Emits a module: its globals, its functions, and what its directives declare.
+
+use crate::builder::Builder;
+use crate::context::FunctionContext;
+use crate::declarations::Declarations;
+use crate::{Options, functions, globals, lines, omp};
+use fortile_hir as hir;
+use fortile_source::{Diagnostic, SourceMap};
+
+#[derive(Clone, Copy)]
+pub struct Input<'m> {
+    pub program: &'m hir::Module,
+    pub sources: &'m SourceMap,
+    pub options: &'m Options,
+    pub is_for_gpu: bool,
+}
+
+/// The module is usable only if there is no diagnostic.
+pub fn emit(code: &mut Builder, declarations: &mut Declarations, input: Input) -> Vec<Diagnostic> {
+    let (program, mut diagnostics) = (input.program, Vec::new());
+    program.globals.values().for_each(|global| globals::define(code, declarations, program, global));
+    let mut subprograms = lines::debugging_scopes(code, input).into_iter();
+    for function in &program.functions {
+        let mut cx = FunctionContext::new(code, declarations, input, function, subprograms.next());
+        functions::emit(&mut cx);
+        diagnostics.extend(cx.diagnostics);
+    }
+    for directive in &program.declarations {
+        diagnostics.extend(omp::declare_target(code, program, directive).err());
+    }
+    diagnostics
+}

@@ -1,0 +1,108 @@
+//! The operators and the mathematical functions of HIR.
+
+use crate::builder::{Builder, Value};
+use crate::context::FunctionContext;
+use crate::declarations::Declarations;
+use crate::gpu::instructions;
+use crate::{arithmetic, expressions};
+use fortile_hir::{Expr, Kind, Math, Op, Ty};
+
+/// The functions that LLVM knows, by their names in the C library.
+fn has_intrinsic(function: Math) -> bool {
+    use Math::*;
+    matches!(
+        function,
+        Acos | Asin
+            | Atan
+            | Atan2
+            | Ceil
+            | Copysign
+            | Cos
+            | Cosh
+            | Exp
+            | Expect
+            | Fabs
+            | Floor
+            | Fma
+            | Log
+            | Log10
+            | Ones
+            | Pow
+            | Powi
+            | Round
+            | Sin
+            | Sinh
+            | Sqrt
+            | Tan
+            | Tanh
+            | Trunc
+    )
+}
+
+pub fn emit<'c>(cx: &mut FunctionContext<'c, '_>, op: Op, ty: Ty, operands: &[Expr], may_regroup: bool) -> Value<'c> {
+    let values: Vec<Value> = operands.iter().map(|operand| expressions::emit(cx, operand)).collect();
+    if let Some(value) = cx.is_for_gpu.then(|| instructions::operation(cx, op, ty, operands, &values)).flatten() {
+        return value;
+    }
+    let from = operands[0].ty();
+    match op {
+        Op::Convert | Op::Narrow => arithmetic::convert(cx.code, values[0], from, ty, op == Op::Narrow),
+        Op::Bits => cx.code.op("llvm.bitcast", &values, &[], ty),
+        Op::Select | Op::Conditional => cx.code.op("llvm.select", &values, &[], ty),
+        Op::Offset => cx.code.offset(values[0], values[1]),
+        Op::Pack => cx.code.pack(&values, ty),
+        Op::Lane(position) => cx.code.lane(values[0], position.into(), ty),
+        Op::Math(function) => math(cx.code, cx.declarations, function, &values, operands, ty),
+        Op::Power => power(cx, values[0], operands[1].as_int().expect("the exponent is constant"), ty),
+        _ => arithmetic::apply(cx.code, op, &values, from, may_regroup),
+    }
+}
+
+fn power<'c>(cx: &mut FunctionContext<'c, '_>, base: Value<'c>, exponent: i64, ty: Ty) -> Value<'c> {
+    match exponent {
+        0 => expressions::emit(cx, &Expr::number(1, ty)),
+        1 => base,
+        _ => {
+            let half = power(cx, base, exponent / 2, ty);
+            let even = arithmetic::apply(cx.code, Op::Mul, &[half, half], ty, false);
+            if exponent % 2 == 0 { even } else { arithmetic::apply(cx.code, Op::Mul, &[even, base], ty, false) }
+        }
+    }
+}
+
+fn math<'c>(
+    code: &mut Builder<'c>,
+    declarations: &mut Declarations,
+    function: Math,
+    values: &[Value<'c>],
+    operands: &[Expr],
+    ty: Ty,
+) -> Value<'c> {
+    let name = function.name();
+    // These take a flag that makes their edge case poison.
+    if matches!(function, Math::Abs | Math::LeadingZeros | Math::TrailingZeros) {
+        let no = code.constant(0, Ty::BOOL);
+        return arithmetic::intrinsic(code, name, &[values[0], no], ty);
+    }
+    let is_uniform = function != Math::Powi || operands[1].ty().lanes == 1;
+    let is_known = has_intrinsic(function) && ty.kind != Kind::Complex;
+    if is_known && is_uniform {
+        return arithmetic::intrinsic(code, name, values, ty);
+    }
+    let (scalar, types) = (ty.with_lanes(1), operands.iter().map(|operand| operand.ty().with_lanes(1)));
+    let symbol = function.link_name(scalar);
+    let mut lanes = Vec::new();
+    for position in 0..ty.lanes.into() {
+        let args: Vec<(Value, Ty)> = values
+            .iter()
+            .zip(types.clone())
+            .map(|(&value, own)| (if ty.lanes == 1 { value } else { code.lane(value, position, own) }, own))
+            .collect();
+        lanes.push(if is_known {
+            arithmetic::intrinsic(code, name, &args.iter().map(|arg| arg.0).collect::<Vec<_>>(), scalar)
+        } else {
+            declarations.library_call(code, &symbol, &args, scalar)
+        });
+    }
+    code.pack(&lanes, ty)
+}
