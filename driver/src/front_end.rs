@@ -1,9 +1,10 @@
 //! The stages from a source's text to its checked program.
 
 use crate::job::{Job, Staged};
+use fortile_modfile::ModuleFile;
 use fortile_source::{FileId, ScanOptions};
 use fortile_tree::Program;
-use fortile_types::ModuleFile;
+use fortile_types::Typed;
 
 pub fn preprocess(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<Vec<u8>> {
     let lines = job.stage("preprocess", |sources| fortile_source::preprocess(sources, file, options))?;
@@ -20,12 +21,21 @@ pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<(Progra
         job.dump(&format!("{units:#?}"));
     }
 
+    let (search, modules) = (job.arguments.module_search(), fortile_modfile::Units::new());
+    let (names, headers) =
+        job.stage("names", |sources| fortile_modfile::resolve_names(&units, &search, sources, &modules))?;
+    if job.arguments.fdebug_dump_names {
+        job.dump(&names.to_string());
+    }
+
     let options = job.arguments.types_options();
-    let (program, module_files) = job.stage("types", |sources| {
-        let analysis = fortile_types::analyse(&units, sources, &options);
-        ((analysis.program, analysis.module_files), analysis.diagnostics)
-    })?;
+    let Typed { program, table } = job.stage("types", |_| fortile_types::type_file(&names, &options))?;
+    if job.arguments.fdebug_dump_symbols {
+        job.dump(&fortile_types::describe_symbols(&names, &options));
+    }
 
     job.stage("check", |_| ((), fortile_check::check(&program)))?;
+
+    let module_files = job.stage("modfile", |_| fortile_modfile::write_modules(&names, &program, &table, &headers))?;
     Ok((program, module_files))
 }

@@ -6,12 +6,12 @@ use fortile_abi::Kinds;
 use fortile_analysis::{Nest, Race, Summaries};
 use fortile_hir::Module;
 use fortile_mlir::{Gpu, Output};
+use fortile_modfile::ModuleFile;
 use fortile_offload::{Images, Prepared};
 use fortile_polyhedral::{NestReport, Planned};
 use fortile_profile::{Compilation, Profile};
 use fortile_source::{FileId, ScanOptions};
 use fortile_tree::Program;
-use fortile_types::ModuleFile;
 use std::path::Path;
 
 pub struct Products {

@@ -2,6 +2,7 @@
 
 #![no_main]
 
+use fortile_modfile::{Search, Units};
 use fortile_source::{ScanOptions, SourceMap, prescan};
 use std::hash::Hasher;
 
@@ -14,11 +15,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut sources = SourceMap::default();
     let file = sources.add("user", b"module user\nuse m\nend\n");
     let (units, _) = fortile_syntax::parse(&prescan(&mut sources, file, &ScanOptions::default()).0);
-    let options = fortile_types::Options {
-        module_dirs: vec![folder.path().into()],
-        builtin_sources: fortile_runtime::MODULES,
-        openmp: Some(52),
-        ..Default::default()
-    };
-    fortile_types::analyse(&units, &mut sources, &options);
+    let (search, modules) =
+        (Search { folders: vec![folder.path().into()], builtin_sources: fortile_runtime::MODULES }, Units::new());
+    let ((names, _), problems) = fortile_modfile::resolve_names(&units, &search, &mut sources, &modules);
+    if problems.is_empty() {
+        // This types all that the module declares.
+        fortile_types::describe_symbols(&names, &fortile_types::Options { openmp: Some(52), ..Default::default() });
+    }
 });

@@ -248,6 +248,12 @@ pub struct Arguments {
     /// Print the parse tree
     #[arg(long)]
     pub fdebug_dump_parse_tree: bool,
+    /// Print each scope, and what its names stand for
+    #[arg(long)]
+    pub fdebug_dump_names: bool,
+    /// Print the type, shape and value of each name
+    #[arg(long)]
+    pub fdebug_dump_symbols: bool,
     /// Print what each procedure reads, writes and does
     #[arg(long)]
     pub fdebug_dump_summaries: bool,

@@ -7,11 +7,14 @@ use fortile_types::Concurrency;
 use std::path::PathBuf;
 
 impl Arguments {
+    pub fn module_search(&self) -> fortile_modfile::Search {
+        let others = [PathBuf::from(".")].into_iter().chain(self.include_dirs.iter().cloned());
+        let folders = self.module_dir.iter().cloned().chain(others).collect();
+        fortile_modfile::Search { folders, builtin_sources: fortile_runtime::MODULES }
+    }
+
     pub fn types_options(&self) -> fortile_types::Options {
-        let module_dirs = [PathBuf::from(".")].into_iter().chain(self.include_dirs.iter().cloned());
         fortile_types::Options {
-            module_dirs: self.module_dir.iter().cloned().chain(module_dirs).collect(),
-            builtin_sources: fortile_runtime::MODULES,
             openmp: self.openmp(),
             device_traits: self.devices().traits(),
             implicit_none: self.fimplicit_none,

@@ -2,23 +2,29 @@
 //! diagnostic ends in `! error: TEXT` or `! warning: TEXT`, where TEXT is part of the message, its notes or its help.
 //! No other line may draw one.
 
+use fortile_modfile::{Search, Units};
 use fortile_source::{Diagnostic, ScanOptions, SourceMap, prescan};
 use std::fs;
 use std::path::Path;
 
 const SEPARATOR: &str = "!---\n";
 
-/// What typing says or, if it finds no error, what the checks say.
+/// What the stages say, up to the first that finds an error.
 fn diagnose(text: &str, sources: &mut SourceMap) -> Vec<Diagnostic> {
     let file = sources.add("case.f90", text.as_bytes());
     let scan = ScanOptions { openmp: true, builtin_includes: fortile_runtime::MODULES, ..ScanOptions::default() };
     let (statements, mut diagnostics) = prescan(sources, file, &scan);
     let (units, problems) = fortile_syntax::parse(&statements);
     diagnostics.extend(problems);
-    let options =
-        fortile_types::Options { builtin_sources: fortile_runtime::MODULES, openmp: Some(52), ..Default::default() };
-    let typed = fortile_types::analyse(&units, sources, &options);
-    diagnostics.extend(typed.diagnostics);
+    let (search, modules) = (Search { folders: Vec::new(), builtin_sources: fortile_runtime::MODULES }, Units::new());
+    let ((names, _), problems) = fortile_modfile::resolve_names(&units, &search, sources, &modules);
+    diagnostics.extend(problems);
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        return diagnostics;
+    }
+    let (typed, problems) =
+        fortile_types::type_file(&names, &fortile_types::Options { openmp: Some(52), ..Default::default() });
+    diagnostics.extend(problems);
     if !diagnostics.iter().any(Diagnostic::is_error) {
         diagnostics.extend(fortile_check::check(&typed.program));
     }

@@ -20,7 +20,14 @@ impl Severity {
     }
 }
 
-const REFUSAL: &str = "not supported: ";
+/// Why an error may be no mistake of the program's, and so may wait until what it is about is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lack {
+    /// A part of the language.
+    Feature,
+    /// A kind, which no value can have.
+    Kind,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
@@ -29,6 +36,8 @@ pub struct Diagnostic {
     pub message: String,
     pub notes: Vec<(Span, String)>,
     pub help: Option<String>,
+    /// What the compiler lacks, if that is the cause.
+    pub lack: Option<Lack>,
 }
 
 pub type Fallible<T = ()> = Result<T, Diagnostic>;
@@ -39,7 +48,7 @@ pub fn fail<T>(span: Span, message: impl Into<String>) -> Fallible<T> {
 
 /// Refuses valid Fortran that lies outside the subset.
 pub fn unsupported<T>(span: Span, feature: impl std::fmt::Display) -> Fallible<T> {
-    fail(span, format!("{REFUSAL}{feature}"))
+    Err(Diagnostic::unsupported(span, feature))
 }
 
 /// The candidate that `word` is most likely a misspelling of.
@@ -53,7 +62,7 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 
 impl Diagnostic {
     pub fn new(severity: Severity, span: Span, message: impl Into<String>) -> Self {
-        Diagnostic { severity, span, message: message.into(), notes: Vec::new(), help: None }
+        Diagnostic { severity, span, message: message.into(), notes: Vec::new(), help: None, lack: None }
     }
 
     pub fn error(span: Span, message: impl Into<String>) -> Self {
@@ -62,6 +71,14 @@ impl Diagnostic {
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
         Self::new(Severity::Warning, span, message)
+    }
+
+    pub fn unsupported(span: Span, feature: impl std::fmt::Display) -> Self {
+        Self::error(span, format!("not supported: {feature}")).lacking(Lack::Feature)
+    }
+
+    pub fn lacking(self, lack: Lack) -> Self {
+        Diagnostic { lack: Some(lack), ..self }
     }
 
     pub fn with_note(mut self, span: Span, note: impl Into<String>) -> Self {
@@ -83,11 +100,6 @@ impl Diagnostic {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
-    }
-
-    /// The feature, if this is what `unsupported` gave.
-    pub fn refused_feature(&self) -> Option<&str> {
-        self.message.strip_prefix(REFUSAL)
     }
 
     pub fn render(&self, sources: &SourceMap, colour: bool) -> String {

@@ -11,7 +11,7 @@ mod preprocess;
 mod prescan;
 mod text;
 
-pub use diagnostic::{Diagnostic, Fallible, Severity, closest, fail, unsupported};
+pub use diagnostic::{Diagnostic, Fallible, Lack, Severity, closest, fail, unsupported};
 pub use files::{FileId, Position, SourceMap, Span};
 pub use preprocess::preprocess;
 pub use prescan::{Form, ScanOptions, Statement, prescan};

@@ -1,6 +1,6 @@
 //! The parse tree. `Apply` stands for subscripts, calls and substrings alike.
 
-use crate::omp::Directive;
+use crate::omp::{Clause, Directive};
 use fortile_source::Span;
 
 pub type Label = u32;
@@ -109,6 +109,14 @@ impl Expr {
         }
     }
 
+    /// What stands before the last parentheses, and what in them.
+    pub fn split_arguments(&self) -> (&Expr, &[Arg]) {
+        match &self.kind {
+            ExprKind::Apply(head, args) => (head, args),
+            _ => (self, &[]),
+        }
+    }
+
     /// The name and arguments of `name(arguments)`.
     pub fn as_call(&self) -> Option<(Name, &[Arg])> {
         match &self.kind {
@@ -142,6 +150,11 @@ pub enum ArgValue {
 }
 
 impl Arg {
+    /// Whether these are `first:last` alone, which no function takes.
+    pub fn is_substring_range(args: &[Arg]) -> bool {
+        matches!(args, [Arg { value: ArgValue::Range(.., None), keyword: None, .. }])
+    }
+
     pub fn expr(&self) -> Option<&Expr> {
         match &self.value {
             ArgValue::Expr(expr) => Some(expr),
@@ -192,19 +205,126 @@ pub struct TypeSpec {
     pub span: Span,
 }
 
+/// What a type specification names, with `type(real(8))` taken for `real(8)`.
+#[derive(Clone, Debug)]
+pub enum TypeForm<'a> {
+    /// With what stands in parentheses, and the size or length after `*`.
+    Intrinsic(TypeKeyword, &'a [Arg], Option<&'a Arg>),
+    /// With its type parameters. In `procedure(name)` the name is that of an interface.
+    Named(Name, &'a [Arg]),
+    /// `type(*)`.
+    Assumed,
+    Polymorphic,
+    /// `procedure()`, or parentheses that hold no type.
+    Absent,
+}
+
+impl TypeSpec {
+    pub fn form(&self) -> TypeForm<'_> {
+        let inner = match (self.keyword, &self.parameters[..]) {
+            (TypeKeyword::Class, _) => return TypeForm::Polymorphic,
+            (TypeKeyword::Type, [Arg { value: ArgValue::Star(None), .. }]) => return TypeForm::Assumed,
+            (TypeKeyword::Type | TypeKeyword::Procedure, [inner]) => inner.expr(),
+            (TypeKeyword::Type | TypeKeyword::Procedure, _) => None,
+            (keyword, parameters) => return TypeForm::Intrinsic(keyword, parameters, self.star.as_deref()),
+        };
+        let named = inner.and_then(|inner| inner.as_call().or_else(|| Some((inner.as_name()?, &[][..]))));
+        let Some((name, parameters)) = named else { return TypeForm::Absent };
+        let keyword = match name.text.as_str() {
+            "integer" => TypeKeyword::Integer,
+            "real" => TypeKeyword::Real,
+            "complex" => TypeKeyword::Complex,
+            "logical" => TypeKeyword::Logical,
+            "character" => TypeKeyword::Character,
+            _ => return TypeForm::Named(name, parameters),
+        };
+        TypeForm::Intrinsic(keyword, parameters, None)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Attribute {
-    pub name: Name,
-    pub args: Vec<Arg>,
+    pub kind: AttributeKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum AttributeKind {
+    Abstract,
+    Access(Access),
+    Allocatable,
+    Asynchronous,
+    Bind(Binding),
+    Codimension,
+    Contiguous,
+    /// Empty in a `dimension` statement, where the bounds follow each name.
+    Dimension(Vec<Arg>),
+    Extends,
+    External,
+    Intent(Intent),
+    Intrinsic,
+    NoPass,
+    Optional,
+    Parameter,
+    Pass,
+    Pointer,
+    Protected,
+    Save,
+    Target,
+    /// The list after the name of a parameterised type, and `kind` or `len` on one of its members.
+    TypeParameter,
+    Value,
+    Volatile,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Access {
+    #[default]
+    Public,
+    Private,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intent {
+    In,
+    Out,
+    InOut,
+}
+
+/// `bind(c)`.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub label: Option<Box<Expr>>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Entity {
-    /// A common block's name keeps its slashes.
     pub name: Name,
     pub dimensions: Option<Vec<Arg>>,
     pub length: Option<Arg>,
     pub initialiser: Option<Initialiser>,
+}
+
+/// What an attribute statement lists.
+#[derive(Clone, Debug)]
+pub enum Listed {
+    Entity(Box<Entity>),
+    /// A name between slashes, which is empty for the blank common block.
+    Group(Name),
+}
+
+/// A common block or a namelist group, as far as one statement gives it.
+#[derive(Clone, Debug)]
+pub struct Group {
+    /// Empty for the blank common block.
+    pub name: Name,
+    pub members: Vec<Entity>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CrayPointer {
+    pub pointer: Name,
+    pub pointee: Entity,
 }
 
 #[derive(Clone, Debug)]
@@ -226,29 +346,46 @@ pub struct Rename {
     pub original: Name,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nature {
+    Intrinsic,
+    NonIntrinsic,
+}
+
 #[derive(Clone, Debug)]
 pub struct Use {
     pub module: Name,
-    pub nature: Option<Name>,
+    pub nature: Option<Nature>,
     pub only: bool,
     pub renames: Vec<Rename>,
 }
 
 #[derive(Clone, Debug)]
+pub enum InterfaceKind {
+    Specific,
+    Abstract,
+    /// An operator's name is spelt `operator(+)`, and that of assignment `assignment(=)`.
+    Generic(Name),
+    /// `read(formatted)` and its like.
+    DefinedIo(Name),
+}
+
+#[derive(Clone, Debug)]
 pub enum Declaration {
     Typed(TypeSpec, Vec<Attribute>, Vec<Entity>),
-    Attribute(Attribute, Vec<Entity>),
+    Attribute(Attribute, Vec<Listed>),
     Parameter(Vec<Arg>),
     Implicit(Vec<(TypeSpec, Vec<Arg>)>),
-    ImplicitNone,
+    ImplicitNone {
+        types: bool,
+        externals: bool,
+    },
     Use(Use),
     Import(Vec<Name>),
-    /// Block names, in slashes, each followed by its members.
-    Common(Vec<Entity>),
-    Namelist(Vec<Entity>),
+    Common(Vec<Group>),
+    Namelist(Vec<Group>),
     Equivalence(Vec<Vec<Expr>>),
-    /// Each is a pointer and what it points at.
-    CrayPointers(Vec<Vec<Arg>>),
+    CrayPointers(Vec<CrayPointer>),
     Data(Vec<(Vec<Expr>, Vec<DataValue>)>),
     Sequence,
     DerivedType {
@@ -257,8 +394,7 @@ pub enum Declaration {
         body: Vec<Stmt>,
     },
     Interface {
-        generic: Option<Name>,
-        is_abstract: bool,
+        kind: InterfaceKind,
         bodies: Vec<Unit>,
         procedures: Vec<Name>,
     },
@@ -282,19 +418,47 @@ pub enum IoVerb {
 }
 
 #[derive(Clone, Debug)]
-pub struct Locality {
-    pub word: Name,
-    /// Of `reduce`, as the same clause of OpenMP has it.
-    pub reduction: Option<crate::omp::Clause>,
-    pub variables: Vec<Arg>,
+pub enum Locality {
+    Local(Vec<Name>),
+    LocalInit(Vec<Name>),
+    Shared(Vec<Name>),
+    /// With the clause of OpenMP that is written the same.
+    Reduce(Vec<Name>, Box<Clause>),
+    DefaultNone(Span),
 }
+
+impl Locality {
+    pub fn variables(&self) -> &[Name] {
+        match self {
+            Self::Local(names) | Self::LocalInit(names) | Self::Shared(names) | Self::Reduce(names, _) => names,
+            Self::DefaultNone(_) => &[],
+        }
+    }
+
+    /// Those of which each iteration has its own.
+    pub fn own_variables(&self) -> &[Name] {
+        if let Self::Local(names) | Self::LocalInit(names) = self { names } else { &[] }
+    }
+}
+
+/// What stands in parentheses after `forall` and `do concurrent`.
+#[derive(Clone, Debug)]
+pub struct IndexHeader {
+    pub ty: Option<TypeSpec>,
+    pub indices: Vec<LoopControl>,
+    pub mask: Option<Expr>,
+}
+
+/// Tells a `block` construct from the others in its file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct BlockNumber(pub u32);
 
 #[derive(Clone, Debug)]
 pub enum LoopKind {
     Forever,
     Counted(Box<LoopControl>),
     While(Expr),
-    Concurrent { header: Vec<Arg>, locality: Vec<Locality> },
+    Concurrent { header: Box<IndexHeader>, locality: Vec<Locality> },
 }
 
 #[derive(Clone, Debug)]
@@ -319,11 +483,11 @@ pub enum StmtKind {
     Call(Expr),
     If(Vec<Branch>),
     Where(Vec<Branch>),
-    Forall(Vec<Arg>, Vec<Stmt>),
+    Forall(Box<IndexHeader>, Vec<Stmt>),
     Do(LoopKind, Vec<Stmt>),
     Select(Expr, Vec<(Option<Vec<Arg>>, Vec<Stmt>)>),
     Associate(Vec<(Name, Expr)>, Vec<Stmt>),
-    Block(Vec<Stmt>),
+    Block(BlockNumber, Vec<Stmt>),
     Exit(Option<Name>),
     Cycle(Option<Name>),
     Goto(Label),
@@ -357,7 +521,7 @@ impl StmtKind {
             Self::Forall(_, body)
             | Self::Do(_, body)
             | Self::Associate(_, body)
-            | Self::Block(body)
+            | Self::Block(_, body)
             | Self::Omp(_, body) => vec![body],
             _ => Vec::new(),
         }
@@ -373,15 +537,44 @@ pub enum UnitKind {
     BlockData,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prefix {
+    Elemental,
+    Impure,
+    Module,
+    NonRecursive,
+    Pure,
+    Recursive,
+}
+
+#[derive(Clone, Debug)]
+pub enum Dummy {
+    Named(Name),
+    /// `*`.
+    AlternateReturn,
+}
+
 #[derive(Clone, Debug)]
 pub struct Heading {
     pub kind: UnitKind,
     pub name: Name,
-    /// An alternate return is named `*`.
-    pub dummies: Vec<Name>,
-    /// `pure`, `recursive`, `result(r)`, `bind(c)` and their like.
-    pub attributes: Vec<Attribute>,
+    pub dummies: Vec<Dummy>,
+    pub prefixes: Vec<Prefix>,
     pub result_type: Option<TypeSpec>,
+    pub result: Option<Name>,
+    pub binding: Option<Binding>,
+}
+
+impl Heading {
+    pub fn new(kind: UnitKind, name: Name) -> Heading {
+        let (dummies, prefixes) = (Vec::new(), Vec::new());
+        Heading { kind, name, dummies, prefixes, result_type: None, result: None, binding: None }
+    }
+
+    /// The name of a function's result variable.
+    pub fn result_name(&self) -> &Name {
+        self.result.as_ref().unwrap_or(&self.name)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -390,4 +583,21 @@ pub struct Unit {
     /// Declarations and executable statements, as written.
     pub body: Vec<Stmt>,
     pub contained: Vec<Unit>,
+}
+
+impl Unit {
+    /// The heading of the procedure that this unit is, or is an entry of.
+    pub fn first_heading(&self) -> &Heading {
+        self.body.first().and_then(Stmt::as_entry).unwrap_or(&self.heading)
+    }
+}
+
+impl Stmt {
+    pub fn as_declaration(&self) -> Option<&Declaration> {
+        if let StmtKind::Declaration(declaration) = &self.kind { Some(declaration) } else { None }
+    }
+
+    pub fn as_entry(&self) -> Option<&Heading> {
+        if let StmtKind::Entry(heading) = &self.kind { Some(heading) } else { None }
+    }
 }

@@ -95,7 +95,9 @@ impl Builder<'_> {
                 *body = self.block(None);
                 "associate"
             }
-            StmtKind::Block(body) => {
+            StmtKind::Block(number, body) => {
+                self.block_constructs += 1;
+                *number = BlockNumber(self.block_constructs);
                 *body = self.block(None);
                 "block"
             }
@@ -134,7 +136,7 @@ impl Builder<'_> {
             }
             Association::Block => {
                 // A `block` construct is the whole region, and needs no end directive.
-                let strict = self.next_if(|line| matches!(line, Line::Open(StmtKind::Block(_), _)));
+                let strict = self.next_if(|line| matches!(line, Line::Open(StmtKind::Block(..), _)));
                 needs_end = strict.is_none() || directive.leaves.contains(&Leaf::Sections);
                 if let Some(opening) = strict {
                     self.put_back(opening);

@@ -2,9 +2,10 @@
 
 use crate::ast::*;
 use crate::cursor::{Cursor, piece};
+use crate::headings::{heading, procedure_heading};
 use crate::lexer::{Marker, TYPE_KEYWORDS, Token};
 use crate::omp::{self, Directive};
-use crate::pieces::{Piece, label};
+use crate::pieces::{Piece, entity, label};
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 
 /// One statement, before blocks are matched.
@@ -94,9 +95,9 @@ const RULES: &[(&str, Rule)] = &[
     ("allocate", allocate),
     ("assign", assign_label),
     ("associate", |rest| Ok(Line::Open(rest.statement(Marker::Associate, Vec::new())?, None))),
-    ("abstract interface", |rest| interface(rest, true)),
+    ("abstract interface", |rest| rest.finish().map(|()| interface(InterfaceKind::Abstract))),
     ("backspace", |rest| io(IoVerb::Backspace, rest)),
-    ("block", |rest| rest.finish().map(|()| Line::Open(StmtKind::Block(Vec::new()), None))),
+    ("block", |rest| rest.finish().map(|()| Line::Open(StmtKind::Block(BlockNumber::default(), Vec::new()), None))),
     ("block data", |rest| unit_heading(UnitKind::BlockData, rest)),
     ("call", |rest| Ok(Line::Simple(StmtKind::Call(rest.expr()?)))),
     ("case", case),
@@ -115,9 +116,7 @@ const RULES: &[(&str, Rule)] = &[
         last_name(rest).map(|_| Line::ElseWhere(mask))
     }),
     ("end file", |rest| io(IoVerb::Endfile, rest)),
-    ("entry", |rest| {
-        Ok(Line::Simple(StmtKind::Entry(Box::new(heading(UnitKind::Subroutine, rest, Vec::new(), None)?))))
-    }),
+    ("entry", |rest| Ok(Line::Simple(StmtKind::Entry(Box::new(heading(UnitKind::Subroutine, rest)?))))),
     ("enum", |_| Ok(open_declaration(Declaration::Enum(Vec::new())))),
     ("enumerator", enumerators),
     ("equivalence", |rest| Ok(Line::Simple(rest.statement(Marker::Equivalence, Vec::new())?))),
@@ -137,7 +136,7 @@ const RULES: &[(&str, Rule)] = &[
         Ok(declaration(Declaration::Import(rest.names()?)))
     }),
     ("inquire", |rest| io(IoVerb::Inquire, rest)),
-    ("interface", |rest| interface(rest, false)),
+    ("interface", |rest| interface_kind(rest).map(interface)),
     ("module", |rest| unit_heading(UnitKind::Module, rest)),
     ("namelist", |rest| Ok(declaration(Declaration::Namelist(groups(rest)?)))),
     ("nullify", |rest| Ok(Line::Simple(StmtKind::Nullify(only_args(rest)?)))),
@@ -203,7 +202,7 @@ pub fn statement(text: Cursor, context: Context) -> Fallible<Line> {
     let mut pairs = rest;
     if pairs.keyword("pointer") && pairs.peek() == Some(b'(') {
         return Ok(declaration(Declaration::CrayPointers(
-            pairs.split(",").into_iter().map(only_args).collect::<Fallible<_>>()?,
+            pairs.split(",").into_iter().map(cray_pointer).collect::<Fallible<_>>()?,
         )));
     }
     if let Some(attribute) = rest.longest(ATTRIBUTES.iter().map(|&word| (word, word))) {
@@ -258,8 +257,30 @@ fn only_args(mut rest: Cursor) -> Fallible<Vec<Arg>> {
     rest.finish().map(|()| args)
 }
 
-fn groups(rest: Cursor) -> Fallible<Vec<Entity>> {
-    Ok(piece!(rest.tokens()?, rest.span(), Groups, Piece::Entities(entities) => entities))
+/// Names before the first pair of slashes belong to a group with no name.
+fn groups(rest: Cursor) -> Fallible<Vec<Group>> {
+    let mut groups = vec![Group { name: Name { text: String::new(), span: rest.span() }, members: Vec::new() }];
+    for item in piece!(rest.tokens()?, rest.span(), Groups, Piece::Listed(items) => items) {
+        match item {
+            Listed::Group(name) => groups.push(Group { name, members: Vec::new() }),
+            Listed::Entity(member) => groups.last_mut().expect("there is a first group").members.push(*member),
+        }
+    }
+    groups.retain(|group| !group.members.is_empty());
+    Ok(groups)
+}
+
+fn cray_pointer(pair: Cursor) -> Fallible<CrayPointer> {
+    let pointee = |written: &Expr| match written.as_call() {
+        Some((name, bounds)) => Some(entity(name, Some(bounds.to_vec()))),
+        None => Some(entity(written.as_name()?, None)),
+    };
+    match &only_args(pair)?[..] {
+        [first, second] if let Some((pointer, pointee)) = first.name().zip(second.expr().and_then(pointee)) => {
+            Ok(CrayPointer { pointer, pointee })
+        }
+        _ => fail(pair.span(), "expected '(pointer, variable)'"),
+    }
 }
 
 fn unit_heading(kind: UnitKind, rest: Cursor) -> Fallible<Line> {
@@ -268,65 +289,28 @@ fn unit_heading(kind: UnitKind, rest: Cursor) -> Fallible<Line> {
         None if kind == UnitKind::BlockData => Name { text: String::new(), span: rest.span() },
         None => return fail(rest.span(), "expected a name"),
     };
-    Ok(Line::Heading(Heading { kind, name, dummies: Vec::new(), attributes: Vec::new(), result_type: None }))
+    Ok(Line::Heading(Heading::new(kind, name)))
 }
 
-fn procedure_heading(mut rest: Cursor, context: Context) -> Fallible<Option<Heading>> {
-    let (mut attributes, mut result_type) = (Vec::new(), None);
-    let kind = loop {
-        let before = rest;
-        let prefixes = ["recursive", "non_recursive", "pure", "impure", "elemental"].into_iter();
-        let prefixes = prefixes.chain((context == Context::Interface).then_some("module"));
-        if let Some(word) = rest.longest(prefixes.map(|word| (word, word))) {
-            attributes
-                .push(Attribute { name: Name { text: word.into(), span: rest.span_since(before) }, args: Vec::new() });
-        } else if let Some(kind) =
-            rest.longest([("subroutine", UnitKind::Subroutine), ("function", UnitKind::Function)])
-        {
-            break kind;
-        } else if let Some(ty) =
-            (context != Context::Body && result_type.is_none()).then(|| rest.type_prefix()).flatten()
-        {
-            result_type = Some(ty);
-        } else {
-            return Ok(None);
-        }
-    };
-    if result_type.is_some() && (kind == UnitKind::Subroutine || !rest.bytes().contains(&b'(')) {
-        return Ok(None);
-    }
-    heading(kind, rest, attributes, result_type).map(Some)
-}
-
-fn heading(
-    kind: UnitKind,
-    rest: Cursor,
-    mut attributes: Vec<Attribute>,
-    result_type: Option<TypeSpec>,
-) -> Fallible<Heading> {
-    let (name, args, suffixes) = piece!(rest.tokens()?, rest.span(), Heading, Piece::Heading(a, b, c) => (a, b, c));
-    let dummy = |arg: &Arg| match arg.value {
-        ArgValue::Star(None) => Ok(Name { text: "*".into(), span: arg.span }),
-        _ => arg.name().map_or_else(|| fail(arg.span, "expected the name of a dummy argument"), Ok),
-    };
-    attributes.extend(suffixes);
-    Ok(Heading { kind, name, dummies: args.iter().map(dummy).collect::<Fallible<_>>()?, attributes, result_type })
-}
-
-/// The parameters stand as an attribute, which analysis refuses.
+/// The parameters stand as an attribute, which a later stage refuses.
 fn parameterised_type(rest: Cursor) -> Fallible<Line> {
     let mut named = rest.split_once("::").map_or(rest, |parts| parts.1);
     let Some(name) = named.name().filter(|name| name.text != "is") else {
         return unsupported(rest.span(), "polymorphism (type is)");
     };
-    let parameters = Attribute { name: Name { text: "(".into(), span: rest.span() }, args: Vec::new() };
+    let parameters = Attribute { kind: AttributeKind::TypeParameter, span: rest.span() };
     Ok(open_declaration(Declaration::DerivedType { name, attributes: vec![parameters], body: Vec::new() }))
 }
 
-fn interface(rest: Cursor, is_abstract: bool) -> Fallible<Line> {
-    let is_for_io = rest.spelling().ends_with("formatted)");
-    let generic = if is_for_io { Some(Name { text: rest.spelling(), span: rest.span() }) } else { rest.names()?.pop() };
-    Ok(open_declaration(Declaration::Interface { generic, is_abstract, bodies: Vec::new(), procedures: Vec::new() }))
+fn interface_kind(rest: Cursor) -> Fallible<InterfaceKind> {
+    if rest.spelling().ends_with("formatted)") {
+        return Ok(InterfaceKind::DefinedIo(Name { text: rest.spelling(), span: rest.span() }));
+    }
+    Ok(rest.names()?.pop().map_or(InterfaceKind::Specific, InterfaceKind::Generic))
+}
+
+fn interface(kind: InterfaceKind) -> Line {
+    open_declaration(Declaration::Interface { kind, bodies: Vec::new(), procedures: Vec::new() })
 }
 
 fn enumerators(rest: Cursor) -> Fallible<Line> {
@@ -342,12 +326,17 @@ fn enumerators(rest: Cursor) -> Fallible<Line> {
 
 fn implicit(mut rest: Cursor) -> Fallible<Line> {
     if rest.keyword("none") {
-        let only_external = rest.spelling() == "(external)";
-        return Ok(declaration(if only_external {
-            Declaration::Implicit(Vec::new())
-        } else {
-            Declaration::ImplicitNone
-        }));
+        let listed = rest.brackets(b'(').map(|list| list.names()).transpose()?.unwrap_or_default();
+        rest.finish()?;
+        let (mut types, mut externals) = (listed.is_empty(), false);
+        for word in listed {
+            match word.text.as_str() {
+                "type" => types = true,
+                "external" => externals = true,
+                _ => return fail(word.span, "expected 'type' or 'external'"),
+            }
+        }
+        return Ok(declaration(Declaration::ImplicitNone { types, externals }));
     }
     let mut tokens = Vec::new();
     for rule in rest.split(",") {
@@ -365,13 +354,41 @@ fn allocate(mut rest: Cursor) -> Fallible<Line> {
     Ok(Line::Simple(Cursor::statement_from(Marker::Allocate, tokens, list.span())?))
 }
 
-/// Moves a type written in the header to the end of the list, as an argument with the keyword `::`.
-fn index_header(header: Cursor) -> Fallible<Vec<Arg>> {
-    let Some((ty, indices)) = header.split_once("::").filter(|(ty, _)| ty.split_once("=").is_none()) else {
-        return header.args();
+fn index_header(text: Cursor) -> Fallible<Box<IndexHeader>> {
+    let (ty, list) = match text.split_once("::").filter(|(ty, _)| ty.split_once("=").is_none()) {
+        Some((ty, list)) => (Some(ty.type_spec()?), list),
+        None => (None, text),
     };
-    let keyword = Some(Name { text: "::".into(), span: ty.span() });
-    Ok([indices.args()?, vec![Arg { keyword, ..ty.expr()?.into() }]].concat())
+    let mut header = IndexHeader { ty, indices: Vec::new(), mask: None };
+    for Arg { keyword, value, span } in list.args()? {
+        match (keyword, value) {
+            (Some(variable), ArgValue::Range(Some(lower), Some(upper), step)) if header.mask.is_none() => {
+                header.indices.push(LoopControl { variable, lower, upper, step: step.map(|step| *step) })
+            }
+            (None, ArgValue::Expr(mask)) if header.mask.is_none() && !header.indices.is_empty() => {
+                header.mask = Some(mask)
+            }
+            _ => return fail(span, "expected 'index = first:last[:step]'"),
+        }
+    }
+    if header.indices.is_empty() {
+        return fail(text.span(), "expected 'index = first:last[:step]'");
+    }
+    Ok(Box::new(header))
+}
+
+fn locality(word: Name, list: Cursor) -> Fallible<Locality> {
+    Ok(match word.text.as_str() {
+        "local" => Locality::Local(list.names()?),
+        "local_init" => Locality::LocalInit(list.names()?),
+        "shared" => Locality::Shared(list.names()?),
+        "reduce" => {
+            let clause = Box::new(omp::reduction(list, word.span)?);
+            Locality::Reduce(list.split_once(":").map_or(list, |parts| parts.1).names()?, clause)
+        }
+        "default" if list.spelling() == "none" => Locality::DefaultNone(word.span),
+        _ => return fail(word.span, "expected 'local', 'local_init', 'shared', 'reduce' or 'default(none)'"),
+    })
 }
 
 fn do_loop(mut rest: Cursor) -> Fallible<Line> {
@@ -386,14 +403,11 @@ fn do_loop(mut rest: Cursor) -> Fallible<Line> {
         after.finish().and_then(|()| open(LoopKind::While(condition)))
     } else if after.prefix("concurrent") && after.peek() == Some(b'(') {
         let header = index_header(after.parentheses()?)?;
-        let mut locality = Vec::new();
+        let mut localities = Vec::new();
         while let Some(name) = after.name() {
-            let list = after.parentheses()?;
-            let variables = list.split_once(":").map_or(list, |parts| parts.1).args()?;
-            let reduction = if name.text == "reduce" { Some(omp::reduction(list, name.span)?) } else { None };
-            locality.push(Locality { word: name, reduction, variables });
+            localities.push(locality(name, after.parentheses()?)?);
         }
-        after.finish().and_then(|()| open(LoopKind::Concurrent { header, locality }))
+        after.finish().and_then(|()| open(LoopKind::Concurrent { header, locality: localities }))
     } else {
         Ok(Line::Open(rest.statement(Marker::Loop, Vec::new())?, last))
     }

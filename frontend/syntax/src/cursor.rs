@@ -1,6 +1,7 @@
 //! A stretch of a statement's text, from which keywords and brackets are peeled before the rest is parsed.
 
 use crate::ast::{Arg, Expr, Literal, Name, StmtKind, TypeSpec};
+use crate::escapes;
 use crate::lexer::{Marker, Spanned, TYPE_KEYWORDS, Token, lex, promote_type};
 use crate::pieces::{Piece, parse_piece};
 use fortile_source::{Fallible, Form, Span, Statement, Text, fail};
@@ -13,6 +14,8 @@ pub struct Cursor<'a> {
     end: usize,
     /// How many one-line `if`, `where` and `forall` statements this is the end of.
     pub governors: u8,
+    /// Whether a backslash in a character constant starts an escape, as it does in a module file.
+    pub has_escapes: bool,
 }
 
 /// Parses with the rule that `$marker` names, which yields a `$piece`.
@@ -28,7 +31,14 @@ pub(crate) use piece;
 
 impl<'a> Cursor<'a> {
     pub fn new(statement: &'a Statement) -> Self {
-        Cursor { text: &statement.text, form: statement.form, at: 0, end: statement.text.bytes.len(), governors: 0 }
+        Cursor {
+            text: &statement.text,
+            form: statement.form,
+            at: 0,
+            end: statement.text.bytes.len(),
+            governors: 0,
+            has_escapes: false,
+        }
     }
 
     pub fn bytes(&self) -> &'a [u8] {
@@ -177,7 +187,15 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn tokens(&self) -> Fallible<Vec<Spanned>> {
-        lex(self.text, self.at..self.end)
+        let mut tokens = lex(self.text, self.at..self.end)?;
+        for (_, token, _) in &mut tokens {
+            if let Token::Text(text) = token
+                && self.has_escapes
+            {
+                *text = escapes::decode(text);
+            }
+        }
+        Ok(tokens)
     }
 
     /// Takes a type's keyword and any `*8`, which the lexer would join to a name such as `d1`.

@@ -8,8 +8,7 @@ pub fn split(mut unit: Unit) -> Vec<Unit> {
     let mut headings = vec![whole.clone()];
     for statement in &mut unit.body {
         if let StmtKind::Entry(heading) = &mut statement.kind {
-            let prefixes = whole.attributes.iter().filter(|attribute| attribute.args.is_empty());
-            heading.attributes.extend(prefixes.cloned());
+            heading.prefixes.clone_from(&whole.prefixes);
             heading.kind = whole.kind;
             headings.push(Heading::clone(heading));
         }

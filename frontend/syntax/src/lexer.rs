@@ -267,6 +267,11 @@ fn settle_brackets(tokens: Vec<Spanned>) -> Fallible<Vec<Spanned>> {
                 (text.clone(), 2)
             }
             (Token::Name(kind), Some(text @ Token::Text(_)), ..) if kind.ends_with("c_char_") => (text.clone(), 2),
+            (Token::Name(first), Some(Token::Name(second)), Some(Token::Close), _)
+                if first == "in" && second == "out" && opens_intent(&settled) =>
+            {
+                (Token::Name("inout".into()), 2)
+            }
             (Token::Open, Some(Token::Slash), ..) => (Token::OpenArray, 2),
             (Token::Slash, Some(Token::Close), ..) if in_constructor => (Token::CloseArray, 2),
             (Token::OpenArray, ..)
@@ -297,6 +302,14 @@ fn settle_brackets(tokens: Vec<Spanned>) -> Fallible<Vec<Spanned>> {
         settled.push((start, token, tokens[at - 1].2));
     }
     Ok(settled)
+}
+
+/// The keyword of an `intent` statement is not among its tokens.
+fn opens_intent(tokens: &[Spanned]) -> bool {
+    match tokens {
+        [.., (_, Token::Name(word), _), (_, Token::Open, _)] => word == "intent",
+        _ => matches!(tokens, [(_, Token::Open, _)]),
+    }
 }
 
 /// Whether the tokens are one bracketed list, as in `write (*, *) [1, 2]`.

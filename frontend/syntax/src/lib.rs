@@ -1,10 +1,13 @@
 //! From logical statements to a parse tree. Nothing here looks up a name.
 
 pub mod ast;
+mod attributes;
 mod blocks;
 mod classify;
 mod cursor;
 mod entries;
+pub mod escapes;
+mod headings;
 mod lexer;
 mod module_uses;
 pub mod omp;

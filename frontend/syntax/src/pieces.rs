@@ -10,11 +10,11 @@ pub enum Piece {
     Expr(Expr),
     Args(Vec<Arg>),
     TypeSpec(TypeSpec),
-    Entities(Vec<Entity>),
+    Listed(Vec<Listed>),
     Declaration(Declaration),
     Stmt(StmtKind),
     Controlled(Vec<Arg>, Vec<Expr>),
-    Heading(Name, Vec<Arg>, Vec<Attribute>),
+    Heading(Name, Vec<Arg>, Vec<(Name, Vec<Arg>)>),
 }
 
 /// Parses `tokens` by the rule that `marker` names; `whole` is where to point if they end too soon.
@@ -64,9 +64,8 @@ pub fn entity(name: Name, dimensions: Option<Vec<Arg>>) -> Entity {
     Entity { name, dimensions, length: None, initialiser: None }
 }
 
-pub fn block_name(start: u32, name: Option<Name>, end: u32) -> Entity {
-    let text = format!("/{}/", name.map(|name| name.text).unwrap_or_default());
-    entity(Name { text, span: Span { start, end } }, None)
+pub fn block_name(start: u32, name: Option<Name>, end: u32) -> Listed {
+    Listed::Group(Name { text: name.map(|name| name.text).unwrap_or_default(), span: Span { start, end } })
 }
 
 pub fn label(expr: &Expr) -> Fallible<Label> {

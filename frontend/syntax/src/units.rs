@@ -23,6 +23,7 @@ fn units(statements: &[Statement], is_module_file: bool) -> (Vec<Unit>, Vec<Diag
         ahead: None,
         diagnostics: Vec::new(),
         depth: 0,
+        block_constructs: 0,
         closed_label: None,
     };
     let mut units = Vec::new();
@@ -32,13 +33,7 @@ fn units(statements: &[Statement], is_module_file: bool) -> (Vec<Unit>, Vec<Diag
             _ => {
                 let name = Name { text: String::new(), span: first.span };
                 builder.put_back(first);
-                Heading {
-                    kind: UnitKind::Program,
-                    name,
-                    dummies: Vec::new(),
-                    attributes: Vec::new(),
-                    result_type: None,
-                }
+                Heading::new(UnitKind::Program, name)
             }
         };
         let mut unit = builder.unit(heading);
@@ -65,6 +60,7 @@ pub(crate) struct Builder<'a> {
     ahead: Option<Classified>,
     diagnostics: Vec<Diagnostic>,
     pub depth: usize,
+    pub block_constructs: u32,
     /// The label of the statement just read, which may end several `do` loops.
     pub closed_label: Option<Label>,
 }
@@ -90,9 +86,11 @@ impl Builder<'_> {
                 self.position = self.statements.len();
                 return None;
             }
-            match classify(Cursor::new(statement), statement.is_directive, context) {
+            let mut text = Cursor::new(statement);
+            text.has_escapes = self.is_module_file;
+            match classify(text, statement.is_directive, context) {
                 Ok((name, line)) => return Some(Classified { label: statement.label, name, line, span }),
-                Err(error) if self.is_module_file && context == Context::Body && error.refused_feature().is_some() => {
+                Err(error) if self.is_module_file && context == Context::Body && error.lack.is_some() => {
                     let name = Cursor::new(statement).split_once("::").and_then(|(_, mut entity)| entity.name());
                     return Some(Classified {
                         label: None,
@@ -199,7 +197,7 @@ impl Builder<'_> {
             Declaration::DerivedType { name, body, .. } => {
                 *body = self.block(None);
                 if let Some(contains) = self.next_if(|line| matches!(line, Line::Contains)) {
-                    let error = Diagnostic::error(contains.span, "not supported: type-bound procedures");
+                    let error = Diagnostic::unsupported(contains.span, "type-bound procedures");
                     let reported = self.diagnostics.len();
                     while self.next_if(|line| !matches!(line, Line::End(..))).is_some() {}
                     self.diagnostics.truncate(reported);

@@ -2,11 +2,9 @@
 
 pub use fortile_openmp::{ClauseKind, Leaf, Terms};
 
-use crate::{Expr, ExprKind, Length, LoopControl, Program, Stmt, StmtKind, SymbolId, Type};
+use crate::{Expr, ExprKind, LoopControl, Program, Stmt, StmtKind, SymbolId, Type};
 use fortile_openmp::{AnyClause, Association, Binding, LastValue, ReductionModifier};
 use fortile_source::Span;
-use fortile_syntax::ast::Name;
-use fortile_syntax::omp::{Directive, Trait};
 use std::rc::Rc;
 
 #[derive(Clone, Debug)]
@@ -88,23 +86,6 @@ pub struct Atomic {
 pub struct Mapper {
     pub variable: SymbolId,
     pub clauses: Vec<Clause>,
-}
-
-/// A `declare mapper`, or a `declare reduction`, which is checked where it is used, once its procedures are known.
-#[derive(Clone, Debug)]
-pub struct TypedDirective {
-    pub ty: Type,
-    pub length: Length,
-    pub directive: Rc<Directive>,
-    pub scope: la_arena::RawIdx,
-}
-
-/// A `declare variant`.
-#[derive(Clone, Debug)]
-pub struct Variant {
-    pub name: Name,
-    pub selector: Vec<Trait>,
-    pub scope: la_arena::RawIdx,
 }
 
 impl AnyClause for Clause {

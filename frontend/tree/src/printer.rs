@@ -1,11 +1,15 @@
 //! Writes types, constants and expressions back as Fortran.
 
-use crate::*;
+use crate::{Attrs, Constant, Expr, ExprKind, Program, Subscript, Symbol, SymbolId, Type, TypeId, constant};
 
 /// Says how to spell what has a name.
 pub trait Names {
     fn symbol(&self, id: SymbolId) -> String;
     fn derived_type(&self, id: TypeId) -> String;
+
+    fn text(&self, text: &[u8]) -> String {
+        quote(text)
+    }
 }
 
 impl Names for Program {
@@ -30,6 +34,10 @@ pub fn join<T>(items: impl IntoIterator<Item = T>, print: impl FnMut(T) -> Strin
 impl Program {
     pub fn describe_type(&self, ty: Type) -> String {
         Printer { program: self, names: self }.ty(ty)
+    }
+
+    pub fn describe_constant(&self, value: &Constant, ty: Type) -> String {
+        Printer { program: self, names: self }.constant(value, ty)
     }
 
     pub fn describe(&self, expr: &Expr) -> String {
@@ -69,7 +77,7 @@ impl Printer<'_> {
             Constant::Real(value) => value.to_string(),
             Constant::Complex(real, imaginary) => format!("({real},{imaginary})"),
             Constant::Logical(value) => format!(".{value}._{kind}"),
-            Constant::Text(text) => quote(text.bytes()),
+            Constant::Text(text) => self.names.text(text.bytes()),
             Constant::Null => "null()".into(),
             Constant::Record(values) => self.structure(ty, |index, component| {
                 let has_value = values[index] != Constant::Null || component.has(Attrs::INDIRECT);
@@ -99,10 +107,16 @@ impl Printer<'_> {
     }
 
     fn optional(&self, expr: Option<&Expr>) -> String {
-        expr.map(|expr| self.expr(expr)).unwrap_or_default()
+        expr.map(|expr| self.index(expr)).unwrap_or_default()
+    }
+
+    /// A bound, a length or a subscript.
+    pub fn index(&self, expr: &Expr) -> String {
+        self.expr(unwidened(expr))
     }
 
     fn operand(&self, expr: &Expr) -> String {
+        let expr = unwidened(expr);
         let text = self.expr(expr);
         if matches!(expr.kind, ExprKind::Unary(..) | ExprKind::Binary(..)) || text.starts_with('-') {
             format!("({text})")
@@ -121,9 +135,9 @@ impl Printer<'_> {
             }
             ExprKind::Index(base, subscripts) => {
                 let subscript = |subscript: &Subscript| match subscript {
-                    Subscript::Value(value) => self.expr(value),
+                    Subscript::Value(value) => self.index(value),
                     Subscript::Range(parts) => {
-                        let step = parts[2].as_ref().map(|step| format!(":{}", self.expr(step))).unwrap_or_default();
+                        let step = parts[2].as_ref().map(|step| format!(":{}", self.index(step))).unwrap_or_default();
                         format!("{}:{}{step}", self.optional(parts[0].as_ref()), self.optional(parts[1].as_ref()))
                     }
                 };
@@ -190,6 +204,14 @@ impl Printer<'_> {
             }
             ExprKind::Structure(values) => self.structure(expr.ty, |index, _| Some(self.expr(&values[index]))),
         }
+    }
+}
+
+/// For a place that widens an integer by itself. To spell that out would take `int`, which may name something else.
+fn unwidened(expr: &Expr) -> &Expr {
+    match &expr.kind {
+        ExprKind::Convert(inner) if expr.ty.is_integer() && inner.ty.is_integer() => inner,
+        _ => expr,
     }
 }
 

@@ -1,7 +1,7 @@
 //! What names stand for.
 
-use crate::omp::{ClauseKind, Construct, Mapper, TypedDirective, Variant};
-use crate::{Constant, Expr, Intrinsic, Stmt};
+use crate::omp::{ClauseKind, Construct, Mapper};
+use crate::{Constant, Expr, Stmt};
 use fortile_source::Span;
 use la_arena::{Arena, Idx};
 use std::rc::Rc;
@@ -111,7 +111,7 @@ impl Shape {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq)]
-    pub struct Attrs: u32 {
+    pub struct Attrs: u64 {
         const ALLOCATABLE = 1;
         const POINTER = 1 << 1;
         const TARGET = 1 << 2;
@@ -150,30 +150,34 @@ bitflags::bitflags! {
         const LINKED = 1 << 29;
         /// An index of a `forall` or a `do concurrent`.
         const CONCURRENT_INDEX = 1 << 30;
+        /// Named with `device_type(host)`.
+        const HOST_ONLY = 1 << 31;
+        /// Named with `device_type(nohost)`.
+        const DEVICE_ONLY = 1 << 32;
         const INDIRECT = Self::ALLOCATABLE.bits() | Self::POINTER.bits();
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub enum Class {
-    /// Declared, but not yet known to be a variable or a function.
     #[default]
-    Undecided,
     Variable,
     Constant(Constant),
     /// With the procedure whose signature is its interface, if that is explicit.
     Procedure(Option<SymbolId>),
-    /// With the derived type of the same name, if there is one.
-    Generic(Vec<SymbolId>, Option<SymbolId>),
-    Intrinsic(Intrinsic),
+    /// With its specific procedures.
+    Generic(Vec<SymbolId>),
     StatementFunction(Vec<SymbolId>, Expr),
     Type(TypeId),
-    Namelist(Vec<SymbolId>),
-    Common(Vec<SymbolId>),
-    /// The reductions or the mappers of one name.
-    Directives(Vec<TypedDirective>),
-    /// Any use is an error with this message.
-    Unusable(String),
+    Namelist(Vec<Member>),
+}
+
+/// Of a namelist group.
+#[derive(Clone, Debug)]
+pub struct Member {
+    /// The one that the variable has where the group is declared.
+    pub name: String,
+    pub variable: SymbolId,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -197,7 +201,6 @@ pub struct Symbol {
     pub module: Option<String>,
     /// The Cray pointer that holds its address.
     pub located_by: Option<SymbolId>,
-    pub variants: Vec<Variant>,
     /// The allocator and the alignment that an `allocate` directive gives it.
     pub allocator: Option<Box<[Expr; 2]>>,
 }

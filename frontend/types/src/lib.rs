@@ -1,34 +1,19 @@
-//! Resolves names, checks types, folds constants and settles OpenMP data sharing. What comes out is valid.
+//! Gives types to the entities that `fortile_names` has found, and to the statements that use them.
+//!
+//! An entity is typed when something first needs it, so the order of declarations does not matter and a module costs
+//! only what is used of it. Nothing here adds a name.
 
-mod analyser;
-mod branches;
-mod calls;
-mod carried;
-mod concurrent;
-mod data;
-mod declarations;
-mod derived_intrinsics;
-mod designators;
-mod entries;
+mod body;
+mod dump;
+mod entities;
 mod expressions;
-mod fold;
-mod generics;
-mod intrinsic_calls;
-mod io;
-mod literals;
-mod memory;
-mod module_writer;
-mod modules;
-mod old_control;
 mod omp;
-mod operators;
-mod refusals;
-mod scope;
-mod statements;
+mod options;
 mod storage;
-mod type_specs;
+mod table;
 mod units;
 
-pub use analyser::{Analysis, ModuleFile, Options, analyse};
-pub use concurrent::Concurrency;
-use fortile_tree::*;
+pub use dump::describe_symbols;
+pub use options::{Concurrency, Options};
+pub use table::SymbolTable;
+pub use units::{Typed, type_file};

@@ -6,6 +6,7 @@ mod nests;
 mod races;
 mod summaries;
 
+use fortile_modfile::{Search, Units};
 use fortile_source::{ScanOptions, SourceMap, prescan};
 use fortile_tree::Program;
 
@@ -16,10 +17,12 @@ fn typed(text: &str) -> Program {
     let (statements, mut diagnostics) = prescan(&mut sources, file, &scan);
     let (units, problems) = fortile_syntax::parse(&statements);
     diagnostics.extend(problems);
-    let options =
-        fortile_types::Options { builtin_sources: fortile_runtime::MODULES, openmp: Some(52), ..Default::default() };
-    let typed = fortile_types::analyse(&units, &mut sources, &options);
-    diagnostics.extend(typed.diagnostics);
+    let (search, modules) = (Search { folders: Vec::new(), builtin_sources: fortile_runtime::MODULES }, Units::new());
+    let ((names, _), problems) = fortile_modfile::resolve_names(&units, &search, &mut sources, &modules);
+    diagnostics.extend(problems);
+    let (typed, problems) =
+        fortile_types::type_file(&names, &fortile_types::Options { openmp: Some(52), ..Default::default() });
+    diagnostics.extend(problems);
     assert_eq!(diagnostics, [], "in\n{text}");
     typed.program
 }

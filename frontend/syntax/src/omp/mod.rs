@@ -136,19 +136,20 @@ impl ReductionIdentifier {
         }
     }
 
-    /// The name under which a scope holds the declared reductions. No Fortran name is like it.
-    pub fn symbol_name(&self) -> Name {
-        let (Self::Operator(_, span) | Self::Name(Name { span, .. })) = self;
-        Name { text: format!("reduction({})", self.spelling()), span: *span }
+    /// Of the generic that it goes with, and by which `use` renames it.
+    pub fn name(&self) -> Name {
+        match self {
+            Self::Operator(operator, span) => Name { text: operator.generic_name(), span: *span },
+            Self::Name(name) => name.clone(),
+        }
     }
 }
 
 impl MapperIdentifier {
-    /// The name under which a scope holds the declared mappers. No Fortran name is like it.
-    pub fn symbol_name(&self) -> Name {
+    pub fn name(&self) -> &str {
         match self {
-            Self::Default(span) => Name { text: "mapper(default)".into(), span: *span },
-            Self::Name(name) => Name { text: format!("mapper({})", name.text), span: name.span },
+            Self::Default(_) => "default",
+            Self::Name(name) => &name.text,
         }
     }
 }
@@ -176,6 +177,11 @@ impl Directive {
 
     pub fn has(&self, kind: ClauseKind) -> bool {
         self.clauses.iter().any(|clause| clause.terms.kind() == kind)
+    }
+
+    /// Whether it may stand among declarations as well as among statements.
+    pub fn is_utility(&self) -> bool {
+        matches!(self.leaves[..], [Leaf::Error | Leaf::Nothing])
     }
 
     /// The argument, if that is a list.

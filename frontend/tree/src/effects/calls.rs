@@ -86,6 +86,8 @@ impl<'a> Lister<'a, '_> {
     pub(super) fn call(&mut self, call: &'a Call) {
         let program = self.program;
         self.value(&call.callee);
+        // With no interface, it is the caller who says how long the result is.
+        self.values(call.callee.whole().into_iter().flat_map(|callee| program.symbols[callee].specification()));
         let variables: Vec<_> = given(&call.args).filter(|(_, arg)| self.locate(arg)).collect();
         for (position, arg) in variables {
             let dummy = call.signature.as_ref().map(|signature| &program.symbols[signature.dummies[position]]);

@@ -121,7 +121,7 @@ impl<'a> Lister<'a, '_> {
                 Format::Text(text) => this.value(text),
                 Format::Namelist(group) => {
                     if let Class::Namelist(members) = &this.program.symbols[*group].class {
-                        members.iter().for_each(|&member| this.act_on_implied(member, span, on_items));
+                        members.iter().for_each(|member| this.act_on_implied(member.variable, span, on_items));
                     }
                 }
             }

@@ -1,7 +1,8 @@
 //! The directives and clauses that choose and make allocators.
 
 use super::clauses::ListRule;
-use crate::analyser::Analyser;
+use crate::body::Body;
+use crate::expressions::Expressions;
 use fortile_openmp::{ClauseKind, Leaf, List, Pending, Placement, Terms};
 use fortile_source::{Fallible, Span, fail};
 use fortile_syntax::ast;
@@ -29,7 +30,7 @@ fn process_allocate(clauses: &mut Pending<Clause>) -> Vec<Choice> {
     })
 }
 
-impl Analyser<'_> {
+impl Expressions<'_, '_> {
     /// What `allocate` or `allocators` asks for.
     fn choices(&mut self, directive: &Directive, list: List) -> Fallible<Vec<Choice>> {
         let (leaf, typed) = (directive.leaves[0], self.typed_clauses(directive)?);
@@ -56,33 +57,32 @@ impl Analyser<'_> {
                     "for this variable the directive stands directly before its allocate statement",
                 );
             }
-            if self.owners[&id] != self.scope || self.symbol(id).has(Attrs::DUMMY | Attrs::RESULT | Attrs::EQUIVALENCED)
-            {
+            if !self.declares(id) || self.symbol(id).has(Attrs::DUMMY | Attrs::RESULT | Attrs::EQUIVALENCED) {
                 return fail(item.span, "only a local variable of this scope can be given an allocator");
             }
             self.symbol_mut(id).allocator = Some(Box::new(allocator.clone()));
         }
         Ok(())
     }
+}
 
+impl Body<'_, '_> {
     /// `allocators`, or `allocate` before an allocate statement.
     pub(super) fn allocate_with(&mut self, directive: &Directive, body: &[ast::Stmt]) -> Fallible<StmtKind> {
-        self.check_clause_list(directive)?;
+        self.exprs.check_clause_list(directive)?;
         let statement = body.first().map(|first| self.statement(&first.kind, first.span)).transpose()?;
         let Some(StmtKind::Allocate(mut allocate)) = statement.flatten() else {
             return fail(directive.span, format!("'{}' must be followed by an allocate statement", directive.name()));
         };
         allocate.allocators.resize(allocate.objects.len(), None);
-        for (items, allocator) in self.choices(directive, List::Locators)? {
+        for (items, allocator) in self.exprs.choices(directive, List::Locators)? {
             // With no list, it is for the objects that no other directive names.
             for own in allocate.allocators.iter_mut().filter(|own| items.is_empty() && own.is_none()) {
                 *own = Some(allocator.clone());
             }
             for item in items {
-                let spelling = self.program.describe(&item);
-                let Some(position) =
-                    allocate.objects.iter().position(|object| self.program.describe(&object.0) == spelling)
-                else {
+                let Some(position) = allocate.objects.iter().position(|object| object.0.is_same_as(&item)) else {
+                    let spelling = self.program().describe(&item);
                     return fail(item.span, format!("the statement does not allocate '{spelling}'"));
                 };
                 allocate.allocators[position] = Some(allocator.clone());

@@ -1,6 +1,6 @@
 //! Reduces every form of `atomic` to one read-modify-write, by running its statements symbolically.
 
-use crate::analyser::Analyser;
+use crate::body::Body;
 use fortile_openmp::{ClauseKind, Keyword, MemoryOrder, Pending, Terms};
 use fortile_source::{Fallible, fail};
 use fortile_syntax::ast;
@@ -9,11 +9,10 @@ use fortile_tree::{Expr, ExprKind, Intrinsic, Stmt, StmtKind};
 
 struct Step {
     atomic: Atomic,
-    spelling: String,
     /// The target's value so far.
     current: Expr,
     /// A variable that was given the outcome of the comparison.
-    outcome: Option<(String, Expr)>,
+    outcome: Option<(Expr, Expr)>,
 }
 
 /// Which statements an `atomic` allows.
@@ -38,7 +37,7 @@ impl Form {
     }
 }
 
-impl Analyser<'_> {
+impl Body<'_, '_> {
     pub(super) fn atomic(&mut self, construct: &mut Construct, written: &[ast::Stmt]) -> Fallible {
         let (body, span) = (self.block(written), construct.span);
         let mut clauses = Pending::new(construct.leaf, &construct.clauses);
@@ -51,18 +50,13 @@ impl Analyser<'_> {
         let Some(target) = self.atomic_target(&body, &form) else {
             return fail(span, "the statements after this do not have a form that this 'atomic' allows");
         };
-        if target.rank > 0 || !target.ty.is_plain() || !self.program.is_variable(&target) {
+        if target.rank > 0 || !target.ty.is_plain() || !self.program().is_variable(&target) {
             return fail(target.span, "an atomic variable is a scalar of numeric or logical type");
         }
-        let old = self.frozen(target.clone())?.0;
+        let old = self.frozen(target.clone()).0;
         let atomic =
             Atomic { target: target.clone(), old, operands: Vec::new(), new_value: None, captures: Vec::new() };
-        let mut step = Step {
-            atomic,
-            spelling: self.program.describe(&target),
-            current: self.symbol_expr(old, span),
-            outcome: None,
-        };
+        let mut step = Step { atomic, current: self.exprs.symbol_expr(old, span), outcome: None };
         body.into_iter().try_for_each(|statement| self.run(&mut step, statement))?;
         let reads_old = step.atomic.new_value.as_ref().is_some_and(|value| value.mentions(old));
         if !reads_old && !form.reads && !form.writes && !form.captures {
@@ -72,7 +66,9 @@ impl Analyser<'_> {
             );
         }
         let has_order = MemoryOrder::ALL.iter().any(|order| construct.clause(order.clause()).is_some());
-        if !has_order && let Some(terms) = self.omp.atomic_order.and_then(|order| Terms::plain(order.clause())) {
+        if !has_order
+            && let Some(terms) = self.exprs.typer.omp.atomic_order.and_then(|order| Terms::plain(order.clause()))
+        {
             construct.clauses.push(Clause::implicit(terms, Vec::new(), span));
         }
         construct.atomic = Some(step.atomic);
@@ -94,8 +90,7 @@ impl Analyser<'_> {
             [only] if !captures => assignment(only).map(|(target, value)| if reads { value } else { target }),
             [first, second] if captures => {
                 let ((a, from_a), (b, from_b)) = (assignment(first)?, assignment(second)?);
-                let same = |x: &Expr, y: &Expr| self.program.describe(x) == self.program.describe(y);
-                if same(&from_a, &b) { Some(b) } else { same(&from_b, &a).then_some(a) }
+                if from_a.is_same_as(&b) { Some(b) } else { from_b.is_same_as(&a).then_some(a) }
             }
             _ => None,
         }
@@ -106,11 +101,10 @@ impl Analyser<'_> {
         match statement.kind {
             StmtKind::Assign(target, value) => {
                 let value = self.in_terms_of_old(step, value)?;
-                let spelling = self.program.describe(&target);
-                if spelling == step.spelling {
+                if target.is_same_as(&step.atomic.target) {
                     (step.atomic.new_value, step.current) = (Some(value.clone()), value);
                 } else {
-                    step.outcome = target.ty.is_logical().then(|| (spelling, value.clone()));
+                    step.outcome = target.ty.is_logical().then(|| (target.clone(), value.clone()));
                     step.atomic.captures.push(StmtKind::Assign(target, value).at(span));
                 }
             }
@@ -122,7 +116,7 @@ impl Analyser<'_> {
                     return fail(span, "an atomic compare takes one condition");
                 };
                 let test = match &step.outcome {
-                    Some((spelling, comparison)) if *spelling == self.program.describe(&test) => comparison.clone(),
+                    Some((variable, comparison)) if variable.is_same_as(&test) => comparison.clone(),
                     _ => self.in_terms_of_old(step, test)?,
                 };
                 let earlier = std::mem::take(&mut step.atomic.captures);
@@ -140,7 +134,7 @@ impl Analyser<'_> {
                 stores.into_iter().try_for_each(|store| self.run(step, store))?;
                 let choices = [step.current.clone(), before, test];
                 step.current =
-                    self.intrinsic_function(Intrinsic::Merge, "merge", choices.map(Into::into).into(), span)?;
+                    self.exprs.intrinsic_function(Intrinsic::Merge, "merge", choices.map(Into::into).into(), span)?;
                 step.atomic.new_value = Some(step.current.clone());
             }
             _ => return fail(span, "expected an assignment"),
@@ -150,11 +144,7 @@ impl Analyser<'_> {
 
     /// Puts the target's current value in its place, and moves everything else out of the atomic step.
     fn in_terms_of_old(&mut self, step: &mut Step, mut expr: Expr) -> Fallible<Expr> {
-        let is_target = |part: &Expr| {
-            part.ty == step.atomic.target.ty
-                && part.root() == step.atomic.target.root()
-                && self.program.describe(part) == step.spelling
-        };
+        let is_target = |part: &Expr| part.is_same_as(&step.atomic.target);
         if is_target(&expr) {
             return Ok(step.current.clone());
         }
@@ -162,9 +152,9 @@ impl Analyser<'_> {
             return Ok(expr);
         }
         if !expr.any(is_target) {
-            let (span, operand) = (expr.span, self.frozen(expr)?);
+            let (span, operand) = (expr.span, self.frozen(expr));
             step.atomic.operands.push(operand);
-            return Ok(self.symbol_expr(step.atomic.operands[step.atomic.operands.len() - 1].0, span));
+            return Ok(self.exprs.symbol_expr(step.atomic.operands[step.atomic.operands.len() - 1].0, span));
         }
         let operands: Vec<&mut Expr> = match &mut expr.kind {
             ExprKind::Paren(inner) | ExprKind::Convert(inner) | ExprKind::Unary(_, inner) => vec![inner],

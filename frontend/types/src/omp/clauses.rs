@@ -1,12 +1,12 @@
 //! Types the expressions and the list of each clause.
 
-use crate::analyser::Analyser;
+use crate::expressions::Expressions;
 use fortile_openmp::{ClauseKind, Expected, Leaf, List, check_clause_list, check_version};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::{self, Name};
 use fortile_syntax::omp::{self as written, Details, Directive, Item};
 use fortile_tree::omp::Clause;
-use fortile_tree::{Attrs, Class, Expr, ExprKind, LoopControl, Symbol, Type};
+use fortile_tree::{Attrs, Expr, ExprKind, Symbol, Type};
 
 /// What a list may hold.
 #[derive(Clone, Copy)]
@@ -37,13 +37,13 @@ impl ListRule {
     }
 }
 
-impl Analyser<'_> {
+impl Expressions<'_, '_> {
     /// Checks that the directive exists in the chosen version, and takes the clauses that it is given.
     pub(super) fn check_clause_list(&self, directive: &Directive) -> Fallible {
         let Directive { leaves, clauses, span, .. } = directive;
         check_clause_list(leaves, clauses, *span)?;
-        match self.options.openmp {
-            Some(version) if !self.importing => check_version(leaves, clauses, *span, version),
+        match self.typer.options.openmp {
+            Some(version) if self.is_in_source() => check_version(leaves, clauses, *span, version),
             _ => Ok(()),
         }
     }
@@ -56,16 +56,13 @@ impl Analyser<'_> {
         let terms = source.terms.try_map(|expected, value| self.clause_value(expected, value))?;
         let (mut clause, rule) = (Clause::new(terms, Vec::new(), source.span), ListRule::of_clause(source.kind, leaf));
         match &source.details {
-            Details::Locators { iterators, mapper } => self.in_construct(|this| {
-                let controls: Vec<_> = iterators.iter().map(|range| this.iterator(range)).collect::<Fallible<_>>()?;
-                clause.items = this.list(&source.items, rule)?;
-                clause.mappers = this.mappers_for(mapper.as_ref(), &clause.items)?;
-                for control in controls.into_iter().rev() {
-                    let each = ExprKind::ImpliedDo(std::mem::take(&mut clause.items), Box::new(control));
-                    clause.items.push(Expr { kind: each, ty: Type::Typeless, rank: 1, span: source.span });
+            Details::Locators { iterators, mapper } => {
+                clause.items = self.iterated_list(iterators, source, rule)?;
+                let types: Vec<(Type, Span)> = clause.locators().iter().map(|item| (item.ty, item.span)).collect();
+                if matches!(source.kind, ClauseKind::Map | ClauseKind::To | ClauseKind::From) {
+                    clause.mappers = self.mappers_for(mapper.as_ref(), &types)?;
                 }
-                Ok(())
-            })?,
+            }
             Details::Reduction(identifier) => {
                 clause.items = self.list(&source.items, rule)?;
                 clause.reducers =
@@ -96,7 +93,7 @@ impl Analyser<'_> {
             Expected::AllocatorTraits => {
                 let traits = self.value(written)?;
                 match traits.ty {
-                    Type::Derived(id) if self.program.types[id].name == "omp_alloctrait" && traits.rank == 1 => {
+                    Type::Derived(id) if self.program().types[id].name == "omp_alloctrait" && traits.rank == 1 => {
                         Ok(traits)
                     }
                     _ => fail(traits.span, "expected an array of type omp_alloctrait"),
@@ -105,12 +102,25 @@ impl Analyser<'_> {
         }
     }
 
-    /// Declares the variable, with a kind that holds its bounds.
-    fn iterator(&mut self, range: &ast::LoopControl) -> Fallible<LoopControl> {
+    /// The items, inside an implied loop for each iterator. An iterator has a kind that holds its bounds.
+    fn iterated_list(
+        &mut self,
+        iterators: &[ast::LoopControl],
+        clause: &written::Clause,
+        rule: ListRule,
+    ) -> Fallible<Vec<Expr>> {
+        let Some((range, inner)) = iterators.split_first() else { return self.list(&clause.items, rule) };
         let (lower, upper) = (self.integer(&range.lower)?, self.integer(&range.upper)?);
         let kind = lower.ty.kind().max(upper.ty.kind()).max(Type::INTEGER.kind());
-        let variable = self.typed_variable(&range.variable, Type::Integer(kind))?;
-        self.loop_control(range, variable)
+        let variable = self.typer.new_variable(&range.variable.text, Type::Integer(kind), range.variable.span);
+        let control = self.loop_control(range, variable)?;
+        let items = self.binding(&[variable], |this| this.iterated_list(inner, clause, rule))?;
+        Ok(vec![Expr {
+            kind: ExprKind::ImpliedDo(items, Box::new(control)),
+            ty: Type::Typeless,
+            rank: 1,
+            span: clause.span,
+        }])
     }
 
     /// A common block stands for its members, and a named constant, where one is allowed, for nothing.
@@ -126,23 +136,20 @@ impl Analyser<'_> {
     }
 
     fn common_members(&mut self, block: &Name) -> Fallible<Vec<Expr>> {
-        let Some(Class::Common(members)) = self.lookup(&block.text).map(|id| self.symbol(id).class.clone()) else {
+        let Some(common) = self.names().common(self.scope, block.text.trim_matches('/')) else {
             return fail(block.span, format!("there is no common block {} here", block.text));
         };
-        for &member in &members {
-            // An internal procedure captures what it names.
-            self.variable(&Name { text: self.symbol(member).name.clone(), span: block.span }).ok();
-        }
-        Ok(members.into_iter().map(|member| self.symbol_expr(member, block.span)).collect())
+        let member = |&member: &_| self.symbol_of(member, block.span).map(|id| self.symbol_expr(id, block.span));
+        common.members.iter().map(member).collect()
     }
 
     fn listed_variable(&mut self, written: &ast::Expr, rule: ListRule) -> Fallible<Option<Expr>> {
         let found = self.expr(written)?;
         let is_held_in_variable = |symbol: &Symbol| symbol.has(Attrs::POINTER | Attrs::DUMMY);
-        if found.ty == Type::Procedure && !self.program.entity(&found).is_some_and(is_held_in_variable) {
+        if found.ty == Type::Procedure && !self.program().entity(&found).is_some_and(is_held_in_variable) {
             return rule.refuse(written.span, "a procedure");
         }
-        if self.program.is_variable(&found) {
+        if self.program().is_variable(&found) {
             let is_allowed = rule.list == List::Locators || found.as_symbol().is_some();
             return if is_allowed { Ok(Some(found)) } else { rule.refuse(written.span, "a part of a variable") };
         }

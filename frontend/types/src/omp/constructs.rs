@@ -3,7 +3,7 @@
 use super::allocators::make_own_allocators;
 use super::clauses::ListRule;
 use super::splitting::Splitter;
-use crate::analyser::Analyser;
+use crate::body::Body;
 use fortile_openmp::{ActionTime, Association, Binding, ClauseKind, Leaf, List, Pending, Severity, Terms};
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 use fortile_syntax::ast;
@@ -21,7 +21,7 @@ pub(super) fn process_assumptions(clauses: &mut Pending<Clause>) {
     clauses.take_any(&[Absent, Contains, Holds, NoOpenmp, NoOpenmpRoutines, NoParallelism]);
 }
 
-impl Analyser<'_> {
+impl Body<'_, '_> {
     pub(crate) fn executable_directive(&mut self, directive: &Directive, body: &[ast::Stmt]) -> Fallible<StmtKind> {
         match directive.leaves[0] {
             Leaf::Metadirective | Leaf::BeginMetadirective => return self.metadirective(directive, body),
@@ -31,15 +31,15 @@ impl Analyser<'_> {
         }
         let leaves = self.leaves_of(directive);
         let Some(mut leaves) = self.recover(leaves) else { return Ok(no_code()) };
-        let depth = self.omp.enclosing.len();
+        let depth = self.exprs.constructs.len();
         for leaf in &mut leaves {
-            settle_binding(leaf, self.omp.enclosing.last().copied());
-            self.omp.enclosing.push(leaf.leaf);
+            settle_binding(leaf, self.exprs.constructs.last().copied());
+            self.exprs.constructs.push(leaf.leaf);
         }
-        let errors = self.diagnostics.len();
+        let errors = self.diagnostics().len();
         let innermost = self.with_body(leaves.pop().expect("a directive has a leaf"), body);
-        self.omp.enclosing.truncate(depth);
-        if self.diagnostics[errors..].iter().any(Diagnostic::is_error) {
+        self.exprs.constructs.truncate(depth);
+        if self.diagnostics()[errors..].iter().any(Diagnostic::is_error) {
             return Ok(no_code());
         }
         let mut built = innermost?;
@@ -49,13 +49,22 @@ impl Analyser<'_> {
         Ok(built)
     }
 
+    pub(crate) fn utility_in_specification(&mut self, directive: &Directive) -> Fallible {
+        match self.executable_directive(directive, &[])? {
+            StmtKind::Omp(_) => fail(directive.span, "'at(execution)' cannot stand among declarations"),
+            _ => Ok(()),
+        }
+    }
+
     /// From the outermost in, without bodies.
     fn leaves_of(&mut self, directive: &Directive) -> Fallible<Vec<Construct>> {
-        self.check_clause_list(directive)?;
-        let clauses = self.typed_clauses(directive)?;
-        let splitter = Splitter::new(&self.program, self.default_mappers(), &directive.leaves, directive.span);
+        self.exprs.check_clause_list(directive)?;
+        let clauses = self.exprs.typed_clauses(directive)?;
+        let default_mappers = self.exprs.default_mappers()?;
+        let splitter = Splitter::new(self.program(), default_mappers, &directive.leaves, directive.span);
         let mut leaves = splitter.split(clauses)?;
-        leaves[0].list = self.list(directive.list(), ListRule::of_directive(directive.leaves[0], List::Locators))?;
+        leaves[0].list =
+            self.exprs.list(directive.list(), ListRule::of_directive(directive.leaves[0], List::Locators))?;
         if let Argument::Lock(name) = &directive.argument {
             leaves[0].name = Some(name.text.clone());
         }
@@ -128,13 +137,13 @@ impl Analyser<'_> {
         let message = clauses.take_one(ClauseKind::Message).and_then(|clause| clause.terms.value());
         let severity = clauses.take_one(ClauseKind::Severity).map(|clause| &clause.terms);
         clauses.finish()?;
-        let message = message.map(|text| self.constant(text)).transpose()?;
+        let message = message.map(|text| self.exprs.constant(text)).transpose()?;
         let text =
             message.as_ref().and_then(Constant::as_text).map_or("'error' directive".into(), String::from_utf8_lossy);
         if !matches!(severity, Some(Terms::Severity(Severity::Warning))) {
             return fail(construct.span, text);
         }
-        self.diagnostics.push(Diagnostic::warning(construct.span, text));
+        self.diagnostics().push(Diagnostic::warning(construct.span, text));
         Ok(())
     }
 }

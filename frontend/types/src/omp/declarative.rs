@@ -2,19 +2,14 @@
 
 use super::clauses::ListRule;
 use super::constructs::process_assumptions;
-use crate::analyser::Analyser;
-use crate::scope::ScopeKind;
-use fortile_openmp::{ClauseKind, Leaf, List, Pending, Terms};
+use crate::expressions::Expressions;
+use fortile_names::ScopeKind;
+use fortile_openmp::{ClauseKind, DeviceType, Leaf, List, Pending, Terms};
 use fortile_source::{Fallible, Span, fail};
 use fortile_syntax::ast;
 use fortile_syntax::omp::{Argument, Directive, Item};
 use fortile_tree::omp::{Clause, Construct};
-use fortile_tree::{Attrs, Class, Expr, StmtKind, SymbolId};
-
-/// Directives that may stand among declarations as well as among statements.
-pub(crate) fn is_utility(directive: &Directive) -> bool {
-    matches!(directive.leaves[..], [Leaf::Error | Leaf::Nothing])
-}
+use fortile_tree::{Attrs, Expr, SymbolId};
 
 /// They permit vector versions of a procedure, and require none.
 fn process_simd_permissions(clauses: &mut Pending<Clause>) {
@@ -22,20 +17,10 @@ fn process_simd_permissions(clauses: &mut Pending<Clause>) {
     clauses.take_any(&[Aligned, Inbranch, Linear, Notinbranch, Simdlen, Uniform]);
 }
 
-impl Analyser<'_> {
-    pub(crate) fn utility_in_specification(&mut self, directive: &Directive) -> Fallible {
-        match self.executable_directive(directive, &[])? {
-            StmtKind::Omp(_) => fail(directive.span, "'at(execution)' cannot stand among declarations"),
-            _ => Ok(()),
-        }
-    }
-
+impl Expressions<'_, '_> {
     pub(crate) fn declarative_directive(&mut self, directive: &Directive) -> Fallible {
         self.check_clause_list(directive)?;
         let leaf = directive.leaves[0];
-        if matches!(leaf, Leaf::DeclareReduction | Leaf::DeclareVariant | Leaf::DeclareMapper | Leaf::Requires) {
-            self.current().directives.push(directive.clone());
-        }
         match (&directive.argument, leaf) {
             (Argument::Reduction(reduction), _) => self.declare_reduction(directive, reduction),
             (Argument::Variant { base, variant }, _) => self.declare_variant(directive, base.as_ref(), variant),
@@ -60,9 +45,9 @@ impl Analyser<'_> {
         use ClauseKind::*;
         let known = [AtomicDefaultMemOrder, DynamicAllocators, ReverseOffload, UnifiedAddress, UnifiedSharedMemory];
         for clause in clauses.take_any(&known) {
-            self.program.requirements.push((clause.kind(), clause.span));
+            self.typer.program.requirements.push((clause.kind(), clause.span));
             if let Terms::AtomicDefaultMemOrder(order) = clause.terms {
-                self.omp.atomic_order = Some(order);
+                self.typer.omp.atomic_order = Some(order);
             }
         }
     }
@@ -72,7 +57,7 @@ impl Analyser<'_> {
         for item in list {
             for id in self.list(std::slice::from_ref(item), rule)?.iter().filter_map(Expr::root) {
                 let symbol = self.symbol(id);
-                if self.owners[&id] != self.scope || symbol.has(Attrs::DUMMY | Attrs::RESULT | Attrs::EQUIVALENCED) {
+                if !self.declares(id) || symbol.has(Attrs::DUMMY | Attrs::RESULT | Attrs::EQUIVALENCED) {
                     return fail(
                         item.span(),
                         format!(
@@ -93,11 +78,16 @@ impl Analyser<'_> {
         Ok(())
     }
 
+    /// Whether this very scope declares the variable.
+    pub(super) fn declares(&self, id: SymbolId) -> bool {
+        self.typer.table.entity(id).is_some_and(|entity| self.names()[entity].scope == self.scope)
+    }
+
     /// The procedure whose specification part this is.
-    pub(super) fn own_procedure(&self, span: Span) -> Fallible<SymbolId> {
-        let owner = self.procedure_scopes.iter().find(|(_, scope)| **scope == self.scope);
-        match owner.filter(|_| self.scopes[self.scope].kind != ScopeKind::Module) {
-            Some((&id, _)) => Ok(id),
+    pub(super) fn own_procedure(&mut self, span: Span) -> Fallible<SymbolId> {
+        let scope = &self.names()[self.scope];
+        match scope.owner.filter(|_| scope.kind != ScopeKind::Module) {
+            Some(owner) => self.typer.symbol(owner),
             None => fail(span, "outside a procedure this directive needs a list"),
         }
     }
@@ -116,7 +106,7 @@ impl Analyser<'_> {
             construct.clauses.push(self.clause(clause, leaf)?);
         }
         if lists.is_empty() {
-            let own = self.procedure_expr(self.own_procedure(span)?, span);
+            let own = self.own_procedure(span).map(|own| self.procedure_expr(own, span))?;
             construct.clauses.push(Clause::new(Terms::Enter, vec![own], span));
         }
         for (terms, list) in lists {
@@ -126,14 +116,20 @@ impl Analyser<'_> {
             }
             construct.clauses.push(Clause::new(terms, items, span));
         }
+        let side = match construct.terms(ClauseKind::DeviceType) {
+            Some(Terms::DeviceType(DeviceType::Host)) => Attrs::HOST_ONLY,
+            Some(Terms::DeviceType(DeviceType::Nohost)) => Attrs::DEVICE_ONLY,
+            _ => Attrs::empty(),
+        };
         for clause in &construct.clauses {
             for id in clause.items.iter().filter_map(Expr::root) {
                 let symbol = self.symbol_mut(id);
+                symbol.attrs |= side;
                 symbol.attrs |= if symbol.is_procedure() { Attrs::ON_DEVICE } else { Attrs::ON_DEVICE | Attrs::SAVE };
                 symbol.attrs.set(Attrs::LINKED, clause.kind() == ClauseKind::Link);
             }
         }
-        self.program.device_declarations.push(construct);
+        self.typer.program.device_declarations.push(construct);
         Ok(())
     }
 
@@ -141,14 +137,11 @@ impl Analyser<'_> {
     fn device_entities(&mut self, item: &Item, rule: ListRule) -> Fallible<Vec<Expr>> {
         if let Some(name) = item.expr().and_then(ast::Expr::as_name) {
             let own = self.own_procedure(name.span).ok().filter(|&id| self.symbol(id).name == name.text);
-            if let Some(procedure) = own.or(self.specific_named(&name)) {
+            if let Some(procedure) = own.or(self.specific_named(&name)?) {
                 return Ok(vec![self.procedure_expr(procedure, name.span)]);
             }
-            let is_in_procedure = self.scopes[self.scope].kind == ScopeKind::Procedure;
-            let may_be_function =
-                |id| matches!(self.symbol(id).class, Class::Undecided) && !self.symbol(id).has(Attrs::SAVE);
             // An undeclared name is an external procedure, which is marked where it is defined.
-            if self.lookup(&name.text).is_none_or(|id| is_in_procedure && may_be_function(id)) {
+            if self.lookup(&name.text).is_none() {
                 return Ok(Vec::new());
             }
         }

@@ -6,6 +6,7 @@ mod clauses;
 mod constructs;
 mod declarative;
 mod mappers;
+mod metadirectives;
 mod reductions;
 mod sharing;
 mod splitting;
@@ -13,20 +14,22 @@ mod transformations;
 mod uses;
 mod variants;
 
-pub(crate) use declarative::is_utility;
-pub(crate) use fortile_openmp::Leaf;
+pub(crate) use sharing::settle_sharing;
+pub(crate) use uses::uses_in;
 
 use fortile_openmp::MemoryOrder;
 use fortile_syntax::omp::Directive;
-use std::rc::Rc;
+use fortile_tree::SymbolId;
+use std::collections::HashMap;
+use variants::Variant;
 
+/// What the declarative directives so far have said.
 #[derive(Default)]
-pub(crate) struct State {
-    /// The constructs around the statement being typed, from the outermost in.
-    enclosing: Vec<Leaf>,
+pub(crate) struct Declared<'a> {
     /// The memory order that `requires` gives atomics.
     atomic_order: Option<MemoryOrder>,
     /// The directive of each of the program's mappers.
-    mappers: Vec<Rc<Directive>>,
-    variants_are_off: bool,
+    mappers: Vec<&'a Directive>,
+    /// By their base procedure.
+    variants: HashMap<SymbolId, Vec<Variant>>,
 }

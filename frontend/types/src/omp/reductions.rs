@@ -1,14 +1,16 @@
 //! Finds what a reduction's operator means for a variable.
 
-use crate::analyser::Analyser;
+use crate::body::Body;
+use crate::expressions::Expressions;
+use fortile_names::{Kind, ScopedDirective};
 use fortile_openmp::{ClauseKind, Leaf, Pending};
-use fortile_source::{Diagnostic, Fallible, fail};
+use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::{self, Name};
 use fortile_syntax::omp::{
     Argument, COMBINED, DeclaredReduction, Details, Directive, INITIALISED, ReductionIdentifier,
 };
-use fortile_tree::omp::{Reducer, ReductionOperator, TypedDirective, UserReducer};
-use fortile_tree::{Class, Expr, Intrinsic, Length, Operator, Stmt, SymbolId, Type};
+use fortile_tree::omp::{Reducer, ReductionOperator, UserReducer};
+use fortile_tree::{Expr, Intrinsic, Length, Operator, Stmt, SymbolId, Type};
 use std::rc::Rc;
 
 /// The statement of the one clause that `declare reduction` takes.
@@ -44,45 +46,24 @@ fn builtin_function(function: Intrinsic, ty: Type) -> Option<ReductionOperator> 
     }
 }
 
-impl Analyser<'_> {
-    pub(super) fn directives_named(&self, name: &str) -> Vec<TypedDirective> {
-        match self.lookup(name).map(|id| &self.symbol(id).class) {
-            Some(Class::Directives(known)) => known.clone(),
-            _ => Vec::new(),
-        }
-    }
-
+impl Expressions<'_, '_> {
+    /// Its statements are typed where it is used, for the type that is reduced there.
     pub(super) fn declare_reduction(&mut self, directive: &Directive, reduction: &DeclaredReduction) -> Fallible {
-        let name = reduction.identifier.symbol_name();
-        let mut known = self.directives_named(&name.text);
-        for spec in &reduction.types {
-            let (ty, length) = self.type_spec(spec)?;
-            known.insert(
-                0,
-                TypedDirective { ty, length, directive: Rc::new(directive.clone()), scope: self.scope.into_raw() },
-            );
-        }
-        let id = self.new_symbol(&name, Class::Directives(known));
-        self.current().names.insert(name.text, id);
-        Ok(())
+        reduction.types.iter().try_for_each(|spec| self.type_spec(spec).map(drop))?;
+        process_initializer(directive).map(drop)
     }
 
     pub(super) fn reducer(&mut self, identifier: &ReductionIdentifier, item: &Expr) -> Fallible<Reducer> {
-        let name = identifier.symbol_name();
+        let name = identifier.name();
         self.check_has_size(item)?;
         self.check_definable(item)?;
         if item.path().count() > 1 || item.has_vector_subscript() {
             return fail(item.span, "only a variable, an element or a section can be reduced");
         }
-        let fits = |declared: &&TypedDirective| {
-            let length = if let Length::Given(length) = &declared.length { length.as_integer() } else { None };
-            self.same_type(declared.ty, item.ty)
-                && length.zip(self.program.static_length(item)).is_none_or(|(a, b)| a == b)
-        };
-        if let Some(declared) = self.directives_named(&name.text).iter().find(fits).cloned() {
-            return self
-                .within(la_arena::Idx::from_raw(declared.scope), |this| this.user_reducer(&declared))
-                .map(|reducer| Reducer::Declared(Rc::new(reducer)));
+        for declared in self.names().reductions(self.scope, &name.text) {
+            if let Some(reducer) = self.user_reducer(declared, item)? {
+                return Ok(Reducer::Declared(Rc::new(reducer)));
+            }
         }
         let builtin = match identifier {
             ReductionIdentifier::Operator(operator, _) => builtin_operator(operator, item.ty),
@@ -91,7 +72,7 @@ impl Analyser<'_> {
             }
         };
         builtin.map(Reducer::Builtin).ok_or_else(|| {
-            let ty = self.program.describe_type(item.ty);
+            let ty = self.program().describe_type(item.ty);
             let error =
                 Diagnostic::error(name.span, format!("there is no reduction '{}' for {ty}", identifier.spelling()));
             error.with_note(item.span, "the variable").with_help("define one with '!$omp declare reduction'")
@@ -100,41 +81,54 @@ impl Analyser<'_> {
 
     fn reducing_intrinsic(&self, name: &Name) -> Option<Intrinsic> {
         use Intrinsic::{Iand, Ieor, Ior, Max, Min};
-        match self.lookup(&name.text).map(|id| &self.symbol(id).class) {
-            Some(Class::Intrinsic(renamed)) => Some(*renamed),
-            _ => [Max, Min, Iand, Ior, Ieor].into_iter().find(|function| function.name() == name.text),
-        }
+        let renamed =
+            self.lookup(&name.text).map(|id| &self.names()[id]).filter(|entity| matches!(entity.kind, Kind::Intrinsic));
+        let original = renamed.map_or(&name.text, |entity| &entity.name);
+        [Max, Min, Iand, Ior, Ieor].into_iter().find(|function| function.name() == original)
     }
 
-    fn user_reducer(&mut self, declared: &TypedDirective) -> Fallible<UserReducer> {
-        let directive = &declared.directive;
+    /// Nothing if the reduction is not for the type of `item`.
+    fn user_reducer(
+        &mut self,
+        ScopedDirective { directive, scope }: ScopedDirective,
+        item: &Expr,
+    ) -> Fallible<Option<UserReducer>> {
         let Argument::Reduction(reduction) = &directive.argument else { unreachable!("it declares a reduction") };
-        let (combined, combiner) = self.stylised(declared, COMBINED, Some(&reduction.combiner))?;
-        let (initialised, initialiser) = self.stylised(declared, INITIALISED, process_initializer(directive)?)?;
+        let (mut inside, mut fits) = (self.typer.within(scope), false);
+        for spec in &reduction.types {
+            let (ty, length) = inside.type_spec(spec)?;
+            let length = if let Length::Given(length) = length { length.as_integer() } else { None };
+            let program = inside.program();
+            fits |=
+                program.same_type(ty, item.ty) && length.zip(program.static_length(item)).is_none_or(|(a, b)| a == b);
+        }
+        if !fits {
+            return Ok(None);
+        }
+        let mut body = Body::new(inside);
+        let (combined, combiner) = stylised(&mut body, COMBINED, item.ty, Some(&reduction.combiner), directive.span)?;
+        let (initialised, initialiser) =
+            stylised(&mut body, INITIALISED, item.ty, process_initializer(directive)?, directive.span)?;
         match combiner {
-            Some(combiner) => Ok(UserReducer { combined, combiner, initialised, initialiser }),
+            Some(combiner) => Ok(Some(UserReducer { combined, combiner, initialised, initialiser })),
             None => fail(directive.span, "the combiner is an assignment or a subroutine call"),
         }
     }
+}
 
-    /// Types a statement in a scope that has two variables of the reduction's type.
-    fn stylised(
-        &mut self,
-        declared: &TypedDirective,
-        names: [&str; 2],
-        written: Option<&ast::Stmt>,
-    ) -> Fallible<([SymbolId; 2], Option<Stmt>)> {
-        self.in_construct(|this| {
-            let mut variable = |name: &str| {
-                let id =
-                    this.typed_variable(&Name { text: name.into(), span: declared.directive.span }, declared.ty)?;
-                this.symbol_mut(id).length =
-                    if declared.ty == Type::Character { Length::Assumed } else { Length::None };
-                Ok(id)
-            };
-            let variables = [variable(names[0])?, variable(names[1])?];
-            let Some(written) = written else { return Ok((variables, None)) };
-            Ok((variables, this.statement(&written.kind, written.span)?.map(|kind| kind.at(written.span))))
-        })
+/// Types a statement in a scope that has two variables of the reduction's type.
+fn stylised(
+    body: &mut Body,
+    names: [&str; 2],
+    ty: Type,
+    written: Option<&ast::Stmt>,
+    span: Span,
+) -> Fallible<([SymbolId; 2], Option<Stmt>)> {
+    let variables = names.map(|name| body.exprs.typer.new_variable(name, ty, span));
+    for id in variables.into_iter().filter(|_| ty == Type::Character) {
+        body.exprs.symbol_mut(id).length = Length::Assumed;
     }
+    let Some(written) = written else { return Ok((variables, None)) };
+    let statement = body.binding(&variables, |body| body.statement(&written.kind, written.span))?;
+    Ok((variables, statement.map(|kind| kind.at(written.span))))
 }

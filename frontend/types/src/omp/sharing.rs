@@ -1,8 +1,8 @@
 //! Applies the implicit data-sharing and mapping rules, by adding the clauses that they stand for.
 
-use super::uses::{UseFinder, Uses, has_own_environment, is_scratch, sequential_indices};
-use crate::analyser::Analyser;
-use crate::scope::ScopeKind;
+use super::uses::{Uses, has_own_environment, is_scratch, sequential_indices, uses_in};
+use crate::entities::Typer;
+use crate::expressions::Expressions;
 use fortile_openmp::{Category, ClauseKind, DataSharing, DefaultMapping, Leaf, MapType, Mapping, Terms};
 use fortile_source::{Diagnostic, Span};
 use fortile_tree::omp::{Clause, Construct};
@@ -10,28 +10,19 @@ use fortile_tree::{Attrs, Expr, Program, Stmt, StmtKind, Symbol, SymbolId};
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-impl Analyser<'_> {
-    pub(crate) fn settle_sharing(&mut self, body: &mut [Stmt]) {
-        let scope_of = |id: SymbolId| &self.scopes[self.owners[&id]];
-        let mut sharing = Sharing {
-            program: &self.program,
-            finder: UseFinder { program: &self.program, is_own_index: &|id| scope_of(id).kind == ScopeKind::Construct },
-            is_saved_with_all: &|id| scope_of(id).saves_all,
-            default_mappers: self.default_mappers(),
-            errors: Vec::new(),
-        };
-        sharing.settle_block(body, &Context::default());
-        let errors = sharing.errors;
-        self.diagnostics.extend(errors);
-    }
+pub fn settle_sharing(exprs: &mut Expressions, body: &mut [Stmt]) {
+    // An error in a mapper is reported where that is declared.
+    let default_mappers = exprs.default_mappers().unwrap_or_default();
+    let mut sharing = Sharing { typer: exprs.typer, program: exprs.program(), default_mappers, errors: Vec::new() };
+    sharing.settle_block(body, &Context::default());
+    let errors = sharing.errors;
+    exprs.typer.diagnostics.extend(errors);
 }
 
 /// Settles the constructs of one procedure.
-struct Sharing<'a> {
+struct Sharing<'a, 't> {
     program: &'a Program,
-    finder: UseFinder<'a>,
-    /// Whether a `save` without a list covers the variable.
-    is_saved_with_all: &'a dyn Fn(SymbolId) -> bool,
+    typer: &'a Typer<'t>,
     default_mappers: Vec<usize>,
     errors: Vec<Diagnostic>,
 }
@@ -136,7 +127,7 @@ fn with_attribute(settled: &[(Attribute, SymbolId)], wanted: Attribute) -> impl 
     settled.iter().filter(move |entry| entry.0 == wanted).map(|entry| entry.1)
 }
 
-impl Sharing<'_> {
+impl Sharing<'_, '_> {
     fn symbol(&self, id: SymbolId) -> &Symbol {
         &self.program.symbols[id]
     }
@@ -187,9 +178,9 @@ impl Sharing<'_> {
     ) -> Vec<(Attribute, SymbolId)> {
         let (loops, mut sequential) = (construct.loops(), HashSet::new());
         sequential_indices(&construct.body, &mut sequential);
-        let in_iterations = loops.last().map_or(Uses::new(), |innermost| self.finder.uses_in(innermost.1));
+        let in_iterations = loops.last().map_or(Uses::new(), |innermost| uses_in(self.typer, innermost.1));
         let (mut settled, mut missing) = (Vec::new(), Vec::new());
-        for (id, span) in self.finder.uses_in(&construct.body) {
+        for (id, span) in uses_in(self.typer, &construct.body) {
             if self.maps_only_targets_of(construct, id) {
                 settled.push((Attribute::Mapped, id));
             }
@@ -220,7 +211,7 @@ impl Sharing<'_> {
     /// `None` if the variable had to be listed.
     fn on_host(&self, leaf: Leaf, id: SymbolId, defaults: &Defaults, outer: &Context) -> Option<Attribute> {
         let symbol = self.symbol(id);
-        let is_static = symbol.has(Attrs::SAVE | Attrs::MODULE | Attrs::COMMON) || (self.is_saved_with_all)(id);
+        let is_static = symbol.has(Attrs::SAVE | Attrs::MODULE | Attrs::COMMON);
         let is_shared_by_team = !outer.private.contains(&id) && (outer.in_team || is_static);
         Some(match defaults.sharing {
             _ if symbol.has(Attrs::ASSOCIATE) || symbol.shape.is_assumed_size() => Attribute::Shared,

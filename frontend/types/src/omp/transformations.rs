@@ -1,12 +1,11 @@
 //! `tile` and `unroll`, which yield ordinary loops that an outer directive can share out.
 
-use crate::analyser::Analyser;
-use crate::calls::Actual;
+use crate::body::Body;
+use crate::expressions::Actual;
 use fortile_openmp::{ClauseKind, Leaf, Pending, Terms};
 use fortile_source::{Fallible, fail};
-use fortile_syntax::ast::Name;
 use fortile_tree::omp::{Clause, Construct};
-use fortile_tree::{Class, Expr, Intrinsic, LoopControl, Operator, Stmt, StmtKind, Type};
+use fortile_tree::{Expr, Intrinsic, LoopControl, Operator, Stmt, StmtKind, Type};
 
 const DEFAULT_UNROLL_FACTOR: i64 = 4;
 
@@ -21,7 +20,7 @@ fn process_partial(clauses: &mut Pending<Clause>) -> Option<i64> {
     Some(factor.and_then(Expr::as_integer).unwrap_or(DEFAULT_UNROLL_FACTOR))
 }
 
-impl Analyser<'_> {
+impl Body<'_, '_> {
     /// `tile`, or `unroll partial`, which is a tile that is fully unrolled.
     pub(super) fn transform(&mut self, mut construct: Construct) -> Fallible<StmtKind> {
         let (span, mut clauses) = (construct.span, Pending::new(construct.leaf, &construct.clauses));
@@ -56,17 +55,16 @@ impl Analyser<'_> {
     /// A loop over the first iteration numbers of the tiles, and one over a tile's iterations.
     fn strip_mine(&mut self, control: LoopControl, size: i64) -> Fallible<(LoopControl, LoopControl)> {
         let span = control.span;
-        let name = Name { text: format!("{}.tile", self.symbol(control.variable).name), span };
-        let unit = self.unit_of(self.scope);
-        let variable = self.within(unit, |this| this.new_symbol(&name, Class::Variable));
-        self.symbol_mut(variable).ty = Some(Type::INDEX);
+        let name = format!("{}.tile", self.symbol(control.variable).name);
+        let variable = self.exprs.typer.new_variable(&name, Type::INDEX, span);
+        self.made.push(variable);
         let number = |value: i64| Expr::integer(value, Type::INDEX, span);
-        let [lower, upper, step] = control.bounds().map(|bound| self.convert(bound.clone(), Type::INDEX));
-        let first = self.symbol_expr(variable, span);
+        let [lower, upper, step] = control.bounds().map(|bound| self.exprs.convert(bound.clone(), Type::INDEX));
+        let first = self.exprs.symbol_expr(variable, span);
         let mut chain = |start: &Expr, steps: &[(Operator, &Expr)]| {
-            steps
-                .iter()
-                .try_fold(start.clone(), |left, (operator, right)| self.binary(operator, left, (*right).clone(), span))
+            steps.iter().try_fold(start.clone(), |left, (operator, right)| {
+                self.exprs.binary(operator, left, (*right).clone(), span)
+            })
         };
         let last = chain(
             &upper,
@@ -78,11 +76,17 @@ impl Analyser<'_> {
             ],
         )?;
         let full_end = chain(&first, &[(Operator::Add, &number(size - 1))])?;
-        let end =
-            self.intrinsic_function(Intrinsic::Min, "min", vec![Actual::from(full_end), last.clone().into()], span)?;
+        let end = self.exprs.intrinsic_function(
+            Intrinsic::Min,
+            "min",
+            vec![Actual::from(full_end), last.clone().into()],
+            span,
+        )?;
         let mut value_at = |iteration: Expr| {
-            let offset = self.binary(&Operator::Multiply, iteration, step.clone(), span)?;
-            self.binary(&Operator::Add, lower.clone(), offset, span).map(|value| self.convert(value, control.lower.ty))
+            let offset = self.exprs.binary(&Operator::Multiply, iteration, step.clone(), span)?;
+            self.exprs
+                .binary(&Operator::Add, lower.clone(), offset, span)
+                .map(|value| self.exprs.convert(value, control.lower.ty))
         };
         let (from, to) = (value_at(first)?, value_at(end)?);
         Ok((

@@ -1,76 +1,73 @@
 //! Which variables of its surroundings a construct's body uses, and how.
 
+use crate::entities::Typer;
+use fortile_names::Kind;
 use fortile_openmp::{ClauseKind, Leaf};
 use fortile_source::Span;
 use fortile_tree::omp::Construct;
-use fortile_tree::{Attrs, Class, Expr, ExprKind, Format, Program, Stmt, StmtKind, SymbolId};
+use fortile_tree::{Attrs, Class, Expr, ExprKind, Format, Stmt, StmtKind, SymbolId};
 use indexmap::IndexMap;
 use std::collections::HashSet;
 
 /// Variables, each with the place of its first use, in the order of those.
-pub(super) type Uses = IndexMap<SymbolId, Span>;
+pub type Uses = IndexMap<SymbolId, Span>;
 
 pub(super) fn has_own_environment(leaf: Leaf) -> bool {
     matches!(leaf, Leaf::Parallel | Leaf::Teams | Leaf::Task | Leaf::Taskloop | Leaf::Target)
 }
 
-pub(super) struct UseFinder<'a> {
-    pub program: &'a Program,
-    /// Whether the variable of an implied loop is declared by that loop, as in a constructor and unlike in an I/O list.
-    pub is_own_index: &'a dyn Fn(SymbolId) -> bool,
+/// The variables from outside `block` that it refers to.
+pub fn uses_in(typer: &Typer, block: &[Stmt]) -> Uses {
+    let mut uses = Uses::new();
+    gather(typer, block, &mut uses);
+    uses
 }
 
-impl UseFinder<'_> {
-    /// The variables from outside `block` that it refers to.
-    pub fn uses_in(&self, block: &[Stmt]) -> Uses {
-        let mut uses = Uses::new();
-        self.gather(block, &mut uses);
-        uses
-    }
+/// Whether the variable of an implied loop is declared by that loop, as in a constructor and unlike in an I/O list.
+fn is_own_index(typer: &Typer, variable: SymbolId) -> bool {
+    typer.table.entity(variable).is_some_and(|id| matches!(typer.names[id].kind, Kind::Bound))
+}
 
-    fn gather(&self, block: &[Stmt], uses: &mut Uses) {
-        let symbols = &self.program.symbols;
-        for statement in block {
-            let (mut inner, mut own) = (Uses::new(), Vec::new());
-            let mut expressions = statement.expressions();
-            statement.blocks().into_iter().for_each(|block| self.gather(block, &mut inner));
-            match &statement.kind {
-                StmtKind::Do(control, _) => drop(inner.insert(control.variable, control.span)),
-                StmtKind::Forall(loops, ..) => own.extend(loops.iter().map(|control| control.variable)),
-                StmtKind::Associate(names, _) => own.extend(names.iter().map(|name| name.0)),
-                StmtKind::Block(locals, _) => {
-                    own.extend(locals);
-                    expressions.extend(locals.iter().flat_map(|&local| symbols[local].specification()));
+fn gather(typer: &Typer, block: &[Stmt], uses: &mut Uses) {
+    let symbols = &typer.program.symbols;
+    for statement in block {
+        let (mut inner, mut own) = (Uses::new(), Vec::new());
+        let mut expressions = statement.expressions();
+        statement.blocks().into_iter().for_each(|block| gather(typer, block, &mut inner));
+        match &statement.kind {
+            StmtKind::Do(control, _) => drop(inner.insert(control.variable, control.span)),
+            StmtKind::Forall(loops, ..) => own.extend(loops.iter().map(|control| control.variable)),
+            StmtKind::Associate(names, _) => own.extend(names.iter().map(|name| name.0)),
+            StmtKind::Block(locals, _) => {
+                own.extend(locals);
+                expressions.extend(locals.iter().flat_map(|&local| symbols[local].specification()));
+            }
+            StmtKind::Io(io) => {
+                if let Format::Namelist(group) = io.format
+                    && let Class::Namelist(members) = &symbols[group].class
+                {
+                    inner.extend(members.iter().map(|member| (member.variable, statement.span)));
                 }
-                StmtKind::Io(io) => {
-                    if let Format::Namelist(group) = io.format
-                        && let Class::Namelist(members) = &symbols[group].class
-                    {
-                        inner.extend(members.iter().map(|&member| (member, statement.span)));
-                    }
+            }
+            StmtKind::Omp(construct) => own = own_variables(construct),
+            _ => {}
+        }
+        for expression in expressions {
+            expression.walk(&mut |part| match &part.kind {
+                ExprKind::Symbol(id) => {
+                    inner.entry(symbols[*id].located_by.unwrap_or(*id)).or_insert(part.span);
                 }
-                StmtKind::Omp(construct) => own = own_variables(construct),
+                ExprKind::Let(bindings, _) => own.extend(bindings.iter().map(|binding| binding.0)),
+                ExprKind::ImpliedDo(_, control) if is_own_index(typer, control.variable) => own.push(control.variable),
                 _ => {}
-            }
-            for expression in expressions {
-                expression.walk(&mut |part| match &part.kind {
-                    ExprKind::Symbol(id) => {
-                        inner.entry(symbols[*id].located_by.unwrap_or(*id)).or_insert(part.span);
-                    }
-                    ExprKind::Let(bindings, _) => own.extend(bindings.iter().map(|binding| binding.0)),
-                    ExprKind::ImpliedDo(_, control) if (self.is_own_index)(control.variable) => {
-                        own.push(control.variable)
-                    }
-                    _ => {}
-                });
-            }
-            for (id, span) in inner {
-                let symbol = &symbols[id];
-                let is_variable =
-                    matches!(symbol.class, Class::Variable) || (symbol.is_procedure() && symbol.has(Attrs::POINTER));
-                if is_variable && !own.contains(&id) {
-                    uses.entry(id).or_insert(span);
-                }
+            });
+        }
+        for (id, span) in inner {
+            let symbol = &symbols[id];
+            let is_variable =
+                matches!(symbol.class, Class::Variable) || (symbol.is_procedure() && symbol.has(Attrs::POINTER));
+            if is_variable && !own.contains(&id) {
+                uses.entry(id).or_insert(span);
             }
         }
     }

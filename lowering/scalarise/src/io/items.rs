@@ -72,9 +72,9 @@ pub fn namelist(cx: &mut Context, group: SymbolId) -> Expr {
         unreachable!("the front end checks the group")
     };
     let mut items = Vec::new();
-    for &member in members {
-        let data = variables::lookup(cx, member).data();
-        items.extend([cx.code.c_string(&cx.symbol(member).name), cx.code.describe(data, Attrs::empty()).address]);
+    for member in members {
+        let data = variables::lookup(cx, member.variable).data();
+        items.extend([cx.code.c_string(&member.name), cx.code.describe(data, Attrs::empty()).address]);
     }
     let words = vec![
         cx.code.c_string(&cx.symbol(group).name),

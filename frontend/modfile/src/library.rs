@@ -1,0 +1,133 @@
+//! Finds the file of a module that a source uses, and parses it.
+
+use crate::header::{self, Checksum, Header};
+use crate::specifics;
+use fortile_names::{Library, ModuleSource, Names, Provenance, SPECIFICS_MODULE};
+use fortile_source::{Diagnostic, Fallible, FileId, ScanOptions, SourceMap, fail, prescan};
+use fortile_syntax::ast::{Name, Nature, Unit, UnitKind};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+/// Made from the library's `mpif.h` where its module file is another compiler's.
+const MPI: &str = "mpi";
+
+#[derive(Clone, Debug, Default)]
+pub struct Search {
+    pub folders: Vec<PathBuf>,
+    /// The sources of the intrinsic modules and headers, by file name.
+    pub builtin_sources: &'static [(&'static str, &'static str)],
+}
+
+/// Holds the parse trees of the modules, which names point into.
+pub type Units = typed_arena::Arena<Unit>;
+
+/// The headers of the module files that have been read, by module.
+#[derive(Default)]
+pub struct Headers(HashMap<String, Header>);
+
+/// Settles the names of a file, reading the modules that it uses into `modules`.
+pub fn resolve_names<'a>(
+    units: &'a [Unit],
+    search: &Search,
+    sources: &mut SourceMap,
+    modules: &'a Units,
+) -> ((Names<'a>, Headers), Vec<Diagnostic>) {
+    let mut library = ModuleLibrary { search, sources, units: modules, headers: Headers::default() };
+    let (names, mut diagnostics) = fortile_names::resolve(units, &mut library);
+    diagnostics.extend(library.headers.stale_modules(&names, &library.headers.checksums()));
+    ((names, library.headers), diagnostics)
+}
+
+struct ModuleLibrary<'a, 's> {
+    search: &'s Search,
+    sources: &'s mut SourceMap,
+    units: &'a Units,
+    headers: Headers,
+}
+
+impl<'a> Library<'a> for ModuleLibrary<'a, '_> {
+    fn find(&mut self, module: &Name, nature: Option<Nature>, defined: &[&str]) -> Fallible<ModuleSource<'a>> {
+        if module.text == SPECIFICS_MODULE {
+            let file = self.sources.add(SPECIFICS_MODULE, specifics::source().as_bytes());
+            return self.parse(module, file, Provenance::Intrinsic);
+        }
+        let search = self.search;
+        let builtins =
+            || search.builtin_sources.iter().filter_map(|source| Some((source.0.strip_suffix(".f90")?, source)));
+        let candidates = search.folders.iter().map(|folder| folder.join(format!("{}.mod", module.text)));
+        let path = candidates.filter(|_| nature != Some(Nature::Intrinsic)).find(|path| path.is_file());
+        // Another compiler's omp_lib.mod on the include path does not replace ours, but an mpi.mod that we can read does.
+        let (prefers_file, provenance) = if module.text == MPI {
+            (
+                path.as_ref().is_some_and(|path| std::fs::read(path).is_ok_and(|file| header::is_ours(&file))),
+                Provenance::MpiHeader,
+            )
+        } else {
+            (nature == Some(Nature::NonIntrinsic), Provenance::Intrinsic)
+        };
+        match (builtins().find(|builtin| builtin.0 == module.text && !prefers_file), path) {
+            (Some((_, (file_name, text))), _) => {
+                let file = self.sources.add(file_name, text.as_bytes());
+                self.parse(module, file, provenance)
+            }
+            (None, Some(path)) => self.read_file(module, &path),
+            (None, None) => Err(Diagnostic::error(module.span, format!("cannot find module '{}'", module.text))
+                .with_help("compile it first, and name its folder with -I")
+                .suggesting(&module.text, builtins().map(|builtin| builtin.0).chain(defined.iter().copied()))),
+        }
+    }
+}
+
+impl<'a> ModuleLibrary<'a, '_> {
+    fn read_file(&mut self, module: &Name, path: &Path) -> Fallible<ModuleSource<'a>> {
+        let unusable = |why: &str| Diagnostic::error(module.span, format!("cannot use '{}': {why}", path.display()));
+        let file = self.sources.load(path).map_err(|error| unusable(&error.to_string()))?;
+        let header = Header::read(self.sources.bytes(file))
+            .map_err(|why| unusable(why).with_help("compile that module again with fortile"))?;
+        self.headers.0.insert(module.text.clone(), header);
+        self.parse(module, file, Provenance::ModuleFile)
+    }
+
+    fn parse(&mut self, module: &Name, file: FileId, provenance: Provenance) -> Fallible<ModuleSource<'a>> {
+        let options = ScanOptions {
+            openmp: true,
+            builtin_includes: self.search.builtin_sources,
+            include_dirs: self.search.folders.clone(),
+            ..ScanOptions::default()
+        };
+        let (statements, scan_problems) = prescan(self.sources, file, &options);
+        let (units, problems) = fortile_syntax::parse_module_file(&statements);
+        if let Some(problem) = scan_problems.into_iter().chain(problems).find(Diagnostic::is_error) {
+            let error = Diagnostic::error(module.span, format!("cannot use module '{}'", module.text));
+            return Err(error.with_note(problem.span, problem.message));
+        }
+        match units
+            .into_iter()
+            .find(|unit| unit.heading.kind == UnitKind::Module && unit.heading.name.text == module.text)
+        {
+            Some(unit) => Ok(ModuleSource { unit: self.units.alloc(unit), provenance }),
+            None => fail(module.span, format!("the file of module '{}' defines another module", module.text)),
+        }
+    }
+}
+
+impl Headers {
+    pub(crate) fn checksums(&self) -> HashMap<&str, Checksum> {
+        self.0.iter().map(|(name, header)| (name.as_str(), header.checksum)).collect()
+    }
+
+    /// An error for each file that was compiled against a module with another checksum.
+    pub(crate) fn stale_modules(&self, names: &Names, checksums: &HashMap<&str, Checksum>) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
+        for (name, module) in &names.modules {
+            let mut needs = self.0.get(name).into_iter().flat_map(|header| &header.needs);
+            if let Some((needed, _)) =
+                needs.find(|(needed, sum)| checksums.get(needed.as_str()).is_some_and(|found| found != sum))
+            {
+                let message = format!("module '{name}' was compiled against another version of module '{needed}'");
+                errors.push(Diagnostic::error(module.span, message).with_help("compile it again"));
+            }
+        }
+        errors
+    }
+}

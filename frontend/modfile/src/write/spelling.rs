@@ -1,0 +1,115 @@
+//! How a module file names what its declarations mention.
+
+use super::Module;
+use fortile_names::{EntityId, Kind, SPECIFIC_PREFIX, SPECIFICS_MODULE, ScopeId, ScopeKind};
+use fortile_syntax::escapes;
+use fortile_syntax::omp::Directive;
+use fortile_tree::printer::{self, Printer};
+use fortile_tree::{SymbolId, TypeId};
+use indexmap::IndexMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
+
+/// The entities of other modules that the declarations need.
+#[derive(Default)]
+pub struct Mentions {
+    /// The module's own names for some.
+    pub names: HashSet<String>,
+    /// The others, each with the private name that the file gives it.
+    pub aliases: IndexMap<EntityId, String>,
+    /// Whether a directive is written as its text, which may have any name in it.
+    pub may_need_all: bool,
+}
+
+pub struct Spelling<'m, 'a> {
+    module: Module<'m, 'a>,
+    /// The module's name for each entity that it uses.
+    used: HashMap<EntityId, &'m str>,
+    /// Where the declarations stand that are being written.
+    scope: Cell<ScopeId>,
+    mentions: RefCell<Mentions>,
+}
+
+impl<'m, 'a> Spelling<'m, 'a> {
+    pub fn new(module: Module<'m, 'a>) -> Self {
+        let (names, mut used) = (module.names, HashMap::new());
+        for entity in names[module.scope].entities.iter().map(|&id| &names[id]) {
+            if let Some(meant) = names.specific(module.scope, &entity.name) {
+                used.entry(meant).or_insert(entity.name.as_str());
+            }
+        }
+        Spelling { module, used, scope: Cell::new(module.scope), mentions: RefCell::default() }
+    }
+
+    pub fn into_mentions(self) -> Mentions {
+        self.mentions.into_inner()
+    }
+
+    pub fn printer(&self) -> Printer<'_> {
+        Printer { program: self.module.program, names: self }
+    }
+
+    pub fn within(&self, scope: ScopeId, write: impl FnOnce()) {
+        let outer = self.scope.replace(scope);
+        write();
+        self.scope.set(outer);
+    }
+
+    pub fn directive(&self, directive: &Directive) -> String {
+        self.mentions.borrow_mut().may_need_all = true;
+        directive.text.clone()
+    }
+
+    /// The module's own name for an entity, where no other will do.
+    pub fn local(&self, id: EntityId) -> String {
+        let name = &self.module.names[id].name;
+        self.mentions.borrow_mut().names.insert(name.clone());
+        name.clone()
+    }
+
+    pub fn entity(&self, id: EntityId) -> String {
+        let names = self.module.names;
+        let entity = &names[id];
+        if entity.scope == self.module.scope || names[entity.scope].kind != ScopeKind::Module {
+            return entity.name.clone();
+        }
+        let home = names.name_of(entity.scope);
+        if let Some(intrinsic) = entity.name.strip_prefix(SPECIFIC_PREFIX).filter(|_| home == SPECIFICS_MODULE) {
+            return intrinsic.into();
+        }
+        let mut mentions = self.mentions.borrow_mut();
+        match self.used.get(&id).filter(|name| !self.is_hidden(name)) {
+            Some(&name) => {
+                mentions.names.insert(name.into());
+                name.into()
+            }
+            None => mentions.aliases.entry(id).or_insert_with(|| format!("{home}${}", entity.name)).clone(),
+        }
+    }
+
+    /// Whether the procedure that is being written declares the name for itself.
+    fn is_hidden(&self, name: &str) -> bool {
+        let names = self.module.names;
+        let inner = names.ancestors(self.scope.get()).take_while(|&scope| scope != self.module.scope);
+        inner
+            .filter_map(|scope| names[scope].get(name))
+            .any(|id| !matches!(names[id].kind, Kind::Used(_) | Kind::Hosted(_)))
+    }
+}
+
+impl printer::Names for Spelling<'_, '_> {
+    fn symbol(&self, id: SymbolId) -> String {
+        match self.module.table.entity(id) {
+            Some(entity) => self.entity(entity),
+            None => self.module.program.symbols[id].name.clone(),
+        }
+    }
+
+    fn derived_type(&self, id: TypeId) -> String {
+        self.entity(self.module.table.type_entity(id))
+    }
+
+    fn text(&self, text: &[u8]) -> String {
+        format!("\"{}\"", escapes::encode(text).replace('"', "\"\""))
+    }
+}

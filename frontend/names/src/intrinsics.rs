@@ -1,0 +1,75 @@
+//! The procedures that a name stands for when nothing declares it.
+
+use crate::entity::EntityId;
+use crate::library::Provenance;
+use crate::names::Names;
+use fortile_tree::intrinsics::REFUSED;
+use fortile_tree::{Category, Intrinsic};
+
+/// Holds the intrinsics that are written in Fortran, as `NAME_function` and `NAME_subroutine`.
+pub(crate) const CARRIED_MODULE: &str = "fortile_intrinsics";
+const CARRIED_FUNCTIONS: &str =
+    "bessel_jn bessel_yn chdir erfc_scaled etime getcwd getpid hostnm irand rand rename second system time unlink";
+const CARRIED_SUBROUTINES: &str = "chdir etime getcwd hostnm random_init rename second system unlink";
+
+/// Holds a function with an address for each intrinsic that can be passed as an argument.
+pub const SPECIFICS_MODULE: &str = "fortile_specifics";
+pub const SPECIFIC_PREFIX: &str = "specific_";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    Function,
+    Subroutine,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Builtin {
+    Table(Intrinsic),
+    /// The procedure or the generic that does its work.
+    Carried(EntityId),
+    /// A standard one that the compiler lacks, and must not take for an external procedure.
+    Refused,
+}
+
+/// The names that the intrinsic modules provide exist only in a module from elsewhere.
+fn in_table(name: &str, usage: Usage, provenance: Provenance) -> Option<Intrinsic> {
+    let fits = |found: &Intrinsic| (found.category() == Category::Subroutine) == (usage == Usage::Subroutine);
+    Intrinsic::named(name, provenance != Provenance::Source).filter(fits)
+}
+
+pub(crate) fn is_carried(name: &str, usage: Usage) -> bool {
+    let known = if usage == Usage::Function { CARRIED_FUNCTIONS } else { CARRIED_SUBROUTINES };
+    known.split(' ').any(|known| known == name)
+}
+
+pub(crate) fn is_refused(name: &str) -> bool {
+    REFUSED.split_whitespace().any(|refused| refused == name)
+}
+
+pub(crate) fn is_supported(name: &str, usage: Usage, provenance: Provenance) -> bool {
+    in_table(name, usage, provenance).is_some() || is_carried(name, usage)
+}
+
+impl Names<'_> {
+    /// `provenance` is that of the scope which declares the name intrinsic, or else uses it.
+    pub fn builtin(&self, name: &str, usage: Usage, provenance: Provenance) -> Option<Builtin> {
+        if let Some(intrinsic) = in_table(name, usage, provenance) {
+            return Some(Builtin::Table(intrinsic));
+        }
+        if is_carried(name, usage) {
+            let suffix = if usage == Usage::Function { "function" } else { "subroutine" };
+            return self.in_module(CARRIED_MODULE, &format!("{name}_{suffix}")).map(Builtin::Carried);
+        }
+        is_refused(name).then_some(Builtin::Refused)
+    }
+
+    /// The function that is passed for an intrinsic.
+    pub fn specific_intrinsic(&self, name: &str) -> Option<EntityId> {
+        self.in_module(SPECIFICS_MODULE, &format!("{SPECIFIC_PREFIX}{name}"))
+    }
+
+    /// Nothing unless the file uses the module.
+    pub fn in_module(&self, module: &str, name: &str) -> Option<EntityId> {
+        self[self.modules.get(module)?.scope].get(name).map(|id| self.ultimate(id))
+    }
+}

@@ -1,0 +1,173 @@
+//! Program units, the procedures in them, and interface bodies.
+
+use super::references::Walker;
+use super::{Resolver, specification};
+use crate::entity::{EntityId, Interface, Kind};
+use crate::names::Module;
+use crate::scope::{Dummy, ScopeId, ScopeKind};
+use fortile_source::{Diagnostic, Fallible, fail};
+use fortile_syntax::ast::{self, Heading, Prefix, Stmt, Unit, UnitKind};
+use fortile_tree::Attrs;
+
+pub(super) fn program_unit<'a>(resolver: &mut Resolver<'a, '_>, unit: &'a Unit, file: ScopeId) -> ScopeId {
+    let name = &unit.heading.name;
+    let kind = match unit.heading.kind {
+        UnitKind::Module => ScopeKind::Module,
+        UnitKind::Program => ScopeKind::Main,
+        UnitKind::BlockData => ScopeKind::BlockData,
+        UnitKind::Subroutine | UnitKind::Function => ScopeKind::Procedure,
+    };
+    let owner = resolver.names.add_hidden(file, name, Kind::Undecided);
+    let scope = add_scope(resolver, kind, file, owner, unit);
+    if kind == ScopeKind::Module {
+        resolver.open_modules.push(name.clone());
+    }
+    declare(resolver, scope);
+    if kind == ScopeKind::Module {
+        resolver.open_modules.pop();
+    }
+    refer(resolver, scope);
+    if kind == ScopeKind::Module
+        && resolver.names.modules.insert(name.text.clone(), Module { scope, span: name.span }).is_some()
+    {
+        let message = format!("module '{}' is defined twice, or used before its definition", name.text);
+        resolver.diagnostics.push(Diagnostic::error(name.span, message));
+    }
+    scope
+}
+
+/// Makes the scope of `owner`, which is as yet empty.
+pub(super) fn add_scope<'a>(
+    resolver: &mut Resolver<'a, '_>,
+    kind: ScopeKind,
+    parent: ScopeId,
+    owner: EntityId,
+    unit: &'a Unit,
+) -> ScopeId {
+    let scope = resolver.names.add_scope(kind, parent);
+    (resolver.names[scope].owner, resolver.names[scope].unit) = (Some(owner), Some(unit));
+    let entity = &mut resolver.names[owner];
+    entity.kind = match kind {
+        ScopeKind::Procedure | ScopeKind::InterfaceBody => Kind::Procedure(Interface::Own(scope)),
+        _ => Kind::Unit(scope),
+    };
+    entity.declared.binding = unit.heading.binding.as_ref();
+    if unit.heading.prefixes.contains(&Prefix::Module) {
+        entity.refuse(Diagnostic::unsupported(unit.heading.name.span, "submodules (separate module procedures)"));
+    }
+    scope
+}
+
+/// Enters what a unit and everything in it declare, apart from `block` constructs.
+pub(super) fn declare(resolver: &mut Resolver, scope: ScopeId) {
+    let unit = resolver.names[scope].unit.expect("it is the scope of a unit");
+    let outcome = heading(resolver, scope, &unit.heading).and_then(|()| other_entries(resolver, scope, unit));
+    resolver.recover(outcome);
+    for inner in &unit.contained {
+        let declared = resolver.declare(scope, &inner.heading.name, Kind::Undecided);
+        if let Some(owner) = resolver.recover(declared) {
+            let is_internal = resolver.names[scope].kind != ScopeKind::Module;
+            resolver.names[owner].attrs.set(Attrs::INTERNAL, is_internal);
+            let inner = add_scope(resolver, ScopeKind::Procedure, scope, owner, inner);
+            resolver.names[scope].contained.push(inner);
+        }
+    }
+    specification::declare(resolver, scope, &unit.body);
+    for inner in resolver.names[scope].contained.clone() {
+        declare(resolver, inner);
+    }
+}
+
+/// The host goes first, since what it declares implicitly is its procedures' too.
+pub(super) fn refer(resolver: &mut Resolver, scope: ScopeId) {
+    let unit = resolver.names[scope].unit.expect("it is the scope of a unit");
+    Walker::new(resolver, scope).whole_scope(&unit.body);
+    if resolver.names[scope].kind == ScopeKind::Module {
+        settle(resolver, scope);
+    }
+    for inner in resolver.names[scope].contained.clone() {
+        refer(resolver, inner);
+    }
+    settle(resolver, scope);
+}
+
+/// What has not proved to be a procedure is a variable.
+pub(super) fn settle(resolver: &mut Resolver, scope: ScopeId) {
+    for id in resolver.names[scope].entities.clone() {
+        if let kind @ Kind::Undecided = &mut resolver.names[id].kind {
+            *kind = Kind::Variable;
+        }
+    }
+}
+
+fn heading<'a>(resolver: &mut Resolver<'a, '_>, scope: ScopeId, heading: &'a Heading) -> Fallible {
+    for dummy in &heading.dummies {
+        let dummy = match dummy {
+            ast::Dummy::AlternateReturn if heading.kind == UnitKind::Function => {
+                return fail(heading.name.span, "only a subroutine can have an alternate return");
+            }
+            ast::Dummy::AlternateReturn => Dummy::AlternateReturn,
+            ast::Dummy::Named(name) => {
+                let id = resolver.declare(scope, name, Kind::Undecided)?;
+                resolver.names[id].attrs |= Attrs::DUMMY;
+                Dummy::Named(id)
+            }
+        };
+        resolver.names[scope].dummies.push(dummy);
+    }
+    if heading.kind == UnitKind::Function {
+        resolver.names[scope].result = Some(result(resolver, scope, heading)?);
+    }
+    Ok(())
+}
+
+fn result<'a>(resolver: &mut Resolver<'a, '_>, scope: ScopeId, heading: &'a Heading) -> Fallible<EntityId> {
+    let id = resolver.declare(scope, heading.result_name(), Kind::Undecided)?;
+    resolver.names[id].attrs |= Attrs::RESULT;
+    resolver.names[id].declared.ty = heading.result_type.as_ref();
+    Ok(id)
+}
+
+/// Declares the dummy arguments and the results that only the other entries have.
+fn other_entries<'a>(resolver: &mut Resolver<'a, '_>, scope: ScopeId, unit: &'a Unit) -> Fallible {
+    let owner = resolver.names[scope].owner.expect("a unit has a name");
+    for entry in unit.body.iter().filter_map(Stmt::as_entry) {
+        if resolver.names[scope].kind != ScopeKind::Procedure || resolver.names[owner].has(Attrs::INTERNAL) {
+            return fail(entry.name.span, "only an external or a module procedure can have an entry");
+        }
+        if let Some(internal) = unit.contained.first() {
+            let feature = "an internal procedure of a procedure with entries";
+            return Err(Diagnostic::unsupported(internal.heading.name.span, feature));
+        }
+        for dummy in &entry.dummies {
+            if let ast::Dummy::Named(name) = dummy
+                && resolver.names[scope].get(&name.text).is_none()
+            {
+                let absent = resolver.names.add(scope, name, Kind::Undecided);
+                resolver.names[absent].attrs |= Attrs::DUMMY | Attrs::OPTIONAL;
+            }
+        }
+        if entry.kind == UnitKind::Function && resolver.names[scope].get(&entry.result_name().text).is_none() {
+            result(resolver, scope, entry)?;
+        }
+    }
+    Ok(())
+}
+
+/// Lets a subroutine, or a function with a result of another name, refer to itself.
+pub(super) fn name_itself(resolver: &mut Resolver, scope: ScopeId) -> Fallible {
+    let (Some(owner), Some(unit)) = (resolver.names[scope].owner, resolver.names[scope].unit) else { return Ok(()) };
+    let is_external = resolver.names[resolver.names[owner].scope].kind == ScopeKind::File;
+    if resolver.names[scope].kind != ScopeKind::Procedure || !is_external {
+        return Ok(());
+    }
+    let Some(local) = resolver.names[scope].get(&unit.heading.name.text).map(|id| &resolver.names[id]) else {
+        resolver.names.add(scope, &unit.heading.name, Kind::Hosted(owner));
+        return Ok(());
+    };
+    match local.kind {
+        Kind::Used(_) | Kind::Ambiguous(_) | Kind::Generic(_) => Ok(()),
+        _ if local.has(Attrs::RESULT) => Ok(()),
+        _ => Err(resolver.redeclared(local.span, owner)),
+    }
+}

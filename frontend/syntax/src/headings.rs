@@ -1,0 +1,65 @@
+//! The first statement of a subroutine, a function or an entry.
+
+use crate::ast::{Arg, ArgValue, Dummy, Heading, Prefix, UnitKind};
+use crate::attributes::binding;
+use crate::classify::Context;
+use crate::cursor::{Cursor, piece};
+use crate::pieces::Piece;
+use fortile_source::{Fallible, fail};
+
+const PREFIXES: [(&str, Prefix); 6] = [
+    ("elemental", Prefix::Elemental),
+    ("impure", Prefix::Impure),
+    ("module", Prefix::Module),
+    ("non_recursive", Prefix::NonRecursive),
+    ("pure", Prefix::Pure),
+    ("recursive", Prefix::Recursive),
+];
+
+/// Nothing if the statement is of another kind.
+pub fn procedure_heading(mut rest: Cursor, context: Context) -> Fallible<Option<Heading>> {
+    let (mut prefixes, mut result_type) = (Vec::new(), None);
+    let kind = loop {
+        let allowed = PREFIXES.into_iter().filter(|prefix| prefix.1 != Prefix::Module || context == Context::Interface);
+        if let Some(prefix) = rest.longest(allowed) {
+            prefixes.push(prefix);
+        } else if let Some(kind) =
+            rest.longest([("subroutine", UnitKind::Subroutine), ("function", UnitKind::Function)])
+        {
+            break kind;
+        } else if context != Context::Body
+            && result_type.is_none()
+            && let Some(ty) = rest.type_prefix()
+        {
+            result_type = Some(ty);
+        } else {
+            return Ok(None);
+        }
+    };
+    if result_type.is_some() && (kind == UnitKind::Subroutine || !rest.bytes().contains(&b'(')) {
+        return Ok(None);
+    }
+    Ok(Some(Heading { prefixes, result_type, ..heading(kind, rest)? }))
+}
+
+/// From the name on.
+pub fn heading(kind: UnitKind, rest: Cursor) -> Fallible<Heading> {
+    let (name, args, suffixes) = piece!(rest.tokens()?, rest.span(), Heading, Piece::Heading(a, b, c) => (a, b, c));
+    let mut heading = Heading { dummies: args.iter().map(dummy).collect::<Fallible<_>>()?, ..Heading::new(kind, name) };
+    for (word, args) in suffixes {
+        match (word.text.as_str(), &args[..]) {
+            ("result", [arg]) if let Some(name) = arg.name() => heading.result = Some(name),
+            ("bind", _) => heading.binding = Some(binding(&args, word.span)?),
+            _ => return fail(word.span, "expected 'result(name)' or 'bind(c)'"),
+        }
+    }
+    Ok(heading)
+}
+
+fn dummy(arg: &Arg) -> Fallible<Dummy> {
+    match (&arg.value, arg.name()) {
+        (ArgValue::Star(None), _) => Ok(Dummy::AlternateReturn),
+        (_, Some(name)) => Ok(Dummy::Named(name)),
+        _ => fail(arg.span, "expected the name of a dummy argument"),
+    }
+}

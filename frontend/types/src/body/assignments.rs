@@ -1,0 +1,69 @@
+//! Assignment: intrinsic or defined, and under `where` and `forall`.
+
+use super::Body;
+use crate::expressions::Actual;
+use fortile_names::Usage;
+use fortile_source::{Fallible, Span, fail, unsupported};
+use fortile_syntax::ast::{self, IndexHeader};
+use fortile_tree::operations::check_ranks;
+use fortile_tree::{Expr, Stmt, StmtKind, Type};
+
+const ASSIGNMENT: &str = "assignment(=)";
+
+/// Where `body` has a call, if nothing in it was written as one.
+fn defined_assignment(written: &[ast::Stmt], body: &[Stmt]) -> Option<Span> {
+    if written.iter().any(|statement| matches!(statement.kind, ast::StmtKind::Call(_))) {
+        return None;
+    }
+    body.iter().find(|statement| matches!(statement.kind, StmtKind::Call(_))).map(|call| call.span)
+}
+
+impl Body<'_, '_> {
+    pub fn assignment(&mut self, target: Expr, value: Expr, span: Span) -> Fallible<StmtKind> {
+        let is_intrinsic = !matches!(target.ty, Type::Derived(_))
+            && (value.rank == 0 || value.rank == target.rank)
+            && self.exprs.assignable(value.clone(), target.ty).is_ok();
+        if is_intrinsic || self.exprs.lookup(ASSIGNMENT).is_none() {
+            return self.intrinsic_assignment(target, value);
+        }
+        let actuals = vec![Actual::from(target.clone()), self.exprs.parenthesised(value.clone()).into()];
+        match self.exprs.choose_specific(ASSIGNMENT, Usage::Subroutine, &actuals, span)? {
+            Some(specific) => self.exprs.subroutine_call(self.exprs.procedure_expr(specific, span), actuals, span),
+            None => self
+                .intrinsic_assignment(target, value)
+                .map_err(|error| self.exprs.with_misfits(ASSIGNMENT, Usage::Subroutine, &actuals, error)),
+        }
+    }
+
+    fn intrinsic_assignment(&self, target: Expr, value: Expr) -> Fallible<StmtKind> {
+        if target.rank == 0 && value.rank > 0 {
+            return fail(value.span, "an array cannot be assigned to a scalar");
+        }
+        check_ranks(&target, &value)?;
+        let value = self.exprs.assignable(value, target.ty)?;
+        Ok(StmtKind::Assign(target, value))
+    }
+
+    pub(super) fn where_construct(&mut self, written: &[ast::Branch]) -> Fallible<StmtKind> {
+        let branches = self.branches(written, |this, mask| {
+            let mask = this.exprs.value(mask)?;
+            if mask.rank > 0 && mask.ty.is_logical() { Ok(mask) } else { fail(mask.span, "a mask is a logical array") }
+        });
+        for ((_, written), (_, body)) in written.iter().zip(&branches) {
+            if let Some(span) = defined_assignment(written, body) {
+                return unsupported(span, "defined assignment under a mask");
+            }
+        }
+        Ok(StmtKind::Where(branches))
+    }
+
+    pub(super) fn forall(&mut self, header: &IndexHeader, written: &[ast::Stmt]) -> Fallible<StmtKind> {
+        let indices = self.indices(header)?;
+        let ((loops, mask), body) =
+            self.binding(&indices, |this| Ok((this.index_loops(header, &indices)?, this.block(written))))?;
+        if let Some(span) = defined_assignment(written, &body) {
+            return unsupported(span, "defined assignment inside 'forall'");
+        }
+        Ok(StmtKind::Forall(loops, mask, body))
+    }
+}

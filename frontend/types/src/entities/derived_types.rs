@@ -1,0 +1,96 @@
+//! Derived types, and where their components lie.
+
+use super::variables::MAX_OBJECT_BYTES;
+use super::{Typer, procedures};
+use fortile_names::{EntityId, Interface, Kind, ScopeId};
+use fortile_source::{Diagnostic, Fallible, fail};
+use fortile_syntax::ast::{Declaration, Stmt};
+use fortile_tree::{Attrs, Class, DerivedType, Symbol, SymbolId, Type, TypeId};
+
+/// The number of a type, which may not be defined yet.
+pub(super) fn announce(typer: &mut Typer, id: EntityId) -> TypeId {
+    if let Some(&known) = typer.table.types.get(id) {
+        return known;
+    }
+    let ty = typer.program.types.alloc(DerivedType {
+        name: typer.names[id].name.clone(),
+        alignment: 1,
+        ..DerivedType::default()
+    });
+    typer.table.types.insert(id, ty);
+    typer.table.type_entities.insert(ty, id);
+    ty
+}
+
+pub(super) fn define(typer: &mut Typer, id: EntityId, inside: ScopeId) -> Fallible<SymbolId> {
+    let (entity, scope, ty) = (&typer.names[id], &typer.names[inside], announce(typer, id));
+    let symbol = typer.begin(id, Class::Type(ty));
+    let (mut components, mut size, mut alignment) = (Vec::new(), 0u64, 1);
+    for &component in &scope.entities {
+        let component = typer.symbol(component)?;
+        let own = &typer.program.symbols[component];
+        let (bytes, needed) = (component_size(typer, own)?, typer.program.alignment(own));
+        let own = &mut typer.program.symbols[component];
+        own.offset = size.next_multiple_of(needed);
+        own.attrs.set(Attrs::PRIVATE, scope.is_private(&own.name));
+        (size, alignment) = (own.offset + bytes, alignment.max(needed));
+        if own.has(Attrs::INDIRECT) {
+            typer.postponed.push(component);
+        }
+        components.push(component);
+    }
+    let program = &typer.program;
+    let parts = || components.iter().map(|&component| &program.symbols[component]);
+    let owns = |part: &Symbol| {
+        part.has(Attrs::ALLOCATABLE) || (!part.has(Attrs::POINTER) && program.owns_memory(part.data_type()))
+    };
+    let starts_set = |part: &Symbol| {
+        part.has(Attrs::INDIRECT) || part.initial.is_some() || program.needs_initialisation(part.data_type())
+    };
+    let mut declarations = scope.specification.iter().filter_map(Stmt::as_declaration);
+    typer.program.types[ty] = DerivedType {
+        name: entity.name.clone(),
+        owns_memory: parts().any(owns),
+        needs_initialisation: parts().any(starts_set),
+        components,
+        is_complete: true,
+        is_sequence: entity.has(Attrs::BIND_C) || declarations.any(|one| matches!(one, Declaration::Sequence)),
+        is_bind_c: entity.has(Attrs::BIND_C),
+        size: size.next_multiple_of(alignment),
+        alignment,
+    };
+    Ok(symbol)
+}
+
+fn component_size(typer: &Typer, component: &Symbol) -> Fallible<u64> {
+    let forbidden = Attrs::OPTIONAL | Attrs::VALUE | Attrs::SAVE | Attrs::TARGET | Attrs::PROTECTED | Attrs::BIND_C;
+    let is_data_or_pointer =
+        matches!(component.class, Class::Variable) || (component.is_procedure() && component.has(Attrs::POINTER));
+    if component.has(forbidden) || !is_data_or_pointer {
+        let error =
+            Diagnostic::error(component.span, format!("the component '{}' cannot be declared so", component.name));
+        return Err(error
+            .with_help("it is data or a procedure pointer, and may be allocatable, contiguous, a pointer or private"));
+    }
+    let is_incomplete =
+        matches!(component.data_type(), Type::Derived(inner) if !typer.program.types[inner].is_complete);
+    match typer.program.storage_size(component) {
+        Some(bytes) if bytes < MAX_OBJECT_BYTES && (!is_incomplete || component.has(Attrs::INDIRECT)) => Ok(bytes),
+        _ => fail(component.span, "a component needs a complete type, constant bounds and a constant length"),
+    }
+}
+
+impl Typer<'_> {
+    /// Types what the definition of a component left for later.
+    pub fn complete_component(&mut self, component: SymbolId) -> Fallible {
+        if let Some(Type::Derived(ty)) = self.program.symbols[component].ty {
+            self.symbol(self.table.type_entity(ty))?;
+        }
+        match self.table.entity(component).map(|id| &self.names[id].kind) {
+            Some(&Kind::Procedure(Interface::Like(model))) => {
+                self.symbol(model).map(|model| procedures::take_interface(self, component, model))
+            }
+            _ => Ok(()),
+        }
+    }
+}

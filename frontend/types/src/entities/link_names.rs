@@ -1,0 +1,50 @@
+//! The names in object files, as flang makes them.
+
+use super::Typer;
+use fortile_names::{Names, ScopeId, ScopeKind};
+use fortile_source::{Fallible, fail};
+use fortile_syntax::ast::Binding;
+
+/// The start of the link names of what a scope declares.
+pub fn prefix(names: &Names, id: ScopeId) -> String {
+    let scope = &names[id];
+    let Some(parent) = scope.parent else { return "_Q".into() };
+    let own = match (scope.kind, scope.unit) {
+        (ScopeKind::Module, _) => format!("M{}", names.name_of(id)),
+        (ScopeKind::Main, _) => "F".into(),
+        (ScopeKind::BlockData, _) => format!("D{}", names.name_of(id)),
+        // The entries of a procedure share its saved variables.
+        (ScopeKind::Procedure, Some(unit)) => format!("F{}", unit.first_heading().name.text),
+        _ => String::new(),
+    };
+    prefix(names, parent) + &own
+}
+
+/// Of a unit that the file, or a module, defines.
+pub fn of_procedure(names: &Names, id: ScopeId) -> Option<String> {
+    let (name, host) = (names.name_of(id), names[id].parent?);
+    match names[id].kind {
+        ScopeKind::Main => Some("_QQmain".into()),
+        ScopeKind::Procedure if names[host].kind != ScopeKind::File => Some(format!("{}P{name}", prefix(names, host))),
+        ScopeKind::Procedure | ScopeKind::BlockData if !name.is_empty() => Some(format!("{name}_")),
+        _ => None,
+    }
+}
+
+/// Nothing without `bind(c)`, or for an empty label.
+pub fn binding_label(
+    typer: &mut Typer,
+    scope: ScopeId,
+    binding: Option<&Binding>,
+    name: &str,
+) -> Fallible<Option<String>> {
+    let Some(binding) = binding else { return Ok(None) };
+    let Some(written) = &binding.label else { return Ok(Some(name.into())) };
+    let mut expressions = typer.within(scope);
+    let value = expressions.expr(written)?;
+    match expressions.constant(&value)?.as_text().map(<[u8]>::trim_ascii) {
+        Some([]) => Ok(None),
+        Some(text) => Ok(Some(String::from_utf8_lossy(text).into_owned())),
+        None => fail(written.span, "expected a character constant"),
+    }
+}

@@ -1,0 +1,108 @@
+//! Array and structure constructors.
+
+use super::Expressions;
+use super::calls::{Actual, arrange};
+use fortile_source::{Diagnostic, Fallible, Span, fail};
+use fortile_syntax::ast;
+use fortile_tree::{Attrs, Constant, DerivedType, Expr, ExprKind, Length, Type, TypeId};
+
+impl Expressions<'_, '_> {
+    /// An item of an array constructor or a data statement, where an implied do has a variable of its own.
+    pub fn constructor_item(&mut self, written: &ast::Expr) -> Fallible<Expr> {
+        let ast::ExprKind::ImpliedDo(items, control) = &written.kind else { return self.value(written) };
+        let variable = self.statement_entity(&control.variable)?;
+        let control = self.loop_control(control, variable)?;
+        let items: Vec<Expr> = self.binding(&[variable], |this| {
+            items.iter().map(|item| this.constructor_item(item)).collect::<Fallible<_>>()
+        })?;
+        Ok(Expr { ty: items[0].ty, rank: 1, span: written.span, kind: ExprKind::ImpliedDo(items, Box::new(control)) })
+    }
+
+    pub(super) fn array_constructor(
+        &mut self,
+        spec: Option<&ast::TypeSpec>,
+        written: &[ast::Expr],
+        span: Span,
+    ) -> Fallible<Expr> {
+        let items: Vec<Expr> = written.iter().map(|item| self.constructor_item(item)).collect::<Fallible<_>>()?;
+        let (ty, length) = match (spec, items.first()) {
+            (Some(spec), _) => self.type_spec(spec)?,
+            (None, Some(first)) => (if first.ty == Type::Typeless { Type::INTEGER } else { first.ty }, Length::None),
+            (None, None) => return fail(span, "an empty array constructor needs a type, as in [integer ::]"),
+        };
+        let length = match length {
+            Length::None => None,
+            Length::Given(length) => Some(Box::new(length)),
+            Length::Assumed | Length::Deferred => {
+                return fail(span, "the length of an array constructor is an expression, not '*' or ':'");
+            }
+        };
+        let first_length =
+            items.first().and_then(|first| self.program().static_length(first)).filter(|_| spec.is_none());
+        if let Some(other) =
+            items.iter().find(|item| first_length.zip(self.program().static_length(item)).is_some_and(|(a, b)| a != b))
+        {
+            return Err(Diagnostic::error(other.span, "the lengths in an array constructor differ")
+                .with_help("name one, as in [character(10) :: ...]"));
+        }
+        let items = items.into_iter().map(|item| self.typed_item(item, ty, spec.is_some())).collect::<Fallible<_>>()?;
+        Ok(self.folded(Expr { kind: ExprKind::Constructor(items, length), ty, rank: 1, span }))
+    }
+
+    fn typed_item(&self, item: Expr, ty: Type, converts: bool) -> Fallible<Expr> {
+        match item.kind {
+            ExprKind::ImpliedDo(items, control) => {
+                let items =
+                    items.into_iter().map(|inner| self.typed_item(inner, ty, converts)).collect::<Fallible<_>>()?;
+                Ok(Expr { kind: ExprKind::ImpliedDo(items, control), ty, ..item })
+            }
+            _ if converts || item.ty == Type::Typeless || self.program().same_type(item.ty, ty) => {
+                self.assignable(item, ty)
+            }
+            _ => fail(
+                item.span,
+                format!(
+                    "this is {} in an array of {}",
+                    self.program().describe_type(item.ty),
+                    self.program().describe_type(ty)
+                ),
+            ),
+        }
+    }
+
+    pub fn structure_constructor(&mut self, id: TypeId, actuals: Vec<Actual>, span: Span) -> Fallible<Expr> {
+        let DerivedType { name, components, .. } = &self.program().types[id];
+        let names: Vec<&str> = components.iter().map(|&component| self.symbol(component).name.as_str()).collect();
+        let mut values = Vec::new();
+        for (given, &component) in arrange(name, &names, actuals)?.into_iter().zip(components) {
+            let symbol = self.symbol(component);
+            let (ty, rank) = (symbol.data_type(), symbol.shape.rank());
+            let default = symbol.initial.clone().or((symbol.has(Attrs::ALLOCATABLE)
+                || !self.is_in_source()
+                || self.program().needs_initialisation(ty))
+            .then_some(Constant::Null));
+            values.push(match (given, default) {
+                (Some(value), _) if symbol.has(Attrs::INDIRECT) && value.is_null() => value,
+                (Some(target), _) if symbol.has(Attrs::POINTER) => self.pointer_target(target)?,
+                (Some(value), _) if value.rank == rank || (value.rank == 0 && !symbol.has(Attrs::ALLOCATABLE)) => {
+                    self.conformable_rank([&Expr { kind: ExprKind::Symbol(component), ty, rank, span }, &value])?;
+                    self.assignable(value, ty)?
+                }
+                (Some(value), _) => {
+                    return fail(value.span, format!("the component '{}' has rank {rank}", symbol.name));
+                }
+                (None, Some(value)) => Expr { rank: value.extents().len(), kind: ExprKind::Constant(value), ty, span },
+                (None, None) => return fail(span, format!("the component '{}' needs a value", symbol.name)),
+            });
+        }
+        Ok(self.folded(Expr::scalar(ExprKind::Structure(values), Type::Derived(id), span)))
+    }
+
+    /// A constant is refused here, since folding would hide that it was meant for a pointer.
+    fn pointer_target(&self, target: Expr) -> Fallible<Expr> {
+        if !self.program().is_variable(&target) && target.ty != Type::Procedure {
+            return fail(target.span, "a pointer component takes a target, another pointer or null()");
+        }
+        Ok(target)
+    }
+}

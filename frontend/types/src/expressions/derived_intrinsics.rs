@@ -1,0 +1,62 @@
+//! Intrinsic functions that are defined by others, and so fold and vectorise as those do.
+
+use super::Expressions;
+use fortile_source::{Fallible, Span};
+use fortile_tree::{Constant, Expr, ExprKind, Intrinsic, Operator, Type};
+
+impl Expressions<'_, '_> {
+    fn apply(&mut self, intrinsic: Intrinsic, args: &[&Expr], span: Span) -> Fallible<Expr> {
+        self.intrinsic_function(intrinsic, intrinsic.name(), args.iter().map(|&arg| arg.clone().into()).collect(), span)
+    }
+
+    /// Nothing for any other intrinsic.
+    pub fn derived_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        args: &[Option<Expr>],
+        ty: Type,
+        span: Span,
+    ) -> Fallible<Option<Expr>> {
+        use Intrinsic::*;
+        let number = |value: i64, ty: Type| Expr::integer(value, ty, span);
+        let text = |text: &str| Expr::scalar(ExprKind::Constant(Constant::Text(text.as_bytes().into())), ty, span);
+        let width = |ty: Type| number(8 * i64::from(ty.kind()), Type::INTEGER);
+        Ok(Some(match (intrinsic, &args.iter().flatten().collect::<Vec<_>>()[..]) {
+            (CompilerOptions, _) => text(&self.typer.options.command_line),
+            (CompilerVersion, _) => text(concat!("fortile ", env!("CARGO_PKG_VERSION"))),
+            (Rank, [subject]) => number(subject.rank as i64, ty),
+            (Maskl | Maskr, [count, ..]) => {
+                let rest = self.binary(&Operator::Subtract, width(ty), Expr::clone(count), span)?;
+                self.apply(if intrinsic == Maskl { Shiftl } else { Shiftr }, &[&number(-1, ty), &rest], span)?
+            }
+            (MergeBits, [chosen, other, mask]) => {
+                let differences = self.apply(Ieor, &[chosen, other], span)?;
+                let taken = self.apply(Iand, &[&differences, mask], span)?;
+                self.apply(Ieor, &[other, &taken], span)?
+            }
+            (Dshiftl | Dshiftr, [high, low, shift]) => {
+                let rest = self.binary(&Operator::Subtract, width(high.ty), Expr::clone(shift), span)?;
+                let (left, right) = if intrinsic == Dshiftl { (*shift, &rest) } else { (&rest, *shift) };
+                let parts = [self.apply(Shiftl, &[high, left], span)?, self.apply(Shiftr, &[low, right], span)?];
+                self.apply(Ior, &parts.each_ref(), span)?
+            }
+            (Bge | Bgt | Ble | Blt, [left, right]) => {
+                // With its top bit turned over, an unsigned number compares as a signed one.
+                let mut ordered = |bits: &Expr| {
+                    let own = number((u64::MAX >> (64 - 8 * bits.ty.kind())) as i64, Type::INDEX);
+                    let unsigned = self.apply(Iand, &[bits, &own], span)?;
+                    self.apply(Ieor, &[&unsigned, &number(i64::MIN, Type::INDEX)], span)
+                };
+                let (left, right) = (ordered(left)?, ordered(right)?);
+                let operator = match intrinsic {
+                    Bge => Operator::Ge,
+                    Bgt => Operator::Gt,
+                    Ble => Operator::Le,
+                    _ => Operator::Lt,
+                };
+                self.binary(&operator, left, right, span)?
+            }
+            _ => return Ok(None),
+        }))
+    }
+}

@@ -1,0 +1,83 @@
+//! Literal constants, each rounded once for its kind.
+
+use super::Expressions;
+use super::type_specs::with_kind;
+use fortile_source::{Diagnostic, Fallible, Lack, Span, fail};
+use fortile_syntax::ast::{Literal, Name};
+use fortile_tree::constant::{Real, fits_integer};
+use fortile_tree::{Constant, Expr, ExprKind, Intrinsic, Type};
+
+/// A minus sign is taken with its digits, since the least integer of a kind has no positive counterpart.
+#[derive(Clone, Copy)]
+pub enum Sign {
+    Plus,
+    Minus,
+}
+
+fn literal(value: Constant, ty: Type, span: Span) -> Expr {
+    Expr::scalar(ExprKind::Constant(value), ty, span)
+}
+
+pub fn text_literal(text: &[u8], span: Span) -> Expr {
+    literal(Constant::Text(text.into()), Type::Character, span)
+}
+
+/// It takes a type from where it is used.
+pub fn boz_literal(bits: u64, span: Span) -> Expr {
+    literal(Constant::Integer(bits.into()), Type::Typeless, span)
+}
+
+impl Expressions<'_, '_> {
+    fn literal_type(&mut self, written: &Literal, default: Type, span: Span) -> Fallible<Type> {
+        let Some(kind) = &written.kind else { return Ok(default) };
+        if kind.is_empty() {
+            return fail(span, "expected a kind after '_'");
+        }
+        let kind = kind.parse().or_else(|_| self.constant_integer(&Name { text: kind.clone(), span }.into()))?;
+        with_kind(default, kind, span)
+    }
+
+    fn does_not_fit(&self, ty: Type, span: Span) -> Diagnostic {
+        Diagnostic::error(span, format!("this number does not fit {}", self.program().describe_type(ty)))
+    }
+
+    pub fn logical_literal(&mut self, written: &Literal, span: Span) -> Fallible<Expr> {
+        let ty = self.literal_type(written, Type::LOGICAL, span)?;
+        Ok(literal(Constant::Logical(written.digits == ".true."), ty, span))
+    }
+
+    pub fn integer_literal(&mut self, written: &Literal, sign: Sign, span: Span) -> Fallible<Expr> {
+        let ty = self.literal_type(written, Type::INTEGER, span)?;
+        let value = written.digits.parse().ok().and_then(|magnitude| match sign {
+            Sign::Plus => 0_i128.checked_add_unsigned(magnitude),
+            Sign::Minus => 0_i128.checked_sub_unsigned(magnitude),
+        });
+        match value {
+            Some(value) if fits_integer(value, ty.kind()) => Ok(literal(Constant::Integer(value), ty, span)),
+            _ => Err(self.does_not_fit(ty, span).with_help("a larger kind is written as in 10000000000_8")),
+        }
+    }
+
+    pub fn real_literal(&mut self, written: &Literal, span: Span) -> Fallible<Expr> {
+        if written.digits.contains('q') {
+            return Err(Diagnostic::unsupported(span, "extended and quad precision").lacking(Lack::Kind));
+        }
+        let default = Type::Real(if written.digits.contains('d') { 8 } else { self.typer.options.real_kind() });
+        let ty = self.literal_type(written, default, span)?;
+        match Real::parse(&written.digits.replace('d', "e"), ty.kind()) {
+            Some(value) if value.is_finite() => Ok(literal(Constant::Real(value), ty, span)),
+            _ => Err(self.does_not_fit(ty, span)),
+        }
+    }
+
+    pub fn complex_literal(&self, parts: [Expr; 2], span: Span) -> Fallible<Expr> {
+        let is_wrong = |part: &&Expr| part.rank > 0 || !matches!(part.ty, Type::Integer(_) | Type::Real(_));
+        if let Some(wrong) = parts.iter().find(is_wrong) {
+            return fail(wrong.span, "a part of a complex constant is a scalar integer or real");
+        }
+        let real_kinds = parts.iter().filter(|part| !part.ty.is_integer()).map(|part| part.ty.kind());
+        let kind = real_kinds.max().unwrap_or(self.typer.options.real_kind());
+        let args = parts.into_iter().chain([Expr::integer(kind.into(), Type::INTEGER, span)]).map(Some).collect();
+        Ok(self.folded(Expr::scalar(ExprKind::Intrinsic(Intrinsic::Cmplx, args), Type::Complex(kind), span)))
+    }
+}

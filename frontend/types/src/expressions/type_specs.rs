@@ -1,0 +1,121 @@
+//! Types, kinds, lengths and array bounds as declarations write them.
+
+use super::Expressions;
+use fortile_source::{Diagnostic, Fallible, Lack, Span, fail, unsupported};
+use fortile_syntax::ast::{self, Arg, ArgValue, TypeForm, TypeKeyword, TypeSpec};
+use fortile_tree::{Expr, Length, Shape, Type};
+
+const MAX_RANK: usize = 15;
+
+pub fn with_kind(category: Type, kind: i64, span: Span) -> Fallible<Type> {
+    let error = match (category, kind) {
+        (Type::Integer(_), 1 | 2 | 4 | 8) => return Ok(Type::Integer(kind as u8)),
+        (Type::Logical(_), 1 | 2 | 4 | 8) => return Ok(Type::Logical(kind as u8)),
+        (Type::Real(_), 4 | 8) => return Ok(Type::Real(kind as u8)),
+        (Type::Complex(_), 4 | 8) => return Ok(Type::Complex(kind as u8)),
+        (Type::Character, 1) => return Ok(Type::Character),
+        (Type::Real(_) | Type::Complex(_), 10 | 16) => Diagnostic::unsupported(span, "extended and quad precision"),
+        (Type::Real(_) | Type::Complex(_), 2 | 3) => Diagnostic::unsupported(span, "half precision"),
+        (Type::Integer(_), 16) => Diagnostic::unsupported(span, "128-bit integers"),
+        (Type::Character, 2 | 4) => Diagnostic::unsupported(span, "wide characters"),
+        _ => Diagnostic::error(span, format!("{kind} is not a kind of this type")),
+    };
+    Err(error.lacking(Lack::Kind))
+}
+
+impl Expressions<'_, '_> {
+    pub fn type_spec(&mut self, spec: &TypeSpec) -> Fallible<(Type, Length)> {
+        let (keyword, parameters, size) = match spec.form() {
+            TypeForm::Intrinsic(keyword, parameters, size) => (keyword, parameters, size),
+            TypeForm::Named(name, []) => {
+                let ty = self.type_entity(&name)?;
+                return Ok((Type::Derived(self.defined_type(ty, name.span)?), Length::None));
+            }
+            TypeForm::Named(..) => return unsupported(spec.span, "parameterised derived types"),
+            TypeForm::Assumed => return Ok((Type::Typeless, Length::None)),
+            TypeForm::Polymorphic => return unsupported(spec.span, "polymorphism (class)"),
+            TypeForm::Absent => return fail(spec.span, "expected the name of a type"),
+        };
+        let category = match keyword {
+            TypeKeyword::Integer => Type::INTEGER,
+            TypeKeyword::Byte => Type::Integer(1),
+            TypeKeyword::Real => Type::Real(self.typer.options.real_kind()),
+            TypeKeyword::Complex => Type::Complex(self.typer.options.real_kind()),
+            TypeKeyword::DoublePrecision => Type::Real(8),
+            TypeKeyword::DoubleComplex => Type::Complex(8),
+            TypeKeyword::Logical => Type::LOGICAL,
+            TypeKeyword::Character => {
+                return Ok((
+                    Type::Character,
+                    self.character_parameters(size.into_iter().chain(parameters), spec.span)?,
+                ));
+            }
+            TypeKeyword::Type | TypeKeyword::Class | TypeKeyword::Procedure => unreachable!("these have other forms"),
+        };
+        let kind = match (parameters, size) {
+            ([], None) => return Ok((category, Length::None)),
+            ([kind], None) if kind.keyword.as_ref().is_none_or(|keyword| keyword.text == "kind") => {
+                self.constant_argument(kind)?
+            }
+            ([], Some(size)) => {
+                self.constant_argument(size)? / if matches!(category, Type::Complex(_)) { 2 } else { 1 }
+            }
+            _ => return fail(spec.span, "expected one kind"),
+        };
+        Ok((with_kind(category, kind, spec.span)?, Length::None))
+    }
+
+    fn constant_argument(&mut self, arg: &Arg) -> Fallible<i64> {
+        self.constant_integer(expression_of(arg)?)
+    }
+
+    fn character_parameters<'p>(&mut self, parameters: impl Iterator<Item = &'p Arg>, span: Span) -> Fallible<Length> {
+        let mut length = Length::Given(Expr::integer(1, Type::INDEX, span));
+        for (position, parameter) in parameters.enumerate() {
+            match parameter.keyword.as_ref().map_or(if position == 0 { "len" } else { "kind" }, |keyword| &keyword.text)
+            {
+                "len" => length = self.length(parameter)?,
+                "kind" => drop(with_kind(Type::Character, self.constant_argument(parameter)?, parameter.span)?),
+                _ => return fail(parameter.span, "expected 'len=' or 'kind='"),
+            }
+        }
+        Ok(length)
+    }
+
+    pub fn length(&mut self, arg: &Arg) -> Fallible<Length> {
+        match &arg.value {
+            ArgValue::Star(None) => Ok(Length::Assumed),
+            ArgValue::Range(None, None, None) => Ok(Length::Deferred),
+            _ => Ok(Length::Given(self.index(expression_of(arg)?)?)),
+        }
+    }
+
+    pub fn shape(&mut self, dimensions: &[Arg]) -> Fallible<Shape> {
+        let (mut explicit, mut open) = (Vec::new(), Vec::new());
+        for (position, dimension) in dimensions.iter().enumerate() {
+            let (lower, upper) = match &dimension.value {
+                ArgValue::Expr(upper) => (&None, Some(upper)),
+                ArgValue::Range(lower, upper, None) => (lower, upper.as_ref()),
+                ArgValue::Star(lower) => (lower, None),
+                _ => return fail(dimension.span, "expected array bounds"),
+            };
+            let lower =
+                lower.as_ref().map_or(Ok(Expr::integer(1, Type::INDEX, dimension.span)), |lower| self.index(lower))?;
+            match (upper, &dimension.value) {
+                (None, ArgValue::Range(..)) => open.push(lower),
+                _ => explicit.push((lower, upper.map(|upper| self.index(upper)).transpose()?)),
+            }
+            if position >= MAX_RANK || !(explicit.is_empty() || open.is_empty()) {
+                return fail(
+                    dimension.span,
+                    format!("an array has at most {MAX_RANK} dimensions, all explicit or all ':'"),
+                );
+            }
+        }
+        Ok(if open.is_empty() { Shape::Explicit(explicit) } else { Shape::Open(open) })
+    }
+}
+
+pub fn expression_of(arg: &Arg) -> Fallible<&ast::Expr> {
+    arg.expr().map_or_else(|| fail(arg.span, "expected an expression"), Ok)
+}
