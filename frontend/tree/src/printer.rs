@@ -1,5 +1,6 @@
 //! Writes types, constants and expressions back as Fortran.
 
+use crate::intrinsics::Yields;
 use crate::{Attrs, Constant, Expr, ExprKind, Program, Subscript, Symbol, SymbolId, Type, TypeId, constant};
 
 /// Says how to spell what has a name.
@@ -146,6 +147,8 @@ impl Printer<'_> {
             ExprKind::Substring(base, first, last) => {
                 format!("{}({}:{})", self.expr(base), self.optional(first.as_deref()), self.optional(last.as_deref()))
             }
+            // A conversion that the program wrote is typed with parentheses around it.
+            ExprKind::Paren(inner) if matches!(inner.kind, ExprKind::Convert(_)) => self.expr(inner),
             ExprKind::Paren(inner) => format!("({})", self.expr(inner)),
             ExprKind::IsOnHost => "omp_is_initial_device()".into(),
             ExprKind::Let(_, body) => self.expr(body),
@@ -163,8 +166,9 @@ impl Printer<'_> {
                 format!("{}{}{}", self.operand(left), operator.spelling(), self.operand(right))
             }
             ExprKind::Intrinsic(intrinsic, args) => {
-                let dummies = intrinsic.dummies();
+                let (dummies, widens) = (intrinsic.dummies(), intrinsic.yields() == Yields::Common);
                 let given = args.iter().enumerate().filter_map(|(index, arg)| Some((index, arg.as_ref()?)));
+                let given = given.map(|(index, arg)| (index, if widens { unwidened(arg) } else { arg }));
                 let keyword = |index: usize| {
                     dummies
                         .get(index)

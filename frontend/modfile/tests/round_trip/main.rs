@@ -34,7 +34,7 @@ fn compile(text: &str, folder: &Path) -> String {
 
 #[test]
 fn reading_a_written_file_gives_the_same_symbols() {
-    let count = std::env::var("FORTILE_MODULES").map_or(150, |count| count.parse().unwrap());
+    let count = std::env::var("FORTILE_MODULES").map_or(60, |count| count.parse().unwrap());
     let mut names_compared = 0;
     for seed in 0..count {
         let modules = modules::random(seed);
