@@ -1,6 +1,6 @@
 //! Nests executable statements into their constructs and directives.
 
-use crate::ast::*;
+use crate::ast::{BlockNumber, Branch, Declaration, Expr, Label, Stmt, StmtKind};
 use crate::classify::{Context, Line};
 use crate::omp::{Argument, Directive};
 use crate::units::{Builder, Classified};

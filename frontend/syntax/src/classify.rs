@@ -1,6 +1,10 @@
 //! Decides what kind of statement a line is, and parses it. No keyword is reserved.
 
-use crate::ast::*;
+use crate::ast::{
+    Arg, ArgValue, Attribute, AttributeKind, BlockNumber, CrayPointer, Declaration, Entity, Expr, Group, Heading,
+    IndexHeader, InterfaceKind, IoVerb, Label, Listed, Locality, LoopControl, LoopKind, Name, Stmt, StmtKind,
+    TypeKeyword, UnitKind,
+};
 use crate::cursor::{Cursor, piece};
 use crate::headings::{heading, procedure_heading};
 use crate::lexer::{Marker, TYPE_KEYWORDS, Token};

@@ -1,6 +1,8 @@
 //! What the grammar's one public rule returns, and the helpers of its actions.
 
-use crate::ast::*;
+use crate::ast::{
+    Arg, Declaration, Entity, Expr, ExprKind, Label, Listed, Literal, LoopControl, Name, Operator, StmtKind, TypeSpec,
+};
 use crate::grammar::PieceParser;
 use crate::lexer::{Marker, Spanned, Token};
 use fortile_source::{Diagnostic, Fallible, Span, fail};

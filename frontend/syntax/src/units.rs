@@ -1,6 +1,6 @@
 //! Builds program units and the declarations that hold other statements.
 
-use crate::ast::*;
+use crate::ast::{Declaration, Heading, Label, Name, Stmt, StmtKind, Unit, UnitKind};
 use crate::classify::{Context, Line, classify};
 use crate::cursor::Cursor;
 use fortile_source::{Diagnostic, Span, Statement};

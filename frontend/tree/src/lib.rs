@@ -17,8 +17,14 @@ mod shapes;
 mod symbols;
 mod walk;
 
-pub use code::*;
+pub use code::{
+    Allocate, Branch, Call, Case, CaseValue, Expr, ExprKind, Format, Io, IoVerb, Label, LoopControl, Operator,
+    RETURN_LABEL, Status, Stmt, StmtKind, Subscript,
+};
 pub use constant::Constant;
 pub use intrinsics::{Category, Intrinsic};
 pub use layout::descriptor;
-pub use symbols::*;
+pub use symbols::{
+    Area, AreaId, Attrs, Class, DerivedType, Fill, Length, Linkage, Member, Procedure, Program, Shape, Signature,
+    Symbol, SymbolId, Type, TypeId,
+};

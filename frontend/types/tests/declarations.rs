@@ -58,6 +58,12 @@ fn a_pointer_component_may_name_what_holds_its_own_type() {
 }
 
 #[test]
+fn a_default_value_may_have_an_implied_loop() {
+    let text = "type t; integer :: i(2) = [(i, i = 3, 4)]; end type; end";
+    assert!(symbol(text, "t").ends_with("= [integer(4)::3_4,4_4])"));
+}
+
+#[test]
 fn save_with_no_list_spares_dummies_and_automatic_arrays() {
     let text = "subroutine s(n); save; real a(n), b(2); end";
     assert_eq!(["n", "a", "b"].map(|name| symbol(text, name).ends_with("save")), [false, false, true]);

@@ -64,7 +64,9 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
                 self.binding_names(&dummies.clone(), |this| this.expr(body))
             }
             Kind::Type(inner) => {
-                self.resolver.names[inner].entities.clone().into_iter().for_each(|part| self.declarations_of(part))
+                let components = self.resolver.names[inner].entities.clone();
+                let mut inside = Walker::new(self.resolver, inner);
+                components.into_iter().for_each(|component| inside.declarations_of(component));
             }
             Kind::Procedure(Interface::Own(inner)) if self.resolver.names[inner].kind == ScopeKind::InterfaceBody => {
                 units::refer(self.resolver, inner)

@@ -1,7 +1,11 @@
 //! Random constructs on the fields of one structure, beside a model that counts references field by field.
 
-use super::*;
+use super::Table;
+use crate::Text;
 use crate::device::cpu::Cpu;
+use crate::entry::Entry;
+use fortile_abi::Map;
+use std::ops::Range;
 
 const FIELDS: usize = 6;
 

@@ -1,7 +1,12 @@
 //! Copies between the host and a device.
 
-use super::*;
+use super::Table;
+use super::allocation::{Allocation, common};
+use crate::entry::Entry;
 use crate::profile::{self, Subject};
+use crate::{Outcome, Text, host_bytes};
+use fortile_abi::Map;
+use std::ops::Range;
 
 /// With more pieces than this, one copy of all that they span is cheaper than a copy of each.
 const MOST_SINGLE_COPIES: usize = 16;

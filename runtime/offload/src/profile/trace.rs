@@ -1,7 +1,10 @@
 //! Writes the logs in Chrome's trace format.
 
-use super::*;
+use super::{Events, Subject};
+use crate::Text;
+use fortile_abi::Nest;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::io::Write;
 
 /// Of the trace as a whole.
