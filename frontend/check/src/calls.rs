@@ -1,41 +1,145 @@
 //! The actual arguments of a call agree with the dummies of its explicit interface.
 
-use fortile_source::{Diagnostic, Fallible, Span};
+use crate::interfaces::{self, Difference};
+use fortile_source::{Diagnostic, Fallible, Severity, Span, fail};
 use fortile_tree::association::{Ranks, associate};
-use fortile_tree::characteristics::{Characteristics, Entity, ShapeClass};
-use fortile_tree::{Attrs, Call, Expr, Program};
+use fortile_tree::characteristics::{Characteristics, Data, Entity, Form, Intent, Interface, LengthClass, ShapeClass};
+use fortile_tree::{Attrs, Call, Expr, ExprKind, Length, Program, Type};
+
+pub struct Problem {
+    pub severity: Severity,
+    /// Completes a sentence that starts with the dummy argument.
+    pub text: String,
+}
+
+fn refuse(text: impl Into<String>) -> Result<(), Problem> {
+    Err(Problem { severity: Severity::Error, text: text.into() })
+}
+
+fn warn(text: String) -> Result<(), Problem> {
+    Err(Problem { severity: Severity::Warning, text })
+}
 
 pub fn check(program: &Program, call: &Call, span: Span) -> Fallible {
     let Some(signature) = &call.signature else { return Ok(()) };
-    let callee = Characteristics::of(program, signature);
-    for (dummy, actual) in callee.dummies.iter().zip(&call.args) {
-        if let Err(problem) = check_argument(program, &callee, dummy, actual.as_ref()) {
-            let declared = &program.symbols[dummy.symbol];
-            let message = format!("the argument '{}' of '{}' {problem}", declared.name, program.describe(&call.callee));
-            let error = Diagnostic::error(actual.as_ref().map_or(span, |actual| actual.span), message);
-            return Err(error.with_note(declared.span, "declared here"));
-        }
+    if let Some(name) = call.callee.as_symbol().map(|id| &program.symbols[id]).filter(|name| name.has(Attrs::ABSTRACT))
+    {
+        return fail(span, format!("'{}' is an abstract interface, which only 'procedure(...)' may name", name.name));
     }
-    Ok(())
+    let callee = Characteristics::of(program, signature);
+    // An impure elemental function may gather its results in a scalar, as gfortran allows.
+    let is_over_arrays =
+        callee.is_elemental && !callee.is_function() && call.args.iter().flatten().any(|actual| actual.rank > 0);
+    let problems = callee.dummies.iter().zip(&call.args).filter_map(|(dummy, actual)| {
+        let outcome = match actual {
+            Some(actual) if is_over_arrays && actual.rank == 0 && dummy.intent.sets() => {
+                refuse("must be an array, since it is set for each element of the others")
+            }
+            _ => check_argument(program, &callee, dummy, actual.as_ref()),
+        };
+        Some((outcome.err()?, dummy, actual.as_ref().map_or(span, |actual| actual.span)))
+    });
+    match problems.min_by_key(|(problem, ..)| problem.severity != Severity::Error) {
+        Some((problem, dummy, span)) => Err(problem.diagnostic(program, call, dummy, span)),
+        None => Ok(()),
+    }
 }
 
-/// A problem completes a sentence that starts with the dummy argument.
-fn check_argument(
+impl Problem {
+    pub fn diagnostic(&self, program: &Program, call: &Call, dummy: &Entity, span: Span) -> Diagnostic {
+        let declared = &program.symbols[dummy.symbol];
+        let message = format!("the argument '{}' of '{}' {}", declared.name, program.describe(&call.callee), self.text);
+        Diagnostic::new(self.severity, span, message).with_note(declared.span, "declared here")
+    }
+}
+
+pub fn check_argument(
     program: &Program,
     callee: &Characteristics,
     dummy: &Entity,
     actual: Option<&Expr>,
-) -> Result<(), String> {
-    associate(program, dummy, actual, Ranks::of(callee, Ranks::Sequences))
-        .map_err(|mismatch| mismatch.describe(program))?;
-    let (Some(actual), Some(data)) = (actual, dummy.data()) else { return Ok(()) };
-    let needs_shape =
-        callee.is_elemental || matches!(data.shape, ShapeClass::AssumedShape(_) | ShapeClass::Deferred(_));
-    if needs_shape && actual.as_symbol().is_some_and(|array| program.symbols[array].shape.is_assumed_size()) {
-        return Err("cannot be an assumed-size array; pass a section with a last upper bound".into());
+) -> Result<(), Problem> {
+    if let Err(mismatch) = associate(program, dummy, actual, Ranks::of(callee, Ranks::Sequences)) {
+        return refuse(mismatch.describe(program));
     }
-    if dummy.intent.sets() && !dummy.has(Attrs::POINTER) && !program.is_variable(actual) {
-        return Err("must be a variable, since its intent is to be set".into());
+    let Some(actual) = actual.filter(|actual| !actual.is_null()) else { return Ok(()) };
+    match &dummy.form {
+        Form::Procedure(interface) => check_procedure(program, interface, actual),
+        Form::Data(data) => {
+            check_usable(program, callee, dummy, actual)?;
+            check_size(program, data, actual)?;
+            check_sequence(program, data, actual)?;
+            check_length(program, dummy, data, actual)
+        }
+    }
+}
+
+fn check_procedure(program: &Program, dummy: &Interface, actual: &Expr) -> Result<(), Problem> {
+    let Some(procedure) = actual.whole() else { return Ok(()) };
+    let name = &program.symbols[procedure].name;
+    // A procedure that is only passed on needs no more of an interface than its receiver has.
+    if matches!(dummy, Interface::Implicit(None)) {
+        return Ok(());
+    }
+    match interfaces::compare(program, dummy, procedure) {
+        Some(Difference::Harmful(why)) => refuse(format!("cannot be '{name}': {why}")),
+        Some(Difference::Formal(why)) => warn(format!("should not be '{name}': {why}")),
+        None => Ok(()),
+    }
+}
+
+/// The callee can find the shape that it needs, and store what it sets.
+fn check_usable(program: &Program, callee: &Characteristics, dummy: &Entity, actual: &Expr) -> Result<(), Problem> {
+    let needs_shape = callee.is_elemental || dummy.data().is_some_and(|data| !data.shape.is_sequence());
+    if needs_shape && actual.as_symbol().is_some_and(|array| program.symbols[array].shape.is_assumed_size()) {
+        return refuse("cannot be an assumed-size array; pass a section with a last upper bound");
+    }
+    if dummy.intent.sets() && !program.is_variable(actual) {
+        return refuse("must be a variable, since its intent is to be set");
+    }
+    if dummy.intent.sets() && !callee.is_elemental && actual.has_vector_subscript() {
+        return refuse("must have no vector subscript, since its intent is to be set");
     }
     Ok(())
+}
+
+fn check_size(program: &Program, dummy: &Data, actual: &Expr) -> Result<(), Problem> {
+    let ShapeClass::Explicit(extents) = &dummy.shape else { return Ok(()) };
+    // An element starts a sequence, and characters are cut into elements afresh.
+    if actual.rank == 0 || actual.ty == Type::Character {
+        return Ok(());
+    }
+    let needed = extents.iter().try_fold(1_i64, |count, &extent| count.checked_mul(extent?));
+    match needed.zip(program.static_size(actual)) {
+        Some((needed, found)) if found < needed => refuse(format!("must have at least {needed} elements, not {found}")),
+        _ => Ok(()),
+    }
+}
+
+/// An element stands for those that follow it in memory, which need not be those that follow it in its array.
+fn check_sequence(program: &Program, dummy: &Data, actual: &Expr) -> Result<(), Problem> {
+    let ExprKind::Index(array, _) = &actual.kind else { return Ok(()) };
+    let may_have_gaps = program.whole_array(array).is_some_and(|array| {
+        array.has_descriptor() && !array.has(Attrs::ALLOCATABLE | Attrs::CONTIGUOUS | Attrs::ASSOCIATE)
+    });
+    if may_have_gaps && actual.rank == 0 && actual.ty != Type::Character && dummy.shape.is_sequence() {
+        return warn("is an array, but this is an element of one that may have gaps; pass a section".into());
+    }
+    Ok(())
+}
+
+fn check_length(program: &Program, dummy: &Entity, data: &Data, actual: &Expr) -> Result<(), Problem> {
+    let Some(length) = data.length else { return Ok(()) };
+    let is_deferred = program.entity(actual).is_some_and(|symbol| matches!(symbol.length, Length::Deferred));
+    // Only then does the callee store a length, or rely on finding one.
+    let shares_descriptor = dummy.has(Attrs::ALLOCATABLE) || (dummy.has(Attrs::POINTER) && dummy.intent != Intent::In);
+    if shares_descriptor && is_deferred != (length == LengthClass::Deferred) {
+        return refuse(format!("must {} a deferred length", if is_deferred { "not have" } else { "have" }));
+    }
+    match (length, program.static_length(actual)) {
+        (LengthClass::Constant(needed), Some(found)) if found < needed && !data.shape.is_sequence() => {
+            warn(format!("must have at least {needed} characters, not {found}"))
+        }
+        _ => Ok(()),
+    }
 }

@@ -1,6 +1,7 @@
-//! The specifiers and the items of input and output statements.
+//! The unit, the format and the items of input and output statements.
 
 use crate::definability::check_is_variable;
+use crate::{formats, specifiers};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_tree::{Attrs, Expr, ExprKind, Format, Io, IoVerb, Program, Type};
 
@@ -22,7 +23,11 @@ pub fn check(program: &Program, io: &Io, span: Span) -> Fallible {
     for (_, result) in io.specifiers.iter().filter(|(name, _)| io.sets(name)) {
         check_is_variable(program, result)?;
     }
-    io.items.iter().try_for_each(|item| check_item(program, io.verb, item))
+    io.items.iter().try_for_each(|item| check_item(program, io.verb, item))?;
+    specifiers::check(io, span)?;
+    let Format::Text(format) = &io.format else { return Ok(()) };
+    formats::check(format)?;
+    if specifiers::handles_errors(io) { Ok(()) } else { formats::check_items(program, format, &io.items) }
 }
 
 fn check_item(program: &Program, verb: IoVerb, item: &Expr) -> Fallible {

@@ -1,26 +1,31 @@
-//! No jump enters a construct, and none leaves an OpenMP region.
+//! No jump enters a construct, and none leaves an OpenMP region or a `do concurrent`.
 
+use crate::place::is_unordered_loop;
 use fortile_source::{Diagnostic, Span};
-use fortile_tree::{Label, RETURN_LABEL, Stmt, StmtKind};
+use fortile_tree::{Label, Program, RETURN_LABEL, Stmt, StmtKind};
 use std::collections::HashMap;
 
-pub fn check(body: &[Stmt], diagnostics: &mut Vec<Diagnostic>) {
+pub fn check(program: &Program, body: &[Stmt], diagnostics: &mut Vec<Diagnostic>) {
     let mut survey = Survey::default();
     survey.block(body);
     for (label, jump) in &survey.jumps {
         let destination = &survey.labels[label];
-        if let Some(error) = objection(jump, destination) {
+        if let Some(error) = objection(program, jump, destination) {
             let is_written = *label < RETURN_LABEL;
             diagnostics.push(if is_written { error.with_note(destination.span, "the label is here") } else { error });
         }
     }
 }
 
-fn objection(jump: &Point, destination: &Point) -> Option<Diagnostic> {
+fn objection(program: &Program, jump: &Point, destination: &Point) -> Option<Diagnostic> {
     let shared = jump.inside.iter().zip(&destination.inside).take_while(|&(&a, &b)| std::ptr::eq(a, b)).count();
     if shared < destination.inside.len() {
         let error = Diagnostic::error(jump.span, "this jumps into a construct from outside it");
         return Some(error.with_help("a construct is entered only at its start"));
+    }
+    if jump.inside[shared..].iter().any(|left| is_unordered_loop(program, left)) {
+        let error = Diagnostic::error(jump.span, "this branches out of a 'do concurrent'");
+        return Some(error.with_help("an iteration may end early only by 'cycle'"));
     }
     let region = jump.inside[shared..].iter().rev().find_map(|left| match &left.kind {
         StmtKind::Omp(construct) => Some(construct.leaf.name()),

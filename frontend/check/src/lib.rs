@@ -3,27 +3,34 @@
 mod allocation;
 mod calls;
 mod definability;
+mod externals;
+mod formats;
+mod generics;
+mod interfaces;
 mod io;
 mod jumps;
 mod masked;
 mod openmp;
 mod place;
 mod pointers;
+mod purity;
 mod select;
 mod shapes;
+mod specifiers;
 
+use crate::externals::Definitions;
 use crate::place::Place;
-use fortile_source::Diagnostic;
+use fortile_source::{Diagnostic, Fallible, Span};
+use fortile_tree::characteristics::Returns;
 use fortile_tree::omp::Reducer;
-use fortile_tree::{Expr, ExprKind, Procedure, Program, Stmt, StmtKind};
+use fortile_tree::{Attrs, Call, Class, Expr, ExprKind, Procedure, Program, Stmt, StmtKind, SymbolId};
 
 /// The errors and warnings about a program that was typed without error, in the order of the source.
 pub fn check(program: &Program) -> Vec<Diagnostic> {
-    let mut checker = Checker { program, diagnostics: Vec::new() };
-    for symbol in program.symbols.values() {
-        symbol.specification().into_iter().for_each(|expr| checker.expression(expr));
-    }
-    program.procedures.iter().for_each(|procedure| checker.procedure(procedure));
+    let mut checker = Checker { program, definitions: Definitions::of(program), diagnostics: Vec::new() };
+    program.symbols.iter().for_each(|(id, _)| checker.symbol(id));
+    program.formats.iter().for_each(|format| checker.report(formats::check(format)));
+    program.procedures.iter().for_each(|procedure| checker.procedure(procedure, None));
     let mut diagnostics = checker.diagnostics;
     diagnostics.sort_by(|a, b| (a.span.start, &a.message).cmp(&(b.span.start, &b.message)));
     // Typing copies some things, such as a clause to each leaf of a compound directive.
@@ -34,15 +41,31 @@ pub fn check(program: &Program) -> Vec<Diagnostic> {
 /// Hands each part of the program to the topics that have a rule about it.
 struct Checker<'a> {
     program: &'a Program,
+    definitions: Definitions<'a>,
     diagnostics: Vec<Diagnostic>,
 }
 
 impl<'a> Checker<'a> {
-    fn procedure(&mut self, procedure: &'a Procedure) {
-        self.block(&mut Place::start_of(self.program, procedure), &procedure.body);
-        jumps::check(&procedure.body, &mut self.diagnostics);
-        openmp::check_block(self.program, &procedure.body, &mut Vec::new(), &mut self.diagnostics);
-        procedure.internal.iter().for_each(|internal| self.procedure(internal));
+    fn report(&mut self, outcome: Fallible) {
+        self.diagnostics.extend(outcome.err());
+    }
+
+    fn symbol(&mut self, id: SymbolId) {
+        let symbol = &self.program.symbols[id];
+        symbol.specification().into_iter().for_each(|expr| self.expression(expr));
+        match &symbol.class {
+            Class::Generic(specifics) => generics::check(self.program, symbol, specifics, &mut self.diagnostics),
+            Class::Procedure(_) => self.report(self.definitions.check_interface(id)),
+            _ => {}
+        }
+    }
+
+    fn procedure(&mut self, procedure: &'a Procedure, host: Option<&'a Procedure>) {
+        purity::check_definition(self.program, procedure, &mut self.diagnostics);
+        self.block(&mut Place::start_of(self.program, procedure, host), &procedure.body);
+        jumps::check(self.program, &procedure.body, &mut self.diagnostics);
+
+        procedure.internal.iter().for_each(|internal| self.procedure(internal, Some(procedure)));
     }
 
     fn block(&mut self, place: &mut Place<'a>, block: &'a [Stmt]) {
@@ -62,7 +85,7 @@ impl<'a> Checker<'a> {
             StmtKind::PointerAssign(pointer, bounds, target) => {
                 pointers::check_assignment(program, pointer, bounds, target)
             }
-            StmtKind::Call(call) => calls::check(program, call, statement.span),
+            StmtKind::Call(call) => self.call(call, Returns::Nothing, statement.span),
             StmtKind::Where(branches) => masked::check_where(program, branches),
             StmtKind::Forall(.., body) => masked::check_forall(body),
             StmtKind::Allocate(allocate) => allocation::check_allocate(program, allocate),
@@ -73,6 +96,7 @@ impl<'a> Checker<'a> {
                 Ok(())
             }
             StmtKind::Omp(construct) => {
+                openmp::check(place, construct, &mut self.diagnostics);
                 construct
                     .clauses
                     .iter()
@@ -90,7 +114,8 @@ impl<'a> Checker<'a> {
             | StmtKind::Goto(_)
             | StmtKind::Stop { .. } => Ok(()),
         };
-        self.diagnostics.extend(outcome.and_then(|()| definability::check(place, statement)).err());
+        self.report(outcome);
+        self.report(definability::check(place, statement).and_then(|()| purity::check_statement(place, statement)));
     }
 
     fn reducer(&mut self, place: &mut Place<'a>, reducer: &'a Reducer) {
@@ -102,11 +127,20 @@ impl<'a> Checker<'a> {
     fn expression(&mut self, expr: &Expr) {
         expr.walk(&mut |part| {
             let outcome = match &part.kind {
-                ExprKind::Call(call) => calls::check(self.program, call, part.span),
+                ExprKind::Call(call) => self.call(call, Returns::Value { ty: part.ty, rank: part.rank }, part.span),
                 ExprKind::Structure(values) => pointers::check_components(self.program, part.ty, values),
                 _ => Ok(()),
             };
-            self.diagnostics.extend(outcome.err());
+            self.report(outcome);
         });
+        self.report(shapes::check_expression(self.program, expr));
+    }
+
+    fn call(&self, call: &Call, expected: Returns, span: Span) -> Fallible {
+        let Some(signature) = &call.signature else { return self.definitions.check_call(call, expected, span) };
+        if signature.attrs.contains(Attrs::ELEMENTAL) {
+            shapes::check_arrays(self.program, call.args.iter().flatten())?;
+        }
+        calls::check(self.program, call, span)
     }
 }

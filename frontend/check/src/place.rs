@@ -1,17 +1,18 @@
 //! Where a statement stands.
 
-use fortile_tree::{Expr, LoopControl, Procedure, Program, Stmt, StmtKind, SymbolId};
+use fortile_tree::{Attrs, Expr, LoopControl, Procedure, Program, Stmt, StmtKind, SymbolId};
 
 pub struct Place<'a> {
     pub program: &'a Program,
     pub procedure: &'a Procedure,
+    pub host: Option<&'a Procedure>,
     /// The constructs around the statement, from the outermost in.
     pub enclosing: Vec<&'a Stmt>,
 }
 
 impl<'a> Place<'a> {
-    pub fn start_of(program: &'a Program, procedure: &'a Procedure) -> Place<'a> {
-        Place { program, procedure, enclosing: Vec::new() }
+    pub fn start_of(program: &'a Program, procedure: &'a Procedure, host: Option<&'a Procedure>) -> Place<'a> {
+        Place { program, procedure, host, enclosing: Vec::new() }
     }
 
     /// The module that the procedure is part of.
@@ -28,11 +29,30 @@ impl<'a> Place<'a> {
         })
     }
 
+    /// The innermost `do concurrent` or `forall`.
+    pub fn unordered_loop(&self) -> Option<&'a Stmt> {
+        self.enclosing.iter().rev().copied().find(|outer| is_unordered_loop(self.program, outer))
+    }
+
+    /// The variable that `designator` is a part of, whatever `associate` calls it.
+    pub fn base_of(&self, designator: &Expr) -> Option<SymbolId> {
+        let root = designator.root()?;
+        self.selector(root).map_or(Some(root), |selector| self.base_of(selector))
+    }
+
     /// What `name` stands for, if it is the name of an enclosing `associate`.
     pub fn selector(&self, name: SymbolId) -> Option<&'a Expr> {
         self.enclosing.iter().find_map(|outer| match &outer.kind {
             StmtKind::Associate(names, _) => names.iter().find(|bound| bound.0 == name).map(|bound| &bound.1),
             _ => None,
         })
+    }
+}
+
+pub fn is_unordered_loop(program: &Program, statement: &Stmt) -> bool {
+    match &statement.kind {
+        StmtKind::Do(control, _) => program.symbols[control.variable].has(Attrs::CONCURRENT_INDEX),
+        StmtKind::Forall(..) => true,
+        _ => false,
     }
 }

@@ -1,15 +1,17 @@
 //! What a pointer may point at.
 
+use crate::interfaces::{self, Difference};
 use crate::shapes::check_has_size;
 use fortile_source::{Diagnostic, Fallible, fail};
-use fortile_tree::{Attrs, Expr, Program, Symbol, Type};
+use fortile_tree::characteristics::Interface;
+use fortile_tree::inquiry::trip_count;
+use fortile_tree::{Attrs, Expr, ExprKind, Program, Subscript, Symbol, SymbolId, Type};
 
 /// The lower bound that one dimension of a pointer is given, and its upper bound if the target is remapped.
 type Bounds = (Expr, Option<Expr>);
 
 pub fn check_assignment(program: &Program, pointer: &Expr, bounds: &[Bounds], target: &Expr) -> Fallible {
-    let Some(symbol) = pointer.whole().map(|id| &program.symbols[id]).filter(|symbol| symbol.has(Attrs::POINTER))
-    else {
+    let Some(id) = pointer.whole().filter(|&id| program.symbols[id].has(Attrs::POINTER)) else {
         return fail(pointer.span, "expected a pointer");
     };
     let uppers = bounds.iter().filter(|(_, upper)| upper.is_some()).count();
@@ -18,48 +20,110 @@ pub fn check_assignment(program: &Program, pointer: &Expr, bounds: &[Bounds], ta
             Diagnostic::error(pointer.span, format!("expected bounds of one form for {} dimensions", pointer.rank));
         return Err(error.with_help("each is 'lower:', or each is 'lower:upper'"));
     }
-    check_target(program, symbol, target)?;
-    if uppers > 0 { check_remapping(target) } else { check_rank(symbol, target) }
+    if uppers > 0 {
+        check_remapping(program, bounds, target)?;
+    } else {
+        check_rank(&program.symbols[id], target)?;
+    }
+    check_target(program, id, target)
 }
 
 /// Of a structure constructor.
 pub fn check_components(program: &Program, ty: Type, values: &[Expr]) -> Fallible {
     for (&component, value) in program.components(ty).iter().zip(values) {
-        let component = &program.symbols[component];
-        if component.has(Attrs::POINTER) {
+        if program.symbols[component].has(Attrs::POINTER) {
+            check_rank(&program.symbols[component], value)?;
             check_target(program, component, value)?;
-            check_rank(component, value)?;
         }
     }
     Ok(())
 }
 
-fn check_target(program: &Program, pointer: &Symbol, target: &Expr) -> Fallible {
-    if target.is_null() {
+fn check_target(program: &Program, id: SymbolId, target: &Expr) -> Fallible {
+    if is_bare_null(target) {
         return Ok(());
     }
     check_has_size(program, target)?;
+    let pointer = &program.symbols[id];
     if !program.same_type(pointer.data_type(), target.ty) {
         let [needed, found] = [pointer.data_type(), target.ty].map(|ty| program.describe_type(ty));
         return fail(target.span, format!("the target of '{}' must be {needed}, not {found}", pointer.name));
     }
+    if target.is_null() {
+        return Ok(());
+    }
+    if pointer.has(Attrs::CONTIGUOUS) && is_strided(program, target) {
+        return fail(
+            target.span,
+            format!("the target of '{}' must be contiguous, but this has a stride", pointer.name),
+        );
+    }
     if !program.can_be_pointed_at(target) {
         return fail(target.span, "a pointer can point only at a target or another pointer, with no vector subscript");
     }
-    Ok(())
+    if pointer.is_procedure() {
+        return check_interface(program, id, target);
+    }
+    match pointer.static_length().zip(program.static_length(target)) {
+        Some((needed, found)) if target.ty == Type::Character && needed != found => {
+            fail(target.span, format!("the target of '{}' must have length {needed}, not {found}", pointer.name))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// `null()` with no mold fits every pointer.
+fn is_bare_null(target: &Expr) -> bool {
+    target.is_null() && target.ty == Type::Typeless
+}
+
+/// Whether a section is sure to skip elements along its first dimension.
+fn is_strided(program: &Program, section: &Expr) -> bool {
+    let ExprKind::Index(_, subscripts) = &section.kind else { return false };
+    let Some(Subscript::Range(range)) = subscripts.first() else { return false };
+    range[2].as_ref().and_then(Expr::as_integer).is_some_and(|step| step != 1)
+        && program.static_size(section).is_some_and(|size| size > 1)
+        && program.static_shape(section)[0] != Some(1)
+}
+
+fn check_interface(program: &Program, pointer: SymbolId, target: &Expr) -> Fallible {
+    let Some(procedure) = target.whole() else { return Ok(()) };
+    let (needed, name) = (Interface::of(program, pointer), &program.symbols[pointer].name);
+    let target_name = &program.symbols[procedure].name;
+    let report = match interfaces::compare(program, &needed, procedure) {
+        Some(Difference::Harmful(why)) => {
+            Diagnostic::error(target.span, format!("'{name}' cannot point at '{target_name}': {why}"))
+        }
+        Some(Difference::Formal(why)) => {
+            Diagnostic::warning(target.span, format!("'{name}' should not point at '{target_name}': {why}"))
+        }
+        None => return Ok(()),
+    };
+    Err(report.with_note(program.symbols[pointer].span, "the pointer is declared here"))
 }
 
 fn check_rank(pointer: &Symbol, target: &Expr) -> Fallible {
     let needed = pointer.shape.rank();
-    if target.is_null() || target.rank == needed {
+    if is_bare_null(target) || target.rank == needed {
         return Ok(());
     }
     fail(target.span, format!("the target of '{}' must have rank {needed}, not {}", pointer.name, target.rank))
 }
 
-fn check_remapping(target: &Expr) -> Fallible {
-    if target.rank == 0 && !target.is_null() {
+fn check_remapping(program: &Program, bounds: &[Bounds], target: &Expr) -> Fallible {
+    if target.is_null() {
+        return Ok(());
+    }
+    if target.rank == 0 {
         return fail(target.span, "a pointer that is given upper bounds needs an array for its target");
     }
-    Ok(())
+    let needed = bounds.iter().try_fold(1_i64, |count, (lower, upper)| {
+        count.checked_mul(trip_count(lower.as_integer()?, upper.as_ref()?.as_integer()?, 1)?)
+    });
+    match needed.zip(program.static_size(target)) {
+        Some((needed, found)) if found < needed => {
+            fail(target.span, format!("these bounds need a target of at least {needed} elements, not {found}"))
+        }
+        _ => Ok(()),
+    }
 }

@@ -119,6 +119,13 @@ impl Characteristics {
     pub fn is_function(&self) -> bool {
         self.result.is_some()
     }
+
+    pub fn returns(&self) -> Returns {
+        match &self.result {
+            Some(result) => Returns::Value { ty: result.ty(), rank: result.rank() },
+            None => Returns::Nothing,
+        }
+    }
 }
 
 impl Entity {
@@ -232,10 +239,7 @@ impl Interface {
         match self {
             Interface::Implicit(None) => Returns::Unknown,
             Interface::Implicit(Some(ty)) => Returns::Value { ty: *ty, rank: 0 },
-            Interface::Explicit(characteristics) => match &characteristics.result {
-                Some(result) => Returns::Value { ty: result.ty(), rank: result.rank() },
-                None => Returns::Nothing,
-            },
+            Interface::Explicit(characteristics) => characteristics.returns(),
         }
     }
 }
@@ -296,15 +300,27 @@ impl Program {
 
     /// Sequence types that are declared alike in two places are one type.
     pub fn same_type(&self, a: Type, b: Type) -> bool {
+        self.same_type_assuming(a, b, &mut Vec::new())
+    }
+
+    /// `assumed` has the pairs that are being compared already, since a type may point at itself.
+    fn same_type_assuming(&self, a: Type, b: Type, assumed: &mut Vec<(Type, Type)>) -> bool {
         let (Type::Derived(first), Type::Derived(second)) = (a, b) else { return a == b };
-        if first == second {
+        if first == second || assumed.contains(&(a, b)) {
             return true;
         }
         let (first, second) = (&self.types[first], &self.types[second]);
-        let place = |&component: &SymbolId| (&self.symbols[component].name, self.symbols[component].offset);
-        first.is_sequence
-            && second.is_sequence
-            && (&first.name, first.size) == (&second.name, second.size)
-            && first.components.iter().map(place).eq(second.components.iter().map(place))
+        if !first.is_sequence
+            || !second.is_sequence
+            || (&first.name, first.size, first.components.len()) != (&second.name, second.size, second.components.len())
+        {
+            return false;
+        }
+        assumed.push((a, b));
+        first.components.iter().zip(&second.components).all(|(&ours, &theirs)| {
+            let (ours, theirs) = (&self.symbols[ours], &self.symbols[theirs]);
+            (&ours.name, ours.offset) == (&theirs.name, theirs.offset)
+                && self.same_type_assuming(ours.data_type(), theirs.data_type(), assumed)
+        })
     }
 }

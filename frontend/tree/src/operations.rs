@@ -1,7 +1,30 @@
 //! The operands that intrinsic operations take.
 
-use crate::{Expr, Operator, Program, Type};
+use crate::{Expr, Operator, Program, Symbol, Type};
 use fortile_source::{Diagnostic, Fallible};
+
+/// What a generic is for.
+pub enum Purpose {
+    Name,
+    Operator(Operator),
+    Assignment,
+}
+
+impl Purpose {
+    /// The generic of an operator, or of assignment, is declared under a name that no identifier can have.
+    pub fn of_generic(generic: &Symbol) -> Purpose {
+        use Operator::{
+            Add, And, Concat, Divide, Eq, Eqv, Ge, Gt, Le, Lt, Multiply, Ne, Neqv, Not, Or, Power, Subtract,
+        };
+        let Some(spelling) = generic.name.strip_prefix("operator(").and_then(|rest| rest.strip_suffix(')')) else {
+            return if generic.name == "assignment(=)" { Purpose::Assignment } else { Purpose::Name };
+        };
+        let intrinsic =
+            [Add, Subtract, Multiply, Divide, Power, Concat, Eq, Ne, Lt, Le, Gt, Ge, Not, And, Or, Eqv, Neqv];
+        let found = intrinsic.into_iter().find(|operator| operator.spelling() == spelling);
+        Purpose::Operator(found.unwrap_or_else(|| Operator::Defined(spelling.into())))
+    }
+}
 
 pub struct BinaryTypes {
     /// What both operands are converted to.

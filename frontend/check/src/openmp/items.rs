@@ -34,10 +34,15 @@ fn objection(clause: &Clause, item: &Expr, symbol: &Symbol) -> Option<Objection>
     let is_plain_scalar = item.rank == 0 && item.ty.is_plain() && !symbol.has(Attrs::INDIRECT);
     Some(match &clause.terms {
         _ if sets_sharing && symbol.has(Attrs::THREADPRIVATE) => ("is threadprivate", "variables that are not"),
+        Terms::Map(_) if symbol.has(Attrs::THREADPRIVATE) => ("is threadprivate", "variables that are not"),
+        _ if item.has_vector_subscript() => ("has a vector subscript", "elements and sections"),
         _ if clause.privatises() && item.as_symbol().is_some() && symbol.shape.is_assumed_size() => {
             ("has an assumed size", "variables whose size is known")
         }
         Terms::Lastprivate(_) | Terms::Linear(..) if is_read_only => ("is intent(in)", "variables that may be set"),
+        Terms::Copyprivate if symbol.shape.is_assumed_size() => {
+            ("has an assumed size", "variables whose size is known")
+        }
         Terms::Lastprivate(Some(_)) if !is_plain_scalar => {
             ("is not a plain scalar", "numbers and logical values that are neither allocatable nor pointers")
         }

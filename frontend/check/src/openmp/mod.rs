@@ -3,27 +3,19 @@
 mod items;
 mod loops;
 mod nesting;
+mod sharing;
 
+use crate::place::Place;
 use fortile_source::Diagnostic;
+use fortile_tree::StmtKind;
 use fortile_tree::omp::Construct;
-use fortile_tree::{Program, Stmt, StmtKind};
 
-/// `enclosing` has the constructs around the block, from the outermost in.
-pub fn check_block<'a>(
-    program: &Program,
-    block: &'a [Stmt],
-    enclosing: &mut Vec<&'a Construct>,
-    diagnostics: &mut Vec<Diagnostic>,
-) {
-    for statement in block {
-        let depth = enclosing.len();
-        if let StmtKind::Omp(construct) = &statement.kind {
-            diagnostics.extend(nesting::check(construct, enclosing).err());
-            diagnostics.extend(loops::check(construct).err());
-            diagnostics.extend(items::check(program, construct).err());
-            enclosing.push(construct);
-        }
-        statement.blocks().into_iter().for_each(|inner| check_block(program, inner, enclosing, diagnostics));
-        enclosing.truncate(depth);
-    }
+pub fn check(place: &Place, construct: &Construct, diagnostics: &mut Vec<Diagnostic>) {
+    let enclosing = place.enclosing.iter().filter_map(|outer| match &outer.kind {
+        StmtKind::Omp(outer) => Some(&**outer),
+        _ => None,
+    });
+    diagnostics.extend(nesting::check(construct, &enclosing.collect::<Vec<_>>()).err());
+    diagnostics.extend(loops::check(place.program, construct).err());
+    diagnostics.extend(items::check(place.program, construct).and_then(|()| sharing::check(place, construct)).err());
 }

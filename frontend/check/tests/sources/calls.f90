@@ -19,6 +19,7 @@ subroutine caller(sized)
   use m
   real sized(*), grid(2, 2), row(4)
   real, target :: t
+  real, pointer :: gappy(:)
   call takes(1.0)  ! error: the argument 'i' of 'takes' must be integer(4), not real(4)
   call takes(r=1.0)  ! error: must be real(8), not real(4)
   call takes(v=grid)  ! error: must have rank 1, not 2
@@ -32,6 +33,7 @@ subroutine caller(sized)
   call needs(x, x)  ! error: must have rank 2, not 0
   call needs(x, row(2))
   call needs(x, sized)
+  call needs(x, gappy(1))  ! warning: an element of one that may have gaps
   call aims(t)
   call aims(x)  ! error: must be a pointer or a target
 end
@@ -45,4 +47,40 @@ contains
   subroutine s(x)
     real work(count_of(x))  ! error: must be integer(4), not real(4)
   end
+end
+!---
+module m
+  abstract interface
+    subroutine pattern
+    end
+  end interface
+contains
+  subroutine takes(fixed, out, word, free, sized)
+    real, optional :: fixed(2, 3)
+    real, intent(out), optional :: out(:)
+    character(4), optional :: word
+    character(:), allocatable, optional :: free
+    character(2), allocatable, optional :: sized
+  end
+  elemental subroutine add(total, a, b)
+    real, intent(inout) :: total
+    real, intent(in) :: a, b
+  end
+end
+use m
+real row(5), more(6)
+real, allocatable :: any_size(:)
+character(2), allocatable :: pair
+character(:), allocatable :: text
+call takes(row)  ! error: must have at least 6 elements, not 5
+call takes(more)
+call takes(out=row([1, 2]))  ! error: must have no vector subscript
+call takes(word='abc')  ! warning: must have at least 4 characters, not 3
+call takes(word='abc', free=pair)  ! error: must have a deferred length
+call takes(sized=text)  ! error: must not have a deferred length
+call takes(word='abcde', free=text, sized=pair)
+call add(x, row, 1.0)  ! error: must be an array, since it is set for each element
+call add(row([1, 2]), x, 1.0)
+call add(any_size, row, more)  ! error: an extent of 6 where 5 is needed
+call pattern  ! error: 'pattern' is an abstract interface
 end

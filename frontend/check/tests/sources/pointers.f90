@@ -21,3 +21,18 @@ subroutine s(sized)
   held = box(plain)  ! error: only at a target
   held = box(grid)  ! error: must have rank 1, not 2
 end
+!---
+real, pointer :: grid(:, :)
+real, pointer, contiguous :: packed(:)
+real, target :: t(5)
+character(3), pointer :: word
+character(:), pointer :: free
+character(4), target :: text
+grid(0:1, 1:3) => t  ! error: these bounds need a target of at least 6 elements, not 5
+word => text  ! error: the target of 'word' must have length 3, not 4
+word => text(2:)
+free => text
+grid => null(word)  ! error: must have rank 2, not 0
+packed => t(::2)  ! error: the target of 'packed' must be contiguous
+packed => t(2:2:2)
+end

@@ -20,3 +20,13 @@ forall (i=1:3)
   print *, i  ! error: 'forall' may hold only assignments
 end forall
 end
+!---
+real a(3), b(4), grid(3, 4)
+real, allocatable :: free(:), table(:, :)
+print *, a + free + b  ! error: an extent of 4 where 3 is needed
+print *, sum(max(free, a, -b))  ! error: an extent of 4 where 3 is needed
+print *, a + free + sum(b + free)
+print *, table(1:3, :) + table(:, 1:2) + table + grid  ! error: an extent of 4 where 2 is needed
+print *, matmul(grid, a)  ! error: the first extent of this must be 4, not 3
+print *, a + matmul(grid, b)
+end
