@@ -90,7 +90,7 @@ fn misuse_is_an_error_that_names_the_entity() {
         ("module m; end; use m, only: y; end", "'y' is not in module 'm'"),
         ("module m; real x; end; use m; integer x; end", "'x' is already declared"),
         ("real, intent(in) :: x; end", "only a dummy argument has an intent, and 'x' is none"),
-        ("real x(2); external x; end", "'x' is an array, so it cannot be a procedure"),
+        ("real x(2); external x; end", "'x' is an array, so it cannot be an external procedure"),
         ("real x(2); dimension x(3); end", "'x' has bounds already"),
         ("procedure(nothing) :: p; end", "'nothing' is not a procedure with an explicit interface"),
         ("interface g; procedure q; end interface; end", "no procedure 'q' is known here"),

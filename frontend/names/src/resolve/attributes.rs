@@ -116,7 +116,7 @@ pub(super) fn make_procedure(entity: &mut Entity, span: Span) -> Fallible {
     match entity.kind {
         Kind::Undecided => entity.kind = Kind::Procedure(Interface::Implicit),
         Kind::Procedure(_) => {}
-        _ => return Err(cannot_be(entity, "a procedure", span)),
+        _ => return Err(cannot_be(entity, "an external procedure", span)),
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ use crate::names::Names;
 use crate::scope::ScopeId;
 use fortile_source::{Diagnostic, Fallible, Span};
 use fortile_syntax::ast::{Name, Unit};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// The names are usable only if no diagnostic is an error.
 pub fn resolve<'a>(units: &'a [Unit], library: &mut dyn Library<'a>) -> (Names<'a>, Vec<Diagnostic>) {
@@ -26,6 +26,7 @@ pub fn resolve<'a>(units: &'a [Unit], library: &mut dyn Library<'a>) -> (Names<'
         library,
         open_modules: Vec::new(),
         mentions: HashMap::new(),
+        called_intrinsics: HashSet::new(),
         diagnostics: Vec::new(),
     };
     let file = resolver.names.add_root(Provenance::Source);
@@ -43,6 +44,8 @@ struct Resolver<'a, 'l> {
     open_modules: Vec<Name>,
     /// What a reference to a statement function, a namelist group or a function also refers to.
     mentions: HashMap<EntityId, Vec<EntityId>>,
+    /// The intrinsics that each unit has called without declaring them. It may then pass them as arguments too.
+    called_intrinsics: HashSet<(ScopeId, String)>,
     diagnostics: Vec<Diagnostic>,
 }
 

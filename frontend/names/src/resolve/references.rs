@@ -129,6 +129,12 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
     /// An expression that may be a procedure. Passing a dummy argument on does not tell what it is.
     pub fn actual(&mut self, value: &Expr) {
         let Some(name) = value.as_name() else { return self.expr(value) };
+        let (unit, names) = (self.resolver.names.unit_of(self.scope), &mut self.resolver.names);
+        if names.lookup(self.scope, &name.text).is_none()
+            && self.resolver.called_intrinsics.contains(&(unit, name.text.clone()))
+        {
+            names.add(unit, &name, Kind::Intrinsic);
+        }
         match self.find(&name).map(|id| &self.resolver.names[id]) {
             Some(entity) if matches!(entity.kind, Kind::Intrinsic) => {
                 let outcome = associations::need_module(self.resolver, SPECIFICS_MODULE, &name);
@@ -219,7 +225,9 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
         let provenance = names[self.scope].provenance;
         let mut builtin = name.text.clone();
         match found {
-            None if intrinsics::is_supported(&name.text, usage, provenance) || intrinsics::is_refused(&name.text) => {}
+            None if intrinsics::is_supported(&name.text, usage, provenance) || intrinsics::is_refused(&name.text) => {
+                self.resolver.called_intrinsics.insert((names.unit_of(self.scope), name.text.clone()));
+            }
             Some(id) if matches!(names[id].kind, Kind::Intrinsic | Kind::Generic(_)) => {
                 builtin.clone_from(&names[id].name)
             }

@@ -24,7 +24,9 @@ pub(super) fn procedure(typer: &mut Typer, id: EntityId, interface: Interface) -
         Interface::Like(_) if typer.names[entity.scope].kind == ScopeKind::DerivedType => {}
         Interface::Like(model) => {
             let model = typer.symbol(model)?;
-            if typer.program.symbols[model].signature.is_none() && typer.is_partial(model) && !entity.has(Attrs::DUMMY)
+            if typer.program.symbols[model].signature.is_none()
+                && typer.is_partial(model)
+                && !entity.has(Attrs::DUMMY | Attrs::RESULT)
             {
                 return fail(entity.span, format!("the interface of '{}' depends on itself", entity.name));
             }

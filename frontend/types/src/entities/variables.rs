@@ -102,6 +102,9 @@ pub(super) fn initialise(typer: &mut Typer, id: EntityId, symbol: SymbolId) -> F
         Some(Initialiser::Value(value)) if entity.has(Attrs::INDIRECT | Attrs::DUMMY) => {
             return fail(value.span, "a dummy argument, pointer or allocatable cannot be given a value here");
         }
+        Some(Initialiser::Value(value)) if typer.program.symbols[symbol].is_procedure() => {
+            return fail(value.span, "a procedure cannot be given a value");
+        }
         Some(Initialiser::Value(value)) => constants::initial_value(typer, id, symbol, value)?,
         Some(Initialiser::Target(target)) if !entity.has(Attrs::POINTER) => {
             return fail(target.span, "only a pointer is initialised with '=>'");

@@ -60,6 +60,11 @@ impl Expressions<'_, '_> {
                     format!("{what} must be {}", if arg.rank == 0 { "an array" } else { "a scalar" }),
                 );
             }
+            if arg.is_null()
+                && !matches!(intrinsic, Intrinsic::Associated | Intrinsic::Null | Intrinsic::Kind | Intrinsic::Rank)
+            {
+                return fail(arg.span, format!("{what} needs data, and null() has none"));
+            }
             if dummy.accepts.contains('!') {
                 self.check_definable(arg)?;
             }
@@ -225,6 +230,14 @@ impl Expressions<'_, '_> {
         Ok(ty)
     }
 
+    fn may_be_permutation(&self, order: &Expr, size: i64) -> bool {
+        let has_all = |value: Constant| {
+            (1..=size).all(|number| value.elements().iter().any(|element| element.as_integer() == Some(number)))
+        };
+        matches!(self.program().static_shape(order)[..], [extent] if extent.is_none_or(|extent| extent == size))
+            && self.constant(order).map_or(true, has_all)
+    }
+
     fn result_rank(&self, intrinsic: Intrinsic, args: &[Option<Expr>], span: Span) -> Fallible<usize> {
         use Intrinsic::*;
         let named = |name: &str| intrinsic.position(name).and_then(|position| args[position].as_ref());
@@ -260,6 +273,11 @@ impl Expressions<'_, '_> {
                 named("dim").map_or(0, |_| rank(0) - 1)
             }
             Findloc | Maxloc | Minloc => named("dim").map_or(1, |_| rank(0) - 1),
+            Eoshift
+                if array.is_some_and(|array| matches!(array.ty, Type::Derived(_))) && named("boundary").is_none() =>
+            {
+                return fail(span, "'eoshift' of a derived type needs a 'boundary'");
+            }
             Cshift | Eoshift
                 if [rank(1), named("boundary").map_or(0, |boundary| boundary.rank)]
                     .iter()
@@ -274,7 +292,15 @@ impl Expressions<'_, '_> {
                 return fail(span, format!("the ranks of the arguments do not suit '{}'", intrinsic.name()));
             }
             Reshape => match self.program().static_shape(args[1].as_ref().expect("required"))[..] {
-                [Some(rank @ 1..=15)] => rank as usize,
+                [Some(rank @ 1..=15)] => match named("order") {
+                    Some(order) if !self.may_be_permutation(order, rank) => {
+                        return fail(
+                            order.span,
+                            format!("the 'order' of 'reshape' has each of the numbers from 1 to {rank} once"),
+                        );
+                    }
+                    _ => rank as usize,
+                },
                 _ => return fail(span, "the 'shape' of 'reshape' needs a constant size from 1 to 15"),
             },
             Spread => rank(0) + 1,

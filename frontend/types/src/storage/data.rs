@@ -90,9 +90,12 @@ fn data_runs(exprs: &mut Expressions, object: &Expr, bindings: &mut Bindings, ru
             let mut end = |end: &Option<Box<Expr>>, default| {
                 end.as_ref().map_or(default, |end| Evaluator::new(exprs.program(), bindings).integer(end).ok())
             };
-            end(last, exprs.program().static_length(base))
-                .zip(end(first, Some(1)))
-                .map(|(last, first)| (last - first + 1).max(0))
+            let length = exprs.program().static_length(base);
+            match (end(first, Some(1)), end(last, length)) {
+                (Some(first), Some(last)) if first > last => Some(0),
+                (Some(first @ 1..), Some(last)) if Some(last) <= length => Some(last - first + 1),
+                _ => None,
+            }
         }
         _ if object.ty == Type::Character => exprs.program().static_length(object),
         _ => Some(exprs.program().type_size(object.ty) as i64),
@@ -110,7 +113,7 @@ fn data_runs(exprs: &mut Expressions, object: &Expr, bindings: &mut Bindings, ru
     if exprs.symbol(symbol).has(Attrs::DUMMY | Attrs::RESULT | Attrs::ALLOCATABLE) {
         return fail(object.span, format!("'{}' cannot be given an initial value", exprs.symbol(symbol).name));
     }
-    let (offset, size) = (offset as u64, size as u64);
+    let (offset, size) = (offset.max(0) as u64, size as u64);
     match runs.last_mut() {
         Some(last)
             if (last.symbol, last.ty, last.size, last.offset + last.count * size)

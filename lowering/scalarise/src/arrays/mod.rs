@@ -155,7 +155,8 @@ pub fn given_or<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr, fallback: Array<
         return evaluate(cx, expr);
     };
     let data = designators::reference(cx, variable);
-    Array::new(fallback.extents.clone(), expr.ty, fallback.size.clone(), move |cx, indices| {
+    let extents = if fallback.extents.is_empty() { data.extents() } else { fallback.extents.clone() };
+    Array::new(extents, expr.ty, fallback.size.clone(), move |cx, indices| {
         let given = converted(data.element(indices).load().word(), expr.ty);
         Value::Plain(presence.clone().conditional(given, fallback.at(cx, indices).word()))
     })
