@@ -1,9 +1,11 @@
 //! Compiles each directive with and without each of its clauses, and demands that `docs/openmp.md` says what happened.
 
+mod proofs;
 mod samples;
 
 use fortile_openmp::{ClauseKind, Leaf};
-use rayon::prelude::*;
+use proofs::Proof;
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use std::process::Command;
 
 const PAGE: &str = include_str!("../../../docs/openmp.md");
@@ -17,7 +19,7 @@ enum State {
 }
 
 /// The MLIR, or the messages.
-fn compile(source: &str) -> Result<Vec<u8>, String> {
+fn compile(source: &str) -> Result<String, String> {
     let folder = tempfile::tempdir().expect("a temporary folder");
     std::fs::write(folder.path().join("sample.f90"), source).expect("a writable folder");
     let output = Command::new(env!("CARGO_BIN_EXE_fortile"))
@@ -25,27 +27,36 @@ fn compile(source: &str) -> Result<Vec<u8>, String> {
         .args(["-fopenmp", "-emit-mlir", "sample.f90", "-o", "-"])
         .output()
         .expect("the compiler starts");
-    if output.status.success() { Ok(output.stdout) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
+    let [code, messages] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    if output.status.success() { Ok(code) } else { Err(messages) }
 }
 
-fn state(with: &str, without: &str) -> State {
-    match compile(with) {
-        Err(messages) if messages.contains("not supported") => State::Refused,
-        Err(messages) => panic!("this sample should be valid:\n{with}\n{messages}"),
-        code if code == compile(without) => State::Checked,
-        _ => State::Lowered,
+/// Nothing if the sample is refused as unsupported.
+fn code_of(sample: &str) -> Option<String> {
+    match compile(sample) {
+        Ok(code) => Some(code),
+        Err(messages) if messages.contains("not supported") => None,
+        Err(messages) => panic!("this sample should be valid:\n{sample}\n{messages}"),
     }
+}
+
+fn state(sample: &str, proof: Proof) -> State {
+    let Some(code) = code_of(sample) else { return State::Refused };
+    let has_effect = match proof {
+        Proof::DiffersFrom(other) => code != code_of(&other).unwrap_or_else(|| panic!("this is refused:\n{other}")),
+        Proof::Shows(text) => code.contains(text),
+    };
+    if has_effect { State::Lowered } else { State::Checked }
 }
 
 fn clause_state(leaf: Leaf, clause: ClauseKind) -> State {
     let (others, text) = samples::clause(leaf, clause);
-    let source = |clauses: &str| samples::source(leaf, Some(clause), clauses);
-    state(&source(&format!("{others} {text}")), &source(others))
+    state(&samples::source(leaf, Some(clause), &format!("{others} {text}")), proofs::of_clause(leaf, clause, others))
 }
 
 fn directive_state(leaf: Leaf) -> &'static str {
-    let with = samples::source(leaf, None, samples::least_clauses(leaf));
-    match state(&with, &samples::without_directive(&with)) {
+    let sample = samples::source(leaf, None, samples::least_clauses(leaf));
+    match state(&sample, proofs::of_directive(leaf, &sample)) {
         State::Lowered => "lowered",
         State::Checked => "checked",
         State::Refused => "refused",

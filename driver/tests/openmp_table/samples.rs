@@ -11,7 +11,7 @@ use iso_c_binding
 type box
   integer :: item
 end type
-integer :: own, table(4)
+integer :: own, table(4), spare(4)
 !$omp threadprivate(own)
 MODULE_PART
 contains
@@ -147,6 +147,7 @@ pub fn clause(leaf: Leaf, kind: ClauseKind) -> (&'static str, &'static str) {
         (Leaf::Taskgroup, Allocate) => "task_reduction(+: x)",
         (Leaf::Taskwait, Nowait) => "depend(in: x)",
         (Leaf::Allocators, _) => "",
+        (Leaf::Error, At) => "severity(warning)",
         (_, Allocate) => "private(x)",
         (Leaf::Task | Leaf::Taskloop, Firstprivate) => "default(shared)",
         (_, Shared) => "default(firstprivate)",

@@ -1,7 +1,8 @@
 //! The nests that have a `parallel do`, offloaded: the CPU device and SPIR-V must give the host's bits.
 
 use crate::nest::{self, Nest};
-use crate::*;
+use crate::{folder_with_trials, fortile, keep_failure, program, results, same_bits, setting};
+use std::path::Path;
 
 /// An OpenCL runtime takes about a second to compile each.
 const QUICK_RUN: u64 = 12;
