@@ -71,7 +71,12 @@ impl Expander<'_> {
         while at < line.bytes.len() {
             let end = token_end(line, at);
             let word = &line.bytes[at..end];
-            let found = self.macros.table.get_key_value(word).filter(|_| !self.active.contains(&word));
+            if self.active.contains(&word) && !line.is_spent(at) {
+                output.append_spent(line, at..end);
+                at = end;
+                continue;
+            }
+            let found = self.macros.table.get_key_value(word).filter(|_| !line.is_spent(at));
             let open = line.skip_blanks(end);
             let called = line.bytes.get(open) == Some(&b'(');
             let Some((name, definition)) = found.filter(|(_, found)| called || found.parameters.is_none()) else {

@@ -7,16 +7,18 @@ use std::ops::Range;
 pub struct Text {
     pub bytes: Vec<u8>,
     origins: Vec<u32>,
+    /// In order, the starts of the names that a macro's expansion left as they were because they are its own.
+    spent: Vec<usize>,
 }
 
 impl Text {
     pub(crate) fn verbatim(start: u32, bytes: &[u8]) -> Text {
-        Text { bytes: bytes.to_vec(), origins: (start..start + bytes.len() as u32).collect() }
+        Text { bytes: bytes.to_vec(), origins: (start..start + bytes.len() as u32).collect(), spent: Vec::new() }
     }
 
     /// Text that stands for something written at `origin`, as a macro's expansion does.
     pub(crate) fn generated(origin: u32, bytes: &[u8]) -> Text {
-        Text { bytes: bytes.to_vec(), origins: vec![origin; bytes.len()] }
+        Text { bytes: bytes.to_vec(), origins: vec![origin; bytes.len()], spent: Vec::new() }
     }
 
     pub(crate) fn push(&mut self, byte: u8, origin: u32) {
@@ -25,8 +27,20 @@ impl Text {
     }
 
     pub(crate) fn append(&mut self, other: &Text, range: Range<usize>) {
+        let spent = other.spent[other.spent.partition_point(|&at| at < range.start)..].iter();
+        self.spent.extend(spent.take_while(|&&at| at < range.end).map(|at| at - range.start + self.bytes.len()));
         self.bytes.extend_from_slice(&other.bytes[range.clone()]);
         self.origins.extend_from_slice(&other.origins[range]);
+    }
+
+    /// Appends a name that must never be expanded, even where an outer macro scans it again.
+    pub(crate) fn append_spent(&mut self, other: &Text, name: Range<usize>) {
+        self.spent.push(self.bytes.len());
+        self.append(other, name);
+    }
+
+    pub(crate) fn is_spent(&self, at: usize) -> bool {
+        self.spent.binary_search(&at).is_ok()
     }
 
     pub(crate) fn append_all(&mut self, other: &Text) {

@@ -1,0 +1,143 @@
+//! From bytes to logical statements, in both forms and through the preprocessor.
+
+use fortile_source::{Form, ScanOptions, SourceMap, Statement, closest, prescan};
+
+fn free() -> ScanOptions {
+    ScanOptions { openmp: true, ..ScanOptions::default() }
+}
+
+fn fixed() -> ScanOptions {
+    ScanOptions { form: Form::Fixed, fixed_line_length: 72, ..free() }
+}
+
+fn preprocessed() -> ScanOptions {
+    ScanOptions { preprocess: true, ..free() }
+}
+
+fn shown(statement: &Statement) -> String {
+    let label = statement.label.map(|label| format!("{label}: ")).unwrap_or_default();
+    let sentinel = if statement.is_directive { "omp: " } else { "" };
+    format!("{label}{sentinel}{}", String::from_utf8_lossy(&statement.text.bytes))
+}
+
+/// The statements, and each diagnostic after the number of its line.
+fn scan(text: &str, options: &ScanOptions) -> (Vec<String>, Vec<String>) {
+    let mut sources = SourceMap::default();
+    let file = sources.add("case", text.as_bytes());
+    let (statements, diagnostics) = prescan(&mut sources, file, options);
+    let line = |span| sources.position(span).map_or(0, |position| position.line);
+    let messages = diagnostics.iter().map(|found| format!("{}: {}", line(found.span), found.message));
+    (statements.iter().map(shown).collect(), messages.collect())
+}
+
+#[track_caller]
+fn statements(text: &str, options: &ScanOptions) -> Vec<String> {
+    let (statements, messages) = scan(text, options);
+    assert!(messages.is_empty(), "{messages:?}");
+    statements
+}
+
+fn messages(text: &str, options: &ScanOptions) -> Vec<String> {
+    scan(text, options).1
+}
+
+#[test]
+fn only_constants_keep_their_case_and_their_punctuation() {
+    assert_eq!(statements("X = 'A;!''b' ! Gone\n10 Y = 1; Z = 2", &free()), ["x = 'A;!''b'", "10: y = 1", "z = 2"]);
+    assert_eq!(statements("1 FORMAT(3HA!'B)", &free()), ["1: format(3hA!'b)"]);
+}
+
+#[test]
+fn a_leading_ampersand_continues_a_word_or_a_constant() {
+    assert_eq!(statements("ab& ! note\n\n! more\n  &c = 'd &\n &e'", &free()), ["abc = 'd e'"]);
+    assert_eq!(statements("call&\nf", &free()), ["call f"]);
+}
+
+#[test]
+fn any_line_ending_and_a_byte_order_mark_are_read() {
+    for text in ["a\r\nb\r\n", "a\rb\r", "\u{feff}a\nb"] {
+        assert_eq!(statements(text, &free()), ["a", "b"]);
+    }
+}
+
+#[test]
+fn sentinels_are_comments_without_openmp() {
+    let text = "!$OMP do &\n!$omp& nowait\n!$ n = 1";
+    assert_eq!(statements(text, &free()), ["omp: do  nowait", "n = 1"]);
+    assert_eq!(statements(text, &ScanOptions::default()), [""; 0]);
+}
+
+#[test]
+fn a_near_miss_of_a_sentinel_draws_a_warning() {
+    assert_eq!(messages("! $omp parallel", &free()), ["1: this is a comment, and not an OpenMP directive"]);
+    assert_eq!(messages("! omp parallel is not needed", &free()), [""; 0]);
+}
+
+#[test]
+fn unfinished_free_form_is_an_error_at_its_line() {
+    assert_eq!(messages("a\nb = 'c", &free()), ["2: character constant has no closing quote"]);
+    assert_eq!(messages("a &\n", &free()), ["1: the file ends where a continuation line is due"]);
+    assert_eq!(messages("!$omp do &\nnowait", &free()), ["2: this continuation line must start with !$omp"]);
+    assert_eq!(messages("10", &free()), ["1: a label needs a statement"]);
+}
+
+#[test]
+fn fixed_form_goes_by_columns_and_drops_blanks() {
+    let text = "C comment\n 1 0  GO TO\n     +2 0\n\tA =\n\t1B\nC$OMP END DO\nC$    N = 1";
+    assert_eq!(statements(text, &fixed()), ["10: goto20", "a=b", "omp: enddo", "n=1"]);
+    assert_eq!(statements(&format!("{:72}IGNORED", "      A = 1"), &fixed()), ["a=1"]);
+    assert_eq!(messages("program p", &fixed()), ["1: in fixed form, columns 1 to 5 hold only a label"]);
+}
+
+#[test]
+fn a_continued_constant_runs_to_the_last_column() {
+    let options = ScanOptions { fixed_line_length: 12, ..fixed() };
+    assert_eq!(statements("      a='b\n     &c'", &options), ["a='b  c'"]);
+}
+
+#[test]
+fn macros_expand_outside_constants_and_not_within_themselves() {
+    let text = "#define N N + 1\n#define TWICE(x) 2*(x)\na = TWICE(f(N, 1)) // 'N'";
+    assert_eq!(statements(text, &preprocessed()), ["a = 2*(f(n + 1, 1)) // 'N'"]);
+    let text = "#define size(x) size(x,8)\nn = size(a(size(b)))";
+    assert_eq!(statements(text, &preprocessed()), ["n = size(a(size(b,8)),8)"]);
+}
+
+#[test]
+fn conditions_see_the_command_line_in_its_order() {
+    let macros = vec![("A".into(), Some("2".into())), ("B".into(), Some("1".into())), ("B".into(), None)];
+    let text = "#if defined(B)\none\n#elif A > 1\ntwo\n#else\nthree\n#endif";
+    assert_eq!(statements(text, &ScanOptions { macros, ..preprocessed() }), ["two"]);
+}
+
+#[test]
+fn the_preprocessor_says_what_is_wrong_and_where() {
+    assert_eq!(messages("a\n#if 1", &preprocessed()), ["2: this #if has no #endif"]);
+    assert_eq!(messages("#endif", &preprocessed()), ["1: #endif without #if"]);
+    assert_eq!(messages("#define F(a, b) a\nF(1)", &preprocessed()), ["2: macro 'F' takes 2 arguments"]);
+    assert_eq!(messages("#define A", &free()), ["1: preprocessor directive in a file that is not preprocessed"]);
+}
+
+#[test]
+fn include_finds_a_builtin_file_or_is_an_error() {
+    let options = ScanOptions { builtin_includes: &[("known.h", "inner")], ..free() };
+    assert_eq!(statements("before\ninclude 'known.h'\nafter", &options), ["before", "inner", "after"]);
+    assert_eq!(messages("include 'unknown.h'", &options), ["1: cannot find 'unknown.h'"]);
+}
+
+#[test]
+fn a_span_finds_its_place_across_a_continuation() {
+    let mut sources = SourceMap::default();
+    sources.add("earlier", b"other\n");
+    let file = sources.add("case", b"a = &\n  & b");
+    let text = prescan(&mut sources, file, &free()).0.remove(0).text;
+    let place = sources.position(text.span(text.bytes.len() - 1..text.bytes.len())).unwrap();
+    assert_eq!((place.path.to_str(), place.line, place.column), (Some("case"), 2, 5));
+}
+
+#[test]
+fn only_a_likely_misspelling_is_suggested() {
+    assert_eq!(closest("dinamic", ["static", "dynamic"]), Some("dynamic"));
+    assert_eq!(closest("x", ["y"]), None);
+    assert_eq!(closest("guided", ["static", "dynamic"]), None);
+}
