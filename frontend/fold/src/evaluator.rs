@@ -72,9 +72,8 @@ impl<'a> Evaluator<'a> {
             ExprKind::Intrinsic(intrinsic, args) => return self.intrinsic(*intrinsic, args, expr),
             ExprKind::Constructor(items, length) => return self.array_constructor(items, length.as_deref(), expr.span),
             ExprKind::Structure(values) => return self.structure_constructor(values, expr.ty),
-            ExprKind::Call(_) | ExprKind::ImpliedDo(..) | ExprKind::Let(..) | ExprKind::IsOnHost => {
-                Err(Reason::NeedsRunTime)
-            }
+            ExprKind::Call(call) => return self.call(call, expr),
+            ExprKind::ImpliedDo(..) | ExprKind::Let(..) | ExprKind::IsOnHost => Err(Reason::NeedsRunTime),
         };
         outcome.map_err(|reason| reason.at(expr.span))
     }

@@ -117,6 +117,17 @@ unsafe extern "C" {
     // Plain `lgamma` stores the sign in a global variable, and files are compiled in parallel.
     safe fn lgammaf_r(x: f32, sign: &mut i32) -> f32;
     safe fn lgamma_r(x: f64, sign: &mut i32) -> f64;
+    safe fn jn(n: i32, x: f64) -> f64;
+    safe fn yn(n: i32, x: f64) -> f64;
+    pub safe fn erfc(x: f64) -> f64;
+}
+
+pub fn bessel_jn(n: i32, x: f64) -> f64 {
+    jn(n, x)
+}
+
+pub fn bessel_yn(n: i32, x: f64) -> f64 {
+    yn(n, x)
 }
 
 extern "C" fn log_gamma_single(x: f32) -> f32 {

@@ -1,6 +1,7 @@
 //! Intrinsic functions, by family.
 
 mod bits;
+mod carried;
 mod characters;
 mod inquiry;
 mod kinds;
