@@ -46,6 +46,10 @@ fuzz-nests count="10000":
 fuzz-devices count="500":
     FORTILE_NESTS={{count}} cargo test --locked --release -p fortile --test random_nests devices -- --nocapture
 
+# Compare this many random constant expressions, folded and computed at run time
+fuzz-constants count="20000":
+    FORTILE_CONSTANTS={{count}} cargo test --locked -p fortile --test random_constants folded -- --nocapture
+
 # Fuzz the preprocessor, the parser or the module_file reader, starting from the tests; needs cargo-fuzz
 fuzz target seconds="300":
     mkdir -p target/corpus/{{target}}

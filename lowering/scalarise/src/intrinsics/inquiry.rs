@@ -41,7 +41,7 @@ pub fn scalar<'a>(cx: &mut Context<'a>, args: Args<'a>, expr: &'a tree::Expr) ->
         Intrinsic::CommandArgumentCount => cx.code.ask(Routine::ArgumentCount, []),
         Intrinsic::SelectedIntKind => {
             let range = values::index(cx, args.required(0));
-            [(18, 8), (9, 4), (4, 2), (2, 1)]
+            [(38, 16), (18, 8), (9, 4), (4, 2), (2, 1)]
                 .into_iter()
                 .fold((-1).into(), |wider, (most, kind)| range.clone().test(Op::Le, most).select(kind.into(), wider))
         }
