@@ -1,10 +1,9 @@
 //! Small tools that build and rewrite HIR.
 
 use crate::{
-    Block, Callee, Expr, Function, Header, Memory, Op, Origin, Place, Routine, Stmt, StmtKind, Subscript, Ty, Unroll,
-    VarId,
+    Block, Callee, Expr, Function, Header, Memory, Op, Origin, Place, Routine, Site, Stmt, StmtKind, Subscript, Ty,
+    Unroll, VarId,
 };
-use fortile_source::Span;
 use std::collections::BTreeMap;
 
 /// Changes every place that is read, set or addressed, inner ones first.
@@ -145,14 +144,14 @@ impl Heap {
     }
 
     /// Runs `body` with the memory, or `otherwise` if there is none to be had.
-    pub fn lend(&self, body: Block, otherwise: Block, span: Span) -> Block {
+    pub fn lend(&self, body: Block, otherwise: Block, site: Site) -> Block {
         let address = self.pointer.load().convert(Ty::I64);
         let padding = (Expr::from(0) - address.clone()).binary(Op::And, (Heap::LINE - 1).into());
-        let mut granted = Code::new(span);
+        let mut granted = Code::new(site);
         granted.assign(&self.aligned, self.pointer.load().offset(padding));
         granted.block.extend(body);
         granted.call(None, Routine::Free, vec![self.pointer.load()]);
-        let mut code = Code::new(span);
+        let mut code = Code::new(site);
         code.call(Some(self.pointer.clone()), Routine::Malloc, vec![(self.bytes + Heap::LINE).into()]);
         code.branch(address.is_nonzero(), granted.block, otherwise);
         code.block
@@ -162,20 +161,20 @@ impl Heap {
 /// A block under construction, all of it at one place in the source.
 pub struct Code {
     pub block: Block,
-    pub span: Span,
+    pub site: Site,
 }
 
 impl Code {
-    pub fn new(span: Span) -> Code {
-        Code { block: Vec::new(), span }
+    pub fn new(site: Site) -> Code {
+        Code { block: Vec::new(), site }
     }
 
     pub fn inner(&self) -> Code {
-        Code::new(self.span)
+        Code::new(self.site)
     }
 
     pub fn push(&mut self, kind: StmtKind) {
-        self.block.push(kind.at(self.span));
+        self.block.push(kind.at(self.site));
     }
 
     pub fn assign(&mut self, target: &Place, value: Expr) {

@@ -3,8 +3,10 @@
 
 mod build;
 pub mod edit;
+pub mod effects;
 mod expr;
 pub mod jumps;
+mod nests;
 mod omp;
 mod printer;
 mod routines;
@@ -15,6 +17,7 @@ mod visit;
 
 pub use expr::{Expr, Kind, Memory, Op, Origin, Place, Subscript, Ty};
 pub use fortile_openmp::{ClauseKind, Leaf, Terms};
+pub use nests::{Capture, NestId, Site, SourceNest};
 pub use omp::{Atomic, Clause, Construct, Item, Layout, Role};
 pub use routines::{Access, Library, Math, Parameter, Routine, RoutineEffects, Word};
 pub use stmt::{

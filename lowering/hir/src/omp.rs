@@ -1,6 +1,6 @@
 //! OpenMP constructs, with the clauses that scalarisation has not turned into code.
 
-use crate::{Block, Expr, FunctionId, Op, Place, Stmt, StmtKind, VarId};
+use crate::{Block, Expr, FunctionId, Op, Place, Site, Stmt, StmtKind, VarId};
 use fortile_abi::Map;
 use fortile_openmp::{AnyClause, Binding, ClauseKind, Leaf, Schedule, Terms};
 use fortile_source::Span;
@@ -116,8 +116,8 @@ impl Construct {
         Construct { leaf, clauses, name: None, list, atomic: None, has_even_shares: false, locals, body }
     }
 
-    pub fn at(self, span: Span) -> Stmt {
-        StmtKind::Omp(Box::new(self)).at(span)
+    pub fn at(self, site: Site) -> Stmt {
+        StmtKind::Omp(Box::new(self)).at(site)
     }
 
     pub fn clause(&self, kind: ClauseKind) -> Option<&Clause> {

@@ -1,6 +1,6 @@
 //! Statements, functions and modules.
 
-use crate::{ClauseKind, Construct, Expr, FunctionId, FunctionSymbols, Place, Routine, Ty};
+use crate::{ClauseKind, Construct, Expr, FunctionId, FunctionSymbols, Place, Routine, Site, SourceNest, Ty};
 use fortile_source::Span;
 use la_arena::{Arena, Idx};
 
@@ -19,9 +19,7 @@ pub struct Module {
     pub declarations: Vec<Construct>,
     /// The clauses of `requires` directives.
     pub requirements: Vec<(ClauseKind, Span)>,
-    /// For each nest that can be captured, code that saves its inputs and code that saves its outputs. Neither is part
-    /// of a function yet, so that the optimiser does not see it.
-    pub captures: Vec<(Span, [Block; 2])>,
+    pub nests: Arena<SourceNest>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,7 +81,7 @@ pub struct Var {
 #[derive(Clone, Debug)]
 pub struct Stmt {
     pub kind: StmtKind,
-    pub span: Span,
+    pub site: Site,
 }
 
 /// Runs from `lower` through `upper`. The three are evaluated once, in 64 bits.
@@ -164,12 +162,17 @@ impl Global {
 }
 
 impl StmtKind {
-    pub fn at(self, span: Span) -> Stmt {
-        Stmt { kind: self, span }
+    pub fn at(self, site: Site) -> Stmt {
+        Stmt { kind: self, site }
     }
 }
 
 impl Function {
+    /// For code that belongs to no statement.
+    pub fn site(&self) -> Site {
+        Site::outside_nests(self.span)
+    }
+
     pub fn temporary(&mut self, name: &str, ty: Ty) -> Place {
         Place::Var(self.vars.alloc(Var { name: name.into(), ty, buffer: None, is_temporary: true }), ty)
     }

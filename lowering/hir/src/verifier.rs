@@ -37,12 +37,12 @@ fn verify_function(module: &Module, function: &Function) -> Fallible {
         if let StmtKind::Label(label) = statement.kind
             && !verifier.labels.insert(label)
         {
-            return Err(internal_error(statement.span, "a label is defined twice"));
+            return Err(internal_error(statement.site.span, "a label is defined twice"));
         }
     }
     for statement in statements {
         if let Some(fault) = verifier.fault_in(statement) {
-            return Err(internal_error(statement.span, fault));
+            return Err(internal_error(statement.site.span, fault));
         }
     }
     Ok(())
@@ -129,5 +129,52 @@ fn operands_agree(op: Op, ty: Ty, operands: &[Ty]) -> bool {
         (Op::Pack | Op::Lane(_), [_, ..]) => true,
         (Op::Neg | Op::Regroup, _) => operands == [ty],
         _ => operands == [ty, ty],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::verify;
+    use crate::edit::Code;
+    use crate::{Expr, Function, Global, Module, Op, Routine, Site, StmtKind, Ty};
+
+    fn fault(build: impl FnOnce(&mut Function, &mut Code)) -> String {
+        let mut module = Module::default();
+        let mut function = Function { id: module.symbols.declare("f"), ..Function::default() };
+        let mut code = Code::new(Site::default());
+        build(&mut function, &mut code);
+        module.functions.push(Function { body: code.block, ..function });
+        verify(&module).err().map(|fault| fault.message).unwrap_or_default()
+    }
+
+    #[test]
+    fn types_must_agree() {
+        let assigning = |ty: Ty, value: Expr| fault(|function, code| code.assign(&function.temporary("x", ty), value));
+        assert_eq!(assigning(Ty::BOOL, Expr::Op(Op::IsOnHost, Ty::BOOL, Vec::new())), "");
+        assert!(assigning(Ty::I32, 1.into()).contains("changes type"));
+        assert!(
+            assigning(Ty::I64, Expr::Op(Op::Add, Ty::I64, vec![1.into(), Expr::Int(1, Ty::I32)])).contains("ill-typed")
+        );
+        assert!(fault(|_, code| code.call(None, Routine::Free, vec![1.into()])).contains("does not match"));
+    }
+
+    #[test]
+    fn a_jump_has_just_one_label() {
+        let with_labels = |count: usize| {
+            fault(|_, code| {
+                code.push(StmtKind::Goto(0));
+                (0..count).for_each(|_| code.push(StmtKind::Label(0)));
+            })
+        };
+        assert!(with_labels(0).contains("no label"));
+        assert_eq!(with_labels(1), "");
+        assert!(with_labels(2).contains("twice"));
+    }
+
+    #[test]
+    fn the_words_of_a_global_are_constant() {
+        let mut module = Module::default();
+        module.globals.alloc(Global::of_words("table".into(), vec![Expr::Op(Op::Neg, Ty::I64, vec![1.into()])]));
+        assert!(verify(&module).is_err());
     }
 }

@@ -23,7 +23,7 @@ macro_rules! accessors {
                 match self {
                     Expr::Load(place) | Expr::Address(place) => place.$operands(),
                     Expr::Op(_, _, operands) => operands.$iter().collect(),
-                    _ => Vec::new(),
+                    Expr::Int(..) | Expr::Real(..) | Expr::Global(_) | Expr::Function(_) => Vec::new(),
                 }
             }
         }
@@ -47,7 +47,9 @@ macro_rules! accessors {
                         let code = clauses.$iter().map(|Clause { code, .. }| code);
                         code.filter(|code| !code.is_empty()).chain([body]).collect()
                     }
-                    _ => Vec::new(),
+                    StmtKind::Assign(..) | StmtKind::Call { .. } | StmtKind::Label(_) | StmtKind::Goto(_) => {
+                        Vec::new()
+                    }
                 }
             }
 
@@ -60,7 +62,11 @@ macro_rules! accessors {
                     StmtKind::Omp(construct) => {
                         construct.atomic.$iter().flat_map(|Atomic { target, old, .. }| [target, old]).collect()
                     }
-                    _ => Vec::new(),
+                    StmtKind::Call { result: None, .. }
+                    | StmtKind::If(..)
+                    | StmtKind::Repeat(_)
+                    | StmtKind::Label(_)
+                    | StmtKind::Goto(_) => Vec::new(),
                 }
             }
 
@@ -162,16 +168,6 @@ impl Stmt {
         let mut found = false;
         self.walk(&mut |inner| found = found || test(inner));
         found
-    }
-
-    /// Visits each place that is used at any depth, and says whether it is set there.
-    pub fn walk_places<'a>(&'a self, visit: &mut impl FnMut(&'a Place, bool)) {
-        self.walk(&mut |inner| {
-            for expression in inner.expressions() {
-                expression.walk(&mut |part| part.place().into_iter().for_each(|place| visit(place, false)));
-            }
-            inner.targets().into_iter().for_each(|target| visit(target, true));
-        });
     }
 
     pub fn rewrite(&mut self, replacement: &mut impl FnMut(&Expr) -> Option<Expr>) {

@@ -3,6 +3,7 @@
 use crate::builder::Value;
 use crate::context::FunctionContext;
 use crate::{aliasing, complex, no_wrap, operations, slots};
+use fortile_hir::effects::is_speculable;
 use fortile_hir::{Expr, Kind, Op, Place, Ty};
 use melior::ir::Attribute;
 
@@ -13,16 +14,6 @@ pub struct Hints<'c, 'm> {
     pub known: Vec<(Expr, Value<'c>)>,
     /// The addresses of the arrays in `nontemporal` clauses.
     pub nontemporal: Vec<&'m Expr>,
-}
-
-fn may_trap(expr: &Expr) -> bool {
-    expr.any(|part| match part {
-        Expr::Load(Place::Memory(memory)) => !memory.always_exists,
-        Expr::Op(Op::Div | Op::Rem, ty, operands) => {
-            ty.kind == Kind::Integer && operands[1].as_int().is_none_or(|divisor| divisor <= 0)
-        }
-        _ => false,
-    })
 }
 
 pub fn emit<'c>(cx: &mut FunctionContext<'c, '_>, expr: &Expr) -> Value<'c> {
@@ -36,7 +27,9 @@ pub fn emit<'c>(cx: &mut FunctionContext<'c, '_>, expr: &Expr) -> Value<'c> {
         Expr::Address(place) => address_of(cx, place, false),
         Expr::Global(id) => slots::global_address(cx, *id),
         Expr::Function(id) => cx.declarations.function_address(cx.code, cx.program.link_name(*id)),
-        Expr::Op(Op::Conditional, ty, operands) if operands[1..].iter().any(may_trap) => conditional(cx, operands, *ty),
+        Expr::Op(Op::Conditional, ty, operands) if !operands[1..].iter().all(is_speculable) => {
+            conditional(cx, operands, *ty)
+        }
         Expr::Op(Op::Regroup, _, operands) => match &operands[0] {
             Expr::Op(op, ty, inner) => operations::emit(cx, *op, *ty, inner, true),
             other => emit(cx, other),

@@ -17,7 +17,7 @@ pub fn block<'m>(cx: &mut FunctionContext<'_, 'm>, block: &'m [hir::Stmt]) {
 }
 
 fn emit_statement<'m>(cx: &mut FunctionContext<'_, 'm>, statement: &'m hir::Stmt) {
-    lines::locate(cx, statement.span);
+    lines::locate(cx, statement.site.span);
     match &statement.kind {
         StmtKind::Assign(target, value) => {
             let value = expressions::emit(cx, value);
@@ -53,9 +53,9 @@ fn emit_statement<'m>(cx: &mut FunctionContext<'_, 'm>, statement: &'m hir::Stmt
             let block = labelled(cx, *label);
             leave_for(cx, block);
         }
-        StmtKind::Omp(construct) => omp::emit(cx, construct, statement.span),
+        StmtKind::Omp(construct) => omp::emit(cx, construct, statement.site.span),
         StmtKind::Nest(..) => {
-            cx.diagnostics.push(Diagnostic::error(statement.span, "internal error: a loop nest has no construct"))
+            cx.diagnostics.push(Diagnostic::error(statement.site.span, "internal error: a loop nest has no construct"))
         }
     }
 }

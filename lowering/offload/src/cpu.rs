@@ -11,7 +11,7 @@ const ANSWERS: [(Routine, i64); 2] = [(Routine::OmpIsInitialDevice, 0), (Routine
 
 /// Teams that start no threads get a processor each, where libomp would make one team.
 fn spread_teams(function: &mut Function, mut statement: Stmt) -> Block {
-    let mut code = Code::new(statement.span);
+    let mut code = Code::new(statement.site);
     if let StmtKind::Omp(teams) = &mut statement.kind
         && teams.leaf == Leaf::Teams
         && teams.clause(ClauseKind::NumTeams).is_none()
@@ -20,7 +20,7 @@ fn spread_teams(function: &mut Function, mut statement: Stmt) -> Block {
         let usual = code.query(function, Routine::OmpGetMaxThreads).min(code.query(function, Routine::OmpGetNumProcs));
         let given = code.query(function, Routine::OmpGetMaxTeams);
         let upper = given.clone().test(Op::Gt, 0).select(given, usual);
-        teams.clauses.push(Clause::new(Terms::NumTeams { lower: None, upper }, statement.span));
+        teams.clauses.push(Clause::new(Terms::NumTeams { lower: None, upper }, statement.site.span));
     }
     code.block.push(statement);
     code.block
@@ -34,7 +34,7 @@ fn for_cpu(function: &Function, module: &Module, statics: &mut statics::Table) -
         &statement.targets()[..],
     ) {
         (Some((_, answer)), &[result]) => {
-            vec![StmtKind::Assign(result.clone(), Expr::number(*answer, result.ty())).at(statement.span)]
+            vec![StmtKind::Assign(result.clone(), Expr::number(*answer, result.ty())).at(statement.site)]
         }
         _ => spread_teams(&mut function, statement),
     });
@@ -59,7 +59,7 @@ pub fn add_code(
     for region in regions {
         let mut function = for_cpu(&region.function, module, statics);
         let (count, body) = (function.parameters.len(), std::mem::take(&mut function.body));
-        function.body = outline::waiting_for_tasks(body, Vec::new(), function.span);
+        function.body = outline::waiting_for_tasks(body, Vec::new(), function.site());
         outline::gather_parameters(&mut function, count, Ty::PTR);
         region.cpu = Some(function.id);
         module.functions.push(function);

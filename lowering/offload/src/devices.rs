@@ -85,3 +85,22 @@ impl std::fmt::Display for Architecture {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Architecture::{Cpu, Nvidia, Spirv};
+    use super::Devices;
+
+    #[test]
+    fn a_selector_sees_only_the_traits_that_all_devices_have() {
+        assert!(Devices(&[Nvidia(80)]).traits().contains(&"nvptx"));
+        let gpus = Devices(&[Nvidia(80), Spirv]).traits();
+        assert!(gpus.contains(&"gpu") && !gpus.contains(&"nvptx"));
+        assert!(!Devices(&[Spirv, Cpu]).traits().contains(&"gpu"));
+    }
+
+    #[test]
+    fn ptx_is_for_the_oldest_gpu() {
+        assert_eq!(Devices(&[Nvidia(90), Cpu, Nvidia(75)]).capability(), Some(75));
+    }
+}

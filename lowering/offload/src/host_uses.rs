@@ -65,7 +65,7 @@ fn check_block(block: &[Stmt], module: &Module, declared: &Declarations, errors:
             let name = module.symbols[id].shown_name();
             let message = format!("'{name}' has device_type(nohost), so the host cannot call it");
             let help = "call it inside 'target', or declare it with device_type(any)";
-            errors.push(Diagnostic::error(statement.span, message).with_help(help));
+            errors.push(Diagnostic::error(statement.site.span, message).with_help(help));
         }
         statement.blocks().into_iter().for_each(|inner| check_block(inner, module, declared, errors));
     }

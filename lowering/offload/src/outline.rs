@@ -4,9 +4,9 @@ use crate::{gpu, has_construct, procedures, refusal, replace_statements, stateme
 use fortile_hir::edit::Code;
 use fortile_hir::{
     Block, Clause, ClauseKind, Construct, Expr, Function, FunctionId, Global, GlobalId, Item, Kind, Leaf, Module,
-    Origin, Place, Role, Stmt, StmtKind, Terms, Ty, VarId,
+    Origin, Place, Role, Site, Stmt, StmtKind, Terms, Ty, VarId,
 };
-use fortile_source::{Diagnostic, SourceMap, Span};
+use fortile_source::{Diagnostic, SourceMap};
 
 pub struct Region {
     pub record: GlobalId,
@@ -35,11 +35,11 @@ fn substitute_address(body: &mut Block, buffer: &Place, address: &Expr) {
 }
 
 /// As a region does. Teams wait by themselves, and may stand in no other construct.
-pub fn waiting_for_tasks(body: Block, locals: Vec<VarId>, span: Span) -> Block {
+pub fn waiting_for_tasks(body: Block, locals: Vec<VarId>, site: Site) -> Block {
     if has_construct(&body, Leaf::Teams) {
         return body;
     }
-    vec![Construct { locals, ..Construct::new(Leaf::Taskgroup, Vec::new(), body) }.at(span)]
+    vec![Construct { locals, ..Construct::new(Leaf::Taskgroup, Vec::new(), body) }.at(site)]
 }
 
 /// Code that is on a device already stays there, with the data that it has.
@@ -57,9 +57,9 @@ pub fn stay_on_device(block: &mut Block) {
         let waits: Vec<Clause> =
             construct.clauses.iter().filter(|clause| clause.kind() == ClauseKind::Depend).cloned().collect();
         if waits.is_empty() {
-            return waiting_for_tasks(body, construct.locals.clone(), statement.span);
+            return waiting_for_tasks(body, construct.locals.clone(), statement.site);
         }
-        vec![Construct::new(Leaf::Taskwait, waits, body).at(statement.span)]
+        vec![Construct::new(Leaf::Taskwait, waits, body).at(statement.site)]
     });
 }
 
@@ -70,10 +70,10 @@ fn start_all_threads(body: &mut Block) {
             && teams.leaf == Leaf::Teams
         {
             let limit = teams.value(ClauseKind::ThreadLimit).cloned();
-            let limit = limit.map(|limit| Clause::new(Terms::NumThreads(limit), statement.span));
+            let limit = limit.map(|limit| Clause::new(Terms::NumThreads(limit), statement.site.span));
             let (locals, body) = (std::mem::take(&mut teams.locals), std::mem::take(&mut teams.body));
             teams.body = vec![
-                Construct { locals, ..Construct::new(Leaf::Parallel, Vec::from_iter(limit), body) }.at(statement.span),
+                Construct { locals, ..Construct::new(Leaf::Parallel, Vec::from_iter(limit), body) }.at(statement.site),
             ];
         }
         vec![statement]
@@ -81,7 +81,7 @@ fn start_all_threads(body: &mut Block) {
 }
 
 fn outlined(target: &Construct, mut function: Function, diagnostics: &mut Vec<Diagnostic>) -> Function {
-    let (mut start, mut body) = (Code::new(function.span), target.body.clone());
+    let (mut start, mut body) = (Code::new(function.site()), target.body.clone());
     for item in arguments(target) {
         let word = function.temporary("argument", Ty::I64);
         function.parameters.extend(word.as_var());
@@ -111,19 +111,24 @@ pub fn regions(module: &mut Module, sources: &SourceMap, diagnostics: &mut Vec<D
     let mut regions = Vec::new();
     for Function { id: host, vars, body, next_label, .. } in &mut module.functions {
         for statement in body {
-            statement.walk_mut(&mut |Stmt { kind, span }| {
+            statement.walk_mut(&mut |Stmt { kind, site }| {
                 let StmtKind::Omp(target) = kind else { return };
                 if target.leaf != Leaf::Target {
                     return;
                 }
-                let line = sources.position(*span).map_or(0, |at| at.line);
+                let line = sources.position(site.span).map_or(0, |at| at.line);
                 let host = module.symbols[*host].link_name();
                 let name = procedures::plain_name(&format!("fortile{}_{host}_line{line}", regions.len()));
                 let id = module.symbols.declare(&name);
                 let record = Global { name: format!("{name}.region"), ..Global::default() };
                 target.name = Some(record.name.clone());
-                let empty =
-                    Function { id, vars: vars.clone(), next_label: *next_label, span: *span, ..Function::default() };
+                let empty = Function {
+                    id,
+                    vars: vars.clone(),
+                    next_label: *next_label,
+                    span: site.span,
+                    ..Function::default()
+                };
                 let function = outlined(target, empty, diagnostics);
                 let inner = statements(&target.body).into_iter().filter_map(Stmt::as_construct);
                 let has_thread_limit =
@@ -143,7 +148,7 @@ pub fn regions(module: &mut Module, sources: &SourceMap, diagnostics: &mut Vec<D
 
 /// Makes the function take the address of its first `count` parameters in their place.
 pub fn gather_parameters(function: &mut Function, count: usize, ty: Ty) {
-    let (list, mut start) = (function.temporary("arguments", ty), Code::new(function.span));
+    let (list, mut start) = (function.temporary("arguments", ty), Code::new(function.site()));
     for (position, parameter) in (0..).zip(function.parameters.splice(..count, list.as_var())) {
         let word = Place::at(list.load().convert(Ty::PTR).offset(8 * position), Ty::I64, Origin::Unknown);
         start.assign(&Place::Var(parameter, Ty::I64), word.load());

@@ -121,7 +121,7 @@ impl Finder<'_> {
         sides::settle(&mut function.body, false);
         for statement in &mut function.body {
             statement.walk_mut(&mut |inner| {
-                let span = inner.span;
+                let span = inner.site.span;
                 if let StmtKind::Call { callee: Callee::Function(id), .. } = &mut inner.kind {
                     *id = self.used_on_device(*id, span);
                 }

@@ -22,7 +22,7 @@ pub fn settle(block: &mut Block, is_host: bool) {
         }
     }
     replace_statements(block, &mut |mut statement| {
-        let (mut code, mut has_asked) = (Code::new(statement.span), false);
+        let (mut code, mut has_asked) = (Code::new(statement.site), false);
         for expression in statement.expressions_mut().into_iter().filter(|expression| asks(expression)) {
             (*expression, has_asked) = (settled(expression, is_host), true);
         }
@@ -35,4 +35,27 @@ pub fn settle(block: &mut Block, is_host: bool) {
         }
         code.block
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::settle;
+    use fortile_hir::edit::Code;
+    use fortile_hir::{Expr, Op, Routine, Site, Stmt, Ty};
+
+    #[test]
+    fn each_side_keeps_only_its_own_branch() {
+        let call = |routine: Routine| {
+            let mut code = Code::new(Site::default());
+            code.call(None, routine, Vec::new());
+            code.block
+        };
+        let mut code = Code::new(Site::default());
+        code.branch(!Expr::Op(Op::IsOnHost, Ty::BOOL, Vec::new()), call(Routine::GpuLeave), call(Routine::Pause));
+        for (is_host, kept) in [(true, Routine::Pause), (false, Routine::GpuLeave)] {
+            let mut block = code.block.clone();
+            settle(&mut block, is_host);
+            assert_eq!(Vec::from_iter(block.iter().map(Stmt::called_routine)), [Some(kept)]);
+        }
+    }
 }

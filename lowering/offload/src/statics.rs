@@ -1,7 +1,7 @@
 //! The table through which a unit's device code reaches static data, and the tables of other units.
 
-use crate::procedures::{Declarations, Procedures};
-use crate::{procedures, refusal, statements};
+use crate::procedures::{self, Declarations, Procedures};
+use crate::{refusal, statements};
 use fortile_abi::SlotKind;
 use fortile_hir::edit::Code;
 use fortile_hir::{Expr, Function, FunctionId, Global, GlobalId, Linkage, Module, Origin, Place, Stmt, Ty};
@@ -45,10 +45,12 @@ impl Table {
                 }
                 let is_declared = declared.resident.contains(&id) || declared.linked.contains(&id);
                 if global.is_threadprivate {
-                    diagnostics.push(refusal(statement.span, format!("the threadprivate '{name}' on a device")));
+                    diagnostics.push(refusal(statement.site.span, format!("the threadprivate '{name}' on a device")));
                 } else if !is_declared && !global.is_local && !shares_memory {
-                    let error =
-                        Diagnostic::error(statement.span, format!("a device runs this, but does not have '{name}'"));
+                    let error = Diagnostic::error(
+                        statement.site.span,
+                        format!("a device runs this, but does not have '{name}'"),
+                    );
                     diagnostics.push(error.with_help(format!(
                         "declare it with '!$omp declare target({name})', or pass it as an argument"
                     )));
@@ -75,7 +77,7 @@ impl Table {
 
     /// Makes the function read, at its start, the address of each global that `is_in_table`. Constants join the table.
     pub fn read_addresses(&mut self, function: &mut Function, table: &Expr, is_in_table: impl Fn(GlobalId) -> bool) {
-        let (mut start, mut addresses) = (Code::new(function.span), BTreeMap::new());
+        let (mut start, mut addresses) = (Code::new(function.site()), BTreeMap::new());
         let used: Vec<GlobalId> = statements(&function.body).into_iter().flat_map(globals_in).collect();
         for id in used.into_iter().filter(|&id| is_in_table(id)) {
             let position = self.slots.iter().position(|slot| slot.1 == id).unwrap_or_else(|| {

@@ -1,7 +1,7 @@
 //! Decides whether a recipe computes what the source does. It trusts nothing about how the recipe was made.
 
 use crate::Reason;
-use crate::analysis::effects::has_loop;
+use crate::analysis::measures::has_loop;
 use crate::dependences::{Dependences, same_iterations};
 use crate::model::{Model, conjunction};
 use crate::recipe::{Axes, Execution, Leaf, Recipe};

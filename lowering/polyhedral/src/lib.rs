@@ -62,6 +62,32 @@ pub fn optimise(module: &mut Module, options: &Options, known: &[Entry]) -> (Vec
         region::Setting { options, origins: edit::Origins { last }, threadprivate, known, planned: Vec::new() };
     let functions = module.functions.iter_mut().filter(|function| !function.is_strict);
     let mut reports: Vec<_> = functions.flat_map(|function| walk::optimise_function(function, &mut setting)).collect();
-    reports.sort_by_key(|report| report.span.start);
+    reports.sort_by_key(|report| report.site.span.start);
     (report::distinct(reports), setting.planned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Machine, Options, Outcome, Reason, optimise};
+    use fortile_hir::edit::{self, Code};
+    use fortile_hir::{Function, Module, Routine, Site, SourceNest};
+
+    #[test]
+    fn each_nest_is_reported_under_its_own_id() {
+        let (mut module, mut function) = (Module::default(), Function::default());
+        let sites = [(); 2].map(|()| Site { nest: Some(module.nests.alloc(SourceNest::default())), ..Site::default() });
+        for site in sites {
+            let mut code = Code::new(site);
+            code.call(None, Routine::Pause, Vec::new());
+            for name in ["i", "j"] {
+                let body = std::mem::take(&mut code.block);
+                code.count(edit::counter(&mut function, name), 1.into(), 100.into(), 1, body);
+            }
+            function.body.extend(code.block);
+        }
+        module.functions.push(function);
+        let options = Options { machine: Machine::new(32, 32 << 10, 512 << 10), fast_math: false };
+        let reports = optimise(&mut module, &options, &[]).0.into_iter().map(|report| (report.site, report.outcome));
+        assert_eq!(Vec::from_iter(reports), sites.map(|site| (site, Outcome::Kept(Reason::Call, site))));
+    }
 }

@@ -40,27 +40,27 @@ pub fn optimise(
     region: &[Stmt],
     live_after: &Live,
 ) -> Result<Replacement, Refusal> {
-    let (span, mut form) = (region[0].span, SerialForm::of(function, region, &setting.threadprivate)?);
+    let (site, mut form) = (region[0].site, SerialForm::of(function, region, &setting.threadprivate)?);
     let UnitStrides { block, conditions: mut assumptions } = UnitStrides::assume(&form.body);
     let mut changes = Vec::from_iter((!assumptions.is_empty()).then_some(Change::VersionedForUnitStride));
     form.body = block;
     let model = model::extract(function, form, live_after)?;
     let context = Context::new(BUDGET);
     let dependences = Dependences::new(&model, &context);
-    let blame = |reason| (reason, span);
-    let planned = crate::Planned::of(&model, span, setting.known);
+    let blame = |reason| (reason, site);
+    let planned = crate::Planned::of(&model, site, setting.known);
     let options = Options { machine: planned.tuning.applied_to(setting.options.machine), ..*setting.options };
     let plan = plan::plan(&dependences, &options, &planned.tuning.without);
     setting.planned.push(planned);
     let plan = plan.map_err(blame)?;
     for (id, shared) in model.loops.iter().enumerate().filter(|(_, known)| known.is_shared) {
         if legality::carries_dependence(&dependences, id).map_err(blame)? {
-            return Err((Reason::Race, shared.span));
+            return Err((Reason::Race, shared.site));
         }
     }
     let homes = legality::check_whole(&dependences, &plan.recipe).map_err(blame)?;
     let workshop =
-        Workshop { function, origins: &mut setting.origins, context: &context, machine: options.machine, span };
+        Workshop { function, origins: &mut setting.origins, context: &context, machine: options.machine, site };
     let output = generate(workshop, &model, &plan.recipe, &homes).map_err(blame)?;
     if plan.changes.is_empty() && output.changes.is_empty() {
         return Err(blame(Reason::NoGain));
@@ -72,14 +72,14 @@ pub fn optimise(
     assumptions.extend(model.assumptions.iter().cloned().chain(plan.pays_if));
     let condition = assumptions.into_iter().rfold(true.into(), |rest, test| test.conditional(rest, false.into()));
     let report =
-        NestReport { span, outcome: Outcome::Transformed(changes), schedule: output.schedule, ast: output.ast };
+        NestReport { site, outcome: Outcome::Transformed(changes), schedule: output.schedule, ast: output.ast };
     let parallelism = plan.parallelism.filter(|_| model.loops.iter().any(|known| known.is_shared));
     Ok(Replacement { report, block: output.block, heap: output.heap, condition, parallelism })
 }
 
 impl Replacement {
     pub fn guarded(self, function: &mut Function, original: Block) -> Block {
-        let mut code = Code::new(self.report.span);
+        let mut code = Code::new(self.report.site);
         let mut condition = self.condition;
         if let Some(parallelism) = self.parallelism {
             let threads = code.query(function, Routine::OmpGetMaxThreads);
@@ -93,7 +93,7 @@ impl Replacement {
         attempt.block = self.block;
         attempt.assign(&is_done, true.into());
         code.assign(&is_done, false.into());
-        code.branch(condition, self.heap.lend(attempt.block, Vec::new(), code.span), Vec::new());
+        code.branch(condition, self.heap.lend(attempt.block, Vec::new(), code.site), Vec::new());
         code.branch(edit::all([!is_done.load()]), original, Vec::new());
         code.block
     }

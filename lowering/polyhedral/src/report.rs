@@ -1,12 +1,13 @@
 //! What the optimiser tells its user about each nest.
 
-use fortile_source::{Diagnostic, Severity, Span};
+use fortile_hir::Site;
+use fortile_source::{Diagnostic, Severity};
 use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 
 #[derive(Clone, Debug)]
 pub struct NestReport {
-    pub span: Span,
+    pub site: Site,
     pub outcome: Outcome,
     /// The isl schedule tree; empty if isl generated no loops.
     pub schedule: String,
@@ -14,15 +15,15 @@ pub struct NestReport {
     pub ast: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
     Transformed(Vec<Change>),
     /// With the statement that is to blame.
-    Kept(Reason, Span),
+    Kept(Reason, Site),
 }
 
 /// Loops are named by their index.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Change {
     /// A thread walks its share of collapsed loops in rectangles.
     WalkedByRows,
@@ -73,7 +74,7 @@ pub enum Change {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reason {
     Call,
     Directive,
@@ -93,14 +94,14 @@ pub enum Reason {
 }
 
 impl NestReport {
-    pub(crate) fn new(span: Span, outcome: Outcome) -> NestReport {
-        NestReport { span, outcome, schedule: String::new(), ast: String::new() }
+    pub(crate) fn new(site: Site, outcome: Outcome) -> NestReport {
+        NestReport { site, outcome, schedule: String::new(), ast: String::new() }
     }
 
     pub fn remark(&self) -> Diagnostic {
-        let remark = Diagnostic::new(Severity::Remark, self.span, self.outcome.to_string());
+        let remark = Diagnostic::new(Severity::Remark, self.site.span, self.outcome.to_string());
         match self.outcome {
-            Outcome::Kept(_, blamed) if blamed != self.span => remark.with_note(blamed, "because of this"),
+            Outcome::Kept(_, blamed) if blamed != self.site => remark.with_note(blamed.span, "because of this"),
             Outcome::Kept(..) | Outcome::Transformed(_) => remark,
         }
     }
@@ -109,7 +110,7 @@ impl NestReport {
 /// A nest that both the host and the CPU device run is reported once.
 pub fn distinct(mut reports: Vec<NestReport>) -> Vec<NestReport> {
     let mut seen = HashSet::new();
-    reports.retain(|report| seen.insert((report.span.start, report.outcome.to_string())));
+    reports.retain(|report| seen.insert((report.site, report.outcome.clone())));
     reports
 }
 

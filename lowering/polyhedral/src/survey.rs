@@ -1,10 +1,11 @@
 //! Counts the work of a nest as it is written. The counts are estimates, and nothing is decided by them.
 
-use crate::analysis::effects::mentions_any;
 use crate::analysis::liveness::Live;
+use crate::analysis::measures::has_loop;
 use crate::model::{self, Access, Model, SerialForm, Statement};
 use crate::plan::cost::{self, Motion};
 use crate::{Change, Machine};
+use fortile_hir::effects::mentions_any;
 use fortile_hir::{Block, Expr, Function, Kind, Op, Stmt, StmtKind, Ty, Unroll, VarId};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -56,7 +57,7 @@ fn without_directives(block: &[Stmt], own: &mut BTreeSet<VarId>) -> Block {
             }
             StmtKind::Nest(headers, body) => {
                 plain.extend(headers.iter().rfold(without_directives(body, own), |inner, header| {
-                    vec![StmtKind::Do(Box::new(header.clone()), Unroll::default(), inner).at(statement.span)]
+                    vec![StmtKind::Do(Box::new(header.clone()), Unroll::default(), inner).at(statement.site)]
                 }))
             }
             _ => {
@@ -95,7 +96,7 @@ pub fn survey(function: &mut Function, nest: &[Stmt]) -> Option<Survey> {
     let mut own = BTreeSet::new();
     let form = SerialForm { body: without_directives(nest, &mut own), shared_indices: BTreeSet::new() };
     let model = model::extract(function, form, &Live::default()).ok()?;
-    if model.statements.iter().any(|statement| crate::analysis::effects::has_loop(&statement.body)) {
+    if model.statements.iter().any(|statement| has_loop(&statement.body)) {
         return None;
     }
     let (mut work, mut touched, mut traffic) = (Vec::new(), BTreeMap::new(), [0.0; 2]);

@@ -4,7 +4,7 @@
 use crate::Machine;
 use crate::model::{Access, Model, Statement};
 use crate::plan::cost::{self, Motion};
-use fortile_source::Span;
+use fortile_hir::Site;
 use serde::{Deserialize, Serialize};
 
 /// How many numbers describe a region. A change to them needs a new version of the database.
@@ -50,7 +50,7 @@ pub struct Entry {
 /// A region that the planner looked at.
 #[derive(Clone, Debug)]
 pub struct Planned {
-    pub span: Span,
+    pub site: Site,
     pub features: [f64; FEATURES],
     pub model: String,
     pub tuning: Tuning,
@@ -83,7 +83,7 @@ impl Tuning {
 }
 
 impl Planned {
-    pub(crate) fn of(model: &Model, span: Span, known: &[Entry]) -> Planned {
+    pub(crate) fn of(model: &Model, site: Site, known: &[Entry]) -> Planned {
         let features = features(model);
         let distance = |entry: &Entry| {
             entry.features.iter().zip(features).map(|(one, other)| (one - other).powi(2)).sum::<f64>().sqrt()
@@ -91,7 +91,7 @@ impl Planned {
         let near = known.iter().rev().map(|entry| (entry, distance(entry))).filter(|found| found.1 <= FARTHEST);
         let nearest = near.min_by(|one, other| one.1.total_cmp(&other.1));
         Planned {
-            span,
+            site,
             features,
             model: model.to_string(),
             tuning: nearest.map(|found| found.0.recipe.clone()).unwrap_or_default(),

@@ -1,15 +1,14 @@
 //! Finds the regions of a function, from the outside in: where one cannot be improved, those within it are tried.
 
-use crate::analysis::effects::has_loop;
 use crate::analysis::liveness::{Live, Liveness};
+use crate::analysis::measures::has_loop;
 use crate::analysis::strides::UnitStrides;
 use crate::model::Refusal;
 use crate::region::{self, Setting};
 use crate::worksharing::Sharing;
 use crate::{Change, NestReport, Outcome, Reason};
 use fortile_hir::edit::{self, Code};
-use fortile_hir::jumps;
-use fortile_hir::{Block, Function, Label, Leaf, Place, Stmt, StmtKind};
+use fortile_hir::{Block, Function, Label, Leaf, Place, Stmt, StmtKind, jumps};
 use std::collections::BTreeSet;
 use std::slice;
 
@@ -129,7 +128,7 @@ impl Walker<'_, '_> {
         original: impl FnOnce(&mut Self) -> Block,
     ) -> Result<Block, Refusal> {
         if !jumps::labels(region).is_disjoint(&self.side_entrances) {
-            return Err((Reason::EarlyExit, region[0].span));
+            return Err((Reason::EarlyExit, region[0].site));
         }
         let replacement = region::optimise(self.function, self.setting, region, &after.clone().with(&self.always))?;
         self.reports.push(replacement.report.clone());
@@ -145,7 +144,7 @@ impl Walker<'_, '_> {
 
     fn improved(&mut self, nest: &Stmt, after: &Live) -> Result<Block, Refusal> {
         if loop_depth(nest) < 2 {
-            return Err((Reason::NoGain, nest.span));
+            return Err((Reason::NoGain, nest.site));
         }
         // The loops of a team are slow until they are walked by rows, even as a last resort.
         let has_team = nest.any(|inner| is_construct(inner, Leaf::Parallel));
@@ -161,7 +160,7 @@ impl Walker<'_, '_> {
         self.is_reported = was_reported;
         let is_scheduled = self.reports[earlier..].iter().any(|report| !report.schedule.is_empty());
         if !was_reported && !is_scheduled && loop_depth(nest) > 1 {
-            self.reports.push(NestReport::new(nest.span, Outcome::Kept(reason, blamed)));
+            self.reports.push(NestReport::new(nest.site, Outcome::Kept(reason, blamed)));
         }
         block
     }
@@ -184,8 +183,8 @@ impl Walker<'_, '_> {
         let Some(UnitStrides { mut block, conditions }) = self.unit_strides(nest) else {
             return self.descend(nest.clone(), after);
         };
-        self.reports.push(NestReport::new(nest.span, Outcome::Transformed(vec![Change::VersionedForUnitStride])));
-        let (mut code, general) = (Code::new(nest.span), jumps::duplicate(self.function, slice::from_ref(nest)));
+        self.reports.push(NestReport::new(nest.site, Outcome::Transformed(vec![Change::VersionedForUnitStride])));
+        let (mut code, general) = (Code::new(nest.site), jumps::duplicate(self.function, slice::from_ref(nest)));
         code.branch(edit::all(conditions), self.descend(block.remove(0), after), general);
         code.block
     }
@@ -207,7 +206,7 @@ impl Walker<'_, '_> {
             }
         };
         if sharing.saves_divisions() {
-            self.reports.push(NestReport::new(sharing.nest.span, Outcome::Transformed(vec![Change::WalkedByRows])));
+            self.reports.push(NestReport::new(sharing.nest.site, Outcome::Transformed(vec![Change::WalkedByRows])));
         }
         sharing.rebuild(self.function, rectangle, loops)
     }

@@ -3,14 +3,14 @@
 //! Every iteration keeps its thread and its place in that thread's order, so nothing that OpenMP lets a program
 //! observe can change. The ordinary loops are then optimised like any others.
 
-use crate::analysis::effects::{Effects, has_loop, mentions_any};
+use crate::analysis::measures::has_loop;
 use fortile_hir::edit::{self, Code, value};
-use fortile_hir::jumps;
+use fortile_hir::effects::{Effects, mentions_any};
 use fortile_hir::{
-    Block, Clause, ClauseKind, Construct, Expr, Function, Header, Leaf, Op, Routine, Stmt, StmtKind, Unroll, VarId,
+    Block, Clause, ClauseKind, Construct, Expr, Function, Header, Leaf, Op, Routine, Site, Stmt, StmtKind, Unroll,
+    VarId, jumps,
 };
 use fortile_openmp::{ReductionModifier, ScheduleKind, Terms};
-use fortile_source::Span;
 use std::collections::BTreeSet;
 
 /// Where a schedule leaves the size of its chunks open, each thread gets about this many, of at most this size.
@@ -35,7 +35,7 @@ pub struct Sharing<'a> {
     headers: &'a [Header],
     pub nest: &'a Stmt,
     chunks: Chunks,
-    span: Span,
+    site: Site,
 }
 
 /// The loops over one rectangle of iterations.
@@ -98,7 +98,7 @@ impl<'a> Sharing<'a> {
             (ScheduleKind::Dynamic | ScheduleKind::Guided, None) => Chunks::Free,
             (ScheduleKind::Static, None) => Chunks::Static,
         };
-        Some(Sharing { construct, simd: simd.and(Some(only)), headers, nest, chunks, span: statement.span })
+        Some(Sharing { construct, simd: simd.and(Some(only)), headers, nest, chunks, site: statement.site })
     }
 
     /// Whether rewriting pays even if the loops are then left as they are.
@@ -113,7 +113,7 @@ impl<'a> Sharing<'a> {
 
     pub fn rectangle(&self, function: &mut Function) -> Rectangle {
         let (mut preamble, mut sides, mut spaces, mut headers) =
-            (Code::new(self.span), Vec::new(), Vec::new(), Vec::new());
+            (Code::new(self.site), Vec::new(), Vec::new(), Vec::new());
         let effects = Effects::of(std::slice::from_ref(self.nest));
         for header in self.headers {
             let saved = preamble.with_saved_bounds(function, header);
@@ -136,13 +136,13 @@ impl<'a> Sharing<'a> {
             Some(simd) => {
                 let locals =
                     simd.locals.iter().copied().filter(|&local| innermost[0].index.as_var() == Some(local)).collect();
-                Construct { locals, body: vec![StmtKind::Nest(innermost, body).at(self.nest.span)], ..simd.clone() }
-                    .at(self.span)
+                Construct { locals, body: vec![StmtKind::Nest(innermost, body).at(self.nest.site)], ..simd.clone() }
+                    .at(self.site)
             }
-            None => StmtKind::Do(Box::new(innermost[0].clone()), Unroll::default(), body).at(self.nest.span),
+            None => StmtKind::Do(Box::new(innermost[0].clone()), Unroll::default(), body).at(self.nest.site),
         };
         for header in headers.into_iter().rev() {
-            loops = StmtKind::Do(Box::new(header), Unroll::default(), vec![loops]).at(self.nest.span);
+            loops = StmtKind::Do(Box::new(header), Unroll::default(), vec![loops]).at(self.nest.site);
         }
         Rectangle { loops, sides, spaces, preamble }
     }
@@ -183,15 +183,15 @@ impl<'a> Sharing<'a> {
                 )
             }
         };
-        let walk = walk(function, &sides, &spaces, (first, end), loops, self.span);
+        let walk = walk(function, &sides, &spaces, (first, end), loops, self.site);
         let header = Header { index: edit::counter_place(chunk), lower: 0.into(), upper: chunks - 1, step: 1.into() };
         let mut locals = [&self.construct.locals[..], &[chunk]].concat();
         if let Some(simd) = self.simd.and_then(Stmt::as_construct) {
             let innermost = self.headers.last().and_then(|header| header.index.as_var());
             locals.extend(simd.locals.iter().filter(|&&local| Some(local) != innermost));
         }
-        let body = vec![StmtKind::Nest(vec![header], walk).at(self.nest.span)];
-        code.block.push(Construct { clauses, locals, body, ..self.construct.clone() }.at(self.span));
+        let body = vec![StmtKind::Nest(vec![header], walk).at(self.nest.site)];
+        code.block.push(Construct { clauses, locals, body, ..self.construct.clone() }.at(self.site));
         code.block
     }
 
@@ -209,9 +209,9 @@ impl<'a> Sharing<'a> {
         [length, end].into_iter().for_each(|counter| code.assign(&edit::counter_place(counter), 0.into()));
         let header = Header { index: edit::counter_place(position), lower: 0.into(), upper: total - 1, step: 1.into() };
         let mut clauses = Vec::from_iter(self.construct.clause(ClauseKind::Schedule).cloned());
-        clauses.push(Clause::new(Terms::Nowait, self.span));
-        let probe = Construct::new(Leaf::Do, clauses, vec![StmtKind::Nest(vec![header], note.block).at(self.span)]);
-        code.block.push(Construct { locals: vec![position], ..probe }.at(self.span));
+        clauses.push(Clause::new(Terms::Nowait, self.site.span));
+        let probe = Construct::new(Leaf::Do, clauses, vec![StmtKind::Nest(vec![header], note.block).at(self.site)]);
+        code.block.push(Construct { locals: vec![position], ..probe }.at(self.site));
         (value(end) - value(length), value(end))
     }
 }
@@ -227,9 +227,9 @@ fn walk(
     spaces: &[[Expr; 3]],
     (first, end): (Expr, Expr),
     loops: Block,
-    span: Span,
+    site: Site,
 ) -> Block {
-    let (mut code, mut round) = (Code::new(span), Code::new(span));
+    let (mut code, mut round) = (Code::new(site), Code::new(site));
     if let [(at, length)] = *sides {
         code.assign(&edit::counter_place(at), first.clone());
         code.assign(&edit::counter_place(length), end - first);
@@ -239,7 +239,7 @@ fn walk(
     let (position, done) = (edit::counter(function, "position"), function.new_label());
     code.assign(&edit::counter_place(position), first);
     let left = round.save(function, "left", end - value(position));
-    round.branch(left.clone().test(Op::Le, 0), vec![StmtKind::Goto(done).at(span)], Vec::new());
+    round.branch(left.clone().test(Op::Le, 0), vec![StmtKind::Goto(done).at(site)], Vec::new());
     let (mut outer_position, mut size, mut is_whole) = (value(position), Expr::from(1), Expr::from(true));
     for (&(at, length), [.., count]) in sides.iter().zip(spaces).rev() {
         round.assign(&edit::counter_place(at), outer_position.clone().binary(Op::Rem, count.clone()));

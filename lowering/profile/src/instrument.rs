@@ -1,9 +1,10 @@
 //! Puts calls of the runtime around each region, once the optimiser is done with it.
 
-use crate::{Region, function_of, with_code};
+use crate::Region;
+use crate::stretches::{function_of, with_code};
 use fortile_analysis::Runner;
 use fortile_hir::edit::Code;
-use fortile_hir::{self as hir, Block, Expr, Global, Leaf, Op, Routine, Stmt, StmtKind, Ty, jumps};
+use fortile_hir::{self as hir, Block, Capture, Expr, Global, Leaf, Op, Routine, Site, Stmt, StmtKind, Ty, jumps};
 use serde_json::Value;
 
 fn add_global(module: &mut hir::Module, global: Global) -> Expr {
@@ -41,15 +42,15 @@ fn before_exits(block: &mut Block, inside: &std::collections::BTreeSet<hir::Labe
 }
 
 pub fn instrument(module: &mut hir::Module, regions: &[Region], records: &[Option<(Value, Value)>]) {
-    let captures = std::mem::take(&mut module.captures);
     for (region, (fields, _)) in
         regions.iter().zip(records).filter_map(|(region, record)| Some((region, record.as_ref()?)))
     {
-        let (nest, span) = (&region.nest, region.nest.statement.span);
-        let capture = captures.iter().find(|capture| capture.0 == span && region.members.is_empty());
-        let record = record(module, fields, capture.and(nest.replay.as_ref()).map(|replay| &replay.source[..]));
-        let Some(function) = function_of(module, region.function_id) else { continue };
-        let (mut before, mut after, known_vars) = (Code::new(span), Code::new(span), function.vars.len());
+        let (nest, site) = (&region.nest, Site { span: region.nest.statement.span, nest: Some(region.id) });
+        let capture = module.nests[region.id].capture.take().filter(|_| region.members.is_empty());
+        let record =
+            record(module, fields, capture.as_ref().and(nest.replay.as_ref()).map(|replay| &replay.source[..]));
+        let Some(function) = function_of(module, region.id) else { continue };
+        let (mut before, mut after, known_vars) = (Code::new(site), Code::new(site), function.vars.len());
 
         // The nests that were fused into it may have bounds that are set only after its start.
         let counts =
@@ -61,18 +62,18 @@ pub fn instrument(module: &mut hir::Module, regions: &[Region], records: &[Optio
         }
         after.call(None, Routine::EndNest, vec![record.clone()]);
         let leave = after.block.clone();
-        if let Some((_, [inputs, outputs])) = capture {
+        if let Some(Capture { inputs, outputs }) = capture {
             let (is_wanted, mut last) = (function.temporary("captures", Ty::I64), after.inner());
             before.call(Some(is_wanted.clone()), Routine::CaptureInputs, vec![record]);
-            before.branch(is_wanted.load().is_nonzero(), inputs.clone(), Vec::new());
+            before.branch(is_wanted.load().is_nonzero(), inputs, Vec::new());
             last.call(Some(is_wanted.clone()), Routine::CaptureOutputs, Vec::new());
-            last.block.extend(outputs.iter().cloned());
+            last.block.extend(outputs);
             last.call(None, Routine::EndCapture, Vec::new());
             after.branch(is_wanted.load().is_nonzero(), last.block, Vec::new());
         }
         before.call(None, Routine::BeginNest, counts.into());
 
-        with_code(&mut function.body, nest.span, &mut |block, stretch| {
+        with_code(&mut function.body, region.id, &mut |block, stretch| {
             let mut code = block[stretch.clone()].to_vec();
             before_exits(&mut code, &jumps::labels(&block[stretch.clone()]), &leave);
             block.splice(stretch, [&before.block[..], &code, &after.block].concat());

@@ -1,7 +1,8 @@
 //! The record of each region. `docs/profiling.md` lists its fields.
 
-use crate::{Region, holds, instrument};
+use crate::{Region, instrument};
 use fortile_analysis::{Race, Runner};
+use fortile_hir::Site;
 use fortile_polyhedral::{Change, Machine, NestReport, Outcome, Planned};
 use fortile_source::{SourceMap, Span};
 use fortile_tree::Program;
@@ -51,8 +52,9 @@ impl Compilation<'_> {
         let file = ends[0].map(|at| at.path.to_string_lossy()).unwrap_or_default();
         let (key, name) = (region.key(self.sources), &program.symbols[nest.procedure.symbol].name);
 
-        let reports = || self.reports.iter().filter(|report| holds(whole, report.span));
-        let planned = || self.planned.iter().filter(|planned| holds(whole, planned.span));
+        let is_own = |site: Site| members().any(|member| site.nest == Some(member.id));
+        let reports = || self.reports.iter().filter(|report| is_own(report.site));
+        let planned = || self.planned.iter().filter(|planned| is_own(planned.site));
         let changes = reports()
             .flat_map(|report| if let Outcome::Transformed(changes) = &report.outcome { &changes[..] } else { &[] });
         let changes: Vec<Change> = changes.cloned().collect();
@@ -91,18 +93,20 @@ impl Compilation<'_> {
 
         let report = |report: &NestReport| {
             json!({
-                "line": self.line(report.span), "outcome": report.outcome.to_string(), "schedule": report.schedule,
-                "blamed_line": if let Outcome::Kept(_, blamed) = report.outcome { Some(self.line(blamed)) } else { None },
+                "line": self.line(report.site.span), "outcome": report.outcome.to_string(), "schedule": report.schedule,
+                "blamed_line": if let Outcome::Kept(_, blamed) = report.outcome { Some(self.line(blamed.span)) } else { None },
             })
         };
-        let plan = |plan: &Planned| json!({ "line": self.line(plan.span), "model": plan.model, "features": plan.features, "recipe": plan.tuning });
+        let plan = |plan: &Planned| json!({ "line": self.line(plan.site.span), "model": plan.model, "features": plan.features, "recipe": plan.tuning });
         let race = |Race { is_proven, diagnostic }: &Race| json!({ "line": self.line(diagnostic.span), "is_proven": is_proven, "message": diagnostic.message });
+        // Races are found before there is any HIR.
+        let is_among_lines = |race: &&Race| (whole.start..whole.end).contains(&race.diagnostic.span.start);
         let details = json!({
             "model": region.survey.as_ref().map(|survey| &survey.model),
             "features": region.survey.as_ref().map(|survey| survey.features),
             "outcomes": reports().map(report).collect::<Vec<_>>(),
             "regions": planned().map(plan).collect::<Vec<_>>(),
-            "races": self.races.iter().filter(|race| holds(whole, race.diagnostic.span)).map(race).collect::<Vec<_>>(),
+            "races": self.races.iter().filter(is_among_lines).map(race).collect::<Vec<_>>(),
         });
         (fields, details)
     }

@@ -3,6 +3,7 @@
 use crate::calls::{Carried, Linked};
 use crate::emit::{Builder, Flow};
 use crate::jumps::Labels;
+use crate::nests::Nests;
 use crate::storage::{Aliasing, Names, Statics};
 use crate::{Options, omp};
 use fortile_analysis::{Nest, Summaries};
@@ -14,7 +15,6 @@ use std::mem::take;
 pub struct Context<'a> {
     pub program: &'a Program,
     pub summaries: &'a Summaries<'a>,
-    pub nests: &'a [Nest<'a>],
     pub options: Options,
     pub code: Builder<'a>,
     pub diagnostics: Vec<Diagnostic>,
@@ -24,6 +24,7 @@ pub struct Context<'a> {
     pub aliasing: Aliasing<'a>,
     pub carried: Carried,
     pub linked: Linked,
+    pub nests: Nests<'a>,
 
     // Of the procedure whose body is being lowered.
     pub names: Names,
@@ -42,12 +43,13 @@ impl<'a> Flow<'a> for Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(summaries: &'a Summaries<'a>, nests: &'a [Nest<'a>], sources: &'a SourceMap, options: Options) -> Self {
+        let mut code = Builder::new(sources);
         Context {
             program: summaries.program,
             summaries,
-            nests,
+            nests: Nests::declare(nests, &mut code.module.hir),
             options,
-            code: Builder::new(sources),
+            code,
             diagnostics: Vec::new(),
             statics: Statics::default(),
             aliasing: Aliasing::new(summaries.program),

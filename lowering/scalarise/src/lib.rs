@@ -11,6 +11,7 @@ mod headers;
 mod intrinsics;
 mod io;
 mod jumps;
+mod nests;
 mod omp;
 mod statements;
 mod storage;
@@ -33,7 +34,8 @@ pub struct Options {
     pub traps: i64,
 }
 
-/// The module is usable only if there is no diagnostic.
+/// `Module::nests` gets an entry for each of `nests`, in their order. The module is usable only if there is no
+/// diagnostic.
 pub fn scalarise(
     summaries: &Summaries,
     nests: &[Nest],

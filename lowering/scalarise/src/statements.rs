@@ -4,9 +4,10 @@ use crate::arrays::{assignment, forall, masked};
 use crate::context::Context;
 use crate::emit::{Flow, Value, arithmetic, int32};
 use crate::intrinsics::subroutines;
-use crate::storage::{Binding, allocation, captures, designators, variables};
-use crate::{calls, headers, io, jumps, omp, values};
-use fortile_hir::{Expr, Kind, Op, Place, Routine, StmtKind, Ty};
+use crate::storage::{Binding, allocation, designators, variables};
+use crate::{calls, headers, io, jumps, nests, omp, values};
+use fortile_hir::effects::is_speculable;
+use fortile_hir::{Expr, Op, Routine, StmtKind, Ty};
 use fortile_tree::{self as tree, Attrs, ExprKind, StmtKind as Source, SymbolId};
 
 pub fn block<'a>(cx: &mut Context<'a>, block: &'a [tree::Stmt]) {
@@ -14,12 +15,16 @@ pub fn block<'a>(cx: &mut Context<'a>, block: &'a [tree::Stmt]) {
 }
 
 pub fn lower<'a>(cx: &mut Context<'a>, statement: &'a tree::Stmt) {
-    let outer = std::mem::replace(&mut cx.code.span, statement.span);
-    captures::prepare(cx, statement.span);
+    let outer = std::mem::replace(&mut cx.code.site.span, statement.span);
     // A clause may name an element that does not exist, as the first task of a chain does in `depend`.
     let checks = cx.options.checks_bounds && !matches!(statement.kind, Source::Omp(_));
     let checked_outside = std::mem::replace(&mut cx.checks_bounds, checks);
-    jumps::scope(cx, std::slice::from_ref(statement), |cx| match &statement.kind {
+    nests::within(cx, statement, |cx| jumps::scope(cx, std::slice::from_ref(statement), |cx| by_kind(cx, statement)));
+    (cx.code.site.span, cx.checks_bounds) = (outer, checked_outside);
+}
+
+fn by_kind<'a>(cx: &mut Context<'a>, statement: &'a tree::Stmt) {
+    match &statement.kind {
         Source::Assign(target, value) => assignment::lower(cx, target, value),
         Source::PointerAssign(pointer, bounds, target) => allocation::pointer_assignment(cx, pointer, bounds, target),
         Source::Call(call) => calls::subroutine_call(cx, call),
@@ -54,8 +59,7 @@ pub fn lower<'a>(cx: &mut Context<'a>, statement: &'a tree::Stmt) {
         Source::Deallocate(objects, status) => allocation::deallocate(cx, objects, status),
         Source::Io(io) => io::lower(cx, io),
         Source::Omp(construct) => omp::lower(cx, construct),
-    });
-    (cx.code.span, cx.checks_bounds) = (outer, checked_outside);
+    }
 }
 
 fn if_construct<'a>(cx: &mut Context<'a>, branches: &'a [tree::Branch]) {
@@ -105,13 +109,8 @@ fn short_circuit<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Expr {
     let (left, is_and) = (short_circuit(cx, left), *operator == tree::Operator::And);
     let mut value = Expr::NULL;
     let code = cx.nested(|cx| value = cx.settled(|cx| short_circuit(cx, right)));
-    let may_trap = |part: &Expr| match part {
-        Expr::Load(Place::Memory(memory)) => !memory.always_exists,
-        Expr::Op(Op::Div | Op::Rem, ty, operands) => ty.kind == Kind::Integer && operands[1].as_int().is_none(),
-        _ => false,
-    };
     match (code.is_empty(), is_and) {
-        (true, _) if !value.any(may_trap) => left.binary(if is_and { Op::And } else { Op::Or }, value),
+        (true, _) if is_speculable(&value) => left.binary(if is_and { Op::And } else { Op::Or }, value),
         (true, true) => left.conditional(value, false.into()),
         (true, false) => left.conditional(true.into(), value),
         (false, _) => {

@@ -80,7 +80,7 @@ pub fn evaluate<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Value {
 }
 
 /// Applies the outermost operator or elemental intrinsic of `expr`.
-pub fn operation<'a>(code: &mut Builder, expr: &'a tree::Expr, operands: Vec<Option<Value>>) -> Value {
+pub fn operation(code: &mut Builder, expr: &tree::Expr, operands: Vec<Option<Value>>) -> Value {
     if let ExprKind::Intrinsic(intrinsic, _) = &expr.kind {
         return elemental::evaluate(code, *intrinsic, operands, expr.ty);
     }

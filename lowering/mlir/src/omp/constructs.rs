@@ -6,7 +6,8 @@ use super::{atomic, offload};
 use crate::builder::Value;
 use crate::context::FunctionContext;
 use crate::{expressions, slots, statements};
-use fortile_hir::{self as hir, ClauseKind, Construct, Expr, Leaf, Place, StmtKind, VarId};
+use fortile_hir::effects::Effect;
+use fortile_hir::{self as hir, ClauseKind, Construct, Leaf, StmtKind, VarId};
 use fortile_openmp::Association;
 use fortile_source::{Diagnostic, Span};
 use std::collections::HashSet;
@@ -229,9 +230,8 @@ fn copy_unchanging<'c, 'm>(
     cx: &mut FunctionContext<'c, 'm>,
     construct: &'m Construct,
 ) -> Vec<(VarId, Option<Value<'c>>)> {
-    let (Leaf::Parallel, Some(outermost), function, 1..) =
-        (construct.leaf, cx.omp.outermost, cx.function, cx.options.level)
-    else {
+    let function = cx.function;
+    let (Leaf::Parallel, Some(outermost), 1..) = (construct.leaf, cx.omp.outermost, cx.options.level) else {
         return Vec::new();
     };
     let has_tasks = function
@@ -240,13 +240,10 @@ fn copy_unchanging<'c, 'm>(
         .any(|statement| statement.any(|inner| inner.as_construct().is_some_and(|inner| inner.leaf == Leaf::Task)));
     let mut changing: HashSet<VarId> = outermost.private_copies().chain(construct.private_copies()).collect();
     for statement in &outermost.body {
-        statement.walk(&mut |inner| {
-            changing.extend(inner.targets().into_iter().filter_map(Place::as_var));
-            inner.expressions().into_iter().for_each(|expr| {
-                expr.walk(&mut |part| {
-                    changing.extend(if let Expr::Address(place) = part { place.as_var() } else { None })
-                })
-            });
+        statement.walk_effects(&mut |effect| {
+            if let Effect::Sets(place) | Effect::Addresses(place) = effect {
+                changing.extend(place.as_var());
+            }
         });
     }
     let mut copies = Vec::new();

@@ -54,7 +54,7 @@ impl Builder<'_, '_> {
     fn swap_until_unchanged(&mut self, code: &mut Code, target: &Place, old: &Place, value: &Expr) {
         let (bits, done, mut attempt) =
             (Ty::new(Kind::Integer, old.ty().bytes), self.function.new_label(), code.inner());
-        let leave = vec![StmtKind::Goto(done).at(code.span)];
+        let leave = vec![StmtKind::Goto(done).at(code.site)];
         code.assign(old, target.load());
         let (expected, new) =
             (old.load().reinterpret(bits), attempt.save(&mut self.function, "new", value.clone().reinterpret(bits)));
@@ -104,7 +104,7 @@ impl Builder<'_, '_> {
         held.assign(&is_done, true.into());
         let state = swap(self, &mut attempt, 0);
         attempt.branch(state.test(Op::Eq, 0), held.block, Vec::new());
-        attempt.branch(is_done.load(), vec![StmtKind::Goto(end).at(code.span)], Vec::new());
+        attempt.branch(is_done.load(), vec![StmtKind::Goto(end).at(code.site)], Vec::new());
         code.assign(&is_done, false.into());
         code.push(StmtKind::Repeat(attempt.block));
         code.push(StmtKind::Label(end));

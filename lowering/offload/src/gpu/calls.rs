@@ -30,14 +30,14 @@ impl Builder<'_, '_> {
             expression.walk(&mut |part| match part {
                 Expr::Op(Op::Math(function), ty, _) if !function.is_on_gpu(ty.kind) => {
                     let family = if ty.kind == Kind::Complex { "complex '" } else { "'bessel_" };
-                    self.refuse(statement.span, format!("{family}{}'", function.name()))
+                    self.refuse(statement.site.span, format!("{family}{}'", function.name()))
                 }
                 Expr::Function(_) => takes_address = true,
                 _ => {}
             });
         }
         if takes_address {
-            self.refuse(statement.span, "a procedure as an argument or a pointer's target");
+            self.refuse(statement.site.span, "a procedure as an argument or a pointer's target");
         }
     }
 
@@ -79,7 +79,7 @@ impl Builder<'_, '_> {
 
     /// Each thread starts with an empty arena of `bytes`, if the runtime gave any, and must leave it so.
     pub(super) fn with_heap(&mut self, body: Block, bytes: Expr) -> Block {
-        let [mut code, mut start, mut end, mut failure] = [(); 4].map(|()| Code::new(self.function.span));
+        let [mut code, mut start, mut end, mut failure] = [(); 4].map(|()| Code::new(self.function.site()));
         let (arena, last) = (self.services.arena.clone(), self.function.temporary("last", Ty::PTR));
         self.library(&mut start, None, Helper::StartArena, vec![arena.clone(), bytes.clone()]);
         self.library(&mut end, Some(last.clone()), Helper::LastInUse, vec![arena]);
@@ -105,7 +105,7 @@ impl Builder<'_, '_> {
             let declared = function.parameters.iter().chain(&function.result).map(|&var| function.vars[var].ty);
             if !declared.eq(args.iter().map(Expr::ty).chain(result.iter().map(Place::ty))) {
                 let feature = format!("a call that does not match '{}'", self.generator.host.symbols[id].shown_name());
-                self.refuse(code.span, feature);
+                self.refuse(code.site.span, feature);
             }
         } else {
             table = Expr::Global(self.generator.statics.units[&id]);
@@ -141,9 +141,9 @@ impl Builder<'_, '_> {
             }
             Callee::Function(id) => {
                 let feature = format!("calling '{}'", self.generator.host.link_name(id));
-                self.refuse(code.span, feature)
+                self.refuse(code.site.span, feature)
             }
-            Callee::Pointer(_) => self.refuse(code.span, "a call through a pointer or a dummy procedure"),
+            Callee::Pointer(_) => self.refuse(code.site.span, "a call through a pointer or a dummy procedure"),
         }
     }
 
@@ -181,7 +181,7 @@ impl Builder<'_, '_> {
             (Routine::CompareText, result) => self.library(code, result, Helper::CompareText, args),
             // Whatever needs the thread's number is refused by its own name.
             (Routine::GlobalThreadNumber, _) => {}
-            _ => self.refuse(code.span, feature_behind(routine)),
+            _ => self.refuse(code.site.span, feature_behind(routine)),
         }
     }
 }

@@ -54,7 +54,7 @@ impl Builder<'_, '_> {
     pub(super) fn block(&mut self, block: &[Stmt], team: &Team) -> Block {
         let mut all = Vec::new();
         for statement in block {
-            let mut code = Code::new(statement.span);
+            let mut code = Code::new(statement.site);
             self.check_operations(statement);
             match &statement.kind {
                 StmtKind::Omp(construct) => self.construct(&mut code, construct, team),
@@ -84,7 +84,7 @@ impl Builder<'_, '_> {
     pub(super) fn barrier(&mut self, code: &mut Code, team: &Team) {
         match team.level {
             Level::Whole | Level::Part => code.call(None, Routine::GpuBarrier, Vec::new()),
-            Level::Called => self.refuse(code.span, "a barrier in a procedure, outside its own 'parallel',"),
+            Level::Called => self.refuse(code.site.span, "a barrier in a procedure, outside its own 'parallel',"),
             _ => {}
         }
     }
@@ -135,7 +135,7 @@ impl Builder<'_, '_> {
         match construct.leaf {
             Leaf::Atomic => return self.atomic_construct(code, construct),
             Leaf::Flush => return code.call(None, Routine::GpuFence, Vec::new()),
-            Leaf::Cancel | Leaf::CancellationPoint => return self.refuse(code.span, "cancellation"),
+            Leaf::Cancel | Leaf::CancellationPoint => return self.refuse(code.site.span, "cancellation"),
             _ => self.check_clauses(construct),
         }
         match construct.leaf {
@@ -170,7 +170,7 @@ impl Builder<'_, '_> {
             | Leaf::Taskgroup
             | Leaf::Taskwait
             | Leaf::Taskyield => self.body_for(code, construct, team),
-            other => self.refuse(code.span, format!("'{}'", other.name())),
+            other => self.refuse(code.site.span, format!("'{}'", other.name())),
         }
     }
 
@@ -210,7 +210,7 @@ impl Builder<'_, '_> {
                     self.body_for(&mut version, construct, &team);
                     jumps::duplicate(&mut self.function, &version.block)
                 });
-                let first = StmtKind::If(thread.test(Op::Eq, 0), one, Vec::new()).at(code.span);
+                let first = StmtKind::If(thread.test(Op::Eq, 0), one, Vec::new()).at(code.site);
                 inside.branch(threads.binary(Op::Eq, all), everyone, vec![first]);
             }
         }
@@ -219,7 +219,7 @@ impl Builder<'_, '_> {
             item.address.walk(&mut |part| shared.extend(part.place().and_then(Place::as_var)));
         }
         code.block.push(
-            Construct { locals: shared, ..Construct::new(Leaf::Parallel, Vec::new(), inside.block) }.at(code.span),
+            Construct { locals: shared, ..Construct::new(Leaf::Parallel, Vec::new(), inside.block) }.at(code.site),
         );
     }
 }

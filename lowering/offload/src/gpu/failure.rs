@@ -15,7 +15,8 @@ fn leaves(statement: &Stmt) -> bool {
 impl Builder<'_, '_> {
     /// The first thread to fail leaves its message for the runtime.
     pub(super) fn fail(&mut self, code: &mut Code, message: &str, exit_status: Expr) {
-        let at = self.generator.sources.position(code.span).map(|at| format!("{}:{}: ", at.path.display(), at.line));
+        let at =
+            self.generator.sources.position(code.site.span).map(|at| format!("{}:{}: ", at.path.display(), at.line));
         let (text, failure, mut first) =
             (at.unwrap_or_default() + message, self.services.failure.clone(), code.inner());
         let address = records::bytes(self.generator.host, text.as_bytes()).convert(Ty::I64);
@@ -53,14 +54,14 @@ impl Builder<'_, '_> {
     pub(super) fn leave_for_end(&mut self, block: &mut Block) {
         let end = self.function.new_label();
         replace_statements(block, &mut |statement| {
-            vec![if leaves(&statement) { StmtKind::Goto(end).at(statement.span) } else { statement }]
+            vec![if leaves(&statement) { StmtKind::Goto(end).at(statement.site) } else { statement }]
         });
-        block.push(StmtKind::Label(end).at(self.function.span));
+        block.push(StmtKind::Label(end).at(self.function.site()));
     }
 
     /// OpenCL wants a barrier reached by all threads or by none, so one that fails waits, and its group leaves together.
     pub(super) fn leave_together(&mut self, block: Block, is_outermost: bool) -> Block {
-        let (mut code, has_barrier) = (Code::new(self.function.span), |statement: &Stmt| statement.any(is_barrier));
+        let (mut code, has_barrier) = (Code::new(self.function.site()), |statement: &Stmt| statement.any(is_barrier));
         let mut runs = block.chunk_by(|one, next| !has_barrier(one) && !has_barrier(next)).peekable();
         while let Some(run) = runs.next() {
             let mut own = run.to_vec();

@@ -147,7 +147,7 @@ impl Generator<'_> {
         let id = self.host.symbols.declare(&format!("{}.groups", self.host.link_name(region.id)));
         let mut function = Function { id, parameters, ..kernel.clone() };
         let (count, result) = (from_parameters(busy, &function)?, function.temporary("groups", Ty::I64));
-        function.body = vec![StmtKind::Assign(result.clone(), count.max(1.into())).at(region.span)];
+        function.body = vec![StmtKind::Assign(result.clone(), count.max(1.into())).at(region.site())];
         function.result = result.as_var();
         outline::gather_parameters(&mut function, region.parameters.len(), Ty::PTR);
         self.host.functions.push(function);
@@ -158,7 +158,7 @@ impl Generator<'_> {
         let (region, has_thread_limit) = (&source.function, source.has_thread_limit);
         let constructs = statements(&region.body).into_iter().filter_map(Stmt::as_construct).collect();
         let outline = Outline { constructs, has_thread_limit };
-        let (mut function, mut start, level) = (region.clone(), Code::new(region.span), outline.level());
+        let (mut function, mut start, level) = (region.clone(), Code::new(region.site()), outline.level());
         let [table, failure, heap, share] =
             ["table", "failure", "heap", "share"].map(|name| function.parameter(name, Ty::I64));
         let [thread, threads, group, groups] =

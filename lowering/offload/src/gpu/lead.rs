@@ -6,9 +6,10 @@
 use super::{Builder, is_barrier};
 use crate::{replace_statements, statements};
 use fortile_abi::Needs;
-use fortile_hir::edit::Code;
+use fortile_hir::edit::{self, Code};
+use fortile_hir::effects::Effects;
 use fortile_hir::{
-    Block, Construct, Expr, Label, Leaf, Op, Origin, Place, Routine, Stmt, StmtKind, Ty, Var, VarId, edit, jumps,
+    Block, Construct, Expr, Label, Leaf, Op, Origin, Place, Routine, Stmt, StmtKind, Ty, Var, VarId, jumps,
 };
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,8 +21,8 @@ fn is(statement: &Stmt, leaf: Leaf) -> bool {
 }
 
 fn for_first_thread(run: Block) -> Stmt {
-    let span = run[0].span;
-    Construct::new(Leaf::Master, Vec::new(), run).at(span)
+    let site = run[0].site;
+    Construct::new(Leaf::Master, Vec::new(), run).at(site)
 }
 
 fn jumps_by_label(block: &[Stmt]) -> BTreeMap<Label, usize> {
@@ -96,14 +97,9 @@ impl Uses {
     }
 
     fn of(block: &[Stmt]) -> Uses {
-        let mut uses = Uses::default();
+        let mut uses = Uses { addressed: Effects::of(block).addressed, ..Uses::default() };
         uses.note(block);
         uses.by_all.extend(uses.by_first.intersection(&uses.by_each));
-        for expression in statements(block).into_iter().flat_map(Stmt::expressions) {
-            expression.walk(&mut |part| {
-                uses.addressed.extend(if let Expr::Address(place) = part { place.as_var() } else { None })
-            });
-        }
         uses
     }
 
@@ -132,7 +128,7 @@ pub fn without_idle_barriers(mut block: Block) -> Block {
 
 impl Builder<'_, '_> {
     fn move_large_arrays_to_heap(&mut self, body: &mut Block, uses: &Uses, needs: &mut Needs) {
-        let (mut start, mut end, mut bytes) = (Code::new(self.function.span), Code::new(self.function.span), 0);
+        let (mut start, mut end, mut bytes) = (Code::new(self.function.site()), Code::new(self.function.site()), 0);
         let sizes: BTreeSet<(u64, VarId)> =
             uses.in_memory().filter_map(|var| Some((self.function.vars[var].buffer?, var))).collect();
         for (size, var) in sizes {
@@ -154,16 +150,16 @@ impl Builder<'_, '_> {
 
     /// Gives the statements that all threads run their barriers, and leaves it to the first to set shared variables.
     fn interleave(&mut self, block: Block, thread: &Expr) -> Block {
-        let mut code = Code::new(self.function.span);
+        let mut code = Code::new(self.function.site());
         let mut marked: Block = Vec::new();
         for mut statement in block {
-            let span = statement.span;
+            let site = statement.site;
             match &mut statement.kind {
                 StmtKind::Assign(Place::Memory(_), _) => marked.push(for_first_thread(vec![statement])),
                 StmtKind::Do(header, _, body) if header.index.as_var().is_none() => {
                     let counter = self.function.temporary("counter", header.index.ty());
                     let show = StmtKind::Assign(std::mem::replace(&mut header.index, counter.clone()), counter.load())
-                        .at(span);
+                        .at(site);
                     body.insert(0, show.clone());
                     marked.extend([statement, for_first_thread(vec![show])]);
                 }

@@ -3,9 +3,8 @@
 //! Each thread allocates from its own arena, as from a stack. Any thread may free a block, which only marks it.
 
 use super::word;
-use fortile_hir::edit::Code;
-use fortile_hir::{Expr, Function, FunctionId, Header, Op, Origin, Place, StmtKind, Ty, Unroll, edit};
-use fortile_source::Span;
+use fortile_hir::edit::{self, Code};
+use fortile_hir::{Expr, Function, FunctionId, Header, Op, Origin, Place, Site, StmtKind, Ty, Unroll};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Helper {
@@ -35,7 +34,7 @@ fn define<const N: usize>(
     types: [Ty; N],
     build: impl FnOnce(&mut Function, &mut Code, [Expr; N]) -> Option<Expr>,
 ) -> Function {
-    let (mut function, mut code) = (Function { id, ..Function::default() }, Code::new(Span::default()));
+    let (mut function, mut code) = (Function { id, ..Function::default() }, Code::new(Site::default()));
     let parameters = types.map(|ty| function.parameter("argument", ty));
     if let Some(value) = build(&mut function, &mut code, parameters) {
         let result = function.temporary("result", value.ty());
@@ -63,7 +62,7 @@ fn last_in_use(function: &mut Function, code: &mut Code, arena: &Expr) -> Expr {
         .load()
         .test(Op::Eq, 0)
         .conditional(true.into(), word(&last.load(), STATE, Ty::I64).load().test(Op::Eq, IN_USE));
-    step.branch(is_kept, vec![StmtKind::Goto(done).at(code.span)], Vec::new());
+    step.branch(is_kept, vec![StmtKind::Goto(done).at(code.site)], Vec::new());
     step.assign(&word(arena, TOP, Ty::PTR), last.load());
     step.assign(&last, word(&last.load(), PREVIOUS, Ty::PTR).load());
     code.push(StmtKind::Repeat(step.block));
@@ -109,7 +108,7 @@ fn memmove(function: &mut Function, code: &mut Code, [to, from, bytes]: [Expr; 3
     let distance = to_number.clone() - from_number.clone();
     let is_backward = distance.clone().test(Op::Gt, 0).and(distance.binary(Op::Lt, bytes.clone()));
     let mut copy = |ty: Ty, is_backward: bool| {
-        let (count, mut copy) = (bytes.clone().binary(Op::Div, i64::from(ty.bytes).into()), Code::new(code.span));
+        let (count, mut copy) = (bytes.clone().binary(Op::Div, i64::from(ty.bytes).into()), Code::new(code.site));
         times(function, &mut copy, count.clone(), |step, number| {
             let position = if is_backward { count - 1 - number } else { number };
             step.assign(&element(&to, position.clone(), ty), element(&from, position, ty).load())

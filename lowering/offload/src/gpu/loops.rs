@@ -46,7 +46,7 @@ impl Builder<'_, '_> {
         let chain: Vec<&Construct> =
             std::iter::successors(Some(construct), |outer| outer.body.first()?.as_construct()).collect();
         chain[1..].iter().for_each(|inner| self.check_clauses(inner));
-        let [Stmt { kind: StmtKind::Nest(headers, body), span }] = &chain[chain.len() - 1].body[..] else {
+        let [Stmt { kind: StmtKind::Nest(headers, body), site }] = &chain[chain.len() - 1].body[..] else {
             unreachable!("a loop construct holds its nest")
         };
         if is_unconstrained(construct) && team.level == Level::Lead {
@@ -68,7 +68,7 @@ impl Builder<'_, '_> {
         let level = if team.level == Level::Flat { Level::Alone } else { team.level };
         self.with_copies(code, construct, team, |this, code| {
             let inner = this.block(body, &Team { level, spans_teams: false, ..team.clone() });
-            let mut band = Band { headers: headers.clone(), body: inner, span: *span };
+            let mut band = Band { headers: headers.clone(), body: inner, site: *site };
             let is_free =
                 construct.clause(ClauseKind::Schedule).or(construct.clause(ClauseKind::DistSchedule)).is_none();
             if spans_grid && is_free && this.improve(code, &mut band, body, team) {
@@ -134,7 +134,7 @@ impl Builder<'_, '_> {
     fn stride(&mut self, code: &mut Code, counter: &Place, [first, end, step]: [Expr; 3], body: Block) {
         code.assign(counter, first);
         let (done, mut round) = (self.function.new_label(), code.inner());
-        round.branch(counter.load().binary(Op::Ge, end), vec![StmtKind::Goto(done).at(code.span)], Vec::new());
+        round.branch(counter.load().binary(Op::Ge, end), vec![StmtKind::Goto(done).at(code.site)], Vec::new());
         round.block.extend(body);
         round.assign(counter, counter.load() + step);
         code.push(StmtKind::Repeat(round.block));

@@ -2,8 +2,8 @@
 
 use super::{Builder, Level, Team};
 use crate::{replace_statements, statements};
-use fortile_hir::edit::Code;
-use fortile_hir::{Construct, Expr, Item, Op, Origin, Place, Role, Routine, Stmt, StmtKind, VarId, edit};
+use fortile_hir::edit::{self, Code};
+use fortile_hir::{Construct, Expr, Item, Op, Origin, Place, Role, Routine, Stmt, StmtKind, VarId};
 use std::collections::BTreeSet;
 
 const CRITICAL: &str = ".reduction";
@@ -60,7 +60,7 @@ impl Builder<'_, '_> {
         let slot = |position: &Expr| Place::from(values.at([(position.clone(), 1)]));
         let other = edit::counter(&mut self.function, "other");
         let gather =
-            StmtKind::Assign(copy.clone(), replaced(value, total, &slot(&edit::value(other)).load())).at(code.span);
+            StmtKind::Assign(copy.clone(), replaced(value, total, &slot(&edit::value(other)).load())).at(code.site);
         let [mut branch, mut root] = [code.inner(), code.inner()];
         branch.count(other, thread.clone() + BRANCHES, threads.clone() - 1, BRANCHES, vec![gather.clone()]);
         branch.assign(&slot(&thread), copy.load());

@@ -1,5 +1,5 @@
 //! Facts about HIR that need no polyhedral model.
 
-pub mod effects;
 pub mod liveness;
+pub mod measures;
 pub mod strides;

@@ -1,8 +1,7 @@
 //! How accesses move through memory.
 
-use super::effects::{Effects, is_speculable};
-use fortile_hir::edit;
-use fortile_hir::{Block, Expr, Memory, Op, Place, Stmt, VarId};
+use fortile_hir::effects::{Effects, is_speculable};
+use fortile_hir::{Block, Expr, Memory, Op, Place, Stmt, VarId, edit};
 
 /// Beyond this many arrays, one that is not contiguous is too likely to spoil the version.
 const MOST_STRIDES: usize = 32;

@@ -2,9 +2,8 @@
 
 use crate::Reason;
 use fortile_hir::edit::{self, Code};
-use fortile_hir::{Block, Expr, Function, Header, Op, StmtKind, Unroll};
+use fortile_hir::{Block, Expr, Function, Header, Op, Site, StmtKind, Unroll};
 use fortile_isl::ast::{self, Node, Operator};
-use fortile_source::Span;
 use std::collections::BTreeMap;
 
 /// What the names in an AST stand for.
@@ -18,13 +17,13 @@ pub trait Client {
     fn statement(&mut self, name: &str, arguments: Vec<Expr>) -> Result<Block, Reason>;
 
     /// Makes the loop over `iterator`, which stands under the given marks.
-    fn counted_loop(&mut self, _marks: &[&str], _iterator: &str, header: Header, body: Block, span: Span) -> Block {
-        plain_loop(header, body, span)
+    fn counted_loop(&mut self, _marks: &[&str], _iterator: &str, header: Header, body: Block, site: Site) -> Block {
+        plain_loop(header, body, site)
     }
 }
 
-pub fn plain_loop(header: Header, body: Block, span: Span) -> Block {
-    vec![StmtKind::Do(Box::new(header), Unroll::default(), body).at(span)]
+pub fn plain_loop(header: Header, body: Block, site: Site) -> Block {
+    vec![StmtKind::Do(Box::new(header), Unroll::default(), body).at(site)]
 }
 
 impl Names {
@@ -96,19 +95,19 @@ impl Names {
     }
 }
 
-pub fn translate(client: &mut impl Client, node: &Node, names: &Names, span: Span) -> Result<Block, Reason> {
-    Translator { client, marks: Vec::new(), span }.node(node, names)
+pub fn translate(client: &mut impl Client, node: &Node, names: &Names, site: Site) -> Result<Block, Reason> {
+    Translator { client, marks: Vec::new(), site }.node(node, names)
 }
 
 struct Translator<'a, C> {
     client: &'a mut C,
     marks: Vec<&'a str>,
-    span: Span,
+    site: Site,
 }
 
 impl<'a, C: Client> Translator<'a, C> {
     fn node(&mut self, node: &'a Node, names: &Names) -> Result<Block, Reason> {
-        let mut code = Code::new(self.span);
+        let mut code = Code::new(self.site);
         match node {
             Node::For { iterator, first, condition, step, body } => {
                 let counter = edit::counter(self.client.function(), iterator);
@@ -116,10 +115,10 @@ impl<'a, C: Client> Translator<'a, C> {
                 let (lower, body) = (names.number(first)?, self.node(body, &inside)?);
                 if let Some(upper) = last_value(iterator, condition, names) {
                     let header = Header { index, lower, upper, step: (*step).into() };
-                    return Ok(self.client.counted_loop(&self.marks, iterator, header, body, self.span));
+                    return Ok(self.client.counted_loop(&self.marks, iterator, header, body, self.site));
                 }
                 let (done, mut round) = (self.client.function().new_label(), code.inner());
-                round.branch(inside.condition(condition)?, body, vec![StmtKind::Goto(done).at(self.span)]);
+                round.branch(inside.condition(condition)?, body, vec![StmtKind::Goto(done).at(self.site)]);
                 round.assign(&index, index.load() + *step);
                 code.assign(&index, lower);
                 code.push(StmtKind::Repeat(round.block));

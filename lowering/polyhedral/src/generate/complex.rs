@@ -31,7 +31,7 @@ impl Splitter<'_> {
             match &statement.kind {
                 StmtKind::Assign(target, value) if let Some(targets) = self.places(target) => {
                     // Either part of the value may read either part of the target.
-                    let mut code = Code::new(statement.span);
+                    let mut code = Code::new(statement.site);
                     let values = self.parts(value).map(|part| code.save(self.function, "part", part));
                     self.private.extend(values.iter().filter_map(Expr::as_var));
                     targets.iter().zip(values).for_each(|(target, value)| code.assign(target, value));

@@ -1,10 +1,10 @@
 //! Unroll-and-jam: several iterations of a loop share one run of its inner loops.
 
 use super::ast::plain_loop;
-use crate::analysis::effects::{has_loop, mentions_any};
+use crate::analysis::measures::has_loop;
 use fortile_hir::edit::{self, Code};
-use fortile_hir::jumps;
-use fortile_hir::{Block, Expr, Function, Header, Place, Stmt, StmtKind, VarId};
+use fortile_hir::effects::mentions_any;
+use fortile_hir::{Block, Expr, Function, Header, Place, Stmt, StmtKind, VarId, jumps};
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
 
@@ -41,13 +41,13 @@ pub fn assigned(block: &[Stmt]) -> BTreeSet<VarId> {
 /// Runs as much of a loop as it can with each of the bodies that do several iterations, and the rest singly.
 pub fn in_strides(function: &mut Function, header: &Header, wide: Vec<(i64, Block)>, single: &[Stmt]) -> Option<Block> {
     let index = header.index.as_var().filter(|_| header.step.as_int() == Some(1))?;
-    let mut code = Code::new(single.first()?.span);
+    let mut code = Code::new(single.first()?.site);
     let (mut lower, upper) = (header.lower.clone(), code.save(function, "last", header.upper.clone()));
     for (stride, body) in wide {
         code.count(index, lower, upper.clone() - (stride - 1), stride, body);
         lower = code.save(function, "next", edit::value(index));
     }
-    code.block.extend(plain_loop(Header { lower, upper, ..header.clone() }, single.to_vec(), code.span));
+    code.block.extend(plain_loop(Header { lower, upper, ..header.clone() }, single.to_vec(), code.site));
     Some(code.block)
 }
 

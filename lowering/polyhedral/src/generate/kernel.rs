@@ -4,8 +4,8 @@ use super::complex;
 use super::shape::{COLUMN, ROW};
 use super::vector::has_vector_form;
 use crate::Machine;
-use crate::analysis::effects::mentions_any;
 use crate::generate::jam::assigned;
+use fortile_hir::effects::mentions_any;
 use fortile_hir::{Block, Expr, Function, Kind, Memory, Op, Place, Stmt, StmtKind, VarId};
 use std::collections::BTreeSet;
 

@@ -5,10 +5,9 @@
 
 use super::vector::{Vector, has_vector_form, lane_of};
 use super::{complex, jam};
-use crate::analysis::effects::Effects;
 use fortile_hir::edit::Code;
-use fortile_hir::jumps;
-use fortile_hir::{Block, Expr, Function, Header, Label, Op, Place, Stmt, StmtKind, Ty, VarId};
+use fortile_hir::effects::{Effects, mentions_any};
+use fortile_hir::{Block, Expr, Function, Header, Label, Op, Place, Stmt, StmtKind, Ty, VarId, jumps};
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
 
@@ -46,9 +45,9 @@ fn without_uneven_counts(function: &mut Function, block: Block, index: VarId) ->
 
 fn uncount(function: &mut Function, block: Block, differing: &mut BTreeSet<VarId>, is_masked: bool) -> Option<Block> {
     let is_masked = is_masked || !block.iter().all(|statement| jumps::is_closed(slice::from_ref(statement)));
-    let mut code = Code::new(block.first().map(|first| first.span).unwrap_or_default());
+    let mut code = Code::new(block.first().map(|first| first.site).unwrap_or_default());
     for mut statement in block {
-        let differs = |control: &Expr| crate::analysis::effects::mentions_any(control, differing);
+        let differs = |control: &Expr| mentions_any(control, differing);
         let is_uneven = is_masked || statement.expressions().into_iter().any(differs);
         differing.extend(statement.targets().into_iter().filter_map(Place::as_var).filter(|_| is_uneven));
         for inner in statement.blocks_mut() {
@@ -59,7 +58,7 @@ fn uncount(function: &mut Function, block: Block, differing: &mut BTreeSet<VarId
                 let (index, step, done) = (&header.index, header.step.as_int()?, function.new_label());
                 let (last, mut round) = (code.save(function, "last", header.upper), code.inner());
                 let is_past = index.load().convert(Ty::I64).binary(if step > 0 { Op::Gt } else { Op::Lt }, last);
-                round.branch(is_past, vec![StmtKind::Goto(done).at(code.span)], Vec::new());
+                round.branch(is_past, vec![StmtKind::Goto(done).at(code.site)], Vec::new());
                 round.block.extend(body);
                 round.assign(index, index.load() + Expr::Int(step, index.ty()));
                 code.assign(index, header.lower.narrow(index.ty()));
@@ -85,7 +84,7 @@ struct Vectoriser<'a> {
 impl Vectoriser<'_> {
     /// All lanes run the block.
     fn block(&mut self, mut block: &[Stmt]) -> Option<Block> {
-        let mut code = Code::new(block.first().map(|first| first.span).unwrap_or_default());
+        let mut code = Code::new(block.first().map(|first| first.site).unwrap_or_default());
         while let Some(first) = block.first() {
             let length = (1..=block.len()).find(|&length| jumps::is_closed(&block[..length]))?;
             let is_uniform = first.expressions().into_iter().all(|control| self.vectors[0].is_uniform(control));
@@ -144,7 +143,7 @@ impl Vectoriser<'_> {
                         round.save(self.function, "active", active.iter().map(Place::load).reduce(Expr::or)?);
                     let is_any_left =
                         (0..self.vectors[0].lanes).map(|lane| lane_of(&anywhere, lane)).reduce(Expr::or)?;
-                    round.branch(is_any_left, Vec::new(), vec![StmtKind::Goto(done).at(code.span)]);
+                    round.branch(is_any_left, Vec::new(), vec![StmtKind::Goto(done).at(code.site)]);
                     code.push(StmtKind::Repeat(round.block));
                     code.push(StmtKind::Label(done));
                 }

@@ -10,18 +10,16 @@ mod schedule;
 mod shape;
 mod vector;
 
-use crate::analysis::effects::Effects;
 use crate::model::Model;
 use crate::recipe::{Execution, Recipe};
 use crate::storage::Home;
 use crate::{Change, Machine, Reason};
 use ast::{Client, Names};
 use fortile_hir::edit::{self, Heap, Origins, Scratch};
-use fortile_hir::jumps;
-use fortile_hir::{Block, Clause, Construct, Expr, Function, Header, Leaf, Place, StmtKind, VarId};
+use fortile_hir::effects::Effects;
+use fortile_hir::{Block, Clause, Construct, Expr, Function, Header, Leaf, Place, Site, StmtKind, VarId, jumps};
 use fortile_isl::Context;
 use fortile_openmp::{Schedule, ScheduleKind, Terms};
-use fortile_source::Span;
 use schedule::Unit;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -40,7 +38,7 @@ pub struct Workshop<'a> {
     pub origins: &'a mut Origins,
     pub context: &'a Context,
     pub machine: Machine,
-    pub span: Span,
+    pub site: Site,
 }
 
 pub fn generate(mut workshop: Workshop, model: &Model, recipe: &Recipe, homes: &[Home]) -> Result<Output, Reason> {
@@ -55,7 +53,7 @@ pub fn generate(mut workshop: Workshop, model: &Model, recipe: &Recipe, homes: &
         changes.push(Change::Expanded { scalar: scalar.name.clone() });
     }
     let parameters = Names::default().with(model.parameter_names().into_iter().zip(model.parameters.iter().cloned()));
-    let span = workshop.span;
+    let site = workshop.site;
     let mut generator = Generator {
         workshop: &mut workshop,
         model,
@@ -65,7 +63,7 @@ pub fn generate(mut workshop: Workshop, model: &Model, recipe: &Recipe, homes: &
         parameters: &parameters,
         changes,
     };
-    let block = ast::translate(&mut generator, &generated.root, &parameters, span)?;
+    let block = ast::translate(&mut generator, &generated.root, &parameters, site)?;
     Ok(Output { block, heap, changes: generator.changes, schedule: generated.schedule, ast: generated.as_c })
 }
 
@@ -106,7 +104,7 @@ impl Client for Generator<'_, '_> {
         Ok(block)
     }
 
-    fn counted_loop(&mut self, marks: &[&str], iterator: &str, header: Header, body: Block, span: Span) -> Block {
+    fn counted_loop(&mut self, marks: &[&str], iterator: &str, header: Header, body: Block, site: Site) -> Block {
         let mark = marks.iter().find(|mark| mark.rsplit(' ').next() == Some(iterator));
         let marked = mark.and_then(|&mark| {
             self.units.iter().find_map(|unit| {
@@ -117,14 +115,14 @@ impl Client for Generator<'_, '_> {
                 ))
             })
         });
-        let Some((leaf, position)) = marked else { return ast::plain_loop(header, body, span) };
+        let Some((leaf, position)) = marked else { return ast::plain_loop(header, body, site) };
         let mut private = Effects::of(&body).vars;
         private.retain(|var| self.homes.iter().all(|home| home.var != *var || home.private_levels > position));
         let axis = leaf.coordinate(position).axis();
         let index = axis.map_or_else(String::new, |axis| self.model.loop_of(leaf.work.statement, axis).name.clone());
         let function = &mut *self.workshop.function;
         let changed = match leaf.levels[position].execution {
-            Execution::Shared => return share(function, header, body, private, span),
+            Execution::Shared => return share(function, header, body, private, site),
             Execution::Serial(_) => None,
             Execution::Lanes { lanes, copies } => lanes::vectorise(function, &header, &body, &private, lanes, copies)
                 .zip(Some(Change::Vectorised { index, lanes: usize::from(lanes) * copies })),
@@ -132,7 +130,7 @@ impl Client for Generator<'_, '_> {
                 jam::jam(function, &header, &body, &private, copies).zip(Some(Change::Jammed { index, copies }))
             }
         };
-        let Some((block, change)) = changed else { return ast::plain_loop(header, body, span) };
+        let Some((block, change)) = changed else { return ast::plain_loop(header, body, site) };
         self.changes.push(change);
         block
     }
@@ -151,13 +149,15 @@ impl Generator<'_, '_> {
 }
 
 /// A parallel region whose threads take the loop's iterations one at a time.
-fn share(function: &mut Function, header: Header, body: Block, private: BTreeSet<VarId>, span: Span) -> Block {
+fn share(function: &mut Function, header: Header, body: Block, private: BTreeSet<VarId>, site: Site) -> Block {
     let index = Vec::from_iter(header.index.as_var());
-    let (mut nest, own) = (vec![StmtKind::Nest(vec![header], body).at(span)], edit::twins(function, private));
+    let (mut nest, own) = (vec![StmtKind::Nest(vec![header], body).at(site)], edit::twins(function, private));
     edit::rename(&mut nest, &own);
-    let schedule = Clause::new(Terms::Schedule(Schedule::new(ScheduleKind::Dynamic, None)), span);
-    let work =
-        Construct { locals: index, ..Construct::new(Leaf::Do, vec![schedule, Clause::new(Terms::Nowait, span)], nest) };
+    let schedule = Clause::new(Terms::Schedule(Schedule::new(ScheduleKind::Dynamic, None)), site.span);
+    let work = Construct {
+        locals: index,
+        ..Construct::new(Leaf::Do, vec![schedule, Clause::new(Terms::Nowait, site.span)], nest)
+    };
     let locals = own.values().filter_map(Place::as_var).collect();
-    vec![Construct { locals, ..Construct::new(Leaf::Parallel, Vec::new(), vec![work.at(span)]) }.at(span)]
+    vec![Construct { locals, ..Construct::new(Leaf::Parallel, Vec::new(), vec![work.at(site)]) }.at(site)]
 }

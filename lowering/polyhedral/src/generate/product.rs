@@ -20,12 +20,12 @@ pub fn generate(
     indices: [VarId; 3],
     body: Block,
 ) -> Result<(Block, Change), Reason> {
-    let (span, machine) = (workshop.span, workshop.machine);
+    let (site, machine) = (workshop.site, workshop.machine);
     let unpacked = ast::translate(
         &mut Plain { function: workshop.function, indices, body: &body },
         &shape.scan(false)?,
         &shape.names,
-        span,
+        site,
     )?;
     let kernel = Kernel::recognise(workshop.function, &body, indices, machine);
     let Some(kernel) = kernel.filter(|_| shape.is_convex() == Ok(true)) else {
@@ -58,9 +58,9 @@ pub fn generate(
         panels,
         edges,
     };
-    let mut packed = Code::new(span);
+    let mut packed = Code::new(site);
     product.blocks(&mut packed)?;
-    Ok((heap.lend(packed.block, unpacked, span), Change::Product { rows: kernel.rows(), columns: kernel.columns }))
+    Ok((heap.lend(packed.block, unpacked, site), Change::Product { rows: kernel.rows(), columns: kernel.columns }))
 }
 
 /// Runs the statement as it is.
@@ -209,7 +209,7 @@ impl Product<'_> {
                     &mut Plain { function, indices: self.indices, body: self.body },
                     &scan,
                     &names,
-                    code.span,
+                    code.site,
                 )
             };
             work.block
@@ -298,7 +298,7 @@ impl Product<'_> {
             } else {
                 body.branch(
                     is_element.clone(),
-                    vec![StmtKind::Assign(element, stand_in.load()).at(code.span)],
+                    vec![StmtKind::Assign(element, stand_in.load()).at(code.site)],
                     Vec::new(),
                 );
             }

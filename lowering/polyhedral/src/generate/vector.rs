@@ -1,8 +1,8 @@
 //! Evaluates scalar expressions for adjacent values of an index, one in each lane of a vector.
 
-use crate::analysis::effects::{is_speculable, may_trap};
 use crate::analysis::strides::is_contiguous;
 use fortile_hir::edit::{self, Code};
+use fortile_hir::effects::{is_speculable, may_trap};
 use fortile_hir::{Expr, Function, Kind, Memory, Op, Place, Ty, VarId};
 use std::collections::BTreeMap;
 

@@ -3,14 +3,13 @@
 mod staging;
 mod tiles;
 
-use crate::analysis::effects::Effects;
 use crate::analysis::liveness::Live;
 use crate::dependences::Dependences;
 use crate::model::{self, Array, Model, Refusal, SerialForm};
 use crate::{Change, NestReport, Outcome, Reason, legality};
-use fortile_hir::{Block, Function, Header, Origin, Stmt, StmtKind, Unroll, VarId};
+use fortile_hir::effects::{Effects, is_speculable};
+use fortile_hir::{Block, Function, Header, Origin, Site, Stmt, StmtKind, Unroll, VarId};
 use fortile_isl::Context;
-use fortile_source::Span;
 use std::collections::BTreeSet;
 pub use tiles::{Group, TILE_THREADS, Tiled};
 
@@ -26,12 +25,12 @@ pub struct Surroundings {
 pub struct Band {
     pub headers: Vec<Header>,
     pub body: Block,
-    pub span: Span,
+    pub site: Site,
 }
 
-fn nested(headers: &[Header], body: Block, span: Span) -> Block {
+fn nested(headers: &[Header], body: Block, site: Site) -> Block {
     let around =
-        |inner, header: &Header| vec![StmtKind::Do(Box::new(header.clone()), Unroll::default(), inner).at(span)];
+        |inner, header: &Header| vec![StmtKind::Do(Box::new(header.clone()), Unroll::default(), inner).at(site)];
     headers.iter().rev().fold(body, around)
 }
 
@@ -47,7 +46,7 @@ fn may_write_through_alias(model: &Model) -> bool {
 impl Band {
     /// The nest as written, one iteration after another.
     pub fn serial(&self) -> Block {
-        nested(&self.headers, self.body.clone(), self.span)
+        nested(&self.headers, self.body.clone(), self.site)
     }
 
     /// How many loops, from the outermost in, hold all the statements and are proven to carry no dependence.
@@ -60,17 +59,17 @@ impl Band {
             statement.accesses.retain(|access| !is_reduced(&model.arrays[access.array]));
         }
         if may_write_through_alias(&model) {
-            return Err((Reason::UnknownMemory, self.span));
+            return Err((Reason::UnknownMemory, self.site));
         }
         let (context, mut depth) = (Context::new(crate::region::BUDGET), 0);
         let dependences = Dependences::new(&model, &context);
         while model.statements.iter().all(|statement| statement.loops.get(depth) == Some(&depth))
             && depth < model.loops.len()
-            && !legality::carries_dependence(&dependences, depth).map_err(|reason| (reason, self.span))?
+            && !legality::carries_dependence(&dependences, depth).map_err(|reason| (reason, self.site))?
         {
             depth += 1;
         }
-        if depth < self.headers.len() { Err((Reason::Race, self.span)) } else { Ok(depth) }
+        if depth < self.headers.len() { Err((Reason::Race, self.site)) } else { Ok(depth) }
     }
 
     /// Takes in the perfectly nested loops that follow, as far as they are free and rectangular.
@@ -78,10 +77,7 @@ impl Band {
         let (effects, mut taken) = (Effects::of(&self.serial()), Vec::new());
         while self.headers.len() < depth
             && let [only @ Stmt { kind: StmtKind::Do(header, _, inner), .. }] = &self.body[..]
-            && only
-                .expressions()
-                .into_iter()
-                .all(|bound| effects.spares(bound) && crate::analysis::effects::is_speculable(bound))
+            && only.expressions().into_iter().all(|bound| effects.spares(bound) && is_speculable(bound))
         {
             taken.extend(header.index.as_var());
             self.headers.push((**header).clone());
@@ -115,7 +111,7 @@ impl Band {
         around.read_outside.iter().chain(&around.reduced).for_each(|&var| live.insert(var));
         let depth = match self.free_depth(function, around, &live) {
             Ok(depth) => depth,
-            Err((reason, blamed)) => return (None, NestReport::new(self.span, Outcome::Kept(reason, blamed))),
+            Err((reason, blamed)) => return (None, NestReport::new(self.site, Outcome::Kept(reason, blamed))),
         };
         let mut whole = self.serial();
         model::propagate(&mut whole, &live);
@@ -136,6 +132,6 @@ impl Band {
             changes.extend(plan.changes());
             Some(tiles::generate(function, self, &plan, group))
         });
-        (tiled, NestReport::new(self.span, Outcome::Transformed(changes)))
+        (tiled, NestReport::new(self.site, Outcome::Transformed(changes)))
     }
 }

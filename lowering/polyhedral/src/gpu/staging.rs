@@ -2,8 +2,9 @@
 
 use super::Band;
 use crate::Change;
-use crate::analysis::effects::{Effects, has_loop, is_speculable, mentions_any, size};
+use crate::analysis::measures::{has_loop, size};
 use fortile_hir::edit::{self, Code};
+use fortile_hir::effects::{Effects, is_speculable, mentions_any};
 use fortile_hir::{Block, Expr, Function, Header, Kind, Op, Place, Stmt, StmtKind, VarId, jumps};
 use std::collections::BTreeSet;
 
@@ -115,13 +116,13 @@ impl Planner<'_> {
             if element.operands().into_iter().all(is_fixed)
                 && places.iter().all(|other| *other == element || origin(other) != origin(&element))
             {
-                let (total, span) = (function.temporary("total", element.ty()), plan.inside[0].span);
+                let (total, site) = (function.temporary("total", element.ty()), plan.inside[0].site);
                 edit::change_places(&mut plan.inside, &mut |place| {
                     *place = if *place == element { total.clone() } else { place.clone() }
                 });
                 for (block, to, from) in [(&mut plan.before, &total, &element), (&mut plan.after, &element, &total)] {
-                    let mut code = Code::new(span);
-                    code.branch(runs.clone(), vec![StmtKind::Assign(to.clone(), from.load()).at(span)], Vec::new());
+                    let mut code = Code::new(site);
+                    code.branch(runs.clone(), vec![StmtKind::Assign(to.clone(), from.load()).at(site)], Vec::new());
                     let at = if *to == total { block.len() } else { 0 };
                     block.splice(at..at, code.block);
                 }

@@ -87,7 +87,7 @@ impl Generator<'_> {
         let inside =
             own.iter().map(|(axis, offset)| axis.holds(offset.clone())).chain([position.test(Op::Lt, elements)]);
         let mut step = code.inner();
-        step.branch(edit::all(inside), vec![copy.at(code.span)], Vec::new());
+        step.branch(edit::all(inside), vec![copy.at(code.site)], Vec::new());
         let header = Header {
             index: edit::counter_place(round),
             lower: 0.into(),
@@ -180,7 +180,7 @@ impl Generator<'_> {
 }
 
 pub fn generate(function: &mut Function, band: &Band, plan: &Plan, group: &Group) -> Tiled {
-    let (mut code, mut body, number) = (Code::new(band.span), Code::new(band.span), edit::counter(function, "tile"));
+    let (mut code, mut body, number) = (Code::new(band.site), Code::new(band.site), edit::counter(function, "tile"));
     let mut axes = [None, None, plan.sequential.as_ref().map(|header| Axis::new(function, &mut code, header))];
     let (mut rest, mut tiles) = (value(number), Expr::from(1));
     for (position, header) in band.headers.iter().rev().enumerate() {

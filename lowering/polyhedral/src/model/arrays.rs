@@ -3,7 +3,7 @@
 use super::affine::{Bound, Linear};
 use super::symbols::Reader;
 use super::{Access, Array, Model};
-use crate::analysis::effects::Effects;
+use fortile_hir::effects::{Effect, Effects};
 use fortile_hir::{Expr, Memory, Op, Origin, Place, Stmt, Ty, VarId};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -68,15 +68,11 @@ fn places(body: &[Stmt]) -> Vec<(Place, bool)> {
         }
     };
     for statement in body {
-        statement.walk(&mut |inner| {
-            for expression in inner.expressions() {
-                expression.walk(&mut |part| {
-                    if let Expr::Load(place) = part {
-                        add(place, false);
-                    }
-                });
-            }
-            inner.targets().into_iter().for_each(|target| add(target, true));
+        statement.walk_effects(&mut |effect| match effect {
+            Effect::Reads(place) => add(place, false),
+            Effect::Sets(place) => add(place, true),
+            // A region that is modelled has no calls and no directives.
+            Effect::Addresses(_) | Effect::Lends(_) | Effect::Owns(_) | Effect::Clobbers => {}
         });
     }
     found

@@ -1,14 +1,14 @@
 //! Builds the model of a region from its serial form.
 
 use super::affine::{Bound, Linear};
+use super::propagate::propagate;
 use super::symbols::{LARGEST_COEFFICIENT_IN_BOUNDS, LARGEST_PARAMETER, Reader};
-use super::{Guard, Loop, Model, Refusal, SerialForm, Statement, arrays, propagate::propagate};
+use super::{Guard, Loop, Model, Refusal, SerialForm, Statement, arrays};
 use crate::Reason;
-use crate::analysis::effects::{Effects, has_loop};
 use crate::analysis::liveness::{Live, Liveness};
-use fortile_hir::edit;
-use fortile_hir::jumps;
-use fortile_hir::{Expr, Function, Header, Op, Place, Stmt, StmtKind, VarId};
+use crate::analysis::measures::has_loop;
+use fortile_hir::effects::Effects;
+use fortile_hir::{Expr, Function, Header, Op, Place, Stmt, StmtKind, VarId, edit, jumps};
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
 
@@ -17,7 +17,7 @@ const MOST_PARAMETERS: usize = 24;
 const DEEPEST: usize = 8;
 
 pub fn extract(function: &mut Function, mut form: SerialForm, live_after: &Live) -> Result<Model, Refusal> {
-    let span = form.body.first().map(|first| first.span).unwrap_or_default();
+    let site = form.body.first().map(|first| first.site).unwrap_or_default();
     propagate(&mut form.body, live_after);
     let evaluated_first = match form.body.first() {
         Some(first @ Stmt { kind: StmtKind::Do(..), .. }) => first.expressions().into_iter().cloned().collect(),
@@ -36,14 +36,14 @@ pub fn extract(function: &mut Function, mut form: SerialForm, live_after: &Live)
     extractor.block(&form.body, &Scope::default(), live_after)?;
     let Extractor { mut model, effects, evaluated_first, private_depths, first_refusal, .. } = extractor;
     if model.loops.is_empty() {
-        return Err(first_refusal.unwrap_or((Reason::NoGain, span)));
+        return Err(first_refusal.unwrap_or((Reason::NoGain, site)));
     }
     arrays::record_accesses(
         Reader { model: &mut model, effects: &effects, evaluated_first: &evaluated_first },
         &private_depths,
     );
     if model.statements.len() > MOST_STATEMENTS || model.parameters.len() > MOST_PARAMETERS {
-        return Err((Reason::TooLarge, span));
+        return Err((Reason::TooLarge, site));
     }
     let is_narrow =
         |parameter: &Expr| matches!(parameter, Expr::Op(Op::Convert, _, operands) if operands[0].ty().bytes < 8);
@@ -94,7 +94,7 @@ impl Extractor<'_> {
                 StmtKind::Do(header, _, body) => match self.enter_loop(statement, header, body, scope, &inside) {
                     Ok(inner) => vec![(body, inner)],
                     Err(reason) => {
-                        self.first_refusal.get_or_insert((reason, statement.span));
+                        self.first_refusal.get_or_insert((reason, statement.site));
                         continue;
                     }
                 },
@@ -118,11 +118,11 @@ impl Extractor<'_> {
     fn statement(&mut self, run: &[Stmt], scope: &Scope) -> Result<(), Refusal> {
         let Some(first) = run.first() else { return Ok(()) };
         if !jumps::is_closed(run) {
-            return Err((Reason::EarlyExit, first.span));
+            return Err((Reason::EarlyExit, first.site));
         }
         // The team would be lost if its loop were hidden inside a statement.
         if !Effects::of(run).vars.is_disjoint(self.shared_indices) {
-            return Err((Reason::BoundNotAffine, first.span));
+            return Err((Reason::BoundNotAffine, first.site));
         }
         let mut body = run.to_vec();
         edit::substitute(&mut body, &scope.indices);
@@ -172,7 +172,7 @@ impl Extractor<'_> {
             lower,
             upper,
             is_shared: self.shared_indices.contains(&index),
-            span: statement.span,
+            site: statement.site,
         });
         Ok(inner)
     }

@@ -14,12 +14,11 @@ pub use serial_form::SerialForm;
 use crate::Reason;
 use affine::{Bound, Linear, Symbol};
 use fortile_hir::edit::{floor_quotient, value};
-use fortile_hir::{Block, Expr, Place, Ty, VarId};
-use fortile_source::Span;
+use fortile_hir::{Block, Expr, Place, Site, Ty, VarId};
 use std::collections::BTreeSet;
 
 /// Why a region is left as it is, and the statement that is to blame.
-pub type Refusal = (Reason, Span);
+pub type Refusal = (Reason, Site);
 
 #[derive(Default)]
 pub struct Model {
@@ -45,7 +44,7 @@ pub struct Loop {
     pub greatest: Expr,
     /// Whether the program shares its iterations among threads.
     pub is_shared: bool,
-    pub span: Span,
+    pub site: Site,
 }
 
 /// A run of code that is moved as a whole. It holds any loops and branches that are not affine.

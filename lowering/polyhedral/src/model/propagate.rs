@@ -1,8 +1,9 @@
 //! Replaces scalar temporaries by their values, so that bounds and subscripts show their affine form.
 
-use crate::analysis::effects::{Effects, is_loop, mentions_any};
 use crate::analysis::liveness::{Live, Liveness};
+use crate::analysis::measures::is_loop;
 use fortile_hir::edit::substituted;
+use fortile_hir::effects::{Effects, mentions_any};
 use fortile_hir::{Block, Expr, Kind, Op, Place, StmtKind, VarId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;

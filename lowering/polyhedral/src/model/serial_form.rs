@@ -2,10 +2,11 @@
 
 use super::Refusal;
 use crate::Reason;
-use crate::analysis::effects::Effects;
 use fortile_hir::edit::{self, Code};
-use fortile_hir::jumps;
-use fortile_hir::{Block, Clause, Construct, Expr, Function, Leaf, Origin, Place, Role, Stmt, StmtKind, Unroll, VarId};
+use fortile_hir::effects::Effects;
+use fortile_hir::{
+    Block, Clause, Construct, Expr, Function, Leaf, Origin, Place, Role, Site, Stmt, StmtKind, Unroll, VarId, jumps,
+};
 use fortile_openmp::{ReductionModifier, ScheduleKind, Terms};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,12 +19,12 @@ pub struct SerialForm {
 
 impl SerialForm {
     pub fn of(function: &mut Function, region: &[Stmt], threadprivate: &[Expr]) -> Result<SerialForm, Refusal> {
-        let mut obstacle = (!jumps::is_closed(region)).then_some((Reason::EarlyExit, region[0].span));
+        let mut obstacle = (!jumps::is_closed(region)).then_some((Reason::EarlyExit, region[0].site));
         let has_team = region.iter().any(|statement| statement.any(starts_team));
         for statement in region {
             statement.walk(&mut |inner| {
                 let forbidden = if has_team { threadprivate } else { &[] };
-                obstacle = obstacle.or_else(|| Some((obstacle_in(inner, function, forbidden)?, inner.span)));
+                obstacle = obstacle.or_else(|| Some((obstacle_in(inner, function, forbidden)?, inner.site)));
             });
         }
         if let Some(obstacle) = obstacle {
@@ -80,12 +81,12 @@ impl Eraser<'_> {
                 StmtKind::Nest(headers, body) => {
                     let mut nest = self.block(body, is_in_team)?;
                     // The bounds of collapsed loops are evaluated once, and those of nested loops again and again.
-                    let effects = Effects::of(&[StmtKind::Nest(headers.clone(), nest.clone()).at(statement.span)]);
+                    let effects = Effects::of(&[StmtKind::Nest(headers.clone(), nest.clone()).at(statement.site)]);
                     if !statement.expressions().into_iter().all(|bound| effects.spares(bound)) {
-                        return Err((Reason::BoundNotAffine, statement.span));
+                        return Err((Reason::BoundNotAffine, statement.site));
                     }
                     for header in headers.iter().rev() {
-                        nest = vec![StmtKind::Do(Box::new(header.clone()), Unroll::default(), nest).at(statement.span)];
+                        nest = vec![StmtKind::Do(Box::new(header.clone()), Unroll::default(), nest).at(statement.site)];
                     }
                     serial.extend(nest);
                 }
@@ -109,7 +110,7 @@ impl Eraser<'_> {
         };
         let own: BTreeSet<_> = construct.locals.iter().copied().chain(construct.private_copies()).collect();
         if !is_erasable || own.iter().any(|&var| self.function.vars[var].buffer.is_some()) {
-            return Err((Reason::Directive, statement.span));
+            return Err((Reason::Directive, statement.site));
         }
         let mut body = self.block(&construct.body, is_in_team || construct.leaf == Leaf::Parallel)?;
         if construct.leaf == Leaf::Do {
@@ -124,9 +125,10 @@ impl Eraser<'_> {
         let renamed =
             self.shared_indices.iter().map(|index| names.get(index).and_then(Place::as_var).unwrap_or(*index));
         self.shared_indices = renamed.collect();
-        let (mut before, mut after) = (Code::new(statement.span), Code::new(statement.span));
+        let (mut before, mut after) = (Code::new(statement.site), Code::new(statement.site));
         for clause in &construct.clauses {
-            erase_clause(clause, &names, &mut before, &mut after).ok_or((Reason::Directive, clause.span))?;
+            erase_clause(clause, &names, &mut before, &mut after)
+                .ok_or((Reason::Directive, Site { span: clause.span, ..statement.site }))?;
         }
         Ok([before.block, body, after.block].concat())
     }

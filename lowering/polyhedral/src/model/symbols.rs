@@ -2,7 +2,7 @@
 
 use super::affine::{Bound, Linear, Symbol};
 use super::{Guard, Model};
-use crate::analysis::effects::{Effects, is_speculable};
+use fortile_hir::effects::{Effects, is_speculable};
 use fortile_hir::{Expr, Kind, Op, Ty};
 
 /// These limits keep all arithmetic on bounds, isl's included, far inside 64 bits.

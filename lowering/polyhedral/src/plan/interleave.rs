@@ -4,7 +4,7 @@ use super::cost::{self, Motion, motion};
 use super::order::SHORTEST_INNER_LOOP;
 use super::{Plan, Planner};
 use crate::Change;
-use crate::analysis::effects::{has_loop, is_loop, size};
+use crate::analysis::measures::{has_loop, is_loop, size};
 use crate::model::Statement;
 use crate::model::affine::Linear;
 use crate::recipe::{Execution, Level, LoopType, Recipe};

@@ -3,7 +3,7 @@
 use super::cost::{self, Motion, motion};
 use super::{Plan, Planner, at_least};
 use crate::Change;
-use crate::analysis::effects::has_loop;
+use crate::analysis::measures::has_loop;
 use crate::recipe::{Level, Recipe};
 use std::cmp::Reverse;
 

@@ -3,7 +3,7 @@
 use super::cost::{self, Motion, motion};
 use super::{Plan, Planner, at_least};
 use crate::Change;
-use crate::analysis::effects::has_loop;
+use crate::analysis::measures::has_loop;
 use crate::dependences::same_iterations;
 use crate::model::Array;
 use crate::model::affine::Linear;

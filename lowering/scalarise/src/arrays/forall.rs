@@ -38,7 +38,7 @@ fn forall_statement<'a>(
     spaces: &mut Vec<Space<'a>>,
     outer: &[SymbolId],
 ) {
-    cx.code.span = statement.span;
+    cx.code.site.span = statement.span;
     match &statement.kind {
         Source::Forall(loops, mask, body) => {
             let indices: Vec<SymbolId> =

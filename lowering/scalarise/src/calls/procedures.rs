@@ -16,7 +16,7 @@ const LARGEST_DESCRIPTOR: usize = 400;
 
 pub fn lower<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&Host>) {
     let symbol = cx.symbol(procedure.symbol);
-    cx.code.span = symbol.span;
+    cx.code.site.span = symbol.span;
     let is_captured = |id: &SymbolId| {
         let variable = cx.symbol(*id);
         variable.has(Attrs::CAPTURED)

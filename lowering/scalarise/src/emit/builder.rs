@@ -3,8 +3,8 @@
 use super::module::ModuleBuilder;
 use super::origins::Origins;
 use super::value::int32;
-use fortile_hir::{self as hir, Block, Callee, Expr, Kind, Op, Place, Routine, StmtKind, Ty};
-use fortile_source::{SourceMap, Span};
+use fortile_hir::{self as hir, Block, Callee, Expr, Kind, Op, Place, Routine, Site, StmtKind, Ty};
+use fortile_source::SourceMap;
 use std::collections::HashSet;
 
 pub struct Builder<'a> {
@@ -15,7 +15,7 @@ pub struct Builder<'a> {
     pub function: hir::Function,
     pub(super) draft: Draft,
     /// Of the statements to come.
-    pub span: Span,
+    pub site: Site,
 }
 
 /// The body of the function in progress.
@@ -41,12 +41,12 @@ impl<'a> Builder<'a> {
             origins: Origins::default(),
             function: hir::Function::default(),
             draft: Draft::default(),
-            span: Span::default(),
+            site: Site::default(),
         }
     }
 
     pub fn begin_function(&mut self, id: hir::FunctionId) -> Suspended {
-        let function = hir::Function { id, span: self.span, ..hir::Function::default() };
+        let function = hir::Function { id, span: self.site.span, ..hir::Function::default() };
         Suspended(std::mem::replace(&mut self.function, function), std::mem::take(&mut self.draft))
     }
 
@@ -88,7 +88,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn emit(&mut self, kind: StmtKind) {
-        self.draft.block.push(kind.at(self.span));
+        self.draft.block.push(kind.at(self.site));
     }
 
     pub fn set(&mut self, place: &Place, value: Expr) {
@@ -173,8 +173,10 @@ impl<'a> Builder<'a> {
 
     /// The file and the line of the current statement, for the runtime's messages.
     pub fn position(&mut self) -> [Expr; 2] {
-        let (path, line) =
-            self.sources.position(self.span).map_or((String::new(), 0), |at| (at.path.display().to_string(), at.line));
+        let (path, line) = self
+            .sources
+            .position(self.site.span)
+            .map_or((String::new(), 0), |at| (at.path.display().to_string(), at.line));
         [self.c_string(&path), int32(line as i64)]
     }
 

@@ -86,8 +86,8 @@ pub trait Flow<'a>: Sized {
         let places: Vec<Place> = self.provided(condition, |this| {
             build(this).into_iter().map(|value| this.builder().mutable("given", value)).collect()
         });
-        let span = self.builder().span;
-        let clear = places.iter().map(|place| StmtKind::Assign(place.clone(), Expr::number(0, place.ty())).at(span));
+        let site = self.builder().site;
+        let clear = places.iter().map(|place| StmtKind::Assign(place.clone(), Expr::number(0, place.ty())).at(site));
         self.builder().draft.block.splice(start..start, clear.collect::<Block>());
         places.iter().map(Place::load).collect()
     }
@@ -126,5 +126,70 @@ pub trait Flow<'a>: Sized {
 impl<'a> Flow<'a> for Builder<'a> {
     fn builder(&mut self) -> &mut Builder<'a> {
         self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Flow;
+    use crate::emit::Builder;
+    use fortile_hir::{Block, Label, StmtKind, Ty};
+    use fortile_source::SourceMap;
+
+    fn mark(code: &mut Builder, number: Label) {
+        code.emit(StmtKind::Label(number));
+    }
+
+    fn shown(block: &Block) -> String {
+        let words = block.iter().filter_map(|statement| match &statement.kind {
+            StmtKind::Label(number) => Some(number.to_string()),
+            StmtKind::Goto(_) => Some("goto".into()),
+            StmtKind::If(_, then, _) => Some(format!("if({})", shown(then))),
+            _ => None,
+        });
+        words.collect::<Vec<_>>().join(" ")
+    }
+
+    fn built(build: impl FnOnce(&mut Builder)) -> String {
+        shown(&Builder::new(&SourceMap::default()).nested(build))
+    }
+
+    #[test]
+    fn a_scope_is_cleaned_up_last_first() {
+        let code = built(|code| {
+            code.defer(|code| mark(code, 3));
+            code.defer(|code| mark(code, 2));
+            mark(code, 1);
+        });
+        assert_eq!(code, "1 2 3");
+    }
+
+    #[test]
+    fn a_jump_cleans_up_only_the_scopes_that_it_leaves() {
+        let code = built(|code| {
+            code.defer(|code| mark(code, 3));
+            let depth = code.depth();
+            code.scoped(|code| {
+                code.defer(|code| mark(code, 2));
+                code.scoped(|code| {
+                    code.defer(|code| mark(code, 1));
+                    code.jump_out(depth, 0);
+                });
+            });
+        });
+        assert_eq!(code, "1 2 goto 1 2 3");
+    }
+
+    #[test]
+    fn what_is_provided_on_a_condition_lasts_until_the_enclosing_scope_ends() {
+        let code = built(|code| {
+            let condition = code.variable("given", Ty::BOOL).load();
+            code.provided(Some(condition), |code| {
+                mark(code, 1);
+                code.defer(|code| mark(code, 3));
+            });
+            mark(code, 2);
+        });
+        assert_eq!(code, "if(1) 2 if(3)");
     }
 }

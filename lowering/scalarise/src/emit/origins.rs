@@ -51,3 +51,19 @@ impl Origins {
         if let Origin::Object(number) = origin { Origin::Object(self.classes[number as usize].family) } else { origin }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Origins;
+
+    #[test]
+    fn components_are_apart_unless_their_variable_shares_storage() {
+        let mut origins = Origins::default();
+        let (own, shared) = (origins.fresh(), origins.fresh_shared());
+        let [first, second] = [(); 2].map(|()| origins.fresh_part(own));
+        assert!(!first.may_overlap(second));
+        let inner = origins.fresh_part(second);
+        assert_eq!(origins.family(inner), own);
+        assert!(origins.fresh_part(shared).may_overlap(origins.fresh_part(shared)));
+    }
+}

@@ -63,6 +63,11 @@ pub fn team_word(cx: &mut Context, initial: Expr) -> Place {
     let own = cx.code.table("shared", vec![initial.clone()]);
     let pointer = cx.code.mutable("shared", own);
     let item = broadcast_item(cx, "shared", Binding::Direct(Reference::to_register(&pointer, Type::Procedure)), None);
-    regions::inside(cx, Leaf::Single, vec![hir::Clause::listing(Terms::Copyprivate, vec![item], cx.code.span)], |_| {});
+    regions::inside(
+        cx,
+        Leaf::Single,
+        vec![hir::Clause::listing(Terms::Copyprivate, vec![item], cx.code.site.span)],
+        |_| {},
+    );
     Place::at(pointer.load(), initial.ty(), Origin::Unknown)
 }

@@ -116,7 +116,7 @@ pub fn computed_dependence<'a>(cx: &mut Context<'a>, dependence: Dependence, ite
     hir::Clause::listing(
         Terms::Depend(Dependence { kind: DependenceType::Inout, on_all_memory: false }),
         items,
-        cx.code.span,
+        cx.code.site.span,
     )
 }
 

@@ -82,8 +82,10 @@ pub fn latest_stamps<'a>(cx: &mut Context<'a>, taskloop: &'a Construct) -> Vec<P
 fn add_stamps(block: &mut Block, variable: &Place, stamp: &StmtKind) {
     for mut statement in std::mem::take(block) {
         statement.blocks_mut().into_iter().for_each(|inner| add_stamps(inner, variable, stamp));
-        let (is_set, span) = (statement.targets().contains(&variable), statement.span);
+        let (is_set, site) = (statement.targets().contains(&variable), statement.site);
         block.push(statement);
-        block.extend(is_set.then(|| stamp.clone().at(span)));
+        if is_set {
+            block.push(stamp.clone().at(site));
+        }
     }
 }

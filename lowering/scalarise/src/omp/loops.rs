@@ -212,13 +212,15 @@ fn shared_loop<'a>(
         && loops.is_partial()
         && owner.clause(ClauseKind::Schedule).is_none()
     {
-        clauses[0]
-            .push(hir::Clause::new(Terms::Schedule(Schedule::new(ScheduleKind::Static, Some(1.into()))), cx.code.span));
+        clauses[0].push(hir::Clause::new(
+            Terms::Schedule(Schedule::new(ScheduleKind::Static, Some(1.into()))),
+            cx.code.site.span,
+        ));
     }
-    adjust_schedule(cx.code.span, first.leaf, &mut clauses[0], has_last, is_whole);
+    adjust_schedule(cx.code.site.span, first.leaf, &mut clauses[0], has_last, is_whole);
     let has_code_after = has_last || copies.iter().any(|copy| copy.reducer.is_some());
     let needs_barrier = first.leaf == Leaf::Do
-        && worksharing::closing_barrier(cx.code.span, first, has_code_after, &mut clauses[0])
+        && worksharing::closing_barrier(cx.code.site.span, first, has_code_after, &mut clauses[0])
         || (first.binding() == Some(Binding::Parallel) && has_code_after);
     let ran_last = has_last.then(|| cx.code.mutable("last", false.into()));
     let cursor = loops.row_cursor(&mut cx.code);
@@ -253,7 +255,7 @@ fn shared_loop<'a>(
             cx.code.emit(StmtKind::Nest(headers, body));
         });
         for (leaf, clauses) in chain.iter().zip(clauses).rev() {
-            built = hir::Construct::new(leaf.leaf, clauses, vec![built.at(cx.code.span)]);
+            built = hir::Construct::new(leaf.leaf, clauses, vec![built.at(cx.code.site)]);
         }
         regions::emit(&mut cx.code, built);
     });

@@ -93,7 +93,7 @@ fn name_of(program: &Program, designator: &tree::Expr) -> String {
 pub fn data_entry(cx: &mut Context, manner: &Manner, name: &str, base: &Expr, data: &Reference) -> hir::Clause {
     let extra = if user_mapper(cx, data.ty, manner.mappers).is_some() { Map::PARTIAL } else { Map::empty() };
     let mapper = mapper_function(cx, data.ty, manner.mappers);
-    new_entry(cx.code.span, manner.clone().adding(extra), name, base, layout(base, data, mapper))
+    new_entry(cx.code.site.span, manner.clone().adding(extra), name, base, layout(base, data, mapper))
 }
 
 pub fn attachment(span: Span, name: &str, slot: &Slot) -> hir::Clause {
@@ -130,7 +130,7 @@ fn iterated_entries<'a>(cx: &mut Context<'a>, manner: Manner, items: &'a [tree::
     let list = cx.code.ask(Routine::NewMapList, [place, 0.into(), 0.into(), 0.into()]);
     add_iterated(cx, &list, &manner, items);
     let layout = Layout { offset: 0.into(), element_bytes: 0.into(), dimensions: Vec::new(), mapper: None };
-    new_entry(cx.code.span, manner.adding(Map::LIST), "iterator", &list, layout)
+    new_entry(cx.code.site.span, manner.adding(Map::LIST), "iterator", &list, layout)
 }
 
 fn add_iterated<'a>(cx: &mut Context<'a>, list: &Expr, manner: &Manner, items: &'a [tree::Expr]) {
@@ -171,7 +171,7 @@ fn item_entries<'a>(cx: &mut Context<'a>, item: &'a tree::Expr, manner: &Manner)
         if let Some(owner) = part.parent().filter(|_| !std::mem::replace(&mut is_in_structure, true)) {
             let (name, structure) = (name_of(cx.program, owner), designators::reference(cx, owner));
             entries.push(new_entry(
-                cx.code.span,
+                cx.code.site.span,
                 Manner::auxiliary(Map::PARTIAL),
                 &name,
                 &base,
@@ -181,11 +181,11 @@ fn item_entries<'a>(cx: &mut Context<'a>, item: &'a tree::Expr, manner: &Manner)
         match designators::locate(cx, part, true) {
             Binding::Indirect(slot) => {
                 let own = name_of(cx.program, part);
-                entries.extend(is_in_structure.then(|| descriptor_entry(cx.code.span, &own, &base, &slot)));
+                entries.extend(is_in_structure.then(|| descriptor_entry(cx.code.site.span, &own, &base, &slot)));
                 if symbol.has(Attrs::ON_DEVICE) {
-                    entries.push(descriptor_entry(cx.code.span, &own, &slot.address, &slot));
+                    entries.push(descriptor_entry(cx.code.site.span, &own, &slot.address, &slot));
                 }
-                entries.push(attachment(cx.code.span, &own, &slot));
+                entries.push(attachment(cx.code.site.span, &own, &slot));
                 (base, is_in_structure) = (slot.base().load(), false);
             }
             Binding::Direct(data) if !is_in_structure => base = data.base,
@@ -200,7 +200,7 @@ fn item_entries<'a>(cx: &mut Context<'a>, item: &'a tree::Expr, manner: &Manner)
     entries.push(if item.as_symbol().is_some_and(|id| cx.symbol(id).shape.is_assumed_size()) {
         let first = data.element(&vec![0.into(); data.rank()]);
         new_entry(
-            cx.code.span,
+            cx.code.site.span,
             Manner { flags: Map::PRESENT | Map::IMPLICIT, ..manner.clone() },
             &name,
             &base,
@@ -261,7 +261,7 @@ fn owned_parts(cx: &mut Context, record: &Reference, mappers: &[usize]) -> Vec<h
         match designators::component(cx, record, id) {
             Binding::Indirect(slot) if slot.is_allocatable() => {
                 entries.push(data_entry(cx, manner, &name, &slot.base().load(), &slot.target()));
-                entries.push(attachment(cx.code.span, &name, &slot));
+                entries.push(attachment(cx.code.site.span, &name, &slot));
             }
             Binding::Direct(data) if has_parts_to_map(cx, data.ty, mappers) => {
                 entries.push(data_entry(cx, manner, &name, &record.base, &data))

@@ -34,7 +34,7 @@ impl Passing {
         let (address, inside) = (code.freeze(address), code.buffer(name, 0));
         let role = Role::Argument(inside.place().expect("a buffer is a variable").clone());
         let items = vec![hir::Item { name: name.into(), address, role }];
-        self.clauses.push(hir::Clause::listing(passing_terms(kind), items, code.span));
+        self.clauses.push(hir::Clause::listing(passing_terms(kind), items, code.site.span));
         inside
     }
 
@@ -56,8 +56,8 @@ impl Passing {
             Binding::Indirect(slot) if usage.reseated.contains(&id) || symbol.has(Attrs::OPTIONAL) => {
                 let entries = |cx: &mut Context| {
                     vec![
-                        maps::descriptor_entry(cx.code.span, &symbol.name, &slot.address, &slot),
-                        maps::attachment(cx.code.span, &symbol.name, &slot),
+                        maps::descriptor_entry(cx.code.site.span, &symbol.name, &slot.address, &slot),
+                        maps::attachment(cx.code.site.span, &symbol.name, &slot),
                     ]
                 };
                 self.clauses.extend(maps::pinned_entries(cx, None, entries));

@@ -37,7 +37,7 @@ pub fn lower<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
         return region(cx);
     }
     if !has(ClauseKind::Nowait) {
-        task_clauses.push(hir::Clause::new(Terms::If(None, false.into()), cx.code.span));
+        task_clauses.push(hir::Clause::new(Terms::If(None, false.into()), cx.code.site.span));
     }
     tasks::in_task(cx, &environment, task_clauses, |cx, _| {
         if let Some(limit) = limit {
@@ -112,7 +112,7 @@ fn lower_region<'a>(
         built.clauses.push(hir::Clause::listing(
             passing_terms(ClauseKind::Map),
             by_value.map(item).collect(),
-            cx.code.span,
+            cx.code.site.span,
         ));
     }
     regions::emit(&mut cx.code, built);

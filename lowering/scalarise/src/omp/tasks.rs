@@ -33,7 +33,7 @@ pub fn in_task<'a>(
     let item =
         |place: Place| hir::Item { name: "temporary".into(), address: place.address(), role: Role::Private(place) };
     let items = built.captured().into_iter().filter(is_own).map(item).collect();
-    built.clauses.push(hir::Clause::listing(Terms::Firstprivate, items, cx.code.span));
+    built.clauses.push(hir::Clause::listing(Terms::Firstprivate, items, cx.code.site.span));
     regions::emit(&mut cx.code, built);
 }
 

@@ -8,8 +8,8 @@ use super::{broadcast, operands, reductions, task_reductions};
 use crate::arrays::constructors;
 use crate::context::Context;
 use crate::emit::Storage;
-use crate::statements;
 use crate::storage::variables;
+use crate::{nests, statements};
 use fortile_hir::{self as hir, Place, StmtKind};
 use fortile_openmp::{ClauseKind, Leaf, Terms};
 use fortile_source::Span;
@@ -46,12 +46,14 @@ pub fn sections<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
     let (mut clauses, copies) = (operands::hand_on(cx, clauses), shared_copies(cx, &environment));
     let stamps = Stamps::start(&mut cx.code, &copies);
     let needs_barrier =
-        closing_barrier(cx.code.span, construct, copies.iter().any(|copy| copy.reducer.is_some()), &mut clauses);
+        closing_barrier(cx.code.site.span, construct, copies.iter().any(|copy| copy.reducer.is_some()), &mut clauses);
     task_reductions::with_task_modifier(cx, construct, &copies, |cx| {
         regions::inside(cx, Leaf::Sections, clauses, |cx| {
             for (number, section) in construct.body.iter().enumerate() {
                 regions::inside(cx, Leaf::Section, Vec::new(), |cx| {
-                    stamps.around(cx, (number as i64).into(), |cx| statements::block(cx, section.blocks()[0]));
+                    stamps.around(cx, (number as i64).into(), |cx| {
+                        nests::within(cx, section, |cx| statements::block(cx, section.blocks()[0]))
+                    });
                     if number + 1 == construct.body.len() {
                         last_values::copy_out(cx, &copies);
                     }
@@ -108,13 +110,13 @@ pub fn workshare<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
             StmtKind::Assign(Place::Var(var, _), _) => u32::from(var.into_raw()) as usize >= first_var,
             _ => false,
         };
-        if let [setup @ .., hir::Stmt { kind: StmtKind::Do(header, _, body), span }] = &built.body[..]
+        if let [setup @ .., hir::Stmt { kind: StmtKind::Do(header, _, body), site }] = &built.body[..]
             && setup.iter().all(is_scalar_setup)
             && let tree::StmtKind::Assign(target, value) = &statement.kind
             && target.rank > 0
             && !value.any(constructors::is_call)
         {
-            let nest = StmtKind::Nest(vec![(**header).clone()], body.clone()).at(*span);
+            let nest = StmtKind::Nest(vec![(**header).clone()], body.clone()).at(*site);
             cx.code.extend(setup.iter().cloned());
             // What the setup reads may be an element that the loop sets.
             if !setup.is_empty() {

@@ -3,7 +3,6 @@
 mod aliasing;
 pub mod allocation;
 mod bounds;
-pub mod captures;
 pub mod designators;
 mod names;
 pub mod ownership;

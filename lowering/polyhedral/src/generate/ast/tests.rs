@@ -2,10 +2,9 @@
 
 use super::{Client, Names, translate};
 use crate::Reason;
-use fortile_hir::{Block, Callee, Expr, Function, FunctionSymbols, Label, Op, Stmt, StmtKind, VarId};
+use fortile_hir::{Block, Callee, Expr, Function, FunctionSymbols, Label, Op, Site, Stmt, StmtKind, VarId};
 use fortile_isl::Context;
 use fortile_isl::ast::{self, Node, Operator};
-use fortile_source::Span;
 use std::collections::HashMap;
 
 type Visit = (String, Vec<i64>);
@@ -23,7 +22,7 @@ impl Client for Recorder {
     }
 
     fn statement(&mut self, name: &str, args: Vec<Expr>) -> Result<Block, Reason> {
-        Ok(vec![StmtKind::Call { result: None, callee: self.symbols.declare(name).into(), args }.at(Span::default())])
+        Ok(vec![StmtKind::Call { result: None, callee: self.symbols.declare(name).into(), args }.at(Site::default())])
     }
 
     fn counted_loop(
@@ -32,10 +31,10 @@ impl Client for Recorder {
         iterator: &str,
         header: fortile_hir::Header,
         body: Block,
-        span: Span,
+        site: Site,
     ) -> Block {
         self.marks_of_loops.push((iterator.into(), marks.join(" ")));
-        super::plain_loop(header, body, span)
+        super::plain_loop(header, body, site)
     }
 }
 
@@ -106,7 +105,7 @@ fn visits(root: &Node, n: i64) -> Vec<Visit> {
     let mut recorder = Recorder::default();
     let parameter = fortile_hir::edit::counter(&mut recorder.function, "n");
     let names = Names::default().with([("n", fortile_hir::edit::value(parameter))]);
-    let block = translate(&mut recorder, root, &names, Span::default()).unwrap();
+    let block = translate(&mut recorder, root, &names, Site::default()).unwrap();
     let mut interpreter =
         Interpreter { symbols: recorder.symbols, vars: HashMap::from([(parameter, n)]), visits: Vec::new() };
     assert_eq!(interpreter.run(&block), None);
@@ -225,6 +224,6 @@ fn a_loop_knows_the_marks_above_it() {
         child: { mark: "inner", child: { schedule: "[{ S[i, j] -> [(j)] }]" } } } }"#;
     let (context, mut recorder) = (Context::new(1_000_000), Recorder::default());
     let root = context.generate(tree, &context.set("{ : }")).unwrap().root;
-    translate(&mut recorder, &root, &Names::default(), Span::default()).unwrap();
+    translate(&mut recorder, &root, &Names::default(), Site::default()).unwrap();
     assert_eq!(recorder.marks_of_loops, [("c1".into(), "inner".into()), ("c0".into(), String::new())]);
 }
