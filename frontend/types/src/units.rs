@@ -2,6 +2,7 @@
 
 use crate::body::Body;
 use crate::entities::{Typer, link_names};
+use crate::omp;
 use crate::options::Options;
 use crate::storage::{self, Frame};
 use crate::table::SymbolTable;
@@ -55,12 +56,14 @@ pub(crate) fn type_units(typer: &mut Typer) {
     }
 }
 
-/// They change what the module's entities mean, so they cannot wait for a use. One that names what cannot be used is
-/// no error: the use of that is.
+/// They change what the module's entities mean, so they cannot wait for a use. The error of one that cannot be obeyed
+/// does wait, for a use of what it is about.
 fn imported_directives(typer: &mut Typer, scope: ScopeId) {
     for declaration in typer.names[scope].specification.iter().filter_map(ast::Stmt::as_declaration) {
-        if let Declaration::Directive(directive) = declaration {
-            typer.within(scope).declarative_directive(directive).ok();
+        if let Declaration::Directive(directive) = declaration
+            && let Err(error) = typer.within(scope).declarative_directive(directive)
+        {
+            omp::subjects(typer.names, scope, directive).into_iter().for_each(|id| typer.refuse(id, &error));
         }
     }
 }

@@ -88,7 +88,9 @@ impl<'t, 'a> Body<'t, 'a> {
         let mut block = Vec::new();
         for statement in written {
             let span = statement.span;
-            block.extend(statement.label.map(|label| StmtKind::Label(label).at(span)));
+            if let Some(label) = statement.label {
+                block.push(StmtKind::Label(label).at(span));
+            }
             let is_loop = matches!(statement.kind, ast::StmtKind::Do(..));
             if is_loop {
                 let last = std::iter::successors(Some(statement), |outer| outer.kind.blocks().pop()?.last()).last();
@@ -96,15 +98,16 @@ impl<'t, 'a> Body<'t, 'a> {
             }
             let exit = (is_loop || statement.name.is_some()).then(|| self.flow.new_label());
             let cycle = is_loop.then(|| self.flow.new_label());
-            self.flow.enclosing.extend(exit.map(|exit| Enclosing {
-                name: statement.name.as_ref().map(|name| name.text.clone()),
-                exit,
-                cycle,
-            }));
+            if let Some(exit) = exit {
+                let name = statement.name.as_ref().map(|name| name.text.clone());
+                self.flow.enclosing.push(Enclosing { name, exit, cycle });
+            }
             let outcome = self.statement(&statement.kind, span);
             block.extend(self.recover(outcome).flatten().map(|kind| kind.at(span)));
-            self.flow.enclosing.pop_if(|_| exit.is_some());
-            block.extend(exit.map(|exit| StmtKind::Label(exit).at(span)));
+            if let Some(exit) = exit {
+                self.flow.enclosing.pop();
+                block.push(StmtKind::Label(exit).at(span));
+            }
         }
         self.flow.depth -= 1;
         block

@@ -160,6 +160,10 @@ impl<'a> Typer<'a> {
         self.program.symbols.alloc(Symbol { name: name.into(), span, ty: Some(ty), ..Symbol::default() })
     }
 
+    pub fn refuse(&mut self, id: EntityId, reason: &Diagnostic) {
+        self.table.progress.insert(id, Progress::Failed(Box::new(reason.clone())));
+    }
+
     /// Whether the declaration of the symbol is being typed.
     pub fn is_partial(&self, symbol: SymbolId) -> bool {
         self.table.entity(symbol).is_some_and(|id| matches!(self.table.progress.get(id), Some(Progress::Partial(_))))

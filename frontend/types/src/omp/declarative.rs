@@ -3,7 +3,7 @@
 use super::clauses::ListRule;
 use super::constructs::process_assumptions;
 use crate::expressions::Expressions;
-use fortile_names::ScopeKind;
+use fortile_names::{EntityId, Names, ScopeId, ScopeKind};
 use fortile_openmp::{ClauseKind, DeviceType, Leaf, List, Pending, Terms};
 use fortile_source::{Fallible, Span, fail};
 use fortile_syntax::ast;
@@ -15,6 +15,26 @@ use fortile_tree::{Attrs, Expr, SymbolId};
 fn process_simd_permissions(clauses: &mut Pending<Clause>) {
     use ClauseKind::{Aligned, Inbranch, Linear, Notinbranch, Simdlen, Uniform};
     clauses.take_any(&[Aligned, Inbranch, Linear, Notinbranch, Simdlen, Uniform]);
+}
+
+/// The entities that would mean something else without the directive.
+pub fn subjects(names: &Names, scope: ScopeId, directive: &Directive) -> Vec<EntityId> {
+    let own_procedure = names[scope].owner.filter(|_| names[scope].kind != ScopeKind::Module);
+    if let Argument::Variant { base, .. } = &directive.argument {
+        return Vec::from_iter(base.as_ref().and_then(|base| names.specific(scope, &base.text)).or(own_procedure));
+    }
+    if !matches!(directive.leaves[0], Leaf::Threadprivate | Leaf::DeclareTarget) {
+        return Vec::new();
+    }
+    let mut found = Vec::from_iter(own_procedure);
+    for item in directive.list().iter().chain(directive.clauses.iter().flat_map(|clause| &clause.items)) {
+        match item {
+            Item::Expr(written) => found.extend(written.root_name().and_then(|name| names.specific(scope, &name))),
+            Item::Common(block) => found
+                .extend(names.common(scope, block.text.trim_matches('/')).iter().flat_map(|common| &common.members)),
+        }
+    }
+    found
 }
 
 impl Expressions<'_, '_> {

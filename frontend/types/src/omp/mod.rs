@@ -14,6 +14,7 @@ mod transformations;
 mod uses;
 mod variants;
 
+pub(crate) use declarative::subjects;
 pub(crate) use sharing::settle_sharing;
 pub(crate) use uses::uses_in;
 
