@@ -102,8 +102,11 @@ impl Printer<'_> {
 
     fn structure(&self, ty: Type, value: impl Fn(usize, &Symbol) -> Option<String>) -> String {
         let components = self.program.components(ty).iter().map(|&id| &self.program.symbols[id]).enumerate();
-        let given = components
-            .filter_map(|(index, component)| Some(format!("{}={}", component.name, value(index, component)?)));
+        // Each compiler has its own name for the one component of a C address.
+        let keyword = |component: &Symbol| {
+            if self.program.is_c_address(ty) { String::new() } else { format!("{}=", component.name) }
+        };
+        let given = components.filter_map(|(index, component)| Some(keyword(component) + &value(index, component)?));
         format!("{}({})", self.constructor_type(ty, String::new), join(given, |text| text))
     }
 

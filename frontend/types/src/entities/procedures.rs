@@ -1,7 +1,7 @@
 //! Procedures, their signatures, generics and statement functions.
 
 use super::{Typer, link_names, variables};
-use fortile_names::{Dummy, EntityId, Interface, ScopeId, ScopeKind};
+use fortile_names::{Dummy, EntityId, Interface, SPECIFIC_PREFIX, SPECIFICS_MODULE, ScopeId, ScopeKind};
 use fortile_source::{Fallible, fail};
 use fortile_syntax::ast::{self, Heading, Name, Prefix};
 use fortile_tree::{Attrs, Class, Expr, ExprKind, Intrinsic, Length, Signature, SymbolId, Type};
@@ -84,6 +84,9 @@ fn with_signature(typer: &mut Typer, symbol: SymbolId, id: ScopeId) -> Fallible 
     let own = &mut typer.program.symbols[symbol];
     own.link_name = label.filter(|_| !own.has(Attrs::INTERNAL)).or_else(|| link_names::of_procedure(typer.names, id));
     own.signature = Some(Rc::new(signature));
+    if own.module.as_deref() == Some(SPECIFICS_MODULE) {
+        own.name = own.name.trim_start_matches(SPECIFIC_PREFIX).into();
+    }
     Ok(())
 }
 

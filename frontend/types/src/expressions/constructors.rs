@@ -70,7 +70,11 @@ impl Expressions<'_, '_> {
         }
     }
 
-    pub fn structure_constructor(&mut self, id: TypeId, actuals: Vec<Actual>, span: Span) -> Fallible<Expr> {
+    pub fn structure_constructor(&mut self, id: TypeId, mut actuals: Vec<Actual>, span: Span) -> Fallible<Expr> {
+        // Each compiler has its own name for the one component of a C address.
+        if !self.is_in_source() && self.program().is_c_address(Type::Derived(id)) {
+            actuals.iter_mut().for_each(|actual| actual.keyword = None);
+        }
         let DerivedType { name, components, .. } = &self.program().types[id];
         let names: Vec<&str> = components.iter().map(|&component| self.symbol(component).name.as_str()).collect();
         let mut values = Vec::new();
