@@ -30,9 +30,10 @@ pub fn resolve<'a>(units: &'a [Unit], library: &mut dyn Library<'a>) -> (Names<'
         diagnostics: Vec::new(),
     };
     let file = resolver.names.add_root(Provenance::Source);
-    for unit in units {
-        let scope = units::program_unit(&mut resolver, unit, file);
-        resolver.names.units.push(scope);
+    // An entry may call one that comes after it.
+    resolver.names.units = units.iter().map(|unit| units::announce(&mut resolver, unit, file)).collect();
+    for scope in resolver.names.units.clone() {
+        units::program_unit(&mut resolver, scope);
     }
     (resolver.names, resolver.diagnostics)
 }

@@ -9,7 +9,8 @@ use fortile_source::{Diagnostic, Fallible, fail};
 use fortile_syntax::ast::{self, Heading, Prefix, Stmt, Unit, UnitKind};
 use fortile_tree::Attrs;
 
-pub(super) fn program_unit<'a>(resolver: &mut Resolver<'a, '_>, unit: &'a Unit, file: ScopeId) -> ScopeId {
+/// Makes the scope of a program unit, which is as yet empty.
+pub(super) fn announce<'a>(resolver: &mut Resolver<'a, '_>, unit: &'a Unit, file: ScopeId) -> ScopeId {
     let name = &unit.heading.name;
     let kind = match unit.heading.kind {
         UnitKind::Module => ScopeKind::Module,
@@ -18,7 +19,12 @@ pub(super) fn program_unit<'a>(resolver: &mut Resolver<'a, '_>, unit: &'a Unit, 
         UnitKind::Subroutine | UnitKind::Function => ScopeKind::Procedure,
     };
     let owner = resolver.names.add_hidden(file, name, Kind::Undecided);
-    let scope = add_scope(resolver, kind, file, owner, unit);
+    add_scope(resolver, kind, file, owner, unit)
+}
+
+pub(super) fn program_unit(resolver: &mut Resolver, scope: ScopeId) {
+    let (kind, unit) = (resolver.names[scope].kind, resolver.names[scope].unit.expect("it is the scope of a unit"));
+    let name = &unit.heading.name;
     if kind == ScopeKind::Module {
         resolver.open_modules.push(name.clone());
     }
@@ -33,7 +39,6 @@ pub(super) fn program_unit<'a>(resolver: &mut Resolver<'a, '_>, unit: &'a Unit, 
         let message = format!("module '{}' is defined twice, or used before its definition", name.text);
         resolver.diagnostics.push(Diagnostic::error(name.span, message));
     }
-    scope
 }
 
 /// Makes the scope of `owner`, which is as yet empty.
@@ -154,12 +159,23 @@ fn other_entries<'a>(resolver: &mut Resolver<'a, '_>, scope: ScopeId, unit: &'a 
     Ok(())
 }
 
-/// Lets a subroutine, or a function with a result of another name, refer to itself.
+/// Lets a subroutine, or a function with a result of another name, refer to itself and to its entries.
 pub(super) fn name_itself(resolver: &mut Resolver, scope: ScopeId) -> Fallible {
     let (Some(owner), Some(unit)) = (resolver.names[scope].owner, resolver.names[scope].unit) else { return Ok(()) };
     let is_external = resolver.names[resolver.names[owner].scope].kind == ScopeKind::File;
     if resolver.names[scope].kind != ScopeKind::Procedure || !is_external {
         return Ok(());
+    }
+    let file = resolver.names[owner].scope;
+    for name in unit.body.iter().filter_map(Stmt::as_entry).map(|entry| &entry.name) {
+        let entry = resolver.names[file]
+            .entities
+            .iter()
+            .copied()
+            .find(|&id| id != owner && resolver.names[id].name == name.text);
+        if let Some(entry) = entry.filter(|_| resolver.names[scope].get(&name.text).is_none()) {
+            resolver.names.add(scope, name, Kind::Hosted(entry));
+        }
     }
     let Some(local) = resolver.names[scope].get(&unit.heading.name.text).map(|id| &resolver.names[id]) else {
         resolver.names.add(scope, &unit.heading.name, Kind::Hosted(owner));

@@ -53,7 +53,8 @@ pub(super) fn find_module(resolver: &mut Resolver, name: &Name, nature: Option<N
     let source = resolver.library.find(name, nature, &defined)?;
     let (known_errors, known_modules) = (resolver.diagnostics.len(), resolver.names.modules.len());
     let file = resolver.names.add_root(source.provenance);
-    let scope = units::program_unit(resolver, source.unit, file);
+    let scope = units::announce(resolver, source.unit, file);
+    units::program_unit(resolver, scope);
     for module in resolver.names.modules.values_mut().skip(known_modules) {
         module.span = name.span;
     }
