@@ -117,9 +117,10 @@ fn specify_entity(typer: &mut Typer, id: EntityId) -> Fallible {
         }
         // To merge the generics of two modules is no use of them.
         Kind::Generic(ref generic) if generic.specifics.is_empty() && entity.refusal.is_none() => return Ok(()),
+        // The type has the error of its first component only.
         Kind::Type(inner) => {
-            for &component in &typer.names[inner].entities {
-                let outcome = typer.symbol(component);
+            for &part in [&id].into_iter().chain(&typer.names[inner].entities) {
+                let outcome = typer.symbol(part);
                 typer.recover(outcome);
             }
         }

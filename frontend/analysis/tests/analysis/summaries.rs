@@ -47,10 +47,7 @@ fn effects_go_round_a_recursion() {
                 recursive subroutine other(a, b, c)\nif (a > 0) call first(a, b, c)\nend
                 recursive subroutine shift(a, b, c)\nif (c > 0) call shift(b, c, 1.)\na = 0\nend";
     assert_eq!(summary(text, "first"), "pure; calls: other; dummy a: read; dummy b: read; dummy c: read");
-    assert_eq!(
-        summary(text, "shift"),
-        "pure; calls: shift; dummy a: write; dummy b: read, write; dummy c: read, write"
-    );
+    assert_eq!(summary(text, "shift"), "pure; calls: shift; dummy a: write; dummy b: write; dummy c: read, write");
 }
 
 #[test]

@@ -63,7 +63,7 @@ end type
 end
 !---
 type t
-type(t) inner  ! error: depends on itself
+type(t) inner  ! error: needs a complete type
 end type
 end
 !---

@@ -121,7 +121,8 @@ pub fn add_borrowed_frames(typer: &mut Typer) {
         };
         let is_module = scope.kind == ScopeKind::Module && is_imported;
         let is_interface = scope.kind == ScopeKind::InterfaceBody || scope.provenance == Provenance::ModuleFile;
-        if !is_module && !(is_interface && has_bounds_in_common(typer, id)) {
+        let is_reached = is_module || (is_interface && has_bounds_in_common(typer, id));
+        if !is_reached {
             continue;
         }
         if scope.entities.iter().any(is_shared) {
