@@ -64,8 +64,7 @@ fn split(line: &Text, openmp: bool) -> Option<Fields> {
     let mut is_directive = false;
     if let [b'c' | b'*' | b'!', rest @ ..] = &margin[..] {
         is_directive = rest.starts_with(b"$omp");
-        let conditional = rest.starts_with(b"$")
-            && rest.iter().skip(1).take(3).all(|b| b.is_ascii_whitespace() || b.is_ascii_digit());
+        let conditional = rest.strip_prefix(b"$").is_some_and(is_conditional_margin);
         if !openmp || !(is_directive || conditional) {
             return None;
         }
@@ -81,4 +80,10 @@ fn split(line: &Text, openmp: bool) -> Option<Fields> {
     };
     let label = margin[..label_end].iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
     Some(Fields { label, is_continuation, is_directive, code: line.slice(code_start..line.bytes.len()) })
+}
+
+/// Whether columns 3 to 6 after `!$` make a line of code. Only a statement's first line may have a label.
+fn is_conditional_margin(columns: &[u8]) -> bool {
+    let is_continuation = !columns.contains(&b'\t') && columns.get(3).is_some_and(|mark| !b" 0".contains(mark));
+    columns.iter().take(3).all(|byte| byte.is_ascii_whitespace() || (byte.is_ascii_digit() && !is_continuation))
 }

@@ -90,6 +90,11 @@ fn fixed_form_goes_by_columns_and_drops_blanks() {
 }
 
 #[test]
+fn a_conditional_continuation_line_with_a_label_is_a_comment() {
+    assert_eq!(statements("c$ 10 n = 1\nc$   +2\nc$ 10+3", &fixed()), ["10: n=12"]);
+}
+
+#[test]
 fn a_continued_constant_runs_to_the_last_column() {
     let options = ScanOptions { fixed_line_length: 12, ..fixed() };
     assert_eq!(statements("      a='b\n     &c'", &options), ["a='b  c'"]);
