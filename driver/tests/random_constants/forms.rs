@@ -79,6 +79,7 @@ const OPERATORS: &str = "
     RZ    {} ** {I 0..12}
     R     {-9..9} ** {I -30..30}
     Z     {-9..9} ** {I -12..12}
+    RZ    {-9..9} ** 7 + {-9..9} ** (-6)
     IRZ   {} == {other}
     IRZ   {-1..1} /= {other -1..1}
     IR    {} .lt. {other}
@@ -194,7 +195,7 @@ const CHARACTERS: &str = "
     C     [character(2) :: {}, {other}]
     I     achar({0..127})
     I     char({0..127} + 128)
-    C     iachar({letter}<, {kind I}>)
+    C     iachar({letter}<, 2>)
     C     ichar({letter})
     C     adjustl({})
     C     adjustr({})
@@ -248,7 +249,9 @@ const REARRANGEMENTS: &str = "
     IRZLC eoshift({array}, {I scalar})
     IRZLC pack({array}, {L}<, {full}>)
     IRZLC unpack({full}, {L array}, {})
-    IRZLC spread({}, {dim}, {I -1..3 scalar})
+    IRZLC spread({array}, {dim}, {I -1..3 scalar})
+    IRZLC spread({}, 1, {I -1..3 scalar})
+    IRZLC spread({nm}, 3, {I -1..3 scalar})
     IRZLC transpose({nm})
     IRZLC reshape({array}, [integer :: {I 0..3 scalar}, {I 0..3 scalar}], [{n}, {scalar}])
     IRZLC reshape({array}, [2, 3, 2], [{n}, {scalar}]<, {order}>)";

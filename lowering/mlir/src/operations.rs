@@ -58,16 +58,22 @@ pub fn emit<'c>(cx: &mut FunctionContext<'c, '_>, op: Op, ty: Ty, operands: &[Ex
     }
 }
 
+/// By squaring, from the exponent's lowest bit up, so that it rounds as a constant or a variable exponent does.
 fn power<'c>(cx: &mut FunctionContext<'c, '_>, base: Value<'c>, exponent: i64, ty: Ty) -> Value<'c> {
-    match exponent {
-        0 => expressions::emit(cx, &Expr::number(1, ty)),
-        1 => base,
-        _ => {
-            let half = power(cx, base, exponent / 2, ty);
-            let even = arithmetic::apply(cx.code, Op::Mul, &[half, half], ty, false);
-            if exponent % 2 == 0 { even } else { arithmetic::apply(cx.code, Op::Mul, &[even, base], ty, false) }
+    let (mut product, mut square, mut rest) = (None, base, exponent);
+    while rest > 0 {
+        if rest % 2 == 1 {
+            product = Some(match product {
+                Some(product) => arithmetic::apply(cx.code, Op::Mul, &[product, square], ty, false),
+                None => square,
+            });
+        }
+        rest /= 2;
+        if rest > 0 {
+            square = arithmetic::apply(cx.code, Op::Mul, &[square, square], ty, false);
         }
     }
+    product.unwrap_or_else(|| expressions::emit(cx, &Expr::number(1, ty)))
 }
 
 fn math<'c>(
