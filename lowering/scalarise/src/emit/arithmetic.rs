@@ -37,8 +37,18 @@ pub fn power(code: &mut Builder, base: Expr, exponent: Expr) -> Expr {
             Expr::math(Math::Abs, vec![base.clone()]).test(Op::Eq, 1).select(base.clone(), Expr::number(0, ty));
         code.set(&square, is_negative.clone().select(reciprocal, base));
     }
+    // To multiply by a complex one would turn an infinite part into a NaN, so the first factor replaces it.
+    let is_first = (ty.kind == Kind::Complex).then(|| code.mutable("first", true.into()));
     code.repeat_while(rest.load().is_nonzero(), |code| {
-        code.when(rest.load().and(1.into()).is_nonzero(), |code| code.set(&result, result.load() * square.load()));
+        code.when(rest.load().and(1.into()).is_nonzero(), |code| {
+            let product = result.load() * square.load();
+            if let Some(is_first) = &is_first {
+                code.set(&result, is_first.load().conditional(square.load(), product));
+                code.set(is_first, false.into());
+            } else {
+                code.set(&result, product);
+            }
+        });
         code.set(&rest, rest.load().binary(Op::ShiftRight, 1.into()));
         code.when(rest.load().is_nonzero(), |code| code.set(&square, square.load() * square.load()));
     });
