@@ -1,5 +1,6 @@
 //! Every use of the C APIs of LLVM and MLIR that melior does not wrap.
 
+mod nan_tests;
 pub mod ptx;
 mod unit;
 

@@ -1,6 +1,6 @@
 //! Optimises LLVM IR and generates code from it.
 
-use super::{c_string, internal, take_message};
+use super::{c_string, internal, nan_tests, take_message};
 use crate::{Options, Output, target};
 use fortile_hir as hir;
 use fortile_timing::Timer;
@@ -372,7 +372,11 @@ impl Unit {
     pub fn optimise(&self, level: u8) -> Result<(), String> {
         self.run_passes("function(sroa,early-cse)", level)?;
         self.keep_indices_wide();
-        self.run_passes(&format!("default<O{level}>"), level)
+        self.run_passes(&format!("default<O{level}>"), level)?;
+        let instructions = self.functions().into_iter().flat_map(Self::blocks).flat_map(Self::instructions);
+        // SAFETY: the module's instructions are listed once each.
+        unsafe { nan_tests::separate_kinds(self.context, instructions.collect()) };
+        Ok(())
     }
 
     fn run_passes(&self, pipeline: &str, level: u8) -> Result<(), String> {
