@@ -11,7 +11,8 @@ use fortile_tree::{self as tree, Attrs, ExprKind, Type};
 
 pub fn lower<'a>(cx: &mut Context<'a>, target: &'a tree::Expr, value: &'a tree::Expr) {
     let is_allocatable = target.whole().is_some_and(|id| cx.symbol(id).has(Attrs::ALLOCATABLE));
-    if is_allocatable && target.rank == value.rank && !has_shape_of(value, target) {
+    let takes_length = target.whole().is_some_and(|id| matches!(cx.symbol(id).length, tree::Length::Deferred));
+    if is_allocatable && (target.rank == value.rank || takes_length) && !has_shape_of(value, target) {
         // A new length frees the old characters even where each element is read before it is set.
         let may_overlap = if target.ty == Type::Character {
             Overlap::of(cx).may_read(value, target)
@@ -22,6 +23,9 @@ pub fn lower<'a>(cx: &mut Context<'a>, target: &'a tree::Expr, value: &'a tree::
             return assign_to_mapped(cx, &mapped, value, may_overlap);
         }
         let slot = designators::slot(cx, target);
+        if target.rank > value.rank {
+            return spread_text(cx, &slot, value, may_overlap);
+        }
         return assign_allocatable(cx, &slot, value, may_overlap);
     }
     assign_in_place(cx, target, value);
@@ -68,6 +72,16 @@ pub fn assign_allocatable<'a>(cx: &mut Context<'a>, slot: &Slot, value: &'a tree
     };
     let lowers = lowers.into_iter().map(|bound| cx.code.freeze(bound.0)).collect();
     let source = right_side(cx, value, may_overlap);
+    reallocate_and_copy(cx, slot, lowers, &source);
+}
+
+/// An array of deferred length takes a scalar's length, and keeps its bounds.
+fn spread_text<'a>(cx: &mut Context<'a>, slot: &Slot, text: &'a tree::Expr, may_overlap: bool) {
+    let text = right_side(cx, text, may_overlap);
+    cx.when(!slot.is_set(), |cx| cx.code.fatal("a scalar is assigned to an array that is not allocated"));
+    let old = cx.code.pin(slot.target());
+    let lowers = old.bounds().into_iter().map(|bound| bound.0).collect();
+    let source = Array::new(old.extents(), text.ty, text.size.clone(), move |cx, _| text.at(cx, &[]));
     reallocate_and_copy(cx, slot, lowers, &source);
 }
 

@@ -9,16 +9,24 @@ use fortile_hir::{Expr, Kind, Math, Op, Place, Ty};
 use fortile_tree::omp::ReductionOperator::{self, Add, And, Eqv, Iand, Ieor, Ior, Max, Min, Multiply, Neqv, Or};
 use fortile_tree::{ExprKind, Intrinsic, Type};
 
+/// The value that leaves any other unchanged when the two are combined.
 pub fn identity(operator: ReductionOperator, ty: Type) -> Expr {
-    let (stored, sign) = (stored(ty), if operator == Max { -1.0 } else { 1.0 });
+    let stored = stored(ty);
     match (operator, ty) {
-        (Max | Min, Type::Real(kind)) => Expr::real(sign * if kind == 4 { f32::MAX.into() } else { f64::MAX }, stored),
+        (Max, Type::Real(_)) => Expr::real(f64::NEG_INFINITY, stored),
+        (Min, Type::Real(_)) => Expr::real(f64::INFINITY, stored),
         (Max, _) => Expr::Int(i64::MIN >> (64 - 8 * stored.bytes), stored),
         (Min, _) => Expr::Int(i64::MAX >> (64 - 8 * stored.bytes), stored),
         (And | Eqv | Or | Neqv, _) => matches!(operator, And | Eqv).into(),
         (Iand, _) => Expr::number(-1, stored),
         _ => Expr::number((operator == Multiply).into(), stored),
     }
+}
+
+/// What `maxval` or `minval` gives for no reals.
+fn extreme_of_nothing(operator: ReductionOperator, ty: Type) -> Expr {
+    let huge = if ty == Type::Real(4) { f32::MAX.into() } else { f64::MAX };
+    Expr::real(if operator == Max { -huge } else { huge }, stored(ty))
 }
 
 pub fn combine(operator: ReductionOperator) -> Op {
@@ -72,11 +80,10 @@ pub fn reduction<'a>(cx: &mut Context<'a>, args: Args<'a>, ty: Type) -> Array<'a
     Array::new(dim.map_or(Vec::new(), |dim| without(&array.extents, dim)), ty, cx.type_size(ty), move |cx, outer| {
         // Starting from NaN gives the right extreme of infinities and of NaNs too.
         let is_extreme = matches!((operator, ty), (Max | Min, Type::Real(_)));
-        let infinity = if operator == Max { f64::NEG_INFINITY } else { f64::INFINITY };
         // To compare with a NaN would set off a trap.
-        let start = if cx.options.traps == 0 { f64::NAN } else { infinity };
-        let total =
-            cx.code.mutable("total", if is_extreme { Expr::real(start, stored(ty)) } else { identity(operator, ty) });
+        let start =
+            if is_extreme && cx.options.traps == 0 { Expr::real(f64::NAN, stored(ty)) } else { identity(operator, ty) };
+        let total = cx.code.mutable("total", start);
         let is_empty = is_extreme.then(|| cx.code.mutable("empty", true.into()));
         each_selected(cx, &array.extents, dim, outer, &mask, &mut |cx, indices| {
             let mut term = array.at(cx, indices).word();
@@ -95,7 +102,9 @@ pub fn reduction<'a>(cx: &mut Context<'a>, args: Args<'a>, ty: Type) -> Array<'a
             is_empty.iter().for_each(|is_empty| cx.code.set(is_empty, false.into()));
         });
         Value::Plain(
-            is_empty.map_or(total.load(), |is_empty| is_empty.load().select(identity(operator, ty), total.load())),
+            is_empty.map_or(total.load(), |is_empty| {
+                is_empty.load().select(extreme_of_nothing(operator, ty), total.load())
+            }),
         )
     })
 }
