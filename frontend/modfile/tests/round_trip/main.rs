@@ -7,7 +7,7 @@ use fortile_source::{Diagnostic, ScanOptions, SourceMap, prescan};
 use fortile_types::{Options, describe_symbols, type_file};
 use std::path::Path;
 
-/// Writes the module files into `folder`, and returns the symbols of the last unit.
+/// Writes the module files into `folder`, and returns the symbols of the main program.
 fn compile(text: &str, folder: &Path) -> String {
     let expect_no_errors = |diagnostics: Vec<Diagnostic>| {
         let files =
@@ -29,7 +29,9 @@ fn compile(text: &str, folder: &Path) -> String {
     let (files, problems) = write_modules(&names, &typed.program, &typed.table, &headers);
     expect_no_errors(problems);
     files.iter().for_each(|file| std::fs::write(folder.join(&file.name), &file.contents).unwrap());
-    describe_symbols(&names, &options).rsplit("Main").next().unwrap().into()
+    let symbols = describe_symbols(&names, &options);
+    let of_program = symbols.lines().skip_while(|line| !line.starts_with("Main")).skip(1);
+    of_program.take_while(|line| line.starts_with(' ')).collect::<Vec<_>>().join("\n")
 }
 
 #[test]
