@@ -189,6 +189,10 @@ impl Unit {
         Self::list(unsafe { LLVMGetFirstInstruction(block) }, LLVMGetNextInstruction)
     }
 
+    fn all_instructions(&self) -> Vec<LLVMValueRef> {
+        self.functions().into_iter().flat_map(Self::blocks).flat_map(Self::instructions).collect()
+    }
+
     fn named(&self, name: &str) -> Option<LLVMValueRef> {
         // SAFETY: the module is alive.
         Some(unsafe { LLVMGetNamedFunction(self.module, c_string(name).as_ptr()) })
@@ -356,7 +360,7 @@ impl Unit {
     fn keep_indices_wide(&self) {
         // SAFETY: each value is asked only what its kind can answer, and none is erased.
         unsafe {
-            for widened in self.functions().into_iter().flat_map(Self::blocks).flat_map(Self::instructions) {
+            for widened in self.all_instructions() {
                 if LLVMIsASExtInst(widened).is_null() {
                     continue;
                 }
@@ -373,9 +377,8 @@ impl Unit {
         self.run_passes("function(sroa,early-cse)", level)?;
         self.keep_indices_wide();
         self.run_passes(&format!("default<O{level}>"), level)?;
-        let instructions = self.functions().into_iter().flat_map(Self::blocks).flat_map(Self::instructions);
         // SAFETY: the module's instructions are listed once each.
-        unsafe { nan_tests::separate_kinds(self.context, instructions.collect()) };
+        unsafe { nan_tests::separate_kinds(self.context, self.all_instructions()) };
         Ok(())
     }
 
