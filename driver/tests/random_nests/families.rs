@@ -2,6 +2,38 @@
 
 use crate::nest::{ELEMENTS, Writer};
 
+/// What a team does beside its sweeps. With most, the result depends on how many threads it has.
+#[derive(Clone, Copy)]
+struct TeamQuirk {
+    clauses: &'static str,
+    at_start: &'static str,
+    in_each_step: &'static str,
+    /// To each value that a sweep stores.
+    addend: &'static str,
+}
+
+const PLAIN_TEAM: TeamQuirk = TeamQuirk { clauses: "", at_start: "", in_each_step: "", addend: "" };
+const TEAM_QUIRKS: [TeamQuirk; 8] = [
+    PLAIN_TEAM,
+    PLAIN_TEAM,
+    TeamQuirk { clauses: "reduction(+:total)", at_start: "total = total + 1", ..PLAIN_TEAM },
+    TeamQuirk { clauses: "reduction(+:total)", in_each_step: "total = total + 2", ..PLAIN_TEAM },
+    TeamQuirk { clauses: "reduction(+:total)", at_start: "!$omp single\ntotal = 5\n!$omp end single", ..PLAIN_TEAM },
+    TeamQuirk { clauses: "firstprivate(t)", at_start: "t = t + 1", addend: " + t", ..PLAIN_TEAM },
+    TeamQuirk {
+        clauses: "firstprivate(t)",
+        at_start: "!$omp master\nt = 3\n!$omp end master",
+        addend: " + t",
+        ..PLAIN_TEAM
+    },
+    TeamQuirk {
+        clauses: "private(t)",
+        at_start: "t = 1",
+        in_each_step: "!$omp master\nt = 0\n!$omp end master",
+        addend: " + t",
+    },
+];
+
 impl Writer {
     fn either_way(&mut self, array: &str, one: &str, other: &str) -> String {
         let (one, other) = (self.near(one, 8), self.near(other, 8));
@@ -90,14 +122,17 @@ impl Writer {
         (self.has_cubes, self.largest_extent) = (rank == 3, [131, 97, 25][rank - 1]);
         let (arrays, indices) = ([&["x", "y"][..], &["a", "b", "c"], &["u", "v"]][rank - 1], &["i", "j", "k"][..rank]);
         let has_time = !self.one_in(4);
-        let directive = if has_time { self.pick(&["", "", "!$omp parallel do", "!$omp do"]) } else { "" };
+        let directive = if has_time { self.pick(&["", "", "!$omp parallel do", "!$omp do", "!$omp do"]) } else { "" };
         self.is_parallel = !directive.is_empty();
+        let quirk = if directive == "!$omp do" { self.pick(&TEAM_QUIRKS) } else { PLAIN_TEAM };
         if directive == "!$omp do" {
-            self.line("!$omp parallel");
+            self.line(format!("!$omp parallel {}", quirk.clauses));
+            self.line(quirk.at_start);
         }
         if has_time {
             let steps = self.pick(&["5", "19", "min(l, 35)"]);
             self.open_loop("step", "1", steps);
+            self.line(quirk.in_each_step);
         }
         for _ in 0..self.random.u32(1..=2) + u32::from(!has_time) {
             let target = self.pick(arrays);
@@ -111,7 +146,7 @@ impl Writer {
                 }
                 terms.push(format!("{array}({})", subscripts.join(", ")));
             }
-            let assignment = format!("{} = {}", terms[0], self.blend(&terms));
+            let assignment = format!("{} = {}", terms[0], self.blend(&terms)) + quirk.addend;
             if rank == 2 && directive != "!$omp do" && self.one_in(5) {
                 let edge = self.pick(&["(1, 1:m) = x(1:m)", "(1:n, 1) = y(1:n)", "(1:n, 0) = c(1:n, m)"]);
                 self.line(format!("{target}{edge}"));

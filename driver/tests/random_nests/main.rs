@@ -93,10 +93,10 @@ fn compare(folder: &Path, numbers: std::ops::Range<u64>, flags: &str) -> Result<
     std::fs::write(folder.join("nests.f90"), program::source(&nests)).expect("a writable folder");
     fortile(folder, "-O0 -fopenmp nests.f90 trials.o -o plain")?;
     let remarks = fortile(folder, &format!("{flags} -fopenmp -Rpass=polyhedral nests.f90 trials.o -o optimised"))?;
-    let expected = results(&folder.join("plain"), ("OMP_NUM_THREADS", "1"))?;
-    assert_eq!(expected.lines().count(), nests.iter().map(|nest| nest.extents.len()).sum::<usize>());
     for threads in 1..=3 {
-        let found = results(&folder.join("optimised"), ("OMP_NUM_THREADS", &threads.to_string()))?;
+        let on_threads = |program| results(&folder.join(program), ("OMP_NUM_THREADS", &threads.to_string()));
+        let (expected, found) = (on_threads("plain")?, on_threads("optimised")?);
+        assert_eq!(expected.lines().count(), nests.iter().map(|nest| nest.extents.len()).sum::<usize>());
         same_bits(&expected, &found).map_err(|wrong| format!("{wrong} on {threads} threads with {flags}"))?;
     }
     Ok(remarks)

@@ -12,6 +12,7 @@ mod region;
 mod report;
 mod storage;
 mod survey;
+mod teams;
 mod tuning;
 mod walk;
 mod worksharing;

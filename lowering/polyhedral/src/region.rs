@@ -5,7 +5,7 @@ use crate::analysis::strides::UnitStrides;
 use crate::dependences::Dependences;
 use crate::generate::{Workshop, generate};
 use crate::model::{self, Refusal, SerialForm};
-use crate::{Change, NestReport, Options, Outcome, Reason, legality, plan};
+use crate::{Change, NestReport, Options, Outcome, Reason, legality, plan, teams};
 use fortile_hir::edit::{self, Code, Heap, Origins};
 use fortile_hir::{Block, Expr, Function, Op, Routine, Stmt};
 use fortile_isl::Context;
@@ -41,6 +41,7 @@ pub fn optimise(
     live_after: &Live,
 ) -> Result<Replacement, Refusal> {
     let (site, mut form) = (region[0].site, SerialForm::of(function, region, &setting.threadprivate)?);
+    teams::check(region)?;
     let UnitStrides { block, conditions: mut assumptions } = UnitStrides::assume(&form.body);
     let mut changes = Vec::from_iter((!assumptions.is_empty()).then_some(Change::VersionedForUnitStride));
     form.body = block;

@@ -1,4 +1,5 @@
-//! Removes the directives from a region, which leaves the code that a team of one thread would run.
+//! Removes the directives from a region, which leaves the code that a team of one thread would run. Whether a
+//! larger team computes the same is for `teams` to say.
 
 use super::Refusal;
 use crate::Reason;
