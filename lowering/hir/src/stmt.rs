@@ -58,6 +58,8 @@ pub struct Function {
     pub is_kernel: bool,
     /// Whether its real operations must stay as written, since it uses the floating-point flags or modes.
     pub is_strict: bool,
+    /// Whether accesses of different origins may overlap if they belong to different calls from this module.
+    pub is_given_overlaps: bool,
     pub vars: Arena<Var>,
     pub parameters: Vec<VarId>,
     pub result: Option<VarId>,

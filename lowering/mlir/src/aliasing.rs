@@ -1,15 +1,76 @@
 //! Tells LLVM which accesses cannot overlap, in a form that survives outlining and inlining.
+//!
+//! The facts hold for one call, but once a function is inlined into a loop LLVM applies them across its iterations.
+//! Where that could be wrong, the function has no facts or is not inlined.
 
 use crate::builder::Builder;
 use crate::context::FunctionContext;
-use fortile_hir::{self as hir, Expr, Kind, Origin, Place};
+use crate::module::Input;
+use fortile_hir::{self as hir, Callee, Expr, FunctionId, Kind, Origin, Place, Stmt, StmtKind};
 use melior::ir::Attribute;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// Each access lists every other class, so the cost grows with the square of this.
 const MOST_CLASSES: usize = 48;
+/// A function up to this size, with loops no longer than this, gains more from inlining than from its facts.
+const SMALL_BODY: usize = 400;
+const SHORT_LOOP: i64 = 16;
 const VARIABLES: usize = 0;
 const READ_ONLY: usize = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Facts {
+    None,
+    /// They hold for one call alone, so the function must not be inlined.
+    ForOneCall,
+    /// They hold across all the calls that can be inlined.
+    Lasting,
+}
+
+/// The functions whose callers cannot be listed.
+pub fn with_address_taken(program: &hir::Module) -> HashSet<FunctionId> {
+    let mut found = HashSet::new();
+    let mut note = |expr: &Expr| {
+        expr.walk(&mut |part| {
+            if let Expr::Function(id) = part {
+                found.insert(*id);
+            }
+        })
+    };
+    program.globals.values().flat_map(|global| &global.words).for_each(&mut note);
+    for statement in program.functions.iter().flat_map(|function| &function.body) {
+        statement.walk(&mut |inner| inner.expressions().into_iter().for_each(&mut note));
+    }
+    found
+}
+
+impl Facts {
+    pub fn of(function: &hir::Function, input: Input, address_taken: &HashSet<FunctionId>) -> Facts {
+        if input.options.level == 0 {
+            Facts::None
+        } else if !function.is_given_overlaps && !address_taken.contains(&function.id) {
+            Facts::Lasting
+        } else if input.is_for_gpu || is_small_leaf(function) {
+            Facts::None
+        } else {
+            Facts::ForOneCall
+        }
+    }
+}
+
+/// A callee's facts would be inlined along with its caller.
+fn is_small_leaf(function: &hir::Function) -> bool {
+    let mut size = 0;
+    let mut is_large = |statement: &Stmt| {
+        size += statement.expressions().into_iter().map(Expr::size).sum::<usize>();
+        match &statement.kind {
+            StmtKind::Call { callee: Callee::Function(_) | Callee::Pointer(_), .. } | StmtKind::Omp(_) => true,
+            StmtKind::Do(header, ..) => header.trip_count().as_int().is_none_or(|trips| trips > SHORT_LOOP),
+            _ => size > SMALL_BODY,
+        }
+    };
+    !function.body.iter().any(|statement| statement.any(&mut is_large))
+}
 
 #[derive(Default)]
 pub struct Classes<'c> {
@@ -76,7 +137,7 @@ impl<'c> Classes<'c> {
     }
 }
 
-/// The facts hold for one call, even when the function is inlined into a loop.
+/// Each inlined copy of the function gets scopes of its own.
 pub fn declare_scopes(cx: &FunctionContext) {
     cx.aliasing
         .scopes

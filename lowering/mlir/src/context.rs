@@ -1,6 +1,6 @@
 //! What the emitter knows while it is in one function. Each piece of state belongs to one module.
 
-use crate::aliasing::Classes;
+use crate::aliasing::{Classes, Facts};
 use crate::builder::{Builder, Regions};
 use crate::declarations::Declarations;
 use crate::expressions::Hints;
@@ -27,6 +27,7 @@ pub struct FunctionContext<'c, 'm> {
 
     pub slots: Slots<'c>,
     pub labels: Labels<'c>,
+    pub facts: Facts,
     pub aliasing: Classes<'c>,
     pub hints: Hints<'c, 'm>,
     pub omp: omp::State<'m>,
@@ -45,10 +46,11 @@ impl<'c, 'm> FunctionContext<'c, 'm> {
         Input { program, sources, options, is_for_gpu }: Input<'m>,
         function: &'m hir::Function,
         subprogram: Option<Attribute<'c>>,
+        facts: Facts,
     ) -> Self {
-        let aliasing = match options.level {
-            0 => Classes::default(),
-            _ => Classes::of(code, program.link_name(function.id), function),
+        let aliasing = match facts {
+            Facts::None => Classes::default(),
+            Facts::ForOneCall | Facts::Lasting => Classes::of(code, program.link_name(function.id), function),
         };
         FunctionContext {
             program,
@@ -62,6 +64,7 @@ impl<'c, 'm> FunctionContext<'c, 'm> {
             diagnostics: Vec::new(),
             slots: Slots::default(),
             labels: Labels::default(),
+            facts,
             aliasing,
             hints: Hints::default(),
             omp: omp::State::default(),

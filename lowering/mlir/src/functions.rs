@@ -1,5 +1,6 @@
 //! Functions.
 
+use crate::aliasing::Facts;
 use crate::builder::Regions;
 use crate::context::FunctionContext;
 use crate::convention::{self, Signature, in_registers};
@@ -35,6 +36,12 @@ fn define<'c>(cx: &mut FunctionContext<'c, '_>, function: &hir::Function, body: 
     }
     if function.is_strict && !cx.is_for_gpu {
         traits.extend([("optimize_none", cx.code.unit()), ("no_inline", cx.code.unit())]);
+    } else if cx.facts == Facts::ForOneCall {
+        // A call of itself at its end would become a loop too.
+        traits.extend([
+            ("no_inline", cx.code.unit()),
+            ("passthrough", cx.code.parsed(r#"[["disable-tail-calls", "true"]]"#)),
+        ]);
     }
     let name = cx.program.link_name(function.id);
     cx.declarations.function(cx.code, name, &Signature::of(function), function.is_exported, traits, body);

@@ -1,5 +1,6 @@
 //! Emits a module: its globals, its functions, and what its directives declare.
 
+use crate::aliasing::{self, Facts};
 use crate::builder::Builder;
 use crate::context::FunctionContext;
 use crate::declarations::Declarations;
@@ -20,8 +21,10 @@ pub fn emit(code: &mut Builder, declarations: &mut Declarations, input: Input) -
     let (program, mut diagnostics) = (input.program, Vec::new());
     program.globals.values().for_each(|global| globals::define(code, declarations, program, global));
     let mut subprograms = lines::debugging_scopes(code, input).into_iter();
+    let address_taken = aliasing::with_address_taken(program);
     for function in &program.functions {
-        let mut cx = FunctionContext::new(code, declarations, input, function, subprograms.next());
+        let facts = Facts::of(function, input, &address_taken);
+        let mut cx = FunctionContext::new(code, declarations, input, function, subprograms.next(), facts);
         functions::emit(&mut cx);
         diagnostics.extend(cx.diagnostics);
     }

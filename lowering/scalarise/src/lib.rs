@@ -17,7 +17,7 @@ mod statements;
 mod storage;
 mod values;
 
-use calls::{carried, procedures};
+use calls::{callees, carried, procedures};
 use context::Context;
 use fortile_analysis::{Nest, Summaries};
 use fortile_hir as hir;
@@ -45,6 +45,7 @@ pub fn scalarise(
     let (program, mut cx) = (summaries.program, Context::new(summaries, nests, sources, options));
     statics::define_exported(&mut cx);
     program.procedures.iter().for_each(|procedure| procedures::lower(&mut cx, procedure, None));
+    callees::note_overlaps(&mut cx);
     program.device_declarations.iter().for_each(|directive| omp::declare_target(&mut cx, directive));
     carried::lower_wanted(&mut cx);
     statics::fill_at_start(&mut cx);

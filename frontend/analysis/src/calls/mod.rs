@@ -2,6 +2,7 @@
 
 mod graph;
 mod library;
+mod overlaps;
 mod printer;
 mod summaries;
 mod summary;

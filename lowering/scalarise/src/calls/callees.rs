@@ -4,6 +4,7 @@ use super::carried;
 use crate::context::Context;
 use fortile_hir::{self as hir, Callee, Expr, Routine, Ty};
 use fortile_tree::SymbolId;
+use std::collections::HashSet;
 
 pub fn function_id(cx: &mut Context, id: SymbolId) -> hir::FunctionId {
     let symbol = cx.symbol(id);
@@ -37,4 +38,13 @@ pub fn procedure_address(cx: &mut Context, id: SymbolId) -> Expr {
         cx.code.function.is_strict |= symbol.name.starts_with("ieee_get_") || symbol.name.starts_with("ieee_set_");
     }
     Expr::Function(function_id(cx, id))
+}
+
+/// Marks the functions for which origins are apart only within one call.
+pub fn note_overlaps(cx: &mut Context) {
+    let given: HashSet<_> =
+        cx.summaries.procedures_given_overlaps().into_iter().map(|id| function_id(cx, id)).collect();
+    for function in &mut cx.code.module.hir.functions {
+        function.is_given_overlaps = given.contains(&function.id);
+    }
 }
