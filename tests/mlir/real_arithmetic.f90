@@ -1,7 +1,8 @@
 ! RUN: %fortile -O2 -march=x86-64-v3 -emit-llvm %s -o - | FileCheck %s --implicit-check-not=vector.reduce.fadd
 ! RUN: %fortile -Ofast -march=x86-64-v3 -emit-llvm %s -o - | FileCheck %s --check-prefix=FAST
-! RUN: %fortile -O2 -march=x86-64-v3 -fno-vector-math -emit-llvm %s -o - | FileCheck %s --check-prefix=SCALAR --implicit-check-not=_ZGV
-! CHECK: call {{.*}} @_ZGVdN4v_exp
+! RUN: %fortile -O2 -march=x86-64-v3 -fno-vector-math -emit-llvm %s -o - | FileCheck %s --check-prefix=SCALAR --implicit-check-not=fortile.exp
+! CHECK: call {{.*}} @fortile.exp.v4f64
+! FAST: call {{.*}} @_ZGVdN4v_exp
 ! SCALAR: @exponentials_
 subroutine exponentials(a, n)
   real(8) :: a(n)

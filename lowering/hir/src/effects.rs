@@ -1,6 +1,6 @@
 //! The one analysis of effects: what a statement reads and changes, and which expressions can be evaluated early.
 
-use crate::{Callee, Expr, Kind, Op, Origin, Place, RoutineEffects, Stmt, StmtKind, VarId};
+use crate::{Callee, Expr, Kind, Math, Op, Origin, Place, RoutineEffects, Stmt, StmtKind, VarId};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -154,6 +154,23 @@ pub fn may_trap(expr: &Expr) -> bool {
         | Expr::Global(_)
         | Expr::Function(_) => false,
     }
+}
+
+/// Whether this node alone can raise a floating-point flag other than that for inexact results.
+pub fn may_raise(expr: &Expr) -> bool {
+    let Expr::Op(op, _, operands) = expr else { return false };
+    let computes = match op {
+        Op::Math(function) => !matches!(function, Math::Fabs | Math::Copysign),
+        Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem | Op::Power | Op::Convert => true,
+        Op::Min | Op::Max | Op::Lt | Op::Le | Op::Gt | Op::Ge => true,
+        _ => false,
+    };
+    computes && matches!(operands[0].ty().kind, Kind::Real | Kind::Complex)
+}
+
+/// Whether nothing shows if the expression is evaluated where the program would not have.
+pub fn is_harmless(expr: &Expr) -> bool {
+    !expr.any(|part| may_trap(part) || may_raise(part))
 }
 
 pub fn is_speculable(expr: &Expr) -> bool {

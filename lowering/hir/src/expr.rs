@@ -138,6 +138,11 @@ pub enum Op {
     IsOnHost,
     /// Marks its operand, a step of a declared reduction, as free to be regrouped.
     Regroup,
+    /// A real or complex value that is rounded before anything is done with it.
+    Parenthesised,
+    /// Selects like `Select`, and then what uses it must not be applied to the choices instead. It keeps from an
+    /// operation the lanes that would raise a floating-point flag.
+    Masked,
     /// A vector of one operand for each lane, or of one for all.
     Pack,
     Lane(u8),

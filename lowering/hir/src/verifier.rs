@@ -117,7 +117,7 @@ fn is_wide(header: &Header) -> bool {
 fn operands_agree(op: Op, ty: Ty, operands: &[Ty]) -> bool {
     match (op, operands) {
         (Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge, [a, b]) => a == b && ty.kind == Kind::Bool,
-        (Op::Select | Op::Conditional, [test, a, b]) => test.kind == Kind::Bool && [*a, *b] == [ty, ty],
+        (Op::Select | Op::Conditional | Op::Masked, [test, a, b]) => test.kind == Kind::Bool && [*a, *b] == [ty, ty],
         (Op::IsOnHost, _) => operands.is_empty() && ty == Ty::BOOL,
         (Op::Offset, _) => operands == [Ty::PTR, Ty::I64],
         (Op::MakeComplex, _) => operands == [ty.part(); 2],
@@ -127,7 +127,7 @@ fn operands_agree(op: Op, ty: Ty, operands: &[Ty]) -> bool {
         }
         (Op::Math(function), _) => operands.len() == function.operand_count(),
         (Op::Pack | Op::Lane(_), [_, ..]) => true,
-        (Op::Neg | Op::Regroup, _) => operands == [ty],
+        (Op::Neg | Op::Regroup | Op::Parenthesised, _) => operands == [ty],
         _ => operands == [ty, ty],
     }
 }

@@ -93,3 +93,12 @@ pub fn intrinsic<'c>(code: &mut Builder<'c>, name: &str, values: &[Value<'c>], t
     attributes.extend((ty.kind == Kind::Real).then(|| code.real_flags(false)));
     code.op("llvm.call_intrinsic", values, &attributes, ty)
 }
+
+/// The same value, which nothing that uses it may look into.
+pub fn fence<'c>(code: &mut Builder<'c>, value: Value<'c>, ty: Ty) -> Value<'c> {
+    if ty.kind != Kind::Complex {
+        return intrinsic(code, "arithmetic.fence", &[value], ty);
+    }
+    let parts = complex::parts(code, value, ty).map(|part| fence(code, part, ty.part()));
+    complex::joined(code, parts, ty)
+}

@@ -3,7 +3,7 @@
 use crate::builder::Value;
 use crate::context::FunctionContext;
 use crate::{aliasing, complex, no_wrap, operations, slots};
-use fortile_hir::effects::is_speculable;
+use fortile_hir::effects::is_harmless;
 use fortile_hir::{Expr, Kind, Op, Place, Ty};
 use melior::ir::Attribute;
 
@@ -27,7 +27,7 @@ pub fn emit<'c>(cx: &mut FunctionContext<'c, '_>, expr: &Expr) -> Value<'c> {
         Expr::Address(place) => address_of(cx, place, false),
         Expr::Global(id) => slots::global_address(cx, *id),
         Expr::Function(id) => cx.declarations.function_address(cx.code, cx.program.link_name(*id)),
-        Expr::Op(Op::Conditional, ty, operands) if !operands[1..].iter().all(is_speculable) => {
+        Expr::Op(Op::Conditional, ty, operands) if !operands[1..].iter().all(is_harmless) => {
             conditional(cx, operands, *ty)
         }
         Expr::Op(Op::Regroup, _, operands) => match &operands[0] {

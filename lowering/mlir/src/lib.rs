@@ -55,7 +55,7 @@ pub struct Options {
     pub contracts: bool,
     /// Whether debuggers are told the source lines.
     pub has_lines: bool,
-    /// Whether loops may call the vector functions of glibc's libmvec.
+    /// Whether loops may call vector versions of mathematical functions.
     pub vector_math: bool,
     /// Whether device constructs call the offload runtime.
     pub offloads: bool,

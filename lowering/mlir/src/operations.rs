@@ -40,7 +40,7 @@ fn has_intrinsic(function: Math) -> bool {
 }
 
 pub fn emit<'c>(cx: &mut FunctionContext<'c, '_>, op: Op, ty: Ty, operands: &[Expr], may_regroup: bool) -> Value<'c> {
-    let values: Vec<Value> = operands.iter().map(|operand| expressions::emit(cx, operand)).collect();
+    let values: Vec<Value> = operands.iter().map(|operand| operand_value(cx, operand, may_regroup)).collect();
     if let Some(value) = cx.is_for_gpu.then(|| instructions::operation(cx, op, ty, operands, &values)).flatten() {
         return value;
     }
@@ -49,6 +49,13 @@ pub fn emit<'c>(cx: &mut FunctionContext<'c, '_>, op: Op, ty: Ty, operands: &[Ex
         Op::Convert | Op::Narrow => arithmetic::convert(cx.code, values[0], from, ty, op == Op::Narrow),
         Op::Bits => cx.code.op("llvm.bitcast", &values, &[], ty),
         Op::Select | Op::Conditional => cx.code.op("llvm.select", &values, &[], ty),
+        Op::Parenthesised if may_be_fused(cx, &operands[0]) => arithmetic::fence(cx.code, values[0], ty),
+        Op::Parenthesised => values[0],
+        Op::Masked if cx.options.fast_math => values[1],
+        Op::Masked => {
+            let selected = cx.code.op("llvm.select", &values, &[], ty);
+            arithmetic::fence(cx.code, selected, ty)
+        }
         Op::Offset => cx.code.offset(values[0], values[1]),
         Op::Pack => cx.code.pack(&values, ty),
         Op::Lane(position) => cx.code.lane(values[0], position.into(), ty),
@@ -56,6 +63,23 @@ pub fn emit<'c>(cx: &mut FunctionContext<'c, '_>, op: Op, ty: Ty, operands: &[Ex
         Op::Power => power(cx, values[0], operands[1].as_int().expect("the exponent is constant"), ty),
         _ => arithmetic::apply(cx.code, op, &values, from, may_regroup),
     }
+}
+
+/// The freedom to regroup a reduction does not reach into the parentheses of its terms.
+fn operand_value<'c>(cx: &mut FunctionContext<'c, '_>, operand: &Expr, may_regroup: bool) -> Value<'c> {
+    match operand {
+        Expr::Op(Op::Parenthesised, ty, inner) if may_regroup => {
+            let value = expressions::emit(cx, &inner[0]);
+            arithmetic::fence(cx.code, value, *ty)
+        }
+        _ => expressions::emit(cx, operand),
+    }
+}
+
+/// Whether the value may turn out to be a product, which an addition could take unrounded.
+fn may_be_fused(cx: &FunctionContext, value: &Expr) -> bool {
+    let can_fuse = cx.options.contracts && (cx.is_for_gpu || cx.options.target.fuses());
+    can_fuse && !matches!(value, Expr::Op(Op::Add | Op::Sub | Op::Parenthesised, ..) | Expr::Real(..))
 }
 
 /// By squaring, from the exponent's lowest bit up, so that it rounds as a constant or a variable exponent does.

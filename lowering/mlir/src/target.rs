@@ -35,6 +35,11 @@ impl Target {
         PROCESSORS.iter().flat_map(|group| group.1.split(' ')).chain(["native"])
     }
 
+    /// Whether the processor may have a fused multiply-add. Some with narrow vectors do.
+    pub(crate) fn fuses(&self) -> bool {
+        self.vector_bytes >= 32 || self.processor.starts_with("bdver") || self.features.contains("+fma")
+    }
+
     pub fn tuned_for(self, other: &Target) -> Target {
         // LLVM takes "x86-64" for an old processor when it schedules.
         let name = if other.processor.starts_with("x86-64") { "generic" } else { &other.processor };

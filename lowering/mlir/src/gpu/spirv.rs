@@ -162,6 +162,8 @@ impl Writer {
                 "spirv.EntryPoint \"Kernel\" @\"{name}\", {}",
                 list(QUERIES, |query| format!("@{}", query.1))
             ));
+            // OpenCL would fuse across parentheses, so what may be fused is spelled out.
+            self.line(format!("spirv.ExecutionMode @\"{name}\" \"ContractionOff\""));
         }
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! The `spirv` spelling of each op that the emitter makes for a GPU, branches aside.
 
-use super::instructions;
 use super::spirv::{QUERIES, QUERY_TYPE, SHARED, Typed, Writer, linkage, list, string_of};
+use super::{instructions, name_of};
+use crate::llvm;
 use fortile_hir::{Kind, Ty};
 use melior::ir::attribute::{DenseI64ArrayAttribute, IntegerAttribute};
-use melior::ir::operation::{OperationLike, OperationRef};
+use melior::ir::operation::{OperationLike, OperationRef, OperationResult};
 
 const BOTH_MEMORIES: &str = "<SequentiallyConsistent|WorkgroupMemory|CrossWorkgroupMemory>";
 
@@ -59,6 +60,10 @@ fn real_addition(real: &str) -> String {
            spirv.ReturnValue %old : {real}
          }}"
     )
+}
+
+fn may_contract(op: OperationRef) -> bool {
+    op.attribute("fastmathFlags").is_ok_and(|flags| flags.to_string().contains("contract"))
 }
 
 impl Writer {
@@ -151,12 +156,32 @@ impl Writer {
             "nvvm.isspacep.local" => "Constant false".into(),
             // PoCL cannot run `UMulExtended`.
             "nvvm.mulhi.ull" => self.call("_Z6mul_himm", operands, ty),
+            "arithmetic.fence" => {
+                format!("Select {}, {1}, {1} : i1, {ty}", self.temporary("Constant true".into()), operands[0].name)
+            }
             "expect" => format!("LogicalOr {0}, {0} : i1", operands[0].name),
             _ if let Some(own) = lookup(IMPORTED, name) => {
                 self.call(&instructions::mangled(own, numbers.iter().map(|_| scalar(ty))), &numbers, ty)
             }
             _ => format!("{} {} : {ty}", lookup(PLAIN, name)?, names(&numbers)),
         })
+    }
+
+    /// A sum or difference with a product as one operation, if both allow that.
+    fn fused(&mut self, sum: OperationRef, name: &str, operands: &[Typed], ty: &str) -> Option<String> {
+        let product = |position: usize| {
+            let result = OperationResult::try_from(sum.operand(position).ok()?).ok()?;
+            let product = result.owner();
+            let factors = (name_of(product) == "llvm.fmul" && may_contract(product)).then(|| product.operands())?;
+            Some((position, factors.map(llvm::lasting_value).collect::<Vec<_>>()))
+        };
+        let (position, factors) = (0..2).filter(|_| may_contract(sum)).find_map(product)?;
+        let mut terms = [self.value(factors[0]).name, self.value(factors[1]).name, operands[1 - position].name.clone()];
+        if name == "fsub" {
+            let subtracted = &mut terms[if position == 0 { 2 } else { 0 }];
+            *subtracted = self.temporary(format!("FNegate {subtracted} : {ty}"));
+        }
+        Some(format!("CL.fma {} : {ty}", terms.join(", ")))
     }
 
     fn computation(&mut self, op: OperationRef, name: &str, operands: &[Typed], ty: &str) -> Option<String> {
@@ -169,6 +194,7 @@ impl Writer {
             "ptrtoint" | "inttoptr" | "addrspacecast" | "arith.index_cast" | "extractvalue" if from == ty => {
                 self.same(first)
             }
+            "fadd" | "fsub" if let Some(fused) = self.fused(op, name, operands, ty) => fused,
             "zext" if from == "i1" => self.widened(first, ty),
             "icmp" => {
                 format!("{} {all} : {from}", lookup(if from == "i1" { LOGICAL } else { INTEGER_TESTS }, &predicate()?)?)

@@ -1,8 +1,14 @@
 //! Every use of the C APIs of LLVM and MLIR that melior does not wrap.
 
+mod build;
+mod flags;
+mod ir;
+mod markers;
 mod nan_tests;
+mod prepare;
 pub mod ptx;
 mod unit;
+mod vector_math;
 
 pub use unit::generate;
 

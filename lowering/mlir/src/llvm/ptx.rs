@@ -1,13 +1,14 @@
 //! Compiles a GPU module to PTX, with the mathematical functions that it needs from libclc.
 
+use super::ir::{Function, list};
 use super::unit::{Machine, Unit};
 use super::{c_string, internal};
 use crate::Output;
 use llvm_sys::LLVMLinkage;
 use llvm_sys::core::{
     LLVMCreateMemoryBufferWithMemoryRangeCopy, LLVMGetDataLayoutStr, LLVMGetFirstFunction, LLVMGetFirstGlobal,
-    LLVMGetFirstUse, LLVMGetLinkage, LLVMGetNextFunction, LLVMGetNextGlobal, LLVMGetTarget, LLVMGetValueName2,
-    LLVMIsDeclaration, LLVMRemoveStringAttributeAtIndex, LLVMSetDataLayout, LLVMSetLinkage, LLVMSetTarget,
+    LLVMGetLinkage, LLVMGetNextFunction, LLVMGetNextGlobal, LLVMGetTarget, LLVMIsDeclaration,
+    LLVMRemoveStringAttributeAtIndex, LLVMSetDataLayout, LLVMSetLinkage, LLVMSetTarget,
 };
 use llvm_sys::prelude::LLVMValueRef;
 use melior::ir::operation::OperationRef;
@@ -20,34 +21,21 @@ const LIBCLC: &str = match option_env!("FORTILE_LIBCLC") {
     None => "/usr/lib/clc/nvptx64--.bc",
 };
 
-fn name_of(value: LLVMValueRef) -> String {
-    let mut length = 0;
-    // SAFETY: the name is this long, and is copied at once.
-    String::from_utf8_lossy(unsafe {
-        let start = LLVMGetValueName2(value, &mut length);
-        std::slice::from_raw_parts(start.cast(), length)
-    })
-    .into_owned()
-}
-
 impl Unit {
-    fn missing_math(&self) -> Option<String> {
-        // SAFETY: the functions are the module's.
-        let is_missing = |&function: &LLVMValueRef| unsafe {
-            LLVMIsDeclaration(function) != 0 && !LLVMGetFirstUse(function).is_null()
-        };
-        self.functions()
-            .into_iter()
-            .filter(is_missing)
-            .map(name_of)
-            .find(|name| name.starts_with("_Z") || name.starts_with("__"))
+    fn missing_math(&self) -> Option<&str> {
+        let missing =
+            self.ir().functions().into_iter().filter(|function| !function.is_defined() && !function.calls().is_empty());
+        missing.map(Function::name).find(|name| name.starts_with("_Z") || name.starts_with("__"))
     }
 
     /// Only what is called is read and kept, and it is private to this unit.
     fn link_math(&self) -> Result<(), String> {
         let bytes =
             std::fs::read(LIBCLC).map_err(|error| format!("cannot read '{LIBCLC}': {error}; install libclc-22"))?;
-        let (own, mut library) = (self.functions().into_iter().map(name_of).collect::<Vec<_>>(), null_mut());
+        let (own, mut library) = (
+            self.ir().functions().into_iter().map(|function| function.name().to_owned()).collect::<Vec<_>>(),
+            null_mut(),
+        );
         // SAFETY: the buffer is a copy, which the library owns; linking consumes the library.
         unsafe {
             let buffer =
@@ -59,11 +47,8 @@ impl Unit {
             LLVMSetDataLayout(library, LLVMGetDataLayoutStr(self.module));
             let is_defined = |&value: &LLVMValueRef| LLVMIsDeclaration(value) == 0;
             let definitions = |module| {
-                let functions = Self::list(LLVMGetFirstFunction(module), LLVMGetNextFunction);
-                functions
-                    .into_iter()
-                    .chain(Self::list(LLVMGetFirstGlobal(module), LLVMGetNextGlobal))
-                    .filter(is_defined)
+                let functions = list(LLVMGetFirstFunction(module), LLVMGetNextFunction);
+                functions.into_iter().chain(list(LLVMGetFirstGlobal(module), LLVMGetNextGlobal)).filter(is_defined)
             };
             let is = |value, linkage| LLVMGetLinkage(value) == linkage;
             for value in definitions(library).filter(|&value| is(value, LLVMLinkage::LLVMExternalLinkage)) {
@@ -77,13 +62,14 @@ impl Unit {
             }
             // With other features than its caller's, a function would not be inlined.
             for function in self
+                .ir()
                 .functions()
                 .into_iter()
-                .filter(|&function| !own.contains(&name_of(function)) || name_of(function).starts_with("_Z"))
+                .filter(|function| !own.contains(&function.name().into()) || function.name().starts_with("_Z"))
             {
                 for key in ["target-features", "frame-pointer"] {
                     LLVMRemoveStringAttributeAtIndex(
-                        function,
+                        function.0,
                         llvm_sys::LLVMAttributeFunctionIndex,
                         key.as_ptr().cast(),
                         key.len() as u32,
@@ -117,6 +103,6 @@ pub fn generate(module: OperationRef, capability: u32, output: Output) -> Result
         unit.link_math()?;
     }
     // Unoptimised, every variable would lie in the GPU's slowest memory.
-    unit.verify().and_then(|()| unit.optimise(3)).map_err(internal)?;
+    unit.verify().and_then(|()| unit.optimise_for_gpu(3)).map_err(internal)?;
     unit.write(output).map_err(internal)
 }

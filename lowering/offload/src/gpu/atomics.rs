@@ -11,7 +11,7 @@ use fortile_hir::{
 fn addend(value: &Expr, old: &Place) -> Option<Expr> {
     let is_other = |part: &Expr| old.as_var().is_some_and(|old| !part.mentions(old));
     match value {
-        Expr::Op(Op::Regroup, _, operands) => addend(&operands[0], old),
+        Expr::Op(Op::Regroup | Op::Parenthesised, _, operands) => addend(&operands[0], old),
         Expr::Op(Op::Add, _, operands) if operands.contains(&old.load()) => {
             operands.iter().find(|part| is_other(part)).cloned()
         }

@@ -86,7 +86,7 @@ impl Splitter<'_> {
     fn in_parts(&self, expr: &Expr) -> Option<[Expr; 2]> {
         let Expr::Op(op, ty, operands) = expr else { return Some(self.places(expr.place()?)?.map(Expr::Load)) };
         Some(match (op, &operands[..]) {
-            (Op::Neg | Op::Regroup, [operand]) => self.parts(operand).map(|part| part.unary(*op)),
+            (Op::Neg | Op::Regroup | Op::Parenthesised, [operand]) => self.parts(operand).map(|part| part.unary(*op)),
             (Op::Convert, [operand]) if operand.ty().kind == Kind::Complex => {
                 self.parts(operand).map(|part| part.convert(ty.part()))
             }

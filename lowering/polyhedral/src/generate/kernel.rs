@@ -2,11 +2,11 @@
 
 use super::complex;
 use super::shape::{COLUMN, ROW};
-use super::vector::has_vector_form;
+use super::vector::{has_vector_form, passes_nans, quiet_nan};
 use crate::Machine;
 use crate::generate::jam::assigned;
-use fortile_hir::effects::mentions_any;
-use fortile_hir::{Block, Expr, Function, Kind, Memory, Op, Place, Stmt, StmtKind, VarId};
+use fortile_hir::effects::{may_raise, mentions_any};
+use fortile_hir::{Block, Expr, Function, Kind, Memory, Op, Place, Stmt, StmtKind, Ty, VarId};
 use std::collections::BTreeSet;
 
 /// The most columns in a register tile: more would leave too many of them idle at the edges.
@@ -70,6 +70,17 @@ impl Kernel {
         is_sound.then_some(Kernel { arithmetic, results, operands, lanes, vectors, columns })
     }
 
+    /// What stands for the elements past the edges. It raises no floating-point flag that the others do not.
+    pub fn padding(&self, ty: Ty) -> Expr {
+        let signals_nans = |part: &Expr| may_raise(part) && !passes_nans(part);
+        let mut values = self.arithmetic.iter().flat_map(Stmt::expressions);
+        if ty.kind == Kind::Real && !values.any(|value| value.any(signals_nans)) {
+            quiet_nan(ty)
+        } else {
+            Expr::number(1, ty)
+        }
+    }
+
     pub fn rows(&self) -> usize {
         self.vectors * usize::from(self.lanes)
     }
@@ -104,11 +115,12 @@ impl OperandFinder<'_> {
             }
         }
         use Op::{
-            Add, And, Convert, Eq, Ge, Gt, Le, Lt, Math, Max, Min, Mul, Ne, Neg, Or, Power, Regroup, Select, Sub, Xor,
+            Add, And, Convert, Eq, Ge, Gt, Le, Lt, Math, Max, Min, Mul, Ne, Neg, Or, Parenthesised, Power, Regroup,
+            Select, Sub, Xor,
         };
         match expr {
             Expr::Load(Place::Var(..)) => Some(()),
-            Expr::Op(Power, _, operands) => self.replace(&mut operands[0]),
+            Expr::Op(Power | Parenthesised, _, operands) => self.replace(&mut operands[0]),
             Expr::Op(Add | Sub | Mul | Neg | Min | Max | And | Or | Xor | Convert | Select | Regroup, _, operands)
             | Expr::Op(Eq | Ne | Lt | Le | Gt | Ge | Math(fortile_hir::Math::Fabs), _, operands) => {
                 operands.iter_mut().try_for_each(|operand| self.replace(operand))

@@ -158,10 +158,10 @@ impl Product<'_> {
                 let shifted = || edit::substituted(operand, &BTreeMap::from([(index, value(index) + vector.offset)]));
                 whole.assign(&target.into(), if lanes == 1 { shifted() } else { vector.value(operand, None) });
             }
-            // Only what the source reads is read. The padding is one, which makes no invalid operation.
+            // Only what the source reads is read.
             let element = edit::substituted(operand, &BTreeMap::from([(index, value(index) + value(lane))]));
             let padded =
-                is_read.holds(&self.here(axis, value(lane)))?.conditional(element, Expr::number(1, operand.ty()));
+                is_read.holds(&self.here(axis, value(lane)))?.conditional(element, self.kernel.padding(operand.ty()));
             one.assign(&self.packed(axis, number, value(lane)).into(), padded);
         }
         partial.count(lane, 0.into(), (width - 1).into(), 1, one.block);
@@ -294,7 +294,7 @@ impl Product<'_> {
             let element = edit::substituted_place(&memory.clone().into(), &shift);
             let stand_in = Place::from(edge.at([(value(offsets[ROW]), 1), (value(offsets[COLUMN]), self.tile[ROW])]));
             if is_inward {
-                body.assign(&stand_in, is_element.clone().conditional(element.load(), Expr::number(1, memory.ty)));
+                body.assign(&stand_in, is_element.clone().conditional(element.load(), self.kernel.padding(memory.ty)));
             } else {
                 body.branch(
                     is_element.clone(),

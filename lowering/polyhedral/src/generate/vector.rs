@@ -2,8 +2,8 @@
 
 use crate::analysis::strides::is_contiguous;
 use fortile_hir::edit::{self, Code};
-use fortile_hir::effects::{is_speculable, may_trap};
-use fortile_hir::{Expr, Function, Kind, Memory, Op, Place, Ty, VarId};
+use fortile_hir::effects::{is_harmless, may_raise, may_trap};
+use fortile_hir::{Expr, Function, Kind, Math, Memory, Op, Place, Ty, VarId};
 use std::collections::BTreeMap;
 
 /// One vector's worth of iterations.
@@ -19,6 +19,32 @@ pub struct Vector {
 
 pub fn has_vector_form(ty: Ty) -> bool {
     matches!(ty.kind, Kind::Bool | Kind::Integer | Kind::Real) && ty.bytes <= 8
+}
+
+/// With all bits set, since that takes one instruction to select.
+pub fn quiet_nan(ty: Ty) -> Expr {
+    Expr::Real(u64::MAX, ty)
+}
+
+/// Whether this node, given a quiet NaN, yields one and raises no flag.
+pub fn passes_nans(expr: &Expr) -> bool {
+    match expr {
+        Expr::Op(Op::Power, _, operands) => operands[1].as_int() != Some(0),
+        Expr::Op(
+            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Neg | Op::Convert | Op::Parenthesised | Op::Regroup,
+            ty,
+            _,
+        )
+        | Expr::Op(Op::Math(Math::Sqrt | Math::Fabs), ty, _) => ty.kind == Kind::Real,
+        _ => false,
+    }
+}
+
+fn is_nan_where_idle(vector: &Expr) -> bool {
+    match vector {
+        Expr::Op(Op::Masked, ty, operands) => operands[2].operands() == [&quiet_nan(ty.with_lanes(1))],
+        _ => passes_nans(vector) && vector.operands().into_iter().any(is_nan_where_idle),
+    }
 }
 
 pub fn lane_of(vector: &Expr, lane: u8) -> Expr {
@@ -49,11 +75,12 @@ impl Vector {
         Expr::Op(Op::Pack, scalar.ty().with_lanes(self.lanes), vec![scalar])
     }
 
-    /// Where `mask` is false, nothing that might trap is evaluated, and the lane's value is arbitrary.
+    /// Where `mask` is false, nothing traps or raises a floating-point flag, and the lane's value is arbitrary.
     pub fn value(&self, expr: &Expr, mask: Option<&Expr>) -> Expr {
         let ty = expr.ty().with_lanes(self.lanes);
-        let is_safe = mask.is_none() || is_speculable(expr);
-        let widened = |operands: &[Expr]| operands.iter().map(|operand| self.value(operand, mask)).collect::<Vec<_>>();
+        let is_safe = mask.is_none() || is_harmless(expr);
+        let widened =
+            |operands: &[Expr]| operands.iter().map(|operand| self.operand(expr, operand, mask)).collect::<Vec<_>>();
         match expr {
             _ if is_safe && self.is_uniform(expr) => self.broadcast(expr.clone()),
             Expr::Load(Place::Var(var, _)) => match self.vars.get(var) {
@@ -67,10 +94,8 @@ impl Vector {
                 whole.load()
             }
             Expr::Op(op, _, operands) if operands.iter().all(|operand| has_vector_form(operand.ty())) => match op {
-                Op::Power => Expr::Op(Op::Power, ty, vec![self.value(&operands[0], mask), operands[1].clone()]),
-                Op::Conditional if operands[1..].iter().all(is_speculable) => {
-                    Expr::Op(Op::Select, ty, widened(operands))
-                }
+                Op::Power => Expr::Op(Op::Power, ty, vec![self.operand(expr, &operands[0], mask), operands[1].clone()]),
+                Op::Conditional if operands[1..].iter().all(is_harmless) => Expr::Op(Op::Select, ty, widened(operands)),
                 Op::Conditional => self.lane_by_lane(expr, mask),
                 Op::Math(_) if operands.iter().any(|operand| operand.ty() != expr.ty()) => {
                     self.lane_by_lane(expr, mask)
@@ -80,6 +105,20 @@ impl Vector {
             },
             _ => self.lane_by_lane(expr, mask),
         }
+    }
+
+    /// The value of an operand, with one in the idle lanes that cannot make `operation` raise a flag.
+    fn operand(&self, operation: &Expr, operand: &Expr, mask: Option<&Expr>) -> Expr {
+        let value = self.value(operand, mask);
+        let Some(mask) = mask.filter(|_| may_raise(operation) && !matches!(operand, Expr::Real(..))) else {
+            return value;
+        };
+        let idle = match passes_nans(operation) {
+            true if is_nan_where_idle(&value) => return value,
+            true => quiet_nan(operand.ty()),
+            false => Expr::number(1, operand.ty()),
+        };
+        Expr::Op(Op::Masked, value.ty(), vec![mask.clone(), value, self.broadcast(idle)])
     }
 
     fn lane_by_lane(&self, expr: &Expr, mask: Option<&Expr>) -> Expr {

@@ -65,7 +65,7 @@ fn is_real(expr: &Expr) -> bool {
 
 fn is_scaled_element(value: &Expr) -> bool {
     match value {
-        Expr::Op(Op::Mul | Op::Neg, _, operands) => operands.iter().all(is_scaled_element),
+        Expr::Op(Op::Mul | Op::Neg | Op::Parenthesised, _, operands) => operands.iter().all(is_scaled_element),
         Expr::Op(..) => false,
         _ => true,
     }

@@ -2,7 +2,7 @@
 
 use super::affine::{Bound, Linear, Symbol};
 use super::{Guard, Model};
-use fortile_hir::effects::{Effects, is_speculable};
+use fortile_hir::effects::{Effects, is_harmless};
 use fortile_hir::{Expr, Kind, Op, Ty};
 
 /// These limits keep all arithmetic on bounds, isl's included, far inside 64 bits.
@@ -30,7 +30,7 @@ impl Reader<'_> {
 
     pub fn is_parameter(&self, expr: &Expr) -> bool {
         let is_evaluated = |first: &Expr| !first.any(is_lazy) && first.any(|part| part == expr);
-        self.is_invariant(expr) && (is_speculable(expr) || self.evaluated_first.iter().any(is_evaluated))
+        self.is_invariant(expr) && (is_harmless(expr) || self.evaluated_first.iter().any(is_evaluated))
     }
 
     pub fn linear(&mut self, expr: &Expr) -> Option<Linear> {

@@ -1,0 +1,156 @@
+//! Finds the loops of a function, and the blocks that run in every iteration of each.
+
+use crate::llvm::ir::{Block, Function, Value};
+use llvm_sys::LLVMOpcode::{LLVMICmp, LLVMPHI, LLVMRet};
+use petgraph::Direction::Incoming;
+use petgraph::algo::dominators::simple_fast;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{DfsPostOrder, Walker};
+use std::collections::{HashMap, HashSet};
+
+/// A loop with a constant count up to this may be unrolled, and so is taken for a part of the code around it.
+const MOST_UNROLLED: i64 = 128;
+
+pub struct Loops<'m> {
+    /// The blocks that can be reached, each after those that dominate it.
+    pub order: Vec<Block<'m>>,
+    /// The header of the innermost loop around each block that is in one.
+    headers: HashMap<Block<'m>, Block<'m>>,
+    unguarded: HashSet<Block<'m>>,
+    positions: HashMap<Block<'m>, usize>,
+    /// Those of the loops that may be unrolled too.
+    all_headers: HashSet<Block<'m>>,
+}
+
+impl<'m> Loops<'m> {
+    pub fn of(function: Function<'m>) -> Loops<'m> {
+        let flow = Flow::of(function);
+        let returns: Vec<_> =
+            flow.order.iter().copied().filter(|&node| flow.graph[node].terminator().is(LLVMRet)).collect();
+        let mut regions = vec![(None, returns)];
+        let (mut headers, mut all_headers) = (HashMap::new(), HashSet::new());
+        // An outer loop comes before those inside it.
+        for &header in &flow.order {
+            let predecessors = flow.graph.neighbors_directed(header, Incoming);
+            let latches: Vec<_> = predecessors.filter(|&node| flow.dominates(header, node)).collect();
+            if !latches.is_empty() {
+                all_headers.insert(flow.graph[header]);
+            }
+            if latches.iter().all(|&latch| is_short_count(flow.graph[latch])) {
+                continue;
+            }
+            let body = flow.body(header, &latches);
+            let leaves_early = |&node: &NodeIndex| {
+                flow.graph.neighbors(node).any(|next| !body.contains(&next))
+                    && !tests_count(flow.graph[node], flow.graph[header])
+            };
+            regions
+                .push((Some(flow.graph[header]), body.iter().copied().filter(leaves_early).chain(latches).collect()));
+            headers.extend(body.iter().map(|&node| (flow.graph[node], flow.graph[header])));
+        }
+        let mut unguarded = HashSet::new();
+        for (header, ends) in regions {
+            let last_sure = ends.into_iter().reduce(|one, other| flow.common_dominator(one, other));
+            let sure = std::iter::successors(last_sure, |&node| {
+                flow.parent(node).filter(|_| Some(flow.graph[node]) != header)
+            });
+            unguarded.extend(sure.map(|node| flow.graph[node]).filter(|block| headers.get(block).copied() == header));
+        }
+        let order: Vec<_> = flow.order.iter().map(|&node| flow.graph[node]).collect();
+        Loops { positions: order.iter().copied().zip(0..).collect(), order, headers, unguarded, all_headers }
+    }
+
+    /// Of two blocks of which one dominates the other, whether that is the first and they differ.
+    pub fn precedes(&self, one: Block<'m>, other: Block<'m>) -> bool {
+        self.positions[&one] < self.positions[&other]
+    }
+
+    pub fn is_loop_header(&self, block: Block<'m>) -> bool {
+        self.all_headers.contains(&block)
+    }
+
+    /// Nothing outside all loops.
+    pub fn header_of(&self, block: Block<'m>) -> Option<Block<'m>> {
+        self.headers.get(&block).copied()
+    }
+
+    /// Whether an iteration of the innermost loop around the block, or else a call of the function, may skip it.
+    pub fn is_guarded(&self, block: Block<'m>) -> bool {
+        !self.unguarded.contains(&block)
+    }
+}
+
+fn is_short_count(latch: Block) -> bool {
+    let test = latch.condition().filter(|condition| condition.is(LLVMICmp)).map(Value::operands).unwrap_or_default();
+    let is_stepped = |counter: Value| {
+        counter.operands().first().is_some_and(|last| last.is(LLVMPHI))
+            && counter.operands().get(1).and_then(|step| step.as_integer()) == Some(1)
+    };
+    matches!(test[..], [counter, count] if is_stepped(counter) && count.as_integer().is_some_and(|count| (1..=MOST_UNROLLED).contains(&count)))
+}
+
+/// Whether the block ends by comparing the loop's counter, as the loops of OpenMP do at their start.
+fn tests_count<'m>(block: Block<'m>, header: Block<'m>) -> bool {
+    let is_counter = |value: Value<'m>| value.is(LLVMPHI) && value.block() == Some(header);
+    block
+        .condition()
+        .is_some_and(|condition| condition.is(LLVMICmp) && condition.operands().into_iter().any(is_counter))
+}
+
+struct Flow<'m> {
+    graph: DiGraph<Block<'m>, ()>,
+    order: Vec<NodeIndex>,
+    /// The position of each block in that order, and its immediate dominator.
+    tree: HashMap<NodeIndex, (usize, Option<NodeIndex>)>,
+}
+
+impl<'m> Flow<'m> {
+    fn of(function: Function<'m>) -> Flow<'m> {
+        let (mut graph, blocks) = (DiGraph::new(), function.blocks());
+        let nodes: HashMap<_, _> = blocks.iter().map(|&block| (block, graph.add_node(block))).collect();
+        for block in &blocks {
+            let successors = block.successors();
+            let taken = match block.condition().and_then(Value::as_integer) {
+                Some(0) => &successors[1..],
+                Some(_) => &successors[..1],
+                None => &successors[..],
+            };
+            for next in taken {
+                graph.add_edge(nodes[block], nodes[next], ());
+            }
+        }
+        let entry = nodes[&blocks[0]];
+        let mut order: Vec<_> = DfsPostOrder::new(&graph, entry).iter(&graph).collect();
+        order.reverse();
+        let dominators = simple_fast(&graph, entry);
+        let place = |(position, &node)| (node, (position, dominators.immediate_dominator(node)));
+        Flow { tree: order.iter().enumerate().map(place).collect(), graph, order }
+    }
+
+    fn parent(&self, node: NodeIndex) -> Option<NodeIndex> {
+        self.tree[&node].1
+    }
+
+    fn dominates(&self, one: NodeIndex, other: NodeIndex) -> bool {
+        self.tree.get(&other).is_some_and(|place| place.0 >= self.tree[&one].0)
+            && self.common_dominator(one, other) == one
+    }
+
+    fn common_dominator(&self, mut one: NodeIndex, mut other: NodeIndex) -> NodeIndex {
+        while one != other {
+            let later = if self.tree[&one].0 > self.tree[&other].0 { &mut one } else { &mut other };
+            *later = self.parent(*later).expect("only the entry has no dominator, and it comes first");
+        }
+        one
+    }
+
+    fn body(&self, header: NodeIndex, latches: &[NodeIndex]) -> HashSet<NodeIndex> {
+        let (mut body, mut waiting) = (HashSet::from([header]), latches.to_vec());
+        while let Some(node) = waiting.pop() {
+            if self.tree.contains_key(&node) && body.insert(node) {
+                waiting.extend(self.graph.neighbors_directed(node, Incoming));
+            }
+        }
+        body
+    }
+}

@@ -1,0 +1,193 @@
+//! Keeps LLVM from raising a floating-point flag that the program would not, apart from the one for inexact results.
+//!
+//! LLVM takes arithmetic to have no effects, and so runs it ahead of its condition: in the idle lanes of a vector, for a
+//! selection, or before a loop that has no iteration. Its strict operations would put an end to vectorisation. So the
+//! operands of what might be run early get markers instead, which stay under their condition or turn it into a mask.
+
+mod lanes;
+mod loops;
+
+pub use lanes::fill_unused;
+
+use super::build::Builder;
+use super::ir::{Block, Function, Module, Value};
+use super::markers::Marker;
+use llvm_sys::LLVMOpcode::{
+    LLVMCall, LLVMFAdd, LLVMFCmp, LLVMFDiv, LLVMFMul, LLVMFNeg, LLVMFPExt, LLVMFPToSI, LLVMFPTrunc, LLVMFRem, LLVMFSub,
+    LLVMPHI, LLVMSelect,
+};
+use llvm_sys::LLVMRealPredicate::{LLVMRealOEQ, LLVMRealONE, LLVMRealORD, LLVMRealUEQ, LLVMRealUNE, LLVMRealUNO};
+use loops::Loops;
+use std::collections::{HashMap, HashSet};
+
+/// Where the code outside a function's loops may end up once it is inlined.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Inlined {
+    #[default]
+    Plainly,
+    InLoop,
+    UnderCondition,
+}
+
+pub fn guard_operations(module: Module) {
+    let definitions = module.definitions();
+    let loops: HashMap<_, _> = definitions.iter().map(|&function| (function, Loops::of(function))).collect();
+    let inlined = places_of_calls(&loops);
+    for function in definitions {
+        let inlined = inlined.get(&function).copied().unwrap_or_default();
+        let mut guard = Guard { module, loops: &loops[&function], inlined, varying: HashSet::new() };
+        loops[&function].order.iter().for_each(|&block| guard.block(block));
+    }
+}
+
+fn places_of_calls<'m>(loops: &HashMap<Function<'m>, Loops<'m>>) -> HashMap<Function<'m>, Inlined> {
+    let (mut worst, mut waiting) = (HashMap::new(), Vec::from_iter(loops.keys().copied()));
+    while let Some(caller) = waiting.pop() {
+        let (own, around) = (&loops[&caller], worst.get(&caller).copied().unwrap_or_default());
+        for &block in &own.order {
+            let place = match own.header_of(block) {
+                _ if own.is_guarded(block) => Inlined::UnderCondition,
+                Some(_) => Inlined::InLoop,
+                None => around,
+            };
+            for callee in
+                block.instructions().into_iter().filter_map(Value::callee).filter(|callee| callee.is_defined())
+            {
+                let known = worst.entry(callee).or_default();
+                if *known < place {
+                    *known = place;
+                    waiting.push(callee);
+                }
+            }
+        }
+    }
+    worst
+}
+
+/// The marker that makes the operands of an instruction harmless, if it can raise a flag.
+fn marker_for(instruction: Value) -> Option<Marker> {
+    match instruction.opcode()? {
+        LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFRem | LLVMFPExt | LLVMFPTrunc => Some(Marker::NanWhereIdle),
+        LLVMFPToSI => Some(Marker::OneWhereIdle),
+        LLVMFCmp => match instruction.real_predicate()? {
+            LLVMRealOEQ | LLVMRealONE | LLVMRealUEQ | LLVMRealUNE | LLVMRealORD | LLVMRealUNO => None,
+            _ => Some(Marker::OneWhereIdle),
+        },
+        LLVMCall if instruction.is_real() => match instruction.callee()?.intrinsic()? {
+            "fabs" | "copysign" => None,
+            "sqrt" | "fma" => Some(Marker::NanWhereIdle),
+            _ => Some(Marker::OneWhereIdle),
+        },
+        _ => None,
+    }
+}
+
+fn intrinsic_of(instruction: Value<'_>) -> Option<&str> {
+    instruction.callee()?.intrinsic()
+}
+
+fn is_extreme(instruction: Value) -> bool {
+    matches!(intrinsic_of(instruction), Some("maxnum" | "minnum"))
+}
+
+/// Whether it is a division or a function: most arguments that raise a flag are those that guards are written for.
+fn has_poles(instruction: Value) -> bool {
+    instruction.is(LLVMFDiv) || instruction.is(LLVMCall) && !is_extreme(instruction)
+}
+
+/// Whether it keeps a NaN in its first operand, and raises no flag whatever that is.
+fn only_moves_bits(instruction: Value) -> bool {
+    instruction.is(LLVMFNeg)
+        || matches!(intrinsic_of(instruction), Some("fabs" | "copysign"))
+        || instruction.callee().and_then(Marker::of) == Some(Marker::Fence)
+}
+
+struct Guard<'a, 'm> {
+    module: Module<'m>,
+    loops: &'a Loops<'m>,
+    inlined: Inlined,
+    /// The instructions so far that may change from one iteration of their innermost loop to the next.
+    varying: HashSet<Value<'m>>,
+}
+
+impl<'m> Guard<'_, 'm> {
+    fn block(&mut self, block: Block<'m>) {
+        let header = self.loops.header_of(block);
+        let inlined = if header.is_some() { Inlined::Plainly } else { self.inlined };
+        let is_guarded = self.loops.is_guarded(block) || inlined == Inlined::UnderCondition;
+        // The markers of this block, by what they stand for.
+        let mut marked = HashMap::new();
+        for instruction in block.instructions() {
+            let is_invariant = header.is_some_and(|header| !self.note_if_varying(instruction, header));
+            let is_nan_where_idle = match marker_for(instruction) {
+                Some(marker)
+                    if is_guarded || is_invariant || (inlined == Inlined::InLoop && has_poles(instruction)) =>
+                {
+                    self.mark_operands(instruction, marker, &mut marked);
+                    marker == Marker::NanWhereIdle
+                }
+                Some(_) => {
+                    self.fence_choices(instruction);
+                    false
+                }
+                None => {
+                    only_moves_bits(instruction) && {
+                        let operand = instruction.operands()[0];
+                        marked.get(&(Marker::NanWhereIdle, operand)) == Some(&operand)
+                    }
+                }
+            };
+            if is_nan_where_idle {
+                marked.insert((Marker::NanWhereIdle, instruction), instruction);
+            }
+        }
+    }
+
+    /// Memory is taken not to change, since a marker that is not needed does little harm.
+    fn note_if_varying(&mut self, instruction: Value<'m>, header: Block<'m>) -> bool {
+        let varies = |operand: Value<'m>| {
+            self.varying.contains(&operand) && operand.block().is_some_and(|block| !self.loops.precedes(block, header))
+        };
+        let is_opaque = instruction.is(LLVMCall)
+            && instruction.callee().is_none_or(|callee| callee.intrinsic().is_none() && Marker::of(callee).is_none());
+        let is_varying = instruction.is(LLVMPHI) || is_opaque || instruction.operands().into_iter().any(varies);
+        if is_varying {
+            self.varying.insert(instruction);
+        }
+        is_varying
+    }
+
+    fn mark_operands(
+        &self,
+        instruction: Value<'m>,
+        marker: Marker,
+        marked: &mut HashMap<(Marker, Value<'m>), Value<'m>>,
+    ) {
+        let (operands, code) = (instruction.operands(), Builder::before(self.module, instruction));
+        // A marker on the running value would hide a reduction, so the other operand has to do.
+        let running = operands.iter().position(|operand| operand.is(LLVMPHI));
+        let running = running.filter(|_| instruction.may_be_regrouped() || is_extreme(instruction));
+        for (position, &operand) in operands.iter().enumerate() {
+            if operand.is_real() && running.map_or(!operand.is_constant(), |running| running != position) {
+                let guarded = *marked.entry((marker, operand)).or_insert_with(|| marker.on(&code, operand));
+                instruction.set_operand(position, guarded);
+            }
+        }
+    }
+
+    /// LLVM would turn `1 / merge(x, 1.0, x /= 0)` into a choice between `1 / x` and 1.
+    fn fence_choices(&self, instruction: Value<'m>) {
+        for (position, operand) in
+            instruction.operands().into_iter().enumerate().filter(|(_, operand)| operand.is_real())
+        {
+            let is_carried = operand.block().is_some_and(|block| self.loops.is_loop_header(block));
+            let is_choice = operand.is(LLVMSelect) || operand.is(LLVMPHI) && !is_carried;
+            let has_constant = is_choice && operand.operands().into_iter().any(Value::is_constant);
+            let may_be_choice = has_poles(instruction) && operand.callee().is_some_and(Function::is_defined);
+            if (has_constant && !instruction.may_be_regrouped()) || may_be_choice {
+                instruction
+                    .set_operand(position, Marker::Fence.on(&Builder::before(self.module, instruction), operand));
+            }
+        }
+    }
+}

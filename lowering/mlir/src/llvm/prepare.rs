@@ -1,0 +1,55 @@
+//! Mends the IR that MLIR's translation leaves.
+
+use super::build::Builder;
+use super::ir::{Block, Function, Module};
+use crate::Target;
+use llvm_sys::LLVMOpcode::{LLVMAlloca, LLVMOr, LLVMSExt};
+
+pub fn set_target(function: Function, target: &Target) {
+    function.add_attribute("target-cpu", &target.processor);
+    function.add_attribute("target-features", &target.features);
+    function.add_attribute("prefer-vector-width", &(8 * target.vector_bytes).to_string());
+    if let Some(tuning) = &target.tuning {
+        function.add_attribute("tune-cpu", tuning);
+    }
+    // Profilers and debuggers walk the stack by these tables.
+    function.add_known_attribute("uwtable", 2);
+}
+
+/// Gives every function, the outlined ones too, its target and its stack slots at its start.
+pub fn functions(module: Module, target: &Target) {
+    for function in module.definitions() {
+        set_target(function, target);
+        let blocks = function.blocks();
+        let mut first = blocks[0].instructions()[0];
+        for instruction in blocks[1..].iter().copied().flat_map(Block::instructions) {
+            // `simd` does not prove that a loop's accesses are independent: its private arrays are not.
+            instruction.drop_metadata("llvm.access.group");
+            if instruction.is(LLVMAlloca) && instruction.operands()[0].is_constant() {
+                Builder::before(module, first).move_here(instruction);
+                first = instruction;
+            }
+        }
+    }
+}
+
+/// LLVM makes a task's event, but leaves out the flag without which libomp does not wait for it.
+pub fn mark_detachable_tasks(module: Module) {
+    const DETACHABLE: u64 = 0x40;
+    for make_event in module.named("__kmpc_task_allow_completion_event").into_iter().flat_map(Function::calls) {
+        let allocation = make_event.operands()[2];
+        let (flags, code) = (allocation.operands()[2], Builder::before(module, allocation));
+        allocation.set_operand(2, code.binary(LLVMOr, flags, code.integer(DETACHABLE, flags.ty())));
+    }
+}
+
+/// An index is counted in 64 bits, narrowed to its kind, and widened for a subscript. LLVM would turn that round
+/// trip into shifts, and then no longer see the stride.
+pub fn keep_indices_wide(module: Module) {
+    for widened in module.instructions().into_iter().filter(|instruction| instruction.is(LLVMSExt)) {
+        let narrowed = widened.operands()[0];
+        if narrowed.is_exact_truncation() && narrowed.operands()[0].numeric() == widened.numeric() {
+            widened.replace_with(narrowed.operands()[0]);
+        }
+    }
+}
