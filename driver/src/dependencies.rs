@@ -11,13 +11,19 @@ fn escaped(path: &Path) -> String {
 /// `modules` are the module files that were written.
 pub fn write(source: &Path, modules: &[PathBuf], sources: &SourceMap, arguments: &Arguments) -> Result<(), Diagnostic> {
     let beside = Path::new(source.file_name().unwrap_or_default()).with_extension("o");
-    let object = arguments.destination(source).filter(|_| !arguments.links()).unwrap_or(beside);
-    let targets: Vec<String> = match &arguments.rule_targets[..] {
-        [] => [&object].into_iter().chain(modules).map(|path| escaped(path)).collect(),
-        named => named.to_vec(),
-    };
+    let is_compiled_alone = arguments.product().is_some() && !arguments.links();
+    let object = arguments.destination(source).filter(|_| is_compiled_alone).unwrap_or(beside);
+    let mut targets = arguments.rule_targets.clone();
+    targets.extend(arguments.quoted_rule_targets.iter().map(|path| escaped(path)));
+    if targets.is_empty() {
+        targets.extend([&object].into_iter().chain(modules).map(|path| escaped(path)));
+    }
     let read: Vec<String> = sources.loaded().map(escaped).collect();
     let mut text = format!("{}: {}\n", targets.join(" "), read.join(" \\\n  "));
-    text.extend(read[1..].iter().filter(|_| arguments.empty_rules).map(|file| format!("{file}:\n")));
-    output::write(Some(&arguments.rule_file.clone().unwrap_or(object.with_extension("d"))), text.as_bytes())
+    if arguments.empty_rules {
+        text.extend(sources.loaded().filter(|&file| file != source).map(|file| format!("{}:\n", escaped(file))));
+    }
+    let usual = if arguments.only_rule { arguments.output.clone() } else { Some(object.with_extension("d")) };
+    let path = arguments.rule_file.clone().or(usual).filter(|path| path != Path::new("-"));
+    output::write(path.as_deref(), text.as_bytes())
 }

@@ -2,13 +2,17 @@
 
 use crate::job::{Job, Staged};
 use fortile_modfile::ModuleFile;
-use fortile_source::{FileId, ScanOptions};
+use fortile_source::{FileId, Listing, ScanOptions};
 use fortile_tree::Program;
 use fortile_types::Typed;
 
 pub fn preprocess(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<Vec<u8>> {
-    let lines = job.stage("preprocess", |sources| fortile_source::preprocess(sources, file, options))?;
-    Ok(lines.into_iter().flat_map(|line| line.bytes.into_iter().chain([b'\n'])).collect())
+    let listing = match (job.arguments.lists_macros, job.arguments.no_line_markers) {
+        (true, _) => Listing::Macros,
+        (_, true) => Listing::Text,
+        _ => Listing::TextWithLineMarkers,
+    };
+    job.stage("preprocess", |sources| fortile_source::list(sources, file, options, listing))
 }
 
 pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<(Program, Vec<ModuleFile>)> {

@@ -1,7 +1,7 @@
 //! Runs the system linker.
 
 use crate::arguments::LinkItem;
-use crate::{Arguments, problem};
+use crate::{Arguments, messages, output, problem};
 use fortile_source::Diagnostic;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,15 +12,21 @@ const LLVM: &str = match option_env!("LLVM_SYS_221_PREFIX") {
     None => "/usr/lib/llvm-22",
 };
 
-pub fn link(objects: &[PathBuf], support: &[PathBuf], arguments: &Arguments) -> Result<(), Diagnostic> {
+pub const TRIPLE: &str = "x86_64-pc-linux-gnu";
+
+/// The linker keeps its own temporary files in `scratch`.
+pub fn link(objects: &[PathBuf], support: &[PathBuf], scratch: &Path, arguments: &Arguments) -> Result<(), Diagnostic> {
     let libraries = Path::new(LLVM).join("lib");
-    let fortran_runtime = libraries.join("clang/22/lib/x86_64-pc-linux-gnu/libflang_rt.runtime.a");
+    let fortran_runtime = libraries.join(format!("clang/22/lib/{TRIPLE}/libflang_rt.runtime.a"));
     if !fortran_runtime.exists() {
         return Err(problem(format!("cannot find LLVM's Fortran runtime, '{}'", fortran_runtime.display()))
             .with_help("install libflang-22-dev"));
     }
     let mut command = Command::new("cc");
-    command.arg("-o").arg(arguments.output.as_deref().unwrap_or(Path::new("a.out")));
+    command.env("TMPDIR", scratch).args(arguments.fuse_ld.iter().map(|name| format!("-fuse-ld={name}")));
+    for folder in &arguments.linker_dirs {
+        command.arg("-B").arg(folder);
+    }
     for folder in &arguments.library_dirs {
         command.arg("-L").arg(folder);
     }
@@ -35,6 +41,10 @@ pub fn link(objects: &[PathBuf], support: &[PathBuf], arguments: &Arguments) -> 
         (arguments.shared, "-shared"),
         (arguments.rdynamic, "-rdynamic"),
         (arguments.pthread, "-pthread"),
+        (arguments.links_statically, "-static"),
+        (arguments.static_libgcc, "-static-libgcc"),
+        (arguments.no_pie, "-no-pie"),
+        (arguments.strips, "-s"),
         (arguments.verbose, "-v"),
     ];
     command.args(passed.into_iter().filter(|flag| flag.0).map(|flag| flag.1));
@@ -44,9 +54,12 @@ pub fn link(objects: &[PathBuf], support: &[PathBuf], arguments: &Arguments) -> 
         // CMake takes no path of a shared library from this line.
         .args(arguments.fopenmp.then(|| [format!("-L{}", libraries.display()), "-lomp".into()]).into_iter().flatten())
         .args(["-lm", "-Wl,--gc-sections"]);
-    if arguments.verbose {
-        eprintln!("{command:?}");
-    }
-    let status = command.status().map_err(|error| problem(format!("cannot run the linker, 'cc': {error}")))?;
-    if status.success() { Ok(()) } else { Err(problem("the link failed")) }
+    output::through(arguments.output.as_deref().unwrap_or(Path::new("a.out")), |program| {
+        command.arg("-o").arg(program);
+        if arguments.verbose {
+            messages::say(&format!("{command:?}\n"));
+        }
+        let status = command.status().map_err(|error| problem(format!("cannot run the linker, 'cc': {error}")))?;
+        if status.success() { Ok(()) } else { Err(problem("the link failed")) }
+    })
 }

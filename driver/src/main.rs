@@ -14,10 +14,11 @@ mod order;
 mod output;
 mod pipeline;
 mod report;
+mod scratch;
 mod tune;
 
 use arguments::Arguments;
-use fortile_source::{Diagnostic, SourceMap, Span};
+use fortile_source::{Diagnostic, Fallible, SourceMap, Span};
 use fortile_timing::Timer;
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use std::path::{Path, PathBuf};
@@ -33,22 +34,15 @@ fn problem(message: impl Into<String>) -> Diagnostic {
 
 fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
-        eprintln!("fortile: internal error: {}", panic.to_string().replace('\n', " "))
+        messages::say(&format!("fortile: internal error: {}\n", panic.to_string().replace('\n', " ")))
     }));
-    let words = || std::env::args_os().skip(1);
-    let tool = match words().next().as_ref().and_then(|word| word.to_str()) {
-        Some("report") => Some(report::run(clap::Parser::parse_from(words()))),
-        Some("tune") => Some(tune::run(clap::Parser::parse_from(words()))),
-        _ => None,
-    };
-    if let Some(outcome) = tool {
-        return outcome.map_or_else(
-            |error| {
-                eprint!("{}", error.render(&SourceMap::default(), false));
-                ExitCode::FAILURE
-            },
-            |()| ExitCode::SUCCESS,
-        );
+    if let Err(error) = scratch::remove_on_signals() {
+        return messages::status(Err(problem(format!("cannot watch for signals: {error}"))));
+    }
+    match std::env::args_os().nth(1).as_ref().and_then(|word| word.to_str()) {
+        Some("report") => return tool(report::run),
+        Some("tune") => return tool(tune::run),
+        _ => {}
     }
     let arguments = match Arguments::read() {
         Ok(arguments) => arguments,
@@ -59,26 +53,37 @@ fn main() -> ExitCode {
         .map_err(|error| problem(error.to_string()))
         .and_then(|pool| pool.install(|| std::panic::catch_unwind(|| run(&arguments)).unwrap_or(Ok(false))));
     let succeeded = outcome.unwrap_or_else(|error| {
-        eprint!("{}", messages::shown(&error, &SourceMap::default(), &arguments));
+        messages::say(&messages::shown(&error, &SourceMap::default(), &arguments));
         false
     });
     ExitCode::from(u8::from(!succeeded))
 }
 
+fn tool<Options: clap::Parser>(run: fn(Options) -> Fallible) -> ExitCode {
+    match Options::try_parse_from(std::env::args_os().skip(1)) {
+        Ok(options) => messages::status(run(options)),
+        Err(error) => arguments::shown(&error, &error.to_string()),
+    }
+}
+
 /// Whether all went well. Errors in sources are reported here.
 fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
+    if arguments.dumpversion || arguments.dumpmachine {
+        let answer = if arguments.dumpversion { env!("CARGO_PKG_VERSION") } else { link::TRIPLE };
+        return output::write(None, format!("{answer}\n").as_bytes()).map(|()| true);
+    }
     if arguments.verbose {
-        eprintln!("fortile {}", env!("CARGO_PKG_VERSION"));
+        messages::say(concat!("fortile ", env!("CARGO_PKG_VERSION"), "\n"));
     }
     arguments
         .warnings
         .iter()
-        .for_each(|warning| eprint!("{}", messages::shown(warning, &SourceMap::default(), arguments)));
+        .for_each(|warning| messages::say(&messages::shown(warning, &SourceMap::default(), arguments)));
     let inputs = inputs::classify(arguments)?;
     if inputs.is_empty() {
         return Ok(true);
     }
-    let scratch = tempfile::tempdir().map_err(|error| problem(format!("cannot make a temporary folder: {error}")))?;
+    let scratch = scratch::folder().map_err(|error| problem(format!("cannot make a temporary folder: {error}")))?;
     let destination = |number: usize, source: &Path| {
         if arguments.links() { Some(scratch.path().join(format!("{number}.o"))) } else { arguments.destination(source) }
     };
@@ -94,7 +99,7 @@ fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
             compile::file(&inputs[number], destination(number, &inputs[number].path).as_deref(), arguments)
         };
         let reports: Vec<compile::Report> = wave.par_iter().map(compile).collect();
-        reports.iter().for_each(compile::Report::print);
+        reports.iter().try_for_each(compile::Report::print)?;
         if reports.iter().any(|report| report.failed) {
             return Ok(false);
         }
@@ -102,9 +107,9 @@ fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
     if arguments.links() {
         let timer = Timer::default();
         let support = timer.time("runtime support", || support(scratch.path(), arguments))?;
-        timer.time("link", || link::link(&objects, &support, arguments))?;
+        timer.time("link", || link::link(&objects, &support, scratch.path(), arguments))?;
         if arguments.ftime_report {
-            eprint!("time for linking:\n{timer}");
+            messages::say(&format!("time for linking:\n{timer}"));
         }
     }
     Ok(true)

@@ -9,7 +9,8 @@ use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 /// A source that cannot be read has none, and is reported when it is compiled.
 fn module_uses(input: &Input) -> ModuleUses {
     let mut sources = SourceMap::default();
-    let Some(options) = &input.source else { return ModuleUses::default() };
+    // Standard input can be read only once.
+    let Some(options) = input.source.as_ref().filter(|_| !input.is_piped()) else { return ModuleUses::default() };
     let Ok(file) = sources.load(&input.path) else { return ModuleUses::default() };
     ModuleUses::of(&parse(&prescan(&mut sources, file, options).0).0)
 }

@@ -36,6 +36,9 @@ pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<Product
     let mut findings = Findings::default();
 
     let (program, module_files) = front_end::run(job, file, options)?;
+    if job.arguments.only_rule {
+        return Ok(Products { module_files, code: None });
+    }
     let summaries = summarise(job, &program);
     find_races(job, &summaries, &mut findings)?;
     let nests = find_nests(job, &summaries);

@@ -1,6 +1,6 @@
 //! `fortile tune`: runs each captured nest alone under other recipes, and stores the best.
 
-use crate::{database, problem};
+use crate::{database, messages, output, problem, scratch};
 use fortile_polyhedral::{Entry, FEATURES, Strategy, Tuning};
 use fortile_source::Fallible;
 use serde_json::Value;
@@ -116,7 +116,8 @@ impl Replay<'_> {
                 seconds * LEAST_GAIN < usual && best.as_ref().is_none_or(|best| seconds < best.1)
             };
             match self.seconds(&program, default_seconds) {
-                Err(why) => bar.suspend(|| eprintln!("{name}: rejected {}: {why}", serde_json::json!(candidate))),
+                Err(why) => bar
+                    .suspend(|| messages::say(&format!("{name}: rejected {}: {why}\n", serde_json::json!(candidate)))),
                 Ok(first) if wins(first, default_seconds) => {
                     default_seconds = default_seconds.min(self.seconds(&usual, default_seconds)?);
                     let seconds = first.max(self.seconds(&program, default_seconds)?);
@@ -145,7 +146,7 @@ pub fn run(options: Options) -> Fallible {
             .with_help("build with -fprofile-loops, and run with FORTILE_CAPTURE set"));
     }
     let mut stored = if options.db.exists() { database::read(&options.db)? } else { Vec::new() };
-    let (session, scratch) = (uuid::Uuid::new_v4().to_string(), tempfile::tempdir().map_err(bad)?);
+    let (session, scratch) = (uuid::Uuid::new_v4().to_string(), scratch::folder().map_err(bad)?);
     let (end, steps) = (Instant::now() + Duration::from_secs(options.budget.into()), candidates().len() as u64);
     let bar = indicatif::ProgressBar::new(steps * sources.len() as u64);
     for (done, source) in sources.iter().enumerate() {
@@ -179,7 +180,7 @@ pub fn run(options: Options) -> Fallible {
                 line
             }
         };
-        bar.suspend(|| println!("{name}: {line}"));
+        bar.suspend(|| output::write(None, format!("{name}: {line}\n").as_bytes()))?;
         bar.set_position(steps * (done as u64 + 1));
     }
     bar.finish_and_clear();

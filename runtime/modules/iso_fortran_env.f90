@@ -3,7 +3,7 @@ module iso_fortran_env
   intrinsic :: compiler_options, compiler_version
   integer, parameter :: input_unit = 5, output_unit = 6, error_unit = 0
   integer, parameter :: iostat_end = -1, iostat_eor = -2, iostat_inquire_internal_unit = 99
-  integer, parameter :: character_storage_size = 8, file_storage_size = 8, numeric_storage_size = 32
+  integer, parameter :: character_storage_size = 8, file_storage_size = 8, numeric_storage_size = storage_size(0)
   integer, parameter :: int8 = 1, int16 = 2, int32 = 4, int64 = 8
   integer, parameter :: logical8 = 1, logical16 = 2, logical32 = 4, logical64 = 8
   ! A negative kind is the standard's way to say that there is no such type.

@@ -19,51 +19,51 @@
       integer, parameter :: omp_initial_device = -1
       integer, parameter :: omp_invalid_device = -2
 
-      integer, parameter :: omp_sched_static = 1
-      integer, parameter :: omp_sched_dynamic = 2
-      integer, parameter :: omp_sched_guided = 3
-      integer, parameter :: omp_sched_auto = 4
-      integer, parameter :: omp_sched_monotonic = -huge(1)-1
+      integer(4), parameter :: omp_sched_static = 1
+      integer(4), parameter :: omp_sched_dynamic = 2
+      integer(4), parameter :: omp_sched_guided = 3
+      integer(4), parameter :: omp_sched_auto = 4
+      integer(4), parameter :: omp_sched_monotonic = -huge(1_4)-1
 
-      integer, parameter :: omp_proc_bind_false = 0
-      integer, parameter :: omp_proc_bind_true = 1
-      integer, parameter :: omp_proc_bind_primary = 2
-      integer, parameter :: omp_proc_bind_master = 2
-      integer, parameter :: omp_proc_bind_close = 3
-      integer, parameter :: omp_proc_bind_spread = 4
+      integer(4), parameter :: omp_proc_bind_false = 0
+      integer(4), parameter :: omp_proc_bind_true = 1
+      integer(4), parameter :: omp_proc_bind_primary = 2
+      integer(4), parameter :: omp_proc_bind_master = 2
+      integer(4), parameter :: omp_proc_bind_close = 3
+      integer(4), parameter :: omp_proc_bind_spread = 4
 
-      integer, parameter :: omp_sync_hint_none = 0
-      integer, parameter :: omp_sync_hint_uncontended = 1
-      integer, parameter :: omp_sync_hint_contended = 2
-      integer, parameter :: omp_sync_hint_nonspeculative = 4
-      integer, parameter :: omp_sync_hint_speculative = 8
+      integer(4), parameter :: omp_sync_hint_none = 0
+      integer(4), parameter :: omp_sync_hint_uncontended = 1
+      integer(4), parameter :: omp_sync_hint_contended = 2
+      integer(4), parameter :: omp_sync_hint_nonspeculative = 4
+      integer(4), parameter :: omp_sync_hint_speculative = 8
 
-      integer, parameter :: omp_lock_hint_none = 0
-      integer, parameter :: omp_lock_hint_uncontended = 1
-      integer, parameter :: omp_lock_hint_contended = 2
-      integer, parameter :: omp_lock_hint_nonspeculative = 4
-      integer, parameter :: omp_lock_hint_speculative = 8
+      integer(4), parameter :: omp_lock_hint_none = 0
+      integer(4), parameter :: omp_lock_hint_uncontended = 1
+      integer(4), parameter :: omp_lock_hint_contended = 2
+      integer(4), parameter :: omp_lock_hint_nonspeculative = 4
+      integer(4), parameter :: omp_lock_hint_speculative = 8
 
-      integer, parameter :: omp_pause_soft = 1
-      integer, parameter :: omp_pause_hard = 2
+      integer(4), parameter :: omp_pause_soft = 1
+      integer(4), parameter :: omp_pause_hard = 2
 
-      integer, parameter :: omp_control_tool_start = 1
-      integer, parameter :: omp_control_tool_pause = 2
-      integer, parameter :: omp_control_tool_flush = 3
-      integer, parameter :: omp_control_tool_end = 4
-      integer, parameter :: omp_control_tool_notool = -2
-      integer, parameter :: omp_control_tool_nocallback = -1
-      integer, parameter :: omp_control_tool_success = 0
-      integer, parameter :: omp_control_tool_ignored = 1
+      integer(4), parameter :: omp_control_tool_start = 1
+      integer(4), parameter :: omp_control_tool_pause = 2
+      integer(4), parameter :: omp_control_tool_flush = 3
+      integer(4), parameter :: omp_control_tool_end = 4
+      integer(4), parameter :: omp_control_tool_notool = -2
+      integer(4), parameter :: omp_control_tool_nocallback = -1
+      integer(4), parameter :: omp_control_tool_success = 0
+      integer(4), parameter :: omp_control_tool_ignored = 1
 
-      integer, parameter :: omp_atk_sync_hint = 1
-      integer, parameter :: omp_atk_alignment = 2
-      integer, parameter :: omp_atk_access = 3
-      integer, parameter :: omp_atk_pool_size = 4
-      integer, parameter :: omp_atk_fallback = 5
-      integer, parameter :: omp_atk_fb_data = 6
-      integer, parameter :: omp_atk_pinned = 7
-      integer, parameter :: omp_atk_partition = 8
+      integer(4), parameter :: omp_atk_sync_hint = 1
+      integer(4), parameter :: omp_atk_alignment = 2
+      integer(4), parameter :: omp_atk_access = 3
+      integer(4), parameter :: omp_atk_pool_size = 4
+      integer(4), parameter :: omp_atk_fallback = 5
+      integer(4), parameter :: omp_atk_fb_data = 6
+      integer(4), parameter :: omp_atk_pinned = 7
+      integer(4), parameter :: omp_atk_partition = 8
 
       integer(8), parameter :: omp_atv_default = -1
       integer(8), parameter :: omp_atv_false = 0
@@ -105,6 +105,6 @@
 
       type omp_alloctrait
         sequence
-        integer :: key
+        integer(4) :: key
         integer(8) :: value
       end type

@@ -2,91 +2,91 @@
 ! a continued line has its & in column 73, and the next one in column 6.
       interface
         function omp_get_num_threads() bind(c)
-          integer :: omp_get_num_threads
+          integer(4) :: omp_get_num_threads
         end function
         function omp_get_max_threads() bind(c)
-          integer :: omp_get_max_threads
+          integer(4) :: omp_get_max_threads
         end function
         function omp_get_thread_num() bind(c)
-          integer :: omp_get_thread_num
+          integer(4) :: omp_get_thread_num
         end function
         function omp_get_num_procs() bind(c)
-          integer :: omp_get_num_procs
+          integer(4) :: omp_get_num_procs
         end function
         function omp_get_thread_limit() bind(c)
-          integer :: omp_get_thread_limit
+          integer(4) :: omp_get_thread_limit
         end function
         function omp_get_max_active_levels() bind(c)
-          integer :: omp_get_max_active_levels
+          integer(4) :: omp_get_max_active_levels
         end function
         function omp_get_supported_active_levels() bind(c)
-          integer :: omp_get_supported_active_levels
+          integer(4) :: omp_get_supported_active_levels
         end function
         function omp_get_level() bind(c)
-          integer :: omp_get_level
+          integer(4) :: omp_get_level
         end function
         function omp_get_active_level() bind(c)
-          integer :: omp_get_active_level
+          integer(4) :: omp_get_active_level
         end function
         function omp_get_proc_bind() bind(c)
-          integer :: omp_get_proc_bind
+          integer(4) :: omp_get_proc_bind
         end function
         function omp_get_num_places() bind(c)
-          integer :: omp_get_num_places
+          integer(4) :: omp_get_num_places
         end function
         function omp_get_place_num() bind(c)
-          integer :: omp_get_place_num
+          integer(4) :: omp_get_place_num
         end function
         function omp_get_partition_num_places() bind(c)
-          integer :: omp_get_partition_num_places
+          integer(4) :: omp_get_partition_num_places
         end function
         function omp_get_default_device() bind(c)
-          integer :: omp_get_default_device
+          integer(4) :: omp_get_default_device
         end function
         function omp_get_num_devices() bind(c)
-          integer :: omp_get_num_devices
+          integer(4) :: omp_get_num_devices
         end function
         function omp_get_device_num() bind(c)
-          integer :: omp_get_device_num
+          integer(4) :: omp_get_device_num
         end function
         function omp_get_initial_device() bind(c)
-          integer :: omp_get_initial_device
+          integer(4) :: omp_get_initial_device
         end function
         function omp_get_num_teams() bind(c)
-          integer :: omp_get_num_teams
+          integer(4) :: omp_get_num_teams
         end function
         function omp_get_team_num() bind(c)
-          integer :: omp_get_team_num
+          integer(4) :: omp_get_team_num
         end function
         function omp_get_max_teams() bind(c)
-          integer :: omp_get_max_teams
+          integer(4) :: omp_get_max_teams
         end function
         function omp_get_teams_thread_limit() bind(c)
-          integer :: omp_get_teams_thread_limit
+          integer(4) :: omp_get_teams_thread_limit
         end function
         function omp_get_max_task_priority() bind(c)
-          integer :: omp_get_max_task_priority
+          integer(4) :: omp_get_max_task_priority
         end function
         function omp_in_parallel() bind(c)
-          logical :: omp_in_parallel
+          logical(4) :: omp_in_parallel
         end function
         function omp_in_final() bind(c)
-          logical :: omp_in_final
+          logical(4) :: omp_in_final
         end function
         function omp_in_explicit_task() bind(c)
-          logical :: omp_in_explicit_task
+          logical(4) :: omp_in_explicit_task
         end function
         function omp_get_dynamic() bind(c)
-          logical :: omp_get_dynamic
+          logical(4) :: omp_get_dynamic
         end function
         function omp_get_nested() bind(c)
-          logical :: omp_get_nested
+          logical(4) :: omp_get_nested
         end function
         function omp_get_cancellation() bind(c)
-          logical :: omp_get_cancellation
+          logical(4) :: omp_get_cancellation
         end function
         function omp_is_initial_device() bind(c)
-          logical :: omp_is_initial_device
+          logical(4) :: omp_is_initial_device
         end function
         function omp_get_wtime() bind(c)
           real(8) :: omp_get_wtime
@@ -95,68 +95,68 @@
           real(8) :: omp_get_wtick
         end function
         subroutine omp_set_num_threads(num_threads) bind(c)
-          integer, value :: num_threads
+          integer(4), value :: num_threads
         end subroutine
         subroutine omp_set_dynamic(dynamic_threads) bind(c)
-          logical, value :: dynamic_threads
+          logical(4), value :: dynamic_threads
         end subroutine
         subroutine omp_set_nested(nested) bind(c)
-          logical, value :: nested
+          logical(4), value :: nested
         end subroutine
         subroutine omp_set_max_active_levels(max_levels) bind(c)
-          integer, value :: max_levels
+          integer(4), value :: max_levels
         end subroutine
         subroutine omp_set_default_device(device_num) bind(c)
-          integer, value :: device_num
+          integer(4), value :: device_num
         end subroutine
         subroutine omp_set_num_teams(num_teams) bind(c)
-          integer, value :: num_teams
+          integer(4), value :: num_teams
         end subroutine
         subroutine omp_set_teams_thread_limit(thread_limit) bind(c)
-          integer, value :: thread_limit
+          integer(4), value :: thread_limit
         end subroutine
         subroutine omp_display_env(verbose) bind(c)
-          logical, value :: verbose
+          logical(4), value :: verbose
         end subroutine
         subroutine omp_set_schedule(kind, chunk_size) bind(c)
-          integer, value :: kind, chunk_size
+          integer(4), value :: kind, chunk_size
         end subroutine
         subroutine omp_get_schedule(kind, chunk_size) bind(c)
-          integer :: kind, chunk_size
+          integer(4), intent(out) :: kind, chunk_size
         end subroutine
         function omp_get_ancestor_thread_num(level) bind(c)
-          integer, value :: level
-          integer :: omp_get_ancestor_thread_num
+          integer(4), value :: level
+          integer(4) :: omp_get_ancestor_thread_num
         end function
         function omp_get_team_size(level) bind(c)
-          integer, value :: level
-          integer :: omp_get_team_size
+          integer(4), value :: level
+          integer(4) :: omp_get_team_size
         end function
         function omp_get_place_num_procs(place_num) bind(c)
-          integer, value :: place_num
-          integer :: omp_get_place_num_procs
+          integer(4), value :: place_num
+          integer(4) :: omp_get_place_num_procs
         end function
         subroutine omp_get_place_proc_ids(place_num, ids) bind(c)
-          integer, value :: place_num
-          integer :: ids(*)
+          integer(4), value :: place_num
+          integer(4), intent(out) :: ids(*)
         end subroutine
         subroutine omp_get_partition_place_nums(place_nums) bind(c)
-          integer :: place_nums(*)
+          integer(4), intent(out) :: place_nums(*)
         end subroutine
         function omp_pause_resource(kind, device_num) bind(c)
-          integer, value :: kind, device_num
-          integer :: omp_pause_resource
+          integer(4), value :: kind, device_num
+          integer(4) :: omp_pause_resource
         end function
         function omp_pause_resource_all(kind) bind(c)
-          integer, value :: kind
-          integer :: omp_pause_resource_all
+          integer(4), value :: kind
+          integer(4) :: omp_pause_resource_all
         end function
         subroutine omp_fulfill_event(event) bind(c)
           integer(8), value :: event
         end subroutine
         function omp_control_tool(command, modifier) bind(c)
-          integer, value :: command, modifier
-          integer :: omp_control_tool
+          integer(4), value :: command, modifier
+          integer(4) :: omp_control_tool
         end function
         subroutine omp_init_lock(svar) bind(c)
           integer(8) :: svar
@@ -172,11 +172,11 @@
         end subroutine
         function omp_test_lock(svar) bind(c)
           integer(8) :: svar
-          logical :: omp_test_lock
+          logical(4) :: omp_test_lock
         end function
         subroutine omp_init_lock_with_hint(svar, hint) bind(c)
           integer(8) :: svar
-          integer, value :: hint
+          integer(4), value :: hint
         end subroutine
         subroutine omp_init_nest_lock(nvar) bind(c)
           integer(8) :: nvar
@@ -192,16 +192,16 @@
         end subroutine
         function omp_test_nest_lock(nvar) bind(c)
           integer(8) :: nvar
-          integer :: omp_test_nest_lock
+          integer(4) :: omp_test_nest_lock
         end function
         subroutine omp_init_nest_lock_with_hint(nvar, hint) bind(c)
           integer(8) :: nvar
-          integer, value :: hint
+          integer(4), value :: hint
         end subroutine
         function omp_init_allocator(memspace, ntraits, traits) bind(c)
           import :: omp_alloctrait
           integer(8), value :: memspace
-          integer, value :: ntraits
+          integer(4), value :: ntraits
           type(omp_alloctrait) :: traits(*)
           integer(8) :: omp_init_allocator
         end function
@@ -255,63 +255,63 @@
         end subroutine
         function omp_get_affinity_format(buffer)
           character(*) :: buffer
-          integer :: omp_get_affinity_format
+          integer(4) :: omp_get_affinity_format
         end function
         function omp_capture_affinity(buffer, format)
           character(*) :: buffer, format
-          integer :: omp_capture_affinity
+          integer(4) :: omp_capture_affinity
         end function
         function omp_target_alloc(size, device_num) bind(c)
           use, intrinsic :: iso_c_binding, only: c_ptr
           integer(8), value :: size
-          integer, value :: device_num
+          integer(4), value :: device_num
           type(c_ptr) :: omp_target_alloc
         end function
         subroutine omp_target_free(device_ptr, device_num) bind(c)
           use, intrinsic :: iso_c_binding, only: c_ptr
           type(c_ptr), value :: device_ptr
-          integer, value :: device_num
+          integer(4), value :: device_num
         end subroutine
         function omp_target_is_present(ptr, device_num) bind(c)
           use, intrinsic :: iso_c_binding, only: c_ptr
           type(c_ptr), value :: ptr
-          integer, value :: device_num
-          integer :: omp_target_is_present
+          integer(4), value :: device_num
+          integer(4) :: omp_target_is_present
         end function
         function omp_target_disassociate_ptr(ptr, device_num) bind(c)
           use, intrinsic :: iso_c_binding, only: c_ptr
           type(c_ptr), value :: ptr
-          integer, value :: device_num
-          integer :: omp_target_disassociate_ptr
+          integer(4), value :: device_num
+          integer(4) :: omp_target_disassociate_ptr
         end function
         function omp_get_mapped_ptr(ptr, device_num) bind(c)
           use, intrinsic :: iso_c_binding, only: c_ptr
           type(c_ptr), value :: ptr
-          integer, value :: device_num
+          integer(4), value :: device_num
           type(c_ptr) :: omp_get_mapped_ptr
         end function
         function omp_target_is_accessible(ptr, size, device_num) bind(c)
           use, intrinsic :: iso_c_binding, only: c_ptr
           type(c_ptr), value :: ptr
           integer(8), value :: size
-          integer, value :: device_num
-          integer :: omp_target_is_accessible
+          integer(4), value :: device_num
+          integer(4) :: omp_target_is_accessible
         end function
         function omp_target_associate_ptr(host_ptr, device_ptr, size,   &
      &      device_offset, device_num) bind(c)
           use, intrinsic :: iso_c_binding, only: c_ptr
           type(c_ptr), value :: host_ptr, device_ptr
           integer(8), value :: size, device_offset
-          integer, value :: device_num
-          integer :: omp_target_associate_ptr
+          integer(4), value :: device_num
+          integer(4) :: omp_target_associate_ptr
         end function
         function omp_target_memcpy(dst, src, length, dst_offset,        &
      &      src_offset, dst_device_num, src_device_num) bind(c)
           use, intrinsic :: iso_c_binding, only: c_ptr
           type(c_ptr), value :: dst, src
           integer(8), value :: length, dst_offset, src_offset
-          integer, value :: dst_device_num, src_device_num
-          integer :: omp_target_memcpy
+          integer(4), value :: dst_device_num, src_device_num
+          integer(4) :: omp_target_memcpy
         end function
         function omp_target_memcpy_rect(dst, src, element_size,         &
      &      num_dims, volume, dst_offsets, src_offsets, dst_dimensions, &
@@ -319,10 +319,10 @@
           use, intrinsic :: iso_c_binding, only: c_ptr
           type(c_ptr), value :: dst, src
           integer(8), value :: element_size
-          integer, value :: num_dims, dst_device_num, src_device_num
+          integer(4), value :: num_dims, dst_device_num, src_device_num
           integer(8) :: volume(*), dst_offsets(*), src_offsets(*),      &
      &        dst_dimensions(*), src_dimensions(*)
-          integer :: omp_target_memcpy_rect
+          integer(4) :: omp_target_memcpy_rect
         end function
         function omp_target_memcpy_async(dst, src, length, dst_offset,  &
      &      src_offset, dst_device_num, src_device_num, depobj_count,   &
@@ -330,9 +330,10 @@
           use, intrinsic :: iso_c_binding, only: c_ptr
           type(c_ptr), value :: dst, src
           integer(8), value :: length, dst_offset, src_offset
-          integer, value :: dst_device_num, src_device_num, depobj_count
+          integer(4), value :: dst_device_num, src_device_num
+          integer(4), value :: depobj_count
           integer(8), optional :: depobj_list(*)
-          integer :: omp_target_memcpy_async
+          integer(4) :: omp_target_memcpy_async
         end function
         function omp_target_memcpy_rect_async(dst, src, element_size,   &
      &      num_dims, volume, dst_offsets, src_offsets, dst_dimensions, &
@@ -341,11 +342,11 @@
           use, intrinsic :: iso_c_binding, only: c_ptr
           type(c_ptr), value :: dst, src
           integer(8), value :: element_size
-          integer, value :: num_dims, dst_device_num, src_device_num,   &
+          integer(4), value :: num_dims, dst_device_num, src_device_num,&
      &        depobj_count
           integer(8) :: volume(*), dst_offsets(*), src_offsets(*),      &
      &        dst_dimensions(*), src_dimensions(*)
           integer(8), optional :: depobj_list(*)
-          integer :: omp_target_memcpy_rect_async
+          integer(4) :: omp_target_memcpy_rect_async
         end function
       end interface

@@ -1,9 +1,14 @@
 //! The command line, spelled as flang spells it.
 
+mod dialect;
+mod foreign;
 mod reading;
 mod settings;
 mod spelling;
 mod stages;
+
+pub use dialect::Language;
+pub use reading::shown;
 
 use crate::messages;
 use clap::Parser;
@@ -20,6 +25,7 @@ const EXCEPTIONS: [(&str, i64); 6] =
 /// Compiles Fortran with OpenMP.
 #[derive(Parser, Debug)]
 #[command(name = "fortile", version, args_override_self = true)]
+#[command(group = clap::ArgGroup::new("rule").multiple(true))]
 #[command(after_help = "'fortile report' reads a trace, and 'fortile tune' tunes captured nests; each has a --help.")]
 pub struct Arguments {
     /// Sources, objects and libraries
@@ -37,6 +43,12 @@ pub struct Arguments {
     /// Only preprocess
     #[arg(short = 'E')]
     pub preprocess_only: bool,
+    /// With -E, write no line markers
+    #[arg(short = 'P')]
+    pub no_line_markers: bool,
+    /// With -E, list the macros and not the text
+    #[arg(long = "dM", requires = "preprocess_only")]
+    pub lists_macros: bool,
     /// Only check the sources and write their module files
     #[arg(long)]
     fsyntax_only: bool,
@@ -49,17 +61,29 @@ pub struct Arguments {
     /// Show the version and the link command
     #[arg(short = 'v')]
     pub verbose: bool,
+    /// Print the version alone
+    #[arg(long, alias = "dumpfullversion")]
+    pub dumpversion: bool,
+    /// Print the target's triple
+    #[arg(long, aliases = ["print-target-triple", "print-effective-triple"])]
+    pub dumpmachine: bool,
+    /// Only write the module files, and print the rule that -MD writes
+    #[arg(short = 'M', long = "MM", group = "rule")]
+    pub only_rule: bool,
     /// Also write a rule for make that names the included files and the modules
-    #[arg(long = "MD", alias = "MMD")]
+    #[arg(long = "MD", alias = "MMD", group = "rule")]
     pub writes_rule: bool,
     /// Write that rule to FILE
-    #[arg(long = "MF", value_name = "FILE", requires = "writes_rule")]
+    #[arg(long = "MF", value_name = "FILE", requires = "rule")]
     pub rule_file: Option<PathBuf>,
     /// Make TARGET the target of that rule
-    #[arg(long = "MT", value_name = "TARGET", requires = "writes_rule")]
+    #[arg(long = "MT", value_name = "TARGET", requires = "rule")]
     pub rule_targets: Vec<String>,
+    /// The same, with the characters that are special to make quoted
+    #[arg(long = "MQ", value_name = "TARGET", requires = "rule")]
+    pub quoted_rule_targets: Vec<PathBuf>,
     /// Add an empty rule for each file that it names
-    #[arg(long = "MP", requires = "writes_rule")]
+    #[arg(long = "MP", requires = "rule")]
     pub empty_rules: bool,
 
     /// Optimise; 'fast' is 3 with -ffast-math
@@ -68,6 +92,9 @@ pub struct Arguments {
     /// Let real arithmetic be regrouped
     #[arg(long)]
     ffast_math: bool,
+    /// Do not, even with -Ofast
+    #[arg(long, overrides_with = "ffast_math")]
+    fno_fast_math: bool,
     /// Generate code for this processor, or for 'native'
     #[arg(long, value_name = "CPU", default_value = "x86-64", value_parser = processor)]
     pub march: Processor,
@@ -77,9 +104,6 @@ pub struct Arguments {
     /// With 'off', do not fuse a multiplication and an addition
     #[arg(long, value_name = "MODE", default_value = "fast", value_parser = ["off", "on", "fast"])]
     ffp_contract: String,
-    /// Generate position-independent x86-64 code, as always
-    #[arg(long = "fPIC", aliases = ["fpic", "fPIE", "fpie", "m64"])]
-    _position_independent: bool,
     /// Size tiles for a first-level data cache of this many KiB
     #[arg(long, value_name = "KIB", value_parser = clap::value_parser!(u64).range(1..=1 << 20))]
     pub fl1_cache_size: Option<u64>,
@@ -115,6 +139,9 @@ pub struct Arguments {
     /// Obey OpenMP directives, and link libomp
     #[arg(long)]
     pub fopenmp: bool,
+    /// Undo an earlier -fopenmp
+    #[arg(long = "fno-openmp", overrides_with = "fopenmp")]
+    _no_openmp: bool,
     /// Refuse what is newer than this version of OpenMP
     #[arg(long, value_name = "N", default_value = "52", value_parser = ["45", "50", "51", "52"])]
     fopenmp_version: String,
@@ -146,40 +173,30 @@ pub struct Arguments {
     /// Look for included files and modules in DIR
     #[arg(short = 'I', value_name = "DIR")]
     pub include_dirs: Vec<PathBuf>,
+    /// Look there after the folders of -I
+    #[arg(long, aliases = ["idirafter", "iquote", "fintrinsic-modules-path"], value_name = "DIR")]
+    isystem: Vec<PathBuf>,
+    /// Read FILE before each source that is preprocessed
+    #[arg(long, value_name = "FILE")]
+    pub include: Vec<String>,
     /// Write module files to DIR, and look for them there
     #[arg(short = 'J', long, alias = "module", value_name = "DIR")]
     pub module_dir: Option<PathBuf>,
-    /// Read fixed form, whatever the file's extension
-    #[arg(long, overrides_with = "ffree_form")]
-    pub ffixed_form: bool,
-    /// Read free form, whatever the file's extension
-    #[arg(long)]
-    pub ffree_form: bool,
-    /// The last column of fixed form
-    #[arg(long, value_name = "N", default_value = "72", value_parser = line_length)]
-    pub ffixed_line_length: usize,
-    /// Accepted; free form has no last column
-    #[arg(long = "ffree-line-length", value_name = "N", value_parser = line_length)]
-    _free_line_length: Option<usize>,
-    /// Accepted; conformance to the standard is not checked
-    #[arg(long = "std", value_name = "STANDARD", value_parser = ["f95", "f2003", "f2008", "f2018", "f2023", "gnu", "legacy"])]
-    _standard: Option<String>,
-    /// Accepted; it is what happens anyway
-    #[arg(long = "fallow-argument-mismatch", aliases = ["fallow-invalid-boz", "fdefault-double-8", "fautomatic", "funderscoring", "fno-second-underscore"])]
-    _always_so: bool,
-    /// Give 'real' 8 bytes; 'double precision' keeps its 8
-    #[arg(long)]
-    pub fdefault_real_8: bool,
-    /// Give no name a type by its first letter, unless an implicit statement does
-    #[arg(long)]
-    pub fimplicit_none: bool,
-    /// Let any procedure be entered again while it runs
-    #[arg(long)]
-    pub frecursive: bool,
+    /// Take the files that follow for this language, whatever their extensions
+    #[arg(short = 'x', value_name = "LANGUAGE")]
+    named_languages: Vec<Language>,
+    /// The language of each of `files`.
+    #[arg(skip)]
+    pub languages: Vec<Language>,
+    #[command(flatten)]
+    pub dialect: dialect::Dialect,
 
     /// Add source lines for debuggers, unless N is 0
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     pub g_level: u8,
+    /// Add them in this version of DWARF
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=5))]
+    g_dwarf: Option<u32>,
     /// Check subscripts at run time with 'bounds' or 'all'
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = ["all", "bounds", "array-temps", "no-array-temps", "bits", "do", "mem", "pointer", "recursion"])]
     fcheck: Vec<String>,
@@ -192,12 +209,12 @@ pub struct Arguments {
     /// Show no warnings
     #[arg(short = 'w')]
     pub no_warnings: bool,
-    /// Accepted; every warning is on anyway
-    #[arg(long = "Wall", alias = "Wextra")]
-    _all_warnings: bool,
     /// Make each warning about a source an error
     #[arg(long = "Werror")]
     pub warnings_are_errors: bool,
+    /// Undo an earlier -Werror
+    #[arg(long = "Wno-error", overrides_with = "warnings_are_errors")]
+    _no_errors: bool,
     /// Warn of proven data races, as is the default
     #[arg(long = "Wrace", overrides_with = "no_race_warnings")]
     _race_warnings: bool,
@@ -210,6 +227,12 @@ pub struct Arguments {
     /// How messages are written
     #[arg(long, value_name = "FORMAT", default_value = "full")]
     pub fdiagnostics_format: messages::Format,
+    /// When messages are coloured
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    pub fdiagnostics_color: clap::ColorChoice,
+    /// Show at most N errors of each source, or all for 0
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    pub fmax_errors: usize,
 
     /// Look for libraries in DIR
     #[arg(short = 'L', value_name = "DIR")]
@@ -232,6 +255,27 @@ pub struct Arguments {
     /// Link the thread library
     #[arg(long)]
     pub pthread: bool,
+    /// Link no shared library
+    #[arg(long = "static")]
+    pub links_statically: bool,
+    /// Leave the symbols out of the program
+    #[arg(short = 's')]
+    pub strips: bool,
+    /// Link a program that is not position-independent
+    #[arg(long, overrides_with = "_pie")]
+    pub no_pie: bool,
+    /// Link one that is, as is the default
+    #[arg(long = "pie")]
+    _pie: bool,
+    /// Link gcc's support library statically
+    #[arg(long)]
+    pub static_libgcc: bool,
+    /// Link with this linker
+    #[arg(long, value_name = "NAME")]
+    pub fuse_ld: Option<String>,
+    /// Look for the linker in DIR
+    #[arg(long = "B", value_name = "DIR")]
+    pub linker_dirs: Vec<PathBuf>,
     /// The files, libraries and options for the linker, in the order given.
     #[arg(skip)]
     pub link_line: Vec<LinkItem>,
@@ -282,18 +326,6 @@ fn processor(name: &str) -> Result<Processor, String> {
 
 fn tuning(name: &str) -> Result<Processor, String> {
     processor(if name == "generic" { "x86-64" } else { name })
-}
-
-fn line_length(text: &str) -> Result<usize, &'static str> {
-    match text {
-        "none" | "0" => Ok(u32::MAX as usize),
-        _ => text
-            .parse::<u16>()
-            .ok()
-            .filter(|&last| last >= 7)
-            .map(usize::from)
-            .ok_or("expected 'none', or a column from 7 on"),
-    }
 }
 
 #[derive(Clone, Debug)]

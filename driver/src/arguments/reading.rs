@@ -1,9 +1,10 @@
 //! Reads the command line, and warns of the flags that have no effect.
 
-use super::{Arguments, LinkItem, spelling};
+use super::{Arguments, Language, LinkItem, foreign, spelling};
+use crate::{messages, output};
 use clap::CommandFactory;
 use clap::error::ErrorKind;
-use fortile_source::{Diagnostic, SourceMap};
+use fortile_source::Diagnostic;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -13,35 +14,47 @@ fn as_given<T>(matches: &clap::ArgMatches, options: &[&str], values: impl Iterat
     positions.zip(values).collect::<std::collections::BTreeMap<_, _>>().into_values().collect()
 }
 
+/// For each file, the last `-x` before it.
+fn languages(matches: &clap::ArgMatches, named: &[Language]) -> Vec<Language> {
+    let places = |id| matches.indices_of(id).into_iter().flatten();
+    let before = |file| places("named_languages").zip(named).take_while(|&(place, _)| place < file).last();
+    places("files").map(|file| before(file).map_or(Language::None, |(_, &language)| language)).collect()
+}
+
+/// Shows what clap has to say, which may be the help that was asked for, and gives the status to exit with.
+pub fn shown(error: &clap::Error, text: &str) -> ExitCode {
+    if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
+        return messages::status(output::write(None, text.as_bytes()));
+    }
+    messages::say(&format!("fortile: {text}"));
+    ExitCode::FAILURE
+}
+
 impl Arguments {
     /// The error is the status to exit with, once the message is shown.
     pub fn read() -> Result<Arguments, ExitCode> {
-        let words = spelling::with_response_files(std::env::args_os().collect(), 0).map_err(|error| {
-            eprint!("{}", error.render(&SourceMap::default(), false));
-            ExitCode::FAILURE
-        })?;
-        Self::from_words(words).map_err(|mut error| {
-            error.remove(clap::error::ContextKind::Suggested);
-            error.remove(clap::error::ContextKind::Usage);
-            let text = spelling::as_typed(&error.to_string());
-            if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) {
-                print!("{text}");
-                return ExitCode::SUCCESS;
-            }
-            eprint!("fortile: {text}");
-            ExitCode::FAILURE
-        })
-    }
-
-    pub fn from_words(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Arguments, clap::Error> {
-        let mut words: Vec<OsString> = words.into_iter().map(Into::into).collect();
-        let mut warnings = Vec::new();
+        let failed = |error| messages::status(Err(error));
+        let words = spelling::with_response_files(std::env::args_os().collect(), 0).map_err(failed)?;
         let flags: Vec<_> =
             words.iter().filter_map(|word| word.to_str()).filter(|word| word.starts_with('-')).collect();
         let flags = flags.join(" ");
-        words.retain(|word| spelling::ignored(word).map(|warning| warnings.push(warning)).is_none());
-        let matches = Self::command().try_get_matches_from(words.into_iter().map(spelling::respelled))?;
+        let (words, warnings) = spelling::translated(words, &Self::command()).map_err(failed)?;
+        let mut arguments = Self::from_words(words).map_err(|mut error| {
+            error.remove(clap::error::ContextKind::Suggested);
+            error.remove(clap::error::ContextKind::Usage);
+            shown(&error, &spelling::as_typed(&error.to_string()))
+        })?;
+        arguments.warnings.splice(..0, warnings);
+        Ok(Arguments { flags, ..arguments })
+    }
+
+    /// The words are spelled as clap reads them.
+    pub fn from_words(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Arguments, clap::Error> {
+        let matches = Self::command().try_get_matches_from(words.into_iter().map(Into::into))?;
         let mut arguments = <Self as clap::FromArgMatches>::from_arg_matches(&matches)?;
+        let mut warnings = Vec::new();
+        arguments.include_dirs.append(&mut arguments.isystem);
+        arguments.languages = languages(&matches, &arguments.named_languages);
         let define = |text: &String| {
             text.split_once('=')
                 .map_or((text.clone(), Some("1".into())), |(name, value)| (name.into(), Some(value.into())))
@@ -61,9 +74,9 @@ impl Arguments {
         arguments.link_line = as_given(&matches, &["files", "libraries", "linker_options", "linker_words"], items);
         let unchecked =
             arguments.fcheck.iter().filter(|kind| !["all", "bounds", "no-array-temps"].contains(&kind.as_str()));
-        warnings.extend(unchecked.map(|kind| spelling::has_no_effect(&format!("-fcheck={kind}"))));
+        warnings.extend(unchecked.map(|kind| foreign::has_no_effect(&format!("-fcheck={kind}"))));
         if arguments.traps() != 0 && arguments.level != "0" {
-            let warning = spelling::has_no_effect(&format!("-O{}", arguments.level));
+            let warning = foreign::has_no_effect(&format!("-O{}", arguments.level));
             warnings.push(
                 warning.with_help("optimised code could trap where the program does not, so -ffpe-trap turns it off"),
             );
@@ -75,6 +88,6 @@ impl Arguments {
                 );
                 Vec::new()
             });
-        Ok(Arguments { flags, warnings, tunings, ..arguments })
+        Ok(Arguments { warnings, tunings, ..arguments })
     }
 }

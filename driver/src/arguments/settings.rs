@@ -32,7 +32,7 @@ impl Arguments {
     }
 
     pub fn fast_math(&self) -> bool {
-        self.ffast_math || self.level == "fast"
+        self.ffast_math || (self.level == "fast" && !self.fno_fast_math)
     }
 
     /// The version of OpenMP times ten, if it is on.
@@ -61,7 +61,7 @@ impl Arguments {
             .into_iter()
             .find(|choice| choice.0)
             .map(|choice| choice.1)
-            .filter(|_| !self.fsyntax_only && !self.preprocess_only)
+            .filter(|_| !self.fsyntax_only && !self.preprocess_only && !self.only_rule)
     }
 
     pub fn links(&self) -> bool {

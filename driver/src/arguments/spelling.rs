@@ -1,34 +1,46 @@
 //! Turns the command line as users and build systems write it into what clap reads.
 
+use super::foreign::{self, Verdict};
 use crate::problem;
-use fortile_source::{Diagnostic, Span};
+use fortile_source::{Diagnostic, Fallible};
 use std::ffi::OsString;
 
 /// The options that take their value with no separator.
-const JOINED: &str = "DIJLOUlo";
+const JOINED: &str = "DIJLOUlox";
 /// The long options that have two dashes.
 const DOUBLE_DASHED: [&str; 4] = ["help", "version", "offload-arch", "offload-device-only"];
 /// Long options whose value may follow a prefix, with what clap knows them as.
-const PREFIXED: [(&str, &str); 8] = [
+const PREFIXED: [(&str, &str); 12] = [
     ("module-dir=", "module-dir"),
     ("module-dir", "module-dir"),
+    ("isystem", "isystem"),
     ("Wl,", "Wl"),
     ("MF", "MF"),
     ("MT", "MT"),
+    ("MQ", "MQ"),
     ("ffixed-line-length-", "ffixed-line-length"),
     ("ffree-line-length-", "ffree-line-length"),
     ("ggdb", "g-level"),
+    ("gdwarf-", "g-dwarf"),
+    ("B", "B"),
 ];
-/// gfortran's flags that change no result of a valid program. A last `*` stands for any ending.
-const TUNING: &str = "W* pedantic* pipe ansi param=* funroll* fno-unroll* fpeel-loops ftree-* fno-tree-* finline* \
-    fno-inline* fomit-frame-pointer fno-omit-frame-pointer fprefetch-loop-arrays flto* fno-lto fipa-* floop-* \
-    fgraphite* fstack-arrays fno-stack-arrays fmax-stack-var-size=* fstack-protector* fno-stack-protector \
-    fstack-clash-protection fcf-protection* fbacktrace fno-backtrace fprotect-parens fno-protect-parens \
-    fno-math-errno fno-trapping-math fno-signed-zeros ffinite-math-only funsafe-math-optimizations fassociative-math \
-    freciprocal-math fcx-* ffloat-store fexternal-blas ffrontend-optimize fno-frontend-optimize falign-* \
-    fstrict-aliasing fno-strict-aliasing ffunction-sections fdata-sections fmax-errors=* ffile-prefix-map=* \
-    fdebug-prefix-map=* fmacro-prefix-map=* fdiagnostics-color* fcolor-diagnostics fopt-info* ffpe-summary=* \
-    fno-range-check fcheck-array-temporaries fopenmp-simd mcmodel=* mfpmath=* mprefer-vector-width=* mavx* mfma msse*";
+/// Other names for flags.
+const SYNONYMS: [(&str, &str); 12] = [
+    ("O Og", "-O1"),
+    ("Os Oz", "-O2"),
+    ("O4 O5", "-O3"),
+    ("g ggdb gdwarf gline-tables-only gline-directives-only g1 g2 g3", "--g-level=1"),
+    ("g0", "--g-level=0"),
+    ("Werror=race", "--Werror-race"),
+    ("Wfatal-errors", "--fmax-errors=1"),
+    ("fopenmp=libomp", "--fopenmp"),
+    ("fpreprocessed", "--nocpp"),
+    ("fdiagnostics-color fcolor-diagnostics", "--fdiagnostics-color=always"),
+    ("fno-diagnostics-color fno-color-diagnostics", "--fdiagnostics-color=never"),
+    ("traditional-cpp", "--cpp"),
+];
+/// Foreign flags whose value is the next word.
+const FOREIGN_WITH_VALUE: [&str; 3] = ["--param", "-mllvm", "-mmlir"];
 const DEEPEST_RESPONSE_FILE: usize = 20;
 
 /// Puts the words of each `@file` in its place.
@@ -51,34 +63,79 @@ pub fn with_response_files(words: Vec<OsString>, depth: usize) -> Result<Vec<OsS
     Ok(expanded)
 }
 
-/// The warning for a flag that is accepted and has no effect.
-pub fn ignored(word: &OsString) -> Option<Diagnostic> {
-    let name = word.to_str()?.strip_prefix('-')?;
-    let is_ours =
-        name.starts_with("Wl,") || ["Wall", "Wextra", "Werror", "Wrace", "Wno-race", "Werror=race"].contains(&name);
-    let fits = |known: &str| known.strip_suffix('*').map_or(known == name, |start| name.starts_with(start));
-    (!is_ours && TUNING.split(' ').any(fits)).then(|| has_no_effect(&format!("-{name}")))
+/// The words for `command`, and the warnings about those that are left out.
+pub fn translated(words: Vec<OsString>, command: &clap::Command) -> Fallible<(Vec<OsString>, Vec<Diagnostic>)> {
+    let (mut kept, mut warnings) = (Vec::new(), Vec::new());
+    let mut words = words.into_iter().flat_map(without_wrapper);
+    while let Some(word) = words.next() {
+        let Some(flag) = word.to_str().filter(|text| text.starts_with('-')) else {
+            kept.push(word);
+            continue;
+        };
+        let flag = match FOREIGN_WITH_VALUE.contains(&flag).then(|| words.next()).flatten() {
+            Some(value) => format!("{flag}={}", value.display()),
+            None => flag.into(),
+        };
+        let spelled = respelled(&flag);
+        match (option(command, &spelled), foreign::verdict(&flag)) {
+            (Some(option), _) if flag.starts_with("-Rpass") && !is_known_value(option, &flag) => {
+                warnings.push(foreign::has_no_effect(&flag));
+            }
+            (Some(option), _) => {
+                let is_bare = !spelled.contains('=') && (spelled.starts_with("--") || spelled.len() == 2);
+                kept.push(spelled.into());
+                // A value is taken as it is, though it may look like a flag.
+                if is_bare && option.get_action().takes_values() {
+                    kept.extend(words.next());
+                }
+            }
+            (None, None) => kept.push(spelled.into()),
+            (None, Some(Verdict::Accepted)) => {}
+            (None, Some(Verdict::Warned(warning))) => warnings.push(warning),
+            (None, Some(Verdict::Refused(error))) => return Err(error),
+        }
+    }
+    Ok((kept, warnings))
 }
 
-pub fn has_no_effect(flag: &str) -> Diagnostic {
-    Diagnostic::warning(Span::default(), format!("'{flag}' has no effect"))
+/// The flags that `-Wp,` and `-Xpreprocessor` hand on are ours too.
+fn without_wrapper(word: OsString) -> Vec<OsString> {
+    match word.to_str() {
+        Some("-Xpreprocessor") => Vec::new(),
+        Some(text) if let Some(list) = text.strip_prefix("-Wp,") => {
+            list.replace("MD,", "MD,-MF,").split(',').map(OsString::from).collect()
+        }
+        _ => vec![word],
+    }
+}
+
+fn option<'c>(command: &'c clap::Command, spelled: &str) -> Option<&'c clap::Arg> {
+    command.get_arguments().find(|option| match spelled.strip_prefix("--") {
+        Some(long) => {
+            let mut names = option.get_all_aliases().into_iter().flatten().chain(option.get_long());
+            names.any(|name| Some(name) == long.split('=').next())
+        }
+        None => option.get_short().is_some_and(|short| spelled[1..].starts_with(short)),
+    })
+}
+
+fn is_known_value(option: &clap::Arg, flag: &str) -> bool {
+    let is_known = |value| option.get_possible_values().iter().any(|known| known.matches(value, false));
+    flag.split_once('=').is_none_or(|(_, value)| is_known(value))
 }
 
 /// clap wants two dashes before a long option, and `=` before its value.
-pub fn respelled(word: OsString) -> OsString {
-    let Some(name) = word.to_str().and_then(|text| text.strip_prefix('-')) else { return word };
-    let prefixed = PREFIXED.iter().find_map(|(start, long)| Some((long, name.strip_prefix(start)?)));
-    match (name, prefixed) {
-        ("O" | "Og", _) => "-O1".into(),
-        ("Werror=race", _) => "--Werror-race".into(),
-        ("Os" | "Oz", _) => "-O2".into(),
-        ("g" | "ggdb" | "gline-tables-only", _) => "--g-level=1".into(),
-        ("g0" | "g1" | "g2" | "g3", _) => format!("--g-level={}", &name[1..]).into(),
-        (_, Some((long, value))) if !value.is_empty() => format!("--{long}={value}").into(),
-        _ if name.len() > 1 && !name.starts_with(|first| first == '-' || JOINED.contains(first)) => {
-            format!("--{name}").into()
-        }
-        _ => word,
+fn respelled(flag: &str) -> String {
+    let name = &flag[1..];
+    if let Some((_, meant)) = SYNONYMS.iter().find(|synonyms| synonyms.0.split(' ').any(|known| known == name)) {
+        return meant.to_string();
+    }
+    let is_short = name.starts_with(|first| JOINED.contains(first));
+    match PREFIXED.iter().find_map(|(start, long)| Some((long, name.strip_prefix(start)?))) {
+        Some((long, value)) if !value.is_empty() => format!("--{long}={value}"),
+        Some(_) => format!("--{name}"),
+        None if name.len() > 1 && !name.starts_with('-') && !is_short => format!("--{name}"),
+        None => flag.into(),
     }
 }
 
@@ -87,6 +144,7 @@ pub fn as_typed(text: &str) -> String {
     let text = text
         .replace("--Werror-race", "-Werror=race")
         .replace("--g-level <N>", "-g[N]")
+        .replace("--g-dwarf <N>", "-gdwarf-N")
         .replace("--Wl <OPTIONS>", "-Wl,OPTIONS");
     DOUBLE_DASHED.iter().fold(text.replace("--", "-"), |text, name| {
         text.replace(&format!("-{name}"), &format!("--{name}")).replace("openmp--", "openmp-")

@@ -17,9 +17,13 @@ impl Arguments {
         fortile_types::Options {
             openmp: self.openmp(),
             device_traits: self.devices().traits(),
-            implicit_none: self.fimplicit_none,
-            default_real_8: self.fdefault_real_8,
-            all_recursive: self.frecursive,
+            implicit_none: self.dialect.fimplicit_none,
+            default_kinds: self.dialect.default_kinds(),
+            literals_wrap: self.dialect.fno_range_check,
+            underscores: self.dialect.underscores(),
+            presets: self.dialect.presets(),
+            saves_locals: self.dialect.fno_automatic,
+            all_recursive: self.dialect.frecursive,
             concurrency: match self.fdo_concurrent_to_openmp.as_str() {
                 "host" => Concurrency::Host,
                 "device" => Concurrency::Device,
@@ -42,6 +46,7 @@ impl Arguments {
             captures: self.fprofile_loops,
             checks_bounds: self.checks_bounds(),
             traps: self.traps(),
+            conversion: self.dialect.byte_order(),
         }
     }
 
@@ -58,7 +63,8 @@ impl Arguments {
         fortile_mlir::Options {
             target: self.mtune.iter().fold(target, |target, tuning| target.tuned_for(&tuning.target)),
             contracts: self.ffp_contract != "off",
-            has_lines: self.g_level > 0,
+            has_lines: self.g_level > 0 || self.g_dwarf.is_some(),
+            dwarf_version: self.g_dwarf,
             level: self.level(),
             fast_math: self.fast_math(),
             vector_math: !self.fno_vector_math,

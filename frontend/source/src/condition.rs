@@ -6,6 +6,12 @@ const MAX_DEPTH: usize = 200;
 const OPERATORS: &[(&str, u8)] = &[
     (".or.", 1),
     (".and.", 2),
+    (".eq.", 6),
+    (".ne.", 6),
+    (".le.", 7),
+    (".ge.", 7),
+    (".lt.", 7),
+    (".gt.", 7),
     ("||", 1),
     ("&&", 2),
     ("==", 6),
@@ -91,6 +97,9 @@ impl Reader<'_> {
                 }));
             }
         }
+        if let Some(value) = [".false.", ".true."].iter().position(|word| self.eat(word)) {
+            return Some(Some(value as i64));
+        }
         let text = self.rest.trim_start();
         let (word, rest) =
             text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len()));
@@ -114,12 +123,12 @@ fn apply(operator: &str, left: Value, right: Value) -> Value {
     }
     let b = right?;
     Some(match operator {
-        "==" => i64::from(a == b),
-        "!=" => i64::from(a != b),
-        "<=" => i64::from(a <= b),
-        ">=" => i64::from(a >= b),
-        "<" => i64::from(a < b),
-        ">" => i64::from(a > b),
+        "==" | ".eq." => i64::from(a == b),
+        "!=" | ".ne." => i64::from(a != b),
+        "<=" | ".le." => i64::from(a <= b),
+        ">=" | ".ge." => i64::from(a >= b),
+        "<" | ".lt." => i64::from(a < b),
+        ">" | ".gt." => i64::from(a > b),
         "<<" => a.wrapping_shl(b as u32),
         ">>" => a.wrapping_shr(b as u32),
         "|" => a | b,

@@ -1,7 +1,11 @@
 //! Messages for the user, and how they are drawn.
 
+use crate::excerpt::{Place, excerpts};
 use crate::{SourceMap, Span};
-use ariadne::{Color, Config, Label, Report, ReportKind};
+use ariadne::{Cache, Color, Config, Label, Report, ReportKind, Source};
+use std::fmt::{Debug, Display};
+
+const LONGEST_TEXT: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -47,7 +51,7 @@ pub fn fail<T>(span: Span, message: impl Into<String>) -> Fallible<T> {
 }
 
 /// Refuses valid Fortran that lies outside the subset.
-pub fn unsupported<T>(span: Span, feature: impl std::fmt::Display) -> Fallible<T> {
+pub fn unsupported<T>(span: Span, feature: impl Display) -> Fallible<T> {
     Err(Diagnostic::unsupported(span, feature))
 }
 
@@ -73,7 +77,7 @@ impl Diagnostic {
         Self::new(Severity::Warning, span, message)
     }
 
-    pub fn unsupported(span: Span, feature: impl std::fmt::Display) -> Self {
+    pub fn unsupported(span: Span, feature: impl Display) -> Self {
         Self::error(span, format!("not supported: {feature}")).lacking(Lack::Feature)
     }
 
@@ -102,45 +106,80 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
+    /// With no text longer than a reader can use. A message may quote a name or a constant of any length.
+    pub fn clipped(&self) -> Diagnostic {
+        Diagnostic {
+            message: clipped(&self.message),
+            notes: self.notes.iter().map(|(span, note)| (*span, clipped(note))).collect(),
+            help: self.help.as_deref().map(clipped),
+            ..*self
+        }
+    }
+
     pub fn render(&self, sources: &SourceMap, colour: bool) -> String {
+        let Diagnostic { message, notes, help, .. } = self.clipped();
         let word = self.severity.word();
         let tint = match self.severity {
             Severity::Error => Color::Red,
             Severity::Warning => Color::Yellow,
             Severity::Remark => Color::Cyan,
         };
-        let mut texts = Vec::new();
-        let mut locate = |span: Span| {
-            let file = sources.file_at(span.start)?;
-            let name = file.path.display().to_string();
-            let characters = |offset: u32| {
-                let length = ((offset - file.start) as usize).min(file.bytes.len());
-                String::from_utf8_lossy(&file.bytes[..length]).chars().count()
-            };
-            texts.push((name.clone(), String::from_utf8_lossy(&file.bytes).into_owned()));
-            Some((name, characters(span.start)..characters(span.end.max(span.start))))
-        };
-        let Some(primary) = locate(self.span) else {
-            let help = self.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
-            return format!("fortile: {word}: {}{help}\n", self.message);
+        let spans: Vec<Span> = [self.span].into_iter().chain(notes.iter().map(|note| note.0)).collect();
+        let (excerpts, places) = excerpts(sources, &spans);
+        let drawn_at = |place: &Place| (place.excerpt, place.characters.clone());
+        let Some(primary) = places[0].as_ref().map(drawn_at) else {
+            let help = help.map(|help| format!("; {help}")).unwrap_or_default();
+            return format!("fortile: {word}: {message}{help}\n");
         };
         let paint = |label: Label<_>, tint| if colour { label.with_color(tint) } else { label };
         let kind = if colour { ReportKind::Custom(word, tint) } else { ReportKind::Error };
         let mut report = Report::build(kind, primary.clone())
             .with_config(Config::default().with_color(colour))
-            .with_message(&self.message)
+            .with_message(message)
             .with_label(paint(Label::new(primary).with_message("here"), tint));
-        for (span, note) in &self.notes {
-            match locate(*span) {
-                Some(place) => report.add_label(paint(Label::new(place).with_message(note), Color::Blue)),
+        for (place, (_, note)) in places[1..].iter().zip(&notes) {
+            match place {
+                Some(place) => report.add_label(paint(Label::new(drawn_at(place)).with_message(note), Color::Blue)),
                 None => report.add_note(note),
             }
         }
-        report.with_helps(&self.help);
+        report.with_helps(help);
+
+        let shelf =
+            Shelf(excerpts.iter().map(|excerpt| (excerpt.name.clone(), Source::from(excerpt.text.clone()))).collect());
         let mut drawn = Vec::new();
-        report.finish().write(ariadne::sources(texts), &mut drawn).expect("writing to memory cannot fail");
+        report.finish().write(shelf, &mut drawn).expect("writing to memory cannot fail");
+        let mut drawn = String::from_utf8_lossy(&drawn).into_owned();
+        // ariadne counts the columns of a clipped line.
+        for place in places.iter().flatten() {
+            let [seeming, real] = place.heading.each_ref().map(|at| format!(" {}:{at} ", excerpts[place.excerpt].name));
+            drawn = drawn.replacen(&seeming, &real, 1);
+        }
         // ariadne paints a custom heading even when colour is off.
-        let drawn = String::from_utf8_lossy(&drawn);
-        drawn.strip_prefix("Error").map_or(drawn.to_string(), |rest| format!("{word}{rest}"))
+        drawn.strip_prefix("Error").map_or(drawn.clone(), |rest| format!("{word}{rest}"))
+    }
+}
+
+fn clipped(text: &str) -> String {
+    if text.len() <= LONGEST_TEXT {
+        return text.into();
+    }
+    let (head, tail) =
+        (text.floor_char_boundary(LONGEST_TEXT / 4), text.floor_char_boundary(text.len() - LONGEST_TEXT / 4));
+    format!("{}...{}", &text[..head], &text[tail..])
+}
+
+/// The excerpts of one diagnostic, with the names of their files.
+struct Shelf(Vec<(String, Source)>);
+
+impl Cache<usize> for Shelf {
+    type Storage = String;
+
+    fn fetch(&mut self, number: &usize) -> Result<&Source, impl Debug> {
+        Ok::<_, ()>(&self.0[*number].1)
+    }
+
+    fn display<'a>(&self, number: &'a usize) -> Option<impl Display + 'a> {
+        Some(self.0[*number].0.clone())
     }
 }

@@ -1,17 +1,43 @@
 //! The C preprocessor's directives, and the search for included files.
 
-use crate::macros::{Expansion, Macros, token_end};
-use crate::{Diagnostic, Fallible, FileId, Form, ScanOptions, SourceMap, Span, Text, condition, fail};
-use std::path::Path;
+use crate::code_lines::{CodeLines, Lines, spliced};
+use crate::macros::{Expansion, Macros, tested_name};
+use crate::{Diagnostic, Fallible, FileId, Form, ScanOptions, SourceMap, Span, Text, condition, fail, fixed_form};
+use std::path::{Path, PathBuf};
 
 const MAX_INCLUDE_DEPTH: usize = 100;
 const MAX_INCLUDES: usize = 100_000;
+const LAST_LINE_NUMBER: u32 = 10_000_000;
+/// These are no macros of the table, since their values change.
+const PLACE_MACROS: [&[u8]; 2] = [b"__FILE__", b"__LINE__"];
 
-/// The lines of `file` after preprocessing, as `-E` prints them.
-pub fn preprocess(sources: &mut SourceMap, file: FileId, options: &ScanOptions) -> (Vec<Text>, Vec<Diagnostic>) {
-    let mut reader = LineReader::new(sources, options);
+/// What becomes of a line of fixed form that no macro changes, and that is written past the last column.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum LongLines {
+    Cut,
+    Kept,
+}
+
+pub(crate) struct Preprocessed {
+    pub lines: Vec<Text>,
+    /// As they are at the end of the file.
+    pub macros: Macros,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub(crate) fn preprocess(
+    sources: &mut SourceMap,
+    file: FileId,
+    options: &ScanOptions,
+    long_lines: LongLines,
+) -> Preprocessed {
+    let (code, lines, diagnostics) = (CodeLines::new(options), Vec::new(), Vec::new());
+    let mut reader = LineReader { sources, options, long_lines, code, includes: 0, lines, diagnostics };
+    if options.preprocess {
+        reader.obey_command_line();
+    }
     reader.read(file, 0);
-    (reader.lines, reader.diagnostics)
+    Preprocessed { lines: reader.lines, macros: reader.code.macros, diagnostics: reader.diagnostics }
 }
 
 struct Conditional {
@@ -24,24 +50,27 @@ struct Conditional {
 struct LineReader<'a> {
     sources: &'a mut SourceMap,
     options: &'a ScanOptions,
-    macros: Macros,
+    long_lines: LongLines,
+    code: CodeLines<'a>,
     includes: usize,
     lines: Vec<Text>,
     diagnostics: Vec<Diagnostic>,
 }
 
-impl<'a> LineReader<'a> {
-    fn new(sources: &'a mut SourceMap, options: &'a ScanOptions) -> Self {
-        let (mut macros, mut diagnostics) = (Macros::default(), Vec::new());
-        for (name, value) in &options.macros {
-            match value {
-                Some(value) => {
-                    diagnostics.extend(macros.define(&Text::generated(0, format!("{name} {value}").as_bytes())).err())
-                }
-                None => macros.undefine(name.as_bytes()),
-            }
+impl LineReader<'_> {
+    fn obey_command_line(&mut self) {
+        for (name, value) in &self.options.macros {
+            let Some(value) = value else {
+                self.code.macros.undefine(name.as_bytes());
+                continue;
+            };
+            let definition = Text::generated(0, format!("{name} {value}").as_bytes());
+            self.diagnostics.extend(self.code.macros.define(&definition, self.code.tokens).err());
         }
-        LineReader { sources, options, macros, includes: 0, lines: Vec::new(), diagnostics }
+        for name in &self.options.first_includes {
+            let outcome = self.include(name, Span::default(), 0);
+            self.diagnostics.extend(outcome.err());
+        }
     }
 
     fn read(&mut self, file: FileId, depth: usize) {
@@ -54,12 +83,13 @@ impl<'a> LineReader<'a> {
                 return;
             }
             let first = line.skip_blanks(0);
-            let is_continuation = self.options.form == Form::Fixed && first == 5;
+            let is_continuation = self.options.form == Form::Fixed && line.bytes.starts_with(b"     #");
             let outcome = if line.bytes.get(first) == Some(&b'#') && !is_continuation {
-                let directive = join_directive(line.slice(first..line.bytes.len()), &mut lines);
+                let directive =
+                    spliced(line.slice(first..line.bytes.len()), &mut lines, self.code.tokens.in_directive());
                 self.directive(&directive, &mut conditionals, depth)
             } else if conditionals.last().is_none_or(|open| open.active) {
-                self.expand_statement(line, &mut lines).and_then(|line| self.fortran_line(line, depth))
+                self.fortran_line(line, &mut lines, depth)
             } else {
                 Ok(())
             };
@@ -68,78 +98,43 @@ impl<'a> LineReader<'a> {
         self.diagnostics.extend(conditionals.iter().map(|open| Diagnostic::error(open.span, "this #if has no #endif")));
     }
 
-    fn fortran_line(&mut self, line: Text, depth: usize) -> Fallible {
+    fn fortran_line(&mut self, written: Text, rest: &mut Lines, depth: usize) -> Fallible {
+        let mut line = written.clone();
+        let last_column = self.options.last_column(&written);
+        if self.options.preprocess {
+            line = self.code.expand(line, rest, self.sources)?;
+        }
+        let is_unchanged =
+            [written.bytes.len(), last_column].iter().any(|&end| written.bytes.get(..end) == Some(&line.bytes));
+        if is_unchanged {
+            line.truncate(last_column);
+        }
         match included_name(&line, self.options) {
-            Some(name) => self.include(&name, line.whole_span(), depth),
-            None => {
-                self.lines.push(line);
-                Ok(())
-            }
+            Some(name) => return self.include(&name, line.whole_span(), depth),
+            None if self.long_lines == LongLines::Cut => self.lines.push(line),
+            None if is_unchanged => self.lines.push(written),
+            None => self.lines.extend(fixed_form::wrapped(line, self.options, self.code.tokens)),
         }
-    }
-
-    fn expand_statement(&self, mut line: Text, rest: &mut impl Iterator<Item = Text>) -> Fallible<Text> {
-        if !self.options.preprocess {
-            return Ok(line);
-        }
-        let mut head = Text::default();
-        if line.bytes.trim_ascii_start().starts_with(b"/*") && !line.bytes.starts_with(b"     /") {
-            line = without_c_comments(line, rest);
-        } else if line.bytes.windows(2).rposition(|pair| pair == b"*/")
-            > line.bytes.windows(2).rposition(|pair| pair == b"/*")
-        {
-            line = without_c_comments(line, &mut std::iter::empty());
-        }
-        if self.options.form == Form::Fixed {
-            if matches!(line.bytes[..], [b'c' | b'C' | b'*', second, ..] if second != b'$') {
-                return Ok(line);
-            }
-            // The continuation column is never part of a name.
-            if line.bytes.starts_with(b"     ") && line.bytes.len() > 6 {
-                (head, line) = (line.slice(0..6), line.slice(6..line.bytes.len()));
-            }
-        }
-        loop {
-            if let Expansion::Done(expanded) = self.expand(&line)? {
-                head.append_all(&expanded);
-                return Ok(head);
-            }
-            let Some(next) = rest.next() else {
-                return fail(line.whole_span(), "a macro's argument list is not closed");
-            };
-            let kept = line.bytes.trim_ascii_end();
-            line = line.slice(0..kept.strip_suffix(b"&").unwrap_or(kept).len());
-            let start = next.skip_blanks(0);
-            let marked = next.bytes.get(start) == Some(&b'&') || (self.options.form == Form::Fixed && start == 5);
-            line.append(&next, (start + usize::from(marked)).min(next.bytes.len())..next.bytes.len());
-        }
-    }
-
-    fn expand(&self, line: &Text) -> Fallible<Expansion> {
-        self.macros.expand(line, &|word| match word {
-            b"__LINE__" => Some(self.sources.position(line.whole_span())?.line.to_string()),
-            b"__FILE__" => {
-                let path = self.sources.position(line.whole_span())?.path.display().to_string();
-                Some(format!("\"{}\"", path.replace('"', "\"\"")))
-            }
-            _ => None,
-        })
+        Ok(())
     }
 
     fn expand_operand(&self, operand: &Text) -> Fallible<Text> {
-        // The leading # tells the expander that `!` is an operator here.
-        let mut marked = Text::generated(operand.origin(0), b"#");
-        marked.append_all(operand);
-        match self.expand(&marked)? {
-            Expansion::Done(text) => Ok(text.slice(1..text.bytes.len()).trimmed()),
+        match self.code.expand_text(operand, self.code.tokens.in_directive(), self.sources)? {
+            Expansion::Done(text) => Ok(text.trimmed()),
             Expansion::Unclosed => fail(operand.whole_span(), "a macro's argument list is not closed"),
         }
+    }
+
+    fn is_defined(&self, name: &[u8]) -> bool {
+        self.code.macros.is_defined(name) || PLACE_MACROS.contains(&name)
     }
 
     fn directive(&mut self, line: &Text, conditionals: &mut Vec<Conditional>, depth: usize) -> Fallible {
         let start = line.skip_blanks(1);
         let name = String::from_utf8_lossy(&line.bytes[start..line.word_end(start)]).to_lowercase();
-        let operand = line.slice(line.word_end(start)..line.bytes.len()).trimmed();
+        let written = line.slice(line.word_end(start)..line.bytes.len()).trimmed();
+        let operand = self.code.tokens.in_directive().without_c_comments(&written, b" ").trimmed();
+        let first_word = &operand.bytes[..operand.word_end(0)];
         let span = line.whole_span();
         let active = conditionals.last().is_none_or(|open| open.active);
         let is_line_marker = name == "line" || name.bytes().all(|byte| byte.is_ascii_digit());
@@ -148,7 +143,7 @@ impl<'a> LineReader<'a> {
             return Err(error.with_help("pass -cpp, or give the file a .F90 or .F suffix"));
         }
         match name.as_str() {
-            "if" | "ifdef" | "ifndef" | "elif" | "else" => {
+            "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" => {
                 if name.starts_with("if") {
                     conditionals.push(Conditional { span, active: false, settled: !active });
                 }
@@ -157,21 +152,23 @@ impl<'a> LineReader<'a> {
                     && match name.as_str() {
                         "else" => true,
                         "if" | "elif" => self.condition(&operand, span)?,
-                        _ => self.macros.is_defined(&operand.bytes[..operand.word_end(0)]) == (name == "ifdef"),
+                        _ => self.is_defined(first_word) == name.ends_with("ifdef"),
                     };
                 open.settled |= open.active;
             }
             "endif" if conditionals.pop().is_none() => return fail(span, "#endif without #if"),
-            _ if !active || is_line_marker || name == "endif" => {}
-            "define" => self.macros.define(&operand)?,
-            "undef" => self.macros.undefine(&operand.bytes),
+            _ if !active || matches!(name.as_str(), "" | "endif" | "ident") => {}
+            "line" => self.renumber(&self.expand_operand(&operand)?, span),
+            _ if is_line_marker => self.renumber(&line.slice(start..line.bytes.len()), span),
+            "define" => self.code.macros.define(&written, self.code.tokens)?,
+            "undef" => self.code.macros.undefine(first_word),
             "include" => {
                 let literal = matches!(operand.bytes.first(), Some(b'"' | b'<'));
                 let operand = if literal { operand } else { self.expand_operand(&operand)? };
-                let ([b'"', name @ .., b'"'] | [b'<', name @ .., b'>']) = &operand.bytes[..] else {
+                let Some(name) = delimited(&operand.bytes) else {
                     return fail(span, "#include needs a file name in quotes or angle brackets");
                 };
-                self.include(&String::from_utf8_lossy(name), span, depth)?;
+                self.include(&name, span, depth)?;
             }
             "error" => return fail(span, format!("#error {}", String::from_utf8_lossy(&operand.bytes))),
             "warning" => return Err(Diagnostic::warning(span, String::from_utf8_lossy(&operand.bytes))),
@@ -181,26 +178,36 @@ impl<'a> LineReader<'a> {
         Ok(())
     }
 
+    /// `operand` has the number of the next line, and may have the name of its file.
+    fn renumber(&mut self, operand: &Text, span: Span) {
+        let (number, rest) = operand.bytes.split_at(operand.word_end(0));
+        let path = delimited(rest.trim_ascii()).map(|name| PathBuf::from(name.replace("\\\\", "\\")));
+        if let Ok(line @ ..=LAST_LINE_NUMBER) = String::from_utf8_lossy(number).parse() {
+            self.sources.renumber_after(span, path, line);
+        }
+    }
+
     fn condition(&self, operand: &Text, span: Span) -> Fallible<bool> {
-        let mut resolved = Text::default();
-        let mut at = 0;
+        let expanded = self.with_tests_settled(&self.expand_operand(operand)?);
+        condition::evaluate(&String::from_utf8_lossy(&expanded.bytes).to_lowercase())
+            .map_or_else(|| fail(span, "cannot evaluate this condition"), |value| Ok(value != 0))
+    }
+
+    /// Puts 0 or 1 in the place of each `defined` and its name.
+    fn with_tests_settled(&self, operand: &Text) -> Text {
+        let (mut settled, mut at) = (Text::default(), 0);
         while at < operand.bytes.len() {
             let mut end = operand.word_end(at).max(at + 1);
             if &operand.bytes[at..end] == b"defined" {
-                let open = operand.skip_blanks(end);
-                let bracketed = operand.bytes.get(open) == Some(&b'(');
-                let start = operand.skip_blanks(open + usize::from(bracketed));
-                end = operand.word_end(start);
-                resolved.push(b'0' + u8::from(self.macros.is_defined(&operand.bytes[start..end])), operand.origin(at));
-                end = operand.skip_blanks(end) + usize::from(bracketed);
+                let (name, after) = tested_name(operand, end);
+                settled.push(b'0' + u8::from(self.is_defined(&operand.bytes[name])), operand.origin(at));
+                end = after;
             } else {
-                resolved.append(operand, at..end);
+                settled.append(operand, at..end);
             }
             at = end;
         }
-        let expanded = String::from_utf8_lossy(&self.expand_operand(&resolved)?.bytes).to_lowercase();
-        condition::evaluate(&expanded)
-            .map_or_else(|| fail(span, "cannot evaluate this condition"), |value| Ok(value != 0))
+        settled
     }
 
     fn include(&mut self, name: &str, span: Span, depth: usize) -> Fallible {
@@ -212,7 +219,7 @@ impl<'a> LineReader<'a> {
                 format!("includes pass the limit of {MAX_INCLUDE_DEPTH} levels or {MAX_INCLUDES} files"),
             );
         }
-        let beside = self.sources.position(span).and_then(|place| place.path.parent());
+        let beside = self.sources.file_at(span.start).and_then(|file| file.path.parent());
         let folders =
             beside.into_iter().chain(self.options.include_dirs.iter().map(AsRef::as_ref)).chain([Path::new("")]);
         let found = folders.map(|folder| folder.join(name)).find(|path| path.is_file());
@@ -232,52 +239,30 @@ impl<'a> LineReader<'a> {
     }
 }
 
-/// Joins backslash-continued lines and removes `/* */` comments.
-fn join_directive(mut line: Text, rest: &mut impl Iterator<Item = Text>) -> Text {
-    while let Some(kept) = line.bytes.trim_ascii_end().strip_suffix(b"\\") {
-        line = line.slice(0..kept.len());
-        line.append_all(&rest.next().unwrap_or_default());
-    }
-    without_c_comments(line, rest)
-}
-
-fn without_c_comments(mut line: Text, rest: &mut impl Iterator<Item = Text>) -> Text {
-    let mut output = Text::default();
-    let mut at = 0;
-    while at < line.bytes.len() {
-        if line.bytes[at..].starts_with(b"/*") {
-            at += 2;
-            while !line.bytes[at..].starts_with(b"*/") {
-                if at < line.bytes.len() {
-                    at += 1;
-                } else if let Some(next) = rest.next() {
-                    line.append_all(&next);
-                } else {
-                    return output;
-                }
-            }
-            at += 2;
-        } else {
-            let end = token_end(&line, at);
-            output.append(&line, at..end);
-            at = end;
-        }
-    }
-    output
+/// What stands in the quotes or angle brackets that open `operand`.
+fn delimited(operand: &[u8]) -> Option<String> {
+    let (close, rest) = match operand {
+        [quote @ (b'"' | b'\''), rest @ ..] => (*quote, rest),
+        [b'<', rest @ ..] => (b'>', rest),
+        _ => return None,
+    };
+    Some(String::from_utf8_lossy(&rest[..rest.iter().position(|&byte| byte == close)?]).into_owned())
 }
 
 /// The file that a Fortran `include` line names.
 fn included_name(line: &Text, options: &ScanOptions) -> Option<String> {
     let mut rest = line.bytes.trim_ascii();
-    if options.form == Form::Fixed {
-        rest = line.bytes[..line.bytes.len().min(options.fixed_line_length)].trim_ascii();
-    }
     if let ([b'!' | b'c' | b'C' | b'*', b'$', b' ', tail @ ..], true) = (rest, options.openmp) {
         rest = tail.trim_ascii();
     }
-    let (keyword, rest) = rest.split_at_checked(7)?;
-    let (&quote, rest) = rest.trim_ascii().split_first()?;
-    if !keyword.eq_ignore_ascii_case(b"include") || !matches!(quote, b'"' | b'\'') {
+    if !matches!(rest.first(), Some(b'i' | b'I')) {
+        return None;
+    }
+    let (keyword, rest) = rest.split_at(rest.iter().position(|byte| b"\"'".contains(byte))?);
+    let (&quote, rest) = rest.split_first()?;
+    let is_spread = |byte: &&u8| options.form == Form::Fixed && byte.is_ascii_whitespace();
+    let letters = keyword.trim_ascii().iter().filter(|byte| !is_spread(byte)).map(u8::to_ascii_lowercase);
+    if !letters.eq(*b"include") {
         return None;
     }
     let close = rest.iter().position(|&byte| byte == quote)?;

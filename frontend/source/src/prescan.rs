@@ -1,6 +1,7 @@
 //! Logical statements: lines joined, comments dropped, letters outside constants in lower case.
 
-use crate::{Diagnostic, FileId, SourceMap, Text, fixed_form, free_form, preprocess};
+use crate::preprocess::{LongLines, Preprocessed, preprocess};
+use crate::{Diagnostic, FileId, SourceMap, Text, escapes, fixed_form, free_form};
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -10,11 +11,26 @@ pub enum Form {
     Fixed,
 }
 
+/// What a line of fixed form is that starts with `D`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DebugLines {
+    /// An error, since compilers disagree.
+    #[default]
+    Unsettled,
+    Code,
+    Comments,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct ScanOptions {
     pub form: Form,
     pub fixed_line_length: usize,
+    pub debug_lines: DebugLines,
+    /// Whether a backslash in a character constant starts an escape.
+    pub has_escapes: bool,
     pub preprocess: bool,
+    /// Read before a source that is preprocessed.
+    pub first_includes: Vec<String>,
     pub openmp: bool,
     /// Definitions in command-line order; `None` removes one.
     pub macros: Vec<(String, Option<String>)>,
@@ -33,8 +49,8 @@ pub struct Statement {
 }
 
 pub fn prescan(sources: &mut SourceMap, file: FileId, options: &ScanOptions) -> (Vec<Statement>, Vec<Diagnostic>) {
-    let (lines, diagnostics) = preprocess(sources, file, options);
-    let mut joiner = Joiner { form: options.form, diagnostics, ..Joiner::default() };
+    let Preprocessed { lines, diagnostics, .. } = preprocess(sources, file, options, LongLines::Cut);
+    let mut joiner = Joiner { form: options.form, has_escapes: options.has_escapes, diagnostics, ..Joiner::default() };
     match options.form {
         Form::Free => free_form::join(&lines, options, &mut joiner),
         Form::Fixed => fixed_form::join(&lines, options, &mut joiner),
@@ -50,10 +66,15 @@ pub fn prescan(sources: &mut SourceMap, file: FileId, options: &ScanOptions) -> 
 #[derive(Default)]
 pub(crate) struct Joiner {
     form: Form,
+    has_escapes: bool,
     text: Text,
     pub label: Option<u32>,
     pub is_directive: bool,
     pub quote: Option<u8>,
+    /// Where the last character constant starts.
+    constant_start: usize,
+    /// Whether the last byte is a backslash that starts an escape.
+    is_escaping: bool,
     /// Bytes still to come of an `nH` edit descriptor.
     hollerith: usize,
     statements: Vec<Statement>,
@@ -70,9 +91,11 @@ impl Joiner {
     }
 
     pub fn push(&mut self, byte: u8, origin: u32) {
-        if self.in_constant() {
-            self.hollerith = self.hollerith.saturating_sub(1);
-            self.quote = self.quote.filter(|&quote| quote != byte);
+        if let Some(quote) = self.quote {
+            return self.push_quoted(quote, byte, origin);
+        }
+        if self.hollerith > 0 {
+            self.hollerith -= 1;
             return self.text.push(byte, origin);
         }
         match byte {
@@ -81,13 +104,27 @@ impl Joiner {
             _ if byte.is_ascii_whitespace() => self.text.push(b' ', origin),
             _ => {
                 match byte {
-                    b'"' | b'\'' => self.quote = Some(byte),
+                    b'"' | b'\'' => (self.quote, self.constant_start) = (Some(byte), self.text.bytes.len() + 1),
                     b'h' | b'H' => self.hollerith = self.hollerith_count(),
                     _ => {}
                 }
                 self.text.push(byte.to_ascii_lowercase(), origin);
             }
         }
+    }
+
+    fn push_quoted(&mut self, quote: u8, byte: u8, origin: u32) {
+        let is_escaped = self.is_escaping;
+        self.is_escaping = self.has_escapes && byte == b'\\' && !is_escaped;
+        if byte == quote && !is_escaped {
+            self.quote = None;
+            if self.has_escapes {
+                let inside = self.text.slice(self.constant_start..self.text.bytes.len());
+                self.text.truncate(self.constant_start);
+                self.text.append_all(&escapes::decoded(&inside, quote));
+            }
+        }
+        self.text.push(byte, origin);
     }
 
     fn hollerith_count(&self) -> usize {
@@ -117,6 +154,6 @@ impl Joiner {
         } else if !text.bytes.is_empty() {
             self.statements.push(Statement { label, text, is_directive: self.is_directive, form: self.form });
         }
-        (self.quote, self.hollerith) = (None, 0);
+        (self.quote, self.is_escaping, self.hollerith) = (None, false, 0);
     }
 }

@@ -53,6 +53,12 @@ impl Text {
         part
     }
 
+    pub(crate) fn truncate(&mut self, length: usize) {
+        self.bytes.truncate(length);
+        self.origins.truncate(length);
+        self.spent.retain(|&at| at < length);
+    }
+
     pub(crate) fn trimmed(&self) -> Text {
         let start = self.skip_blanks(0);
         self.slice(start..self.bytes.trim_ascii_end().len().max(start))

@@ -108,6 +108,86 @@ fn macros_expand_outside_constants_and_not_within_themselves() {
     assert_eq!(statements(text, &preprocessed()), ["n = size(a(size(b,8)),8)"]);
 }
 
+#[track_caller]
+fn expands_to(text: &str, expected: &[&str]) {
+    assert_eq!(statements(text, &preprocessed()), expected);
+}
+
+#[test]
+fn a_constant_is_left_alone_on_each_of_its_lines() {
+    expands_to("#define N 3\ns = 'a &\n! it's N\n &N &\n &N' // f(N)\nt = N", &["s = 'a N N' // f(3)", "t = 3"]);
+    let options = ScanOptions { preprocess: true, fixed_line_length: 14, ..fixed() };
+    assert_eq!(statements("#define N 3\n      s='a   N\nC it's\n     &N'//f(N)", &options), ["s='a   NN'//f(3)"]);
+}
+
+#[test]
+fn a_c_comment_pastes_what_stands_on_either_side() {
+    expands_to("#define A n\nA/**/_b = A/* why */A", &["n_b = nn"]);
+    expands_to("#define JOIN(a, b) a/**/b\n#define xy 1\n#define x 2\nz = JOIN(x, y) + JOIN(p, q)", &["z = 1 + pq"]);
+    expands_to("#define SAME(a) a\n#define JOIN(a, b) SAME(a)b\nJOIN(p, q) = 1", &["pq = 1"]);
+}
+
+#[test]
+fn a_c_comment_may_start_anywhere_and_span_lines() {
+    expands_to("a = 1 /* it's\n#error no\n */ + 2\n#define B 3 /* and\n more */\nb = B ! */", &["a = 1  + 2", "b = 3"]);
+    expands_to("a = '/*' ! /*\n1 format(/*(i2))\nb = '*/'", &["a = '/*'", "1: format(/*(i2))", "b = '*/'"]);
+}
+
+#[test]
+fn parameters_are_replaced_in_constants_unless_the_macro_is_written_for_c() {
+    expands_to("#define SHOW(x) f('x is', x)\nSHOW(g('A'))", &["f('g(''A'') is', g('A'))"]);
+    expands_to("#define SHOW(x) f('x is', #x)\nSHOW(B)", &["f('x is', \"B\")"]);
+}
+
+#[test]
+fn a_macro_takes_arguments_from_after_the_one_that_names_it() {
+    expands_to("#define NEXT(x) x + 1\n#define ALIAS NEXT\na = ALIAS (2) * ALIAS", &["a = 2 + 1 * next"]);
+}
+
+#[test]
+fn arguments_and_backslashes_run_over_lines() {
+    expands_to("#define F(a, b) a - b\nx = F(1, & ! one, (\n\n! two\n & 2)", &["x = 1 - 2"]);
+    expands_to("y = 1 \\\n+ 2 ! \\\nz", &["y = 1 + 2", "z"]);
+}
+
+#[test]
+fn the_kind_of_a_literal_may_be_a_macro() {
+    expands_to(
+        "#define WP 8\n#define _SP _4\nx = 1.0_WP + 2._WP + 1e0_SP + a1_WP",
+        &["x = 1.0_8 + 2._8 + 1e0_4 + a1_wp"],
+    );
+}
+
+#[test]
+fn a_condition_sees_through_macros() {
+    expands_to(
+        "#define A 1\n#define NO !A\n#define HAS defined(A)\n#if HAS && !(NO) && A .eq. 1\nyes\n#endif",
+        &["yes"],
+    );
+    expands_to("#define A\n#undef A /* gone */\n#ifdef A\nno\n#elifdef __LINE__\nyes\n#endif ! A", &["yes"]);
+}
+
+#[test]
+fn fixed_form_is_cut_as_its_writer_counted() {
+    let options = ScanOptions { preprocess: true, fixed_line_length: 20, ..fixed() };
+    let cut = |line| statements(&format!("#define LONG_NAME k\n#define S a+b+c+d+e+f+g+h\n      {line}"), &options);
+    assert_eq!(cut("x=LONG_NAME+2+3+4"), ["x=k+2+3+4"]);
+    assert_eq!(cut("x=LONG_NAME   AB010"), ["x=k"]);
+    assert_eq!(cut("x=S+1         AB020"), ["x=a+b+c+d+e+f+g+h+1"]);
+}
+
+#[test]
+fn a_line_marker_renumbers_what_follows() {
+    expands_to("#line 70 \"a.fypp\"\n\nf(__FILE__, __LINE__)", &["f(\"a.fypp\", 71)"]);
+}
+
+#[test]
+fn escapes_are_read_only_when_asked_for() {
+    let options = ScanOptions { has_escapes: true, ..preprocessed() };
+    assert_eq!(statements("#define N 1\ns = '\\'N\\t\\101\\x42\\q\\\\', N", &options), ["s = '''N\tAB\\q\\', 1"]);
+    expands_to("#define N 1\ns = '\\', N", &["s = '\\', 1"]);
+}
+
 #[test]
 fn conditions_see_the_command_line_in_its_order() {
     let macros = vec![("A".into(), Some("2".into())), ("B".into(), Some("1".into())), ("B".into(), None)];

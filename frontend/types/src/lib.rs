@@ -14,6 +14,6 @@ mod table;
 mod units;
 
 pub use dump::describe_symbols;
-pub use options::{Concurrency, Options};
+pub use options::{Concurrency, DefaultKinds, Options, Presets, RealPreset, Underscores};
 pub use table::SymbolTable;
 pub use units::{Typed, type_file};

@@ -144,6 +144,7 @@ fn define(typer: &mut Typer, id: ScopeId) -> Option<Procedure> {
     let (body, made) = Body::new(typer.within(id)).of_unit(scope.unit?, alternate_return);
     let internal = scope.contained.iter().filter_map(|&inner| define(typer, inner)).collect();
     let frame = Frame::of(typer, id, link_names::prefix(typer.names, id));
+    let body = storage::with_presets(typer, id, &frame.variables, body);
     let variables = frame.variables.iter().copied().chain(alternate_return).chain(made).collect::<Vec<_>>();
     typer.frames.push(frame);
     let outcome = check_results(&typer.program, &variables, scope.unit?.heading.name.span);

@@ -55,6 +55,8 @@ pub struct Options {
     pub contracts: bool,
     /// Whether debuggers are told the source lines.
     pub has_lines: bool,
+    /// Nothing leaves it to LLVM.
+    pub dwarf_version: Option<u32>,
     /// Whether loops may call vector versions of mathematical functions.
     pub vector_math: bool,
     /// Whether device constructs call the offload runtime.

@@ -32,6 +32,8 @@ pub struct Options {
     pub checks_bounds: bool,
     /// The floating-point exceptions that stop the program, as `fenv.h` numbers them.
     pub traps: i64,
+    /// The byte order of unformatted files, as `FORT_CONVERT` names it.
+    pub conversion: Option<&'static str>,
 }
 
 /// `Module::nests` gets an entry for each of `nests`, in their order. The module is usable only if there is no

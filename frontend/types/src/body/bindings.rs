@@ -2,7 +2,7 @@
 
 use super::Body;
 use crate::entities::link_names;
-use crate::storage::Frame;
+use crate::storage::{self, Frame};
 use crate::units;
 use fortile_source::{Fallible, Span};
 use fortile_syntax::ast::{self, BlockNumber, IndexHeader, Name};
@@ -62,6 +62,7 @@ impl Body<'_, '_> {
         let frame = Frame::of(self.exprs.typer, scope, format!("{}B{}", link_names::prefix(names, scope), number.0));
         let variables = frame.variables.clone();
         self.exprs.typer.frames.push(frame);
+        let statements = storage::with_presets(self.exprs.typer, scope, &variables, statements);
         StmtKind::Block(variables, statements)
     }
 

@@ -1,6 +1,7 @@
 //! The names in object files, as flang makes them.
 
 use super::Typer;
+use crate::options::Underscores;
 use fortile_names::{Names, ScopeId, ScopeKind};
 use fortile_source::{Fallible, fail};
 use fortile_syntax::ast::Binding;
@@ -21,14 +22,31 @@ pub fn prefix(names: &Names, id: ScopeId) -> String {
 }
 
 /// Of a unit that the file, or a module, defines.
-pub fn of_procedure(names: &Names, id: ScopeId) -> Option<String> {
+pub fn of_procedure(typer: &Typer, id: ScopeId) -> Option<String> {
+    let names = typer.names;
     let (name, host) = (names.name_of(id), names[id].parent?);
     match names[id].kind {
         ScopeKind::Main => Some("_QQmain".into()),
         ScopeKind::Procedure if names[host].kind != ScopeKind::File => Some(format!("{}P{name}", prefix(names, host))),
-        ScopeKind::Procedure | ScopeKind::BlockData if !name.is_empty() => Some(format!("{name}_")),
+        ScopeKind::Procedure | ScopeKind::BlockData if !name.is_empty() => Some(external(typer, name)),
         _ => None,
     }
+}
+
+/// Of an external procedure or a common block.
+pub fn external(typer: &Typer, name: &str) -> String {
+    // Without its underscore, a routine of OpenMP is the one for C, which takes its arguments by value.
+    match typer.options.underscores {
+        _ if name.starts_with("omp_") => format!("{name}_"),
+        Underscores::None => name.into(),
+        Underscores::OneOrTwo if name.contains('_') => format!("{name}__"),
+        Underscores::One | Underscores::OneOrTwo => format!("{name}_"),
+    }
+}
+
+/// Of a procedure from elsewhere. Its symbol holds no link name unless the flags change it.
+pub fn if_unusual(typer: &Typer, name: &str) -> Option<String> {
+    (typer.options.underscores != Underscores::One).then(|| external(typer, name))
 }
 
 /// Nothing without `bind(c)`, or for an empty label.

@@ -29,6 +29,8 @@ pub(crate) struct Typer<'a> {
     pub frames: Vec<Frame>,
     /// What `data` statements put where.
     pub data: Vec<(SymbolId, Fill)>,
+    /// The variables that they name, which may be set to zero alone.
+    pub in_data: HashSet<SymbolId>,
     /// For each external function whose length is not constant, the variable that has that length.
     pub length_keepers: HashMap<EntityId, SymbolId>,
     /// Components that point. Their types and interfaces wait, since those may hold the component's own type.
@@ -50,6 +52,7 @@ impl<'a> Typer<'a> {
             omp: Declared::default(),
             frames: Vec::new(),
             data: Vec::new(),
+            in_data: HashSet::new(),
             length_keepers: HashMap::new(),
             postponed: Vec::new(),
             made_volatile: aliases.map(|(id, _)| names.ultimate(id)).collect(),

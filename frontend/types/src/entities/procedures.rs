@@ -9,8 +9,9 @@ use std::rc::Rc;
 
 pub(super) fn program_unit(typer: &mut Typer, id: EntityId, scope: ScopeId) -> SymbolId {
     let symbol = typer.begin(id, Class::Procedure(None));
+    let link_name = link_names::of_procedure(typer, scope);
     let own = &mut typer.program.symbols[symbol];
-    (own.link_name, own.signature) = (link_names::of_procedure(typer.names, scope), Some(Rc::default()));
+    (own.link_name, own.signature) = (link_name, Some(Rc::default()));
     symbol
 }
 
@@ -38,8 +39,9 @@ pub(super) fn procedure(typer: &mut Typer, id: EntityId, interface: Interface) -
             }
         }
     }
-    typer.program.symbols[symbol].link_name = link_names::binding_label(typer, entity.scope, binding, &entity.name)?;
-    if typer.names[entity.scope].saves_all && entity.has(Attrs::POINTER) && !entity.has(Attrs::DUMMY | Attrs::RESULT) {
+    let label = link_names::binding_label(typer, entity.scope, binding, &entity.name)?;
+    typer.program.symbols[symbol].link_name = label.or_else(|| link_names::if_unusual(typer, &entity.name));
+    if typer.saves_all(entity.scope) && entity.has(Attrs::POINTER) && !entity.has(Attrs::DUMMY | Attrs::RESULT) {
         typer.program.symbols[symbol].attrs |= Attrs::SAVE;
     }
     variables::initialise(typer, id, symbol).map(|()| symbol)
@@ -81,8 +83,9 @@ fn with_signature(typer: &mut Typer, symbol: SymbolId, id: ScopeId) -> Fallible 
         signature.alternate_return = Some(typer.new_variable("alternate return", Type::INDEX, heading.name.span));
     }
     let label = link_names::binding_label(typer, id, heading.binding.as_ref(), &heading.name.text)?;
+    let usual = link_names::of_procedure(typer, id).or_else(|| link_names::if_unusual(typer, &heading.name.text));
     let own = &mut typer.program.symbols[symbol];
-    own.link_name = label.filter(|_| !own.has(Attrs::INTERNAL)).or_else(|| link_names::of_procedure(typer.names, id));
+    own.link_name = label.filter(|_| !own.has(Attrs::INTERNAL)).or(usual);
     own.signature = Some(Rc::new(signature));
     if own.module.as_deref() == Some(SPECIFICS_MODULE) {
         own.name = own.name.trim_start_matches(SPECIFIC_PREFIX).into();

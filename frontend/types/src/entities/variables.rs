@@ -1,9 +1,9 @@
 //! Variables, components and namelist groups.
 
-use super::{Typer, constants, derived_types, link_names};
+use super::{Typer, constants, derived_types, link_names, procedures};
 use fortile_names::{EntityId, ImplicitRule, Provenance, ScopeId, ScopeKind};
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
-use fortile_syntax::ast::{Initialiser, TypeForm, TypeSpec};
+use fortile_syntax::ast::{Initialiser, TypeForm, TypeSpec, Unit};
 use fortile_tree::{Attrs, Class, Constant, Expr, Intrinsic, Length, Member, Shape, Symbol, SymbolId, Type};
 use indexmap::IndexSet;
 
@@ -17,7 +17,8 @@ impl Typer<'_> {
             ImplicitRule::Given(spec, scope) => self.within(scope).type_spec(spec),
             ImplicitRule::Default if !(self.options.implicit_none && is_ours) => {
                 let is_integer = name.starts_with(['i', 'j', 'k', 'l', 'm', 'n']);
-                Ok((if is_integer { Type::INTEGER } else { Type::Real(self.options.real_kind()) }, Length::None))
+                let kinds = self.default_kinds(scope);
+                Ok((if is_integer { kinds.integer() } else { kinds.real() }, Length::None))
             }
             ImplicitRule::Default | ImplicitRule::None => {
                 let others = self.names.visible_names(scope).filter(|&other| other != name);
@@ -26,6 +27,15 @@ impl Typer<'_> {
                     .suggesting(name, others.chain(intrinsics)))
             }
         }
+    }
+
+    /// Whether the scope has a `save` with no list, or the flags stand for one.
+    pub(super) fn saves_all(&self, id: ScopeId) -> bool {
+        let scope = &self.names[id];
+        let is_plain =
+            |unit: &Unit| !procedures::prefix_attrs(unit.first_heading()).intersects(Attrs::RECURSIVE | Attrs::PURE);
+        let is_own_procedure = scope.kind == ScopeKind::Procedure && scope.provenance == Provenance::Source;
+        scope.saves_all || (self.options.saves_locals && is_own_procedure && scope.unit.is_some_and(is_plain))
     }
 
     /// Declared or implicit, with the length that may follow the name.
@@ -78,7 +88,6 @@ pub(super) fn declared(typer: &mut Typer, id: EntityId) -> Fallible<SymbolId> {
 
 pub(super) fn variable(typer: &mut Typer, id: EntityId) -> Fallible<SymbolId> {
     let (entity, symbol) = (&typer.names[id], declared(typer, id)?);
-    let scope = &typer.names[entity.scope];
     let located_by = entity.declared.located_by.map(|pointer| typer.symbol(pointer)).transpose()?;
     let label = link_names::binding_label(typer, entity.scope, entity.declared.binding, &entity.name)?;
     let own = &mut typer.program.symbols[symbol];
@@ -90,7 +99,11 @@ pub(super) fn variable(typer: &mut Typer, id: EntityId) -> Fallible<SymbolId> {
         return fail(entity.span, format!("'{}' {problem}", entity.name));
     }
     let has_fixed_size = typer.program.storage_size(&typer.program.symbols[symbol]).is_some();
-    if scope.saves_all && has_fixed_size && located_by.is_none() && !entity.has(Attrs::DUMMY | Attrs::RESULT) {
+    if typer.saves_all(entity.scope)
+        && has_fixed_size
+        && located_by.is_none()
+        && !entity.has(Attrs::DUMMY | Attrs::RESULT)
+    {
         typer.program.symbols[symbol].attrs |= Attrs::SAVE;
     }
     initialise(typer, id, symbol).map(|()| symbol)

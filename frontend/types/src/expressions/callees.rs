@@ -96,9 +96,24 @@ impl<'a> Expressions<'_, 'a> {
         let Class::Generic(specifics) = &self.symbol(carried).class else {
             return Ok(Some(Callee::Procedure(carried)));
         };
-        match generics::resolve(self.program(), specifics, usage, actuals, span)? {
+        match self.resolve_generic(&specifics.clone(), usage, actuals, span)? {
             Some(specific) => Ok(Some(Callee::Procedure(specific))),
             None => fail(span, format!("no specific procedure of '{name}' takes ({})", self.describe_actuals(actuals))),
+        }
+    }
+
+    fn resolve_generic(
+        &mut self,
+        specifics: &[SymbolId],
+        usage: Usage,
+        actuals: &[Actual],
+        span: Span,
+    ) -> Fallible<Option<SymbolId>> {
+        match generics::resolve(self.program(), specifics, usage, actuals, span)? {
+            None if let Some(narrow) = self.actuals_for_library(specifics, actuals) => {
+                generics::resolve(self.program(), specifics, usage, &narrow, span)
+            }
+            chosen => Ok(chosen),
         }
     }
 
@@ -130,7 +145,7 @@ impl<'a> Expressions<'_, 'a> {
     ) -> Fallible<Option<SymbolId>> {
         for generic in self.generics_named(name) {
             let specifics = self.usable_specifics(generic);
-            let chosen = generics::resolve(self.program(), &specifics, usage, actuals, span)?;
+            let chosen = self.resolve_generic(&specifics, usage, actuals, span)?;
             let signature = chosen.and_then(|id| self.program().signature_of(id));
             if signature.is_none_or(|signature| signature.attrs.contains(Attrs::ELEMENTAL)) {
                 self.check_none_unusable(generic, span)?;

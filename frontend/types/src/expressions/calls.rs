@@ -144,7 +144,7 @@ impl Expressions<'_, '_> {
             }
             Some(None) => return fail(span, format!("'{}' is a subroutine", self.symbol(procedure).name)),
         };
-        Ok(Expr { kind: ExprKind::Call(Box::new(call)), ty, rank, span })
+        Ok(self.widened_result(procedure, Expr { kind: ExprKind::Call(Box::new(call)), ty, rank, span }))
     }
 
     pub fn subroutine_call(&mut self, callee: Expr, actuals: Vec<Actual>, span: Span) -> Fallible<StmtKind> {
@@ -152,7 +152,7 @@ impl Expressions<'_, '_> {
         if call.signature.as_ref().is_some_and(|signature| signature.result.is_some()) {
             return fail(span, format!("'{}' is a function", self.program().describe(&call.callee)));
         }
-        Ok(StmtKind::Call(call))
+        self.with_narrow_outputs(call, span)
     }
 
     /// Also returns the rank over which an elemental procedure is applied.
@@ -183,7 +183,8 @@ impl Expressions<'_, '_> {
         let args = arrange(&symbol.name, &keywords, actuals)?;
         let is_elemental = signature.attrs.contains(Attrs::ELEMENTAL);
         let rank = if is_elemental { self.conformable_rank(args.iter().flatten())? } else { 0 };
-        let call = Call { callee, signature: Some(signature), args };
+        let mut call = Call { callee, signature: Some(signature), args };
+        self.narrow_inputs(&mut call);
         Ok((self.with_variant(call)?, rank))
     }
 }

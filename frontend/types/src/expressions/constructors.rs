@@ -27,7 +27,9 @@ impl Expressions<'_, '_> {
         let items: Vec<Expr> = written.iter().map(|item| self.constructor_item(item)).collect::<Fallible<_>>()?;
         let (ty, length) = match (spec, items.first()) {
             (Some(spec), _) => self.type_spec(spec)?,
-            (None, Some(first)) => (if first.ty == Type::Typeless { Type::INTEGER } else { first.ty }, Length::None),
+            (None, Some(first)) => {
+                (if first.ty == Type::Typeless { self.defaults().integer() } else { first.ty }, Length::None)
+            }
             (None, None) => return fail(span, "an empty array constructor needs a type, as in [integer ::]"),
         };
         let length = match length {

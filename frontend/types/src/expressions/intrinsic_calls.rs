@@ -172,8 +172,8 @@ impl Expressions<'_, '_> {
             }
         };
         Ok(match written {
-            "amax0" | "amin0" => self.convert(result, Type::Real(self.typer.options.real_kind())),
-            "max1" | "min1" => self.convert(result, Type::INTEGER),
+            "amax0" | "amin0" => self.convert(result, self.defaults().real()),
+            "max1" | "min1" => self.convert(result, self.defaults().integer()),
             _ => Expr { span, ..result },
         })
     }
@@ -207,11 +207,11 @@ impl Expressions<'_, '_> {
                 Type::Derived(self.defined_type(ty, span)?)
             }
             Yields::Address => Type::INDEX,
-            Yields::Integer => Type::INTEGER,
-            Yields::Real => Type::Real(self.typer.options.real_kind()),
+            Yields::Integer => self.defaults().integer(),
+            Yields::Real => self.defaults().real(),
             Yields::Double => Type::Real(8),
-            Yields::Complex => Type::Complex(self.typer.options.real_kind()),
-            Yields::Logical => Type::LOGICAL,
+            Yields::Complex => self.defaults().complex(),
+            Yields::Logical => self.defaults().logical(),
             Yields::Text => Type::Character,
             Yields::Nothing => Type::Typeless,
         };

@@ -4,7 +4,7 @@ use super::Expressions;
 use super::type_specs::with_kind;
 use fortile_source::{Diagnostic, Fallible, Lack, Span, fail};
 use fortile_syntax::ast::{Literal, Name};
-use fortile_tree::constant::{Real, fits_integer};
+use fortile_tree::constant::{Real, fits_integer, integer_from_bits};
 use fortile_tree::{Constant, Expr, ExprKind, Intrinsic, Type};
 
 /// A minus sign is taken with its digits, since the least integer of a kind has no positive counterpart.
@@ -42,18 +42,21 @@ impl Expressions<'_, '_> {
     }
 
     pub fn logical_literal(&mut self, written: &Literal, span: Span) -> Fallible<Expr> {
-        let ty = self.literal_type(written, Type::LOGICAL, span)?;
+        let ty = self.literal_type(written, self.defaults().logical(), span)?;
         Ok(literal(Constant::Logical(written.digits == ".true."), ty, span))
     }
 
     pub fn integer_literal(&mut self, written: &Literal, sign: Sign, span: Span) -> Fallible<Expr> {
-        let ty = self.literal_type(written, Type::INTEGER, span)?;
+        let ty = self.literal_type(written, self.defaults().integer(), span)?;
         let value = written.digits.parse().ok().and_then(|magnitude| match sign {
             Sign::Plus => 0_i128.checked_add_unsigned(magnitude),
             Sign::Minus => 0_i128.checked_sub_unsigned(magnitude),
         });
         match value {
             Some(value) if fits_integer(value, ty.kind()) => Ok(literal(Constant::Integer(value), ty, span)),
+            Some(value) if self.typer.options.literals_wrap => {
+                Ok(literal(Constant::Integer(integer_from_bits(value as u128, ty.kind())), ty, span))
+            }
             _ => Err(self.does_not_fit(ty, span).with_help("a larger kind is written as in 10000000000_8")),
         }
     }
@@ -62,7 +65,7 @@ impl Expressions<'_, '_> {
         if written.digits.contains('q') {
             return Err(Diagnostic::unsupported(span, "extended and quad precision").lacking(Lack::Kind));
         }
-        let default = Type::Real(if written.digits.contains('d') { 8 } else { self.typer.options.real_kind() });
+        let default = Type::Real(if written.digits.contains('d') { 8 } else { self.defaults().real });
         let ty = self.literal_type(written, default, span)?;
         match Real::parse(&written.digits.replace('d', "e"), ty.kind()) {
             Some(value) if value.is_finite() => Ok(literal(Constant::Real(value), ty, span)),
@@ -76,7 +79,7 @@ impl Expressions<'_, '_> {
             return fail(wrong.span, "a part of a complex constant is a scalar integer or real");
         }
         let real_kinds = parts.iter().filter(|part| !part.ty.is_integer()).map(|part| part.ty.kind());
-        let kind = real_kinds.max().unwrap_or(self.typer.options.real_kind());
+        let kind = real_kinds.max().unwrap_or(self.defaults().real);
         let args = parts.into_iter().chain([Expr::integer(kind.into(), Type::INTEGER, span)]).map(Some).collect();
         Ok(self.folded(Expr::scalar(ExprKind::Intrinsic(Intrinsic::Cmplx, args), Type::Complex(kind), span)))
     }

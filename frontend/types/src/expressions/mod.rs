@@ -3,6 +3,7 @@
 mod callees;
 mod calls;
 mod constructors;
+mod default_kinds;
 mod derived_intrinsics;
 mod designators;
 mod fold;

@@ -51,6 +51,8 @@ impl Expressions<'_, '_> {
         else {
             return self.defined_operation(operator, vec![left, right], span);
         };
+        let is_comparison = ty.is_logical() && !common.is_logical();
+        let ty = if is_comparison { self.defaults().logical() } else { ty };
         let rank = self.conformable_rank([&left, &right])?;
         let keeps_exponent = *operator == Operator::Power && right.ty.is_integer() && !common.is_integer();
         let right = if keeps_exponent { right } else { self.convert(right, common) };

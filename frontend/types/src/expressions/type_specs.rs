@@ -37,13 +37,13 @@ impl Expressions<'_, '_> {
             TypeForm::Absent => return fail(spec.span, "expected the name of a type"),
         };
         let category = match keyword {
-            TypeKeyword::Integer => Type::INTEGER,
+            TypeKeyword::Integer => self.defaults().integer(),
             TypeKeyword::Byte => Type::Integer(1),
-            TypeKeyword::Real => Type::Real(self.typer.options.real_kind()),
-            TypeKeyword::Complex => Type::Complex(self.typer.options.real_kind()),
+            TypeKeyword::Real => self.defaults().real(),
+            TypeKeyword::Complex => self.defaults().complex(),
             TypeKeyword::DoublePrecision => Type::Real(8),
             TypeKeyword::DoubleComplex => Type::Complex(8),
-            TypeKeyword::Logical => Type::LOGICAL,
+            TypeKeyword::Logical => self.defaults().logical(),
             TypeKeyword::Character => {
                 return Ok((
                     Type::Character,

@@ -21,6 +21,7 @@ pub fn data_set(exprs: &mut Expressions, objects: &[ast::Expr], values: &[DataVa
         let object = exprs.constructor_item(written)?;
         data_runs(exprs, &object, &mut Bindings::default(), &mut runs)?;
     }
+    exprs.typer.in_data.extend(runs.iter().map(|run| run.symbol));
     let mut runs = runs.into_iter().filter(|run| run.count > 0).peekable();
     for DataValue { repeat, value } in values {
         let mut left = repeat.as_ref().map_or(Ok(1), |repeat| exprs.constant_integer(repeat))?.max(0) as u64;

@@ -48,7 +48,7 @@ impl Frame {
         let mut commons = Vec::new();
         for (name, common) in &scope.commons {
             let members: Option<Vec<SymbolId>> = common.members.iter().map(|&member| table.symbol(member)).collect();
-            let usual = if name.is_empty() { "__BLNK__".into() } else { format!("{name}_") };
+            let usual = if name.is_empty() { "__BLNK__".into() } else { link_names::external(typer, name) };
             let link_name = table.common_label(id, name).map_or(usual, String::from);
             commons.extend(members.filter(|members| !members.is_empty()).map(|members| CommonBlock {
                 link_name,

@@ -63,13 +63,21 @@ fn entry_point(cx: &mut Context, program: hir::FunctionId) {
     cx.function(main, |cx| {
         cx.code.function.is_exported = true;
         let [count, arguments, environment] = [Ty::I32, Ty::PTR, Ty::PTR].map(|ty| cx.code.parameter("argument", ty));
-        cx.code.run(Routine::ProgramStart, [count, arguments, environment, Expr::NULL]);
+        let defaults = cx.options.conversion.map_or(Expr::NULL, |order| environment_default(cx, "FORT_CONVERT", order));
+        cx.code.run(Routine::ProgramStart, [count, arguments, environment, defaults]);
         if cx.options.traps != 0 {
             cx.code.ask(Routine::EnableExceptions, [int32(cx.options.traps)]);
         }
         cx.code.call(program.into(), Vec::new(), None);
         cx.code.function.result = cx.code.mutable("status", int32(0)).as_var();
     });
+}
+
+/// The runtime's list of values for variables that the environment lacks, with one entry.
+fn environment_default(cx: &mut Context, name: &str, value: &str) -> Expr {
+    let entry = [name, value].map(|text| cx.code.module.constant(format!("{text}\0").into_bytes()));
+    let entries = cx.code.table("entries", entry.into());
+    cx.code.table("defaults", vec![int32(1), entries])
 }
 
 /// Returns the result variable, if its value is returned in registers.
