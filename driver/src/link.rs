@@ -50,6 +50,7 @@ pub fn link(objects: &[PathBuf], support: &[PathBuf], scratch: &Path, arguments:
     command.args(passed.into_iter().filter(|flag| flag.0).map(|flag| flag.1));
     command
         .args(support)
+        .args(fortile_runtime::wrapped_functions().map(|name| format!("-Wl,--wrap={name}")))
         .arg(fortran_runtime)
         // CMake takes no path of a shared library from this line.
         .args(arguments.fopenmp.then(|| [format!("-L{}", libraries.display()), "-lomp".into()]).into_iter().flatten())

@@ -130,5 +130,8 @@ fn support(folder: &Path, arguments: &Arguments) -> Result<Vec<PathBuf>, Diagnos
         output::write(Some(&library), fortile_runtime::OFFLOAD_LIBRARY)?;
         support.push(library);
     }
+    let ((name, text), closing) = (fortile_runtime::CLOSING, folder.join("closing.o"));
+    output::write(Some(&closing), &compile::carried(name, text)?)?;
+    support.push(closing);
     Ok(support)
 }

@@ -26,5 +26,13 @@ pub const MODULES: &[(&str, &str)] = carried!(
 /// What is compiled into each OpenMP program: its file name and its text.
 pub const LOCKS: (&str, &str) = ("locks.f90", include_str!("../support/locks.f90"));
 
+/// What is compiled into every program: its file name and its text.
+pub const CLOSING: (&str, &str) = ("closing.f90", include_str!("../support/closing.f90"));
+
+/// The functions of LLVM's runtime that [`CLOSING`] wraps.
+pub fn wrapped_functions() -> impl Iterator<Item = &'static str> {
+    CLOSING.1.split('\'').filter_map(|label| label.strip_prefix("__wrap_"))
+}
+
 /// The static library that `offload` builds to.
 pub const OFFLOAD_LIBRARY: &[u8] = include_bytes!(env!("OFFLOAD_RUNTIME"));
