@@ -46,8 +46,12 @@ impl Evaluator<'_> {
     pub(crate) fn structure_constructor(&mut self, values: &[Expr], ty: Type) -> Result<Constant, NotConstant> {
         let mut components = Vec::new();
         for (given, &id) in values.iter().zip(self.program.components(ty)) {
-            let value = stored_in(&self.program.symbols[id], self.value(given)?, self.limit);
-            components.push(value.map_err(|reason| reason.at(given.span))?);
+            let component = &self.program.symbols[id];
+            components.push(if component.has(Attrs::POINTER) && self.takes_targets {
+                self.initial_target(component, given)?
+            } else {
+                stored_in(component, self.value(given)?, self.limit).map_err(|reason| reason.at(given.span))?
+            });
         }
         Ok(Constant::Record(components.into()))
     }

@@ -43,7 +43,9 @@ impl Evaluator<'_> {
     ) -> Result<Constant, NotConstant> {
         let position = self.program.components(owner.ty).iter().position(|&component| component == id);
         let of_record = |record: &Constant| match (record, position) {
-            (Constant::Record(values), Some(position)) if values[position] != Constant::Null => {
+            (Constant::Record(values), Some(position))
+                if !matches!(values[position], Constant::Null | Constant::Target(_)) =>
+            {
                 select(&values[position])
             }
             _ => Err(Reason::NeedsRunTime),

@@ -19,7 +19,7 @@ pub fn folded(program: &Program, expr: Expr) -> Expr {
         return expr;
     }
     let limit = if yields_little { MAX_ELEMENTS_PASSED } else { MAX_ELEMENTS_KEPT };
-    match (Evaluator { program, bindings: &mut Bindings::default(), limit }).value(&expr) {
+    match (Evaluator { program, bindings: &mut Bindings::default(), limit, takes_targets: false }).value(&expr) {
         // An empty array of strings would forget its length.
         Ok(value) if (1..=MAX_ELEMENTS_KEPT).contains(&value.elements().len()) => {
             Expr { kind: ExprKind::Constant(value), ..expr }

@@ -36,11 +36,13 @@ pub struct Evaluator<'a> {
     pub(crate) bindings: &'a mut Bindings,
     /// The most elements of any array that it makes.
     pub(crate) limit: usize,
+    /// In a statement, a name may stand for a thread's own copy, which has no constant address.
+    pub(crate) takes_targets: bool,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(program: &'a Program, bindings: &'a mut Bindings) -> Evaluator<'a> {
-        Evaluator { program, bindings, limit: MAX_ELEMENTS }
+        Evaluator { program, bindings, limit: MAX_ELEMENTS, takes_targets: true }
     }
 
     pub fn value(&mut self, expr: &Expr) -> Result<Constant, NotConstant> {

@@ -30,6 +30,8 @@ pub enum Reason {
     OutsideDomain(Intrinsic, &'static str),
     ShapesDiffer,
     TooLarge,
+    /// With what is wrong with it.
+    NoInitialTarget(&'static str),
 }
 
 /// The result of a step that does not know its place in the source.
@@ -60,6 +62,7 @@ impl NotConstant {
             Reason::OutsideDomain(intrinsic, rule) => {
                 error(&format!("outside the domain of '{}': {rule}", intrinsic.name()))
             }
+            Reason::NoInitialTarget(fault) => error(&format!("this initial target {fault}")),
             Reason::ShapesDiffer => error("the arrays in this constant expression differ in shape"),
             Reason::TooLarge => error("this constant expression is too large")
                 .with_help(format!("it may have at most {MAX_ELEMENTS} elements, characters or trips of its loops")),

@@ -16,6 +16,7 @@ mod intrinsics;
 mod library;
 mod operators;
 mod scalars;
+mod targets;
 
 pub use conversion::converted;
 pub use eager::folded;

@@ -92,7 +92,6 @@ const REFUSED: &[(&str, &str)] = &[
     ("critical", "coarrays (critical)"),
     ("lock", "coarrays (lock)"),
     ("unlock", "coarrays (unlock)"),
-    ("wait", "asynchronous input and output"),
 ];
 
 const RULES: &[(&str, Rule)] = &[
@@ -162,6 +161,7 @@ const RULES: &[(&str, Rule)] = &[
     ("sequence", |rest| rest.finish().map(|()| declaration(Declaration::Sequence))),
     ("stop", |rest| stop(rest, false)),
     ("use", |rest| Ok(Line::Simple(rest.statement(Marker::Use, Vec::new())?))),
+    ("wait", |rest| io(IoVerb::Wait, rest)),
     ("where", |mut rest| {
         let mask = rest.parentheses()?.expr()?;
         governed(rest, |body| StmtKind::Where(vec![(Some(mask), body)]))

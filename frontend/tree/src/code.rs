@@ -55,6 +55,8 @@ pub struct Call {
     pub callee: Expr,
     pub signature: Option<Rc<Signature>>,
     pub args: Vec<Option<Expr>>,
+    /// Whether it is written as an assignment.
+    pub is_assignment: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -252,6 +254,7 @@ impl Io {
     /// Whether the statement sets the variable of this specifier.
     pub fn sets(&self, specifier: &str) -> bool {
         matches!(specifier, "iostat" | "iomsg" | "newunit" | "size")
-            || (self.verb == IoVerb::Inquire && specifier != "file")
+            || (specifier == "id" && matches!(self.verb, IoVerb::Read | IoVerb::Write))
+            || (self.verb == IoVerb::Inquire && !matches!(specifier, "file" | "id"))
     }
 }

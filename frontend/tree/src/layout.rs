@@ -18,9 +18,13 @@ pub mod descriptor {
     const VERSION: i64 = 20240719;
     const ADDENDUM_SIZE: u64 = 16;
 
+    /// The descriptor of a derived type goes on here, with the address of what the runtime knows of the type.
+    pub fn addendum(rank: usize) -> i64 {
+        DIMENSIONS + DIMENSION_SIZE * rank as i64
+    }
+
     pub fn size(ty: Type, rank: usize) -> u64 {
-        (DIMENSIONS + DIMENSION_SIZE * rank as i64) as u64
-            + if matches!(ty, Type::Derived(_)) { ADDENDUM_SIZE } else { 0 }
+        addendum(rank) as u64 + if matches!(ty, Type::Derived(_)) { ADDENDUM_SIZE } else { 0 }
     }
 
     pub fn header(ty: Type, rank: usize, attrs: crate::Attrs) -> i64 {
@@ -35,7 +39,8 @@ pub mod descriptor {
         };
         let attribute =
             i64::from(attrs.contains(crate::Attrs::POINTER)) + 2 * i64::from(attrs.contains(crate::Attrs::ALLOCATABLE));
-        VERSION | (rank as i64) << 32 | code << 40 | attribute << 48
+        let has_addendum = i64::from(matches!(ty, Type::Derived(_)));
+        VERSION | (rank as i64) << 32 | code << 40 | attribute << 48 | has_addendum << 56
     }
 }
 

@@ -21,10 +21,10 @@ pub use code::{
     Allocate, Branch, Call, Case, CaseValue, Expr, ExprKind, Format, Io, IoVerb, Label, LoopControl, Operator,
     RETURN_LABEL, Status, Stmt, StmtKind, Subscript,
 };
-pub use constant::Constant;
+pub use constant::{Address, Constant, Fill, Image};
 pub use intrinsics::{Category, Intrinsic};
 pub use layout::descriptor;
 pub use symbols::{
-    Area, AreaId, Attrs, Class, DerivedType, Fill, Length, Linkage, Member, Procedure, Program, Shape, Signature,
-    Symbol, SymbolId, Type, TypeId,
+    Area, AreaId, Attrs, Class, DerivedType, Length, Linkage, Member, Procedure, Program, Shape, Signature, Symbol,
+    SymbolId, Type, TypeId,
 };

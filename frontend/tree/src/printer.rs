@@ -80,6 +80,7 @@ impl Printer<'_> {
             Constant::Logical(value) => format!(".{value}._{kind}"),
             Constant::Text(text) => self.names.text(text.bytes()),
             Constant::Null => "null()".into(),
+            Constant::Target(target) => self.expr(&target.designator),
             Constant::Record(values) => self.structure(ty, |index, component| {
                 let has_value = values[index] != Constant::Null || component.has(Attrs::INDIRECT);
                 has_value.then(|| self.constant(&values[index], component.data_type()))

@@ -1,7 +1,7 @@
 //! What names stand for.
 
 use crate::omp::{ClauseKind, Construct, Mapper};
-use crate::{Constant, Expr, Stmt};
+use crate::{Constant, Expr, Fill, Image, Stmt};
 use fortile_source::Span;
 use la_arena::{Arena, Idx};
 use std::rc::Rc;
@@ -245,6 +245,8 @@ pub struct Signature {
 #[derive(Debug, Default)]
 pub struct DerivedType {
     pub name: String,
+    /// The module whose specification part defines it.
+    pub module: Option<String>,
     pub components: Vec<SymbolId>,
     pub is_complete: bool,
     /// `sequence` or `bind(c)`: such types are the same wherever they are declared alike.
@@ -274,18 +276,10 @@ pub struct Area {
     pub size: u64,
     pub alignment: u64,
     /// All zero if absent.
-    pub image: Option<Vec<u8>>,
+    pub image: Option<Image>,
     /// Too long for the image, and so stored when the program starts.
     pub fills: Vec<Fill>,
     pub is_threadprivate: bool,
-}
-
-/// One value, repeated.
-#[derive(Debug)]
-pub struct Fill {
-    pub offset: u64,
-    pub value: Vec<u8>,
-    pub count: u64,
 }
 
 #[derive(Debug)]

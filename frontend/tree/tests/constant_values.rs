@@ -8,9 +8,7 @@ fn text(letters: &str) -> Constant {
 }
 
 fn image(value: &Constant, ty: Type) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    Program::default().encode(value, ty, &mut bytes);
-    bytes
+    Program::default().image(value, ty).bytes
 }
 
 #[test]

@@ -24,10 +24,10 @@ pub fn type_file(names: &Names, options: &Options) -> (Typed, Vec<Diagnostic>) {
     carried_procedures(&mut typer);
     typer.finish_postponed();
     storage::add_borrowed_frames(&mut typer);
-    let Typer { mut program, table, frames, data, mut diagnostics, .. } = typer;
+    let Typer { mut program, table, frames, data, pointing, mut diagnostics, .. } = typer;
     diagnostics.extend(defined_twice(&program));
     if !diagnostics.iter().any(Diagnostic::is_error) {
-        diagnostics.extend(storage::lay_out(&mut program, options, frames, data));
+        diagnostics.extend(storage::lay_out(&mut program, options, frames, data, &pointing));
     }
     // An entity that is in error gives that error to each use.
     let mut seen = HashSet::new();

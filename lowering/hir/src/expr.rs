@@ -9,6 +9,8 @@ pub enum Kind {
     Real,
     Complex,
     Pointer,
+    /// The two words in which C returns a small structure, and whether each holds reals. It is only moved.
+    Pair([bool; 2]),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,7 +44,7 @@ impl Ty {
     }
 
     pub fn alignment(self) -> u8 {
-        if self.kind == Kind::Complex { self.bytes / 2 } else { self.bytes }
+        if matches!(self.kind, Kind::Complex | Kind::Pair(_)) { self.bytes / 2 } else { self.bytes }
     }
 }
 

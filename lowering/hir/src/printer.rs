@@ -9,6 +9,7 @@ impl Display for Ty {
         match self.kind {
             Kind::Bool => write!(f, "bool"),
             Kind::Pointer => write!(f, "ptr"),
+            Kind::Pair(_) => write!(f, "pair"),
             Kind::Integer => write!(f, "i{bits}"),
             Kind::Real => write!(f, "f{bits}"),
             Kind::Complex => write!(f, "c{bits}"),

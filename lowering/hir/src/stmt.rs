@@ -29,6 +29,8 @@ pub enum Linkage {
     Exported,
     Imported,
     Common,
+    /// Several objects may define it alike, and the linker keeps one.
+    Merged,
 }
 
 #[derive(Debug, Default)]
@@ -41,8 +43,10 @@ pub struct Global {
     pub image: Vec<u8>,
     pub is_constant: bool,
     pub is_threadprivate: bool,
-    /// Takes the place of the image: 64-bit integers, and the addresses of globals and functions.
-    pub words: Vec<Expr>,
+    /// Whether each thread of the system has its own, with no help from OpenMP.
+    pub is_thread_local: bool,
+    /// The addresses that stand in the image, each with its offset there: of functions, and in globals.
+    pub addresses: Vec<(u64, Expr)>,
     /// Where the linker is to gather it with its like, and keep it.
     pub section: Option<&'static str>,
     /// The first of the user's variables in it.
@@ -60,6 +64,8 @@ pub struct Function {
     pub is_strict: bool,
     /// Whether accesses of different origins may overlap if they belong to different calls from this module.
     pub is_given_overlaps: bool,
+    /// Whether its last parameter comes in the register that trampolines set.
+    pub has_static_chain: bool,
     pub vars: Arena<Var>,
     pub parameters: Vec<VarId>,
     pub result: Option<VarId>,
@@ -154,8 +160,11 @@ impl From<FunctionId> for Callee {
 }
 
 impl Global {
+    /// Of 64-bit integers and addresses.
     pub fn of_words(name: String, words: Vec<Expr>) -> Global {
-        Global { name, size: 8 * words.len() as u64, alignment: 8, words, ..Global::default() }
+        let image: Vec<u8> = words.iter().flat_map(|word| word.as_int().unwrap_or(0).to_le_bytes()).collect();
+        let addresses = (0..).step_by(8).zip(words).filter(|(_, word)| word.as_int().is_none()).collect();
+        Global { name, size: image.len() as u64, alignment: 8, image, addresses, ..Global::default() }
     }
 
     pub fn constant(name: String, image: Vec<u8>) -> Global {

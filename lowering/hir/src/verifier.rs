@@ -5,8 +5,11 @@ use fortile_source::{Diagnostic, Fallible, Span};
 use std::collections::HashSet;
 
 pub fn verify(module: &Module) -> Fallible {
-    let is_constant = |word: &Expr| matches!(word, Expr::Int(..) | Expr::Global(_) | Expr::Function(_));
-    if let Some(global) = module.globals.values().find(|global| !global.words.iter().all(is_constant)) {
+    let is_constant = |(_, address): &(u64, Expr)| match address {
+        Expr::Op(Op::Offset, _, operands) => matches!(operands[..], [Expr::Global(_), Expr::Int(..)]),
+        _ => matches!(address, Expr::Global(_) | Expr::Function(_)),
+    };
+    if let Some(global) = module.globals.values().find(|global| !global.addresses.iter().all(is_constant)) {
         return Err(Diagnostic::error(
             Span::default(),
             format!("internal error: a word of '{}' is not constant", global.name),

@@ -37,7 +37,7 @@ pub fn with_address_taken(program: &hir::Module) -> HashSet<FunctionId> {
             }
         })
     };
-    program.globals.values().flat_map(|global| &global.words).for_each(&mut note);
+    program.globals.values().flat_map(|global| global.addresses.iter().map(|address| &address.1)).for_each(&mut note);
     for statement in program.functions.iter().flat_map(|function| &function.body) {
         statement.walk(&mut |inner| inner.expressions().into_iter().for_each(&mut note));
     }

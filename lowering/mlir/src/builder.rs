@@ -20,6 +20,9 @@ pub fn type_text(ty: Ty) -> String {
         Kind::Real => format!("f{}", 8 * ty.bytes),
         Kind::Complex => format!("!llvm.struct<(f{0}, f{0})>", 4 * ty.bytes),
         Kind::Pointer => "!llvm.ptr".into(),
+        Kind::Pair(are_real) => {
+            format!("!llvm.struct<({})>", are_real.map(|is_real| if is_real { "f64" } else { "i64" }).join(", "))
+        }
     };
     if ty.lanes == 1 { scalar } else { format!("vector<{}x{scalar}>", ty.lanes) }
 }

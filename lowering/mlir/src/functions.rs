@@ -43,6 +43,10 @@ fn define<'c>(cx: &mut FunctionContext<'c, '_>, function: &hir::Function, body: 
             ("passthrough", cx.code.parsed(r#"[["disable-tail-calls", "true"]]"#)),
         ]);
     }
+    if function.has_static_chain {
+        let others = "{}, ".repeat(function.parameters.len() - 1);
+        traits.push(("arg_attrs", cx.code.parsed(format!("[{others}{{llvm.nest}}]"))));
+    }
     let name = cx.program.link_name(function.id);
     cx.declarations.function(cx.code, name, &Signature::of(function), function.is_exported, traits, body);
 }

@@ -87,6 +87,32 @@ pub fn set_index<'c>(cx: &mut FunctionContext<'c, '_>, index: &Place, value: Val
     expressions::store(cx, index, value);
 }
 
+/// Whether the loop runs, and if so how often. That number has no sign, since the bounds may lie 2^63 or more apart.
+fn trips<'c>(
+    code: &mut Builder<'c>,
+    [lower, upper, step]: [Value<'c>; 3],
+    known_step: Option<i64>,
+) -> (Value<'c>, Value<'c>) {
+    let [zero, one] = [0, 1].map(|value| code.constant(value, Ty::I64));
+    let (upward, downward) = ([lower, upper, step], [upper, lower, code.op("llvm.sub", &[zero, step], &[], Ty::I64)]);
+    let [least, most, stride] = match known_step {
+        Some(0..) => upward,
+        Some(_) => downward,
+        None => {
+            let falls = arithmetic::apply(code, Op::Lt, &[step, zero], Ty::I64, false);
+            [0, 1, 2].map(|part| code.op("llvm.select", &[falls, downward[part], upward[part]], &[], Ty::I64))
+        }
+    };
+    let mut after_first = code.op("llvm.sub", &[most, least], &[], Ty::I64);
+    if !matches!(known_step, Some(1 | -1)) {
+        after_first = code.op("llvm.udiv", &[after_first, stride], &[], Ty::I64);
+    }
+    (
+        arithmetic::apply(code, Op::Le, &[least, most], Ty::I64, false),
+        code.op("llvm.add", &[after_first, one], &[], Ty::I64),
+    )
+}
+
 /// Counts in 64 bits whatever the index's kind, and tests at the bottom, so that no bound overflows.
 fn counted_loop<'c, 'm>(cx: &mut FunctionContext<'c, 'm>, header: &Header, unroll: Unroll, body: &'m [hir::Stmt]) {
     let [lower, upper, step] = [&header.lower, &header.upper, &header.step].map(|bound| expressions::emit(cx, bound));
@@ -94,11 +120,8 @@ fn counted_loop<'c, 'm>(cx: &mut FunctionContext<'c, 'm>, header: &Header, unrol
     let compute = |cx: &mut FunctionContext<'c, 'm>, op: Op, a: Value<'c>, b: Value<'c>| {
         arithmetic::apply(cx.code, op, &[a, b], Ty::I64, false)
     };
-    let span = compute(cx, Op::Sub, upper, lower);
-    let reach = compute(cx, Op::Add, span, step);
-    let count = if header.step.as_int() == Some(1) { reach } else { compute(cx, Op::Div, reach, step) };
-    let (runs, [start, exit]) =
-        (compute(cx, Op::Gt, count, zero), [&[word, word][..], &[]].map(|types| cx.code.new_block(types)));
+    let (runs, count) = trips(cx.code, [lower, upper, step], header.step.as_int());
+    let [start, exit] = [&[word, word][..], &[]].map(|types| cx.code.new_block(types));
     cx.code.fork(runs, [start, exit], &[lower, zero], &[]);
     cx.code.block = start;
     let (carried, location) = (cx.code.arguments(), cx.code.location);
@@ -120,7 +143,7 @@ fn counted_loop<'c, 'm>(cx: &mut FunctionContext<'c, 'm>, header: &Header, unrol
     let goes_on = compute(cx, Op::Ne, next[1], count);
     cx.code.fork(goes_on, [start, exit], &next, annotation.as_slice());
     cx.code.block = exit;
-    let trips = compute(cx, Op::Max, count, zero);
+    let trips = cx.code.op("llvm.select", &[runs, count, zero], &[], Ty::I64);
     let travelled = compute(cx, Op::Mul, trips, step);
     let end = cx.code.op("llvm.add", &[lower, travelled], &[], Ty::I64);
     let end = arithmetic::convert(cx.code, end, Ty::I64, header.index.ty(), false);

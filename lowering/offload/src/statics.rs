@@ -24,6 +24,18 @@ fn globals_in(statement: &Stmt) -> Vec<GlobalId> {
     found
 }
 
+/// Whether its initial value points at something that a device has at another address. A type's tables point at
+/// themselves, and no device follows them.
+fn holds_target(module: &Module, id: GlobalId) -> bool {
+    let points_at =
+        |test: &dyn Fn(&Expr) -> bool| module.globals[id].addresses.iter().any(|address| address.1.any(test));
+    let moves = |part: &Expr| match part {
+        Expr::Global(target) => !module.globals[*target].is_constant,
+        _ => matches!(part, Expr::Function(_)),
+    };
+    points_at(&moves) && !(module.globals[id].is_constant && points_at(&|part| *part == Expr::Global(id)))
+}
+
 impl Table {
     /// With the variables that the unit defines for devices, and those that its code uses.
     pub fn new<'f>(
@@ -40,12 +52,18 @@ impl Table {
         for statement in code.flat_map(|function| statements(&function.body)) {
             for id in globals_in(statement) {
                 let (global, name) = (&module.globals[id], &module.globals[id].variable);
+                if holds_target(module, id) {
+                    diagnostics.push(refusal(statement.site.span, "a pointer with an initial target, on a device"));
+                }
                 if global.is_constant || table.slots.iter().any(|slot| slot.1 == id) {
                     continue;
                 }
                 let is_declared = declared.resident.contains(&id) || declared.linked.contains(&id);
                 if global.is_threadprivate {
                     diagnostics.push(refusal(statement.site.span, format!("the threadprivate '{name}' on a device")));
+                } else if global.is_thread_local {
+                    diagnostics.push(refusal(statement.site.span, "an internal procedure as an argument on a device"));
+                    continue;
                 } else if !is_declared && !global.is_local && !shares_memory {
                     let error = Diagnostic::error(
                         statement.site.span,

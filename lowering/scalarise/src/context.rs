@@ -10,6 +10,7 @@ use fortile_analysis::{Nest, Summaries};
 use fortile_hir::{self as hir, Expr, Ty};
 use fortile_source::{Diagnostic, SourceMap, Span};
 use fortile_tree::{Program, Symbol, SymbolId, Type};
+use std::collections::HashSet;
 use std::mem::take;
 
 pub struct Context<'a> {
@@ -24,6 +25,8 @@ pub struct Context<'a> {
     pub aliasing: Aliasing<'a>,
     pub carried: Carried,
     pub linked: Linked,
+    /// The procedures that may call themselves through others of the file.
+    pub recursive: HashSet<SymbolId>,
     pub nests: Nests<'a>,
 
     // Of the procedure whose body is being lowered.
@@ -55,6 +58,7 @@ impl<'a> Context<'a> {
             aliasing: Aliasing::new(summaries.program),
             carried: Carried::default(),
             linked: Linked::default(),
+            recursive: summaries.graph.recursive().into_iter().map(|id| summaries.graph.procedure(id).symbol).collect(),
             names: Names::default(),
             labels: Labels::default(),
             omp: omp::State::default(),

@@ -7,12 +7,14 @@ mod arrays;
 mod calls;
 mod context;
 mod emit;
+mod expressions;
 mod headers;
 mod intrinsics;
 mod io;
 mod jumps;
 mod nests;
 mod omp;
+mod operand;
 mod statements;
 mod storage;
 mod values;
@@ -22,7 +24,7 @@ use context::Context;
 use fortile_analysis::{Nest, Summaries};
 use fortile_hir as hir;
 use fortile_source::{Diagnostic, SourceMap};
-use storage::statics;
+use storage::{statics, type_info};
 
 pub struct Options {
     /// Whether the nests that can be replayed get code that saves their inputs and outputs.
@@ -49,7 +51,8 @@ pub fn scalarise(
     program.procedures.iter().for_each(|procedure| procedures::lower(&mut cx, procedure, None));
     callees::note_overlaps(&mut cx);
     program.device_declarations.iter().for_each(|directive| omp::declare_target(&mut cx, directive));
-    carried::lower_wanted(&mut cx);
+    // Each may need more of the other.
+    while carried::lower_next(&mut cx) || type_info::define_next(&mut cx) {}
     statics::fill_at_start(&mut cx);
     statics::name_variables(&mut cx);
     (hir::Module { requirements: program.requirements.clone(), ..cx.code.module.hir }, cx.diagnostics)

@@ -25,7 +25,7 @@ pub fn within<'a>(cx: &mut Context<'a>, statement: &Stmt, build: impl FnOnce(&mu
     let Some(&(id, nest)) = cx.nests.0.get(&std::ptr::from_ref(statement)) else { return build(cx) };
     let capture = nest.replay.as_ref().filter(|_| cx.options.captures).map(|replay| {
         let [inputs, outputs] = [&replay.inputs, &replay.outputs]
-            .map(|variables| cx.nested(|cx| variables.iter().for_each(|&id| save(cx, id))));
+            .map(|variables| cx.apart(|cx| cx.nested(|cx| variables.iter().for_each(|&id| save(cx, id)))));
         Capture { inputs, outputs }
     });
     cx.code.module.hir.nests[id] = SourceNest { function: Some(cx.code.function.id), capture };

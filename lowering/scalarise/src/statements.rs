@@ -4,11 +4,12 @@ use crate::arrays::{assignment, forall, masked};
 use crate::context::Context;
 use crate::emit::{Flow, Value, arithmetic, int32};
 use crate::intrinsics::subroutines;
-use crate::storage::{Binding, allocation, designators, variables};
+use crate::operand::{Arguments, Control, Invocation, Operand};
+use crate::storage::{Binding, allocation, designators, pointers, variables};
 use crate::{calls, headers, io, jumps, nests, omp, values};
 use fortile_hir::effects::is_speculable;
 use fortile_hir::{Expr, Op, Routine, StmtKind, Ty};
-use fortile_tree::{self as tree, Attrs, ExprKind, StmtKind as Source, SymbolId};
+use fortile_tree::{self as tree, Attrs, StmtKind as Source, SymbolId};
 
 pub fn block<'a>(cx: &mut Context<'a>, block: &'a [tree::Stmt]) {
     block.iter().for_each(|statement| lower(cx, statement));
@@ -25,19 +26,21 @@ pub fn lower<'a>(cx: &mut Context<'a>, statement: &'a tree::Stmt) {
 
 fn by_kind<'a>(cx: &mut Context<'a>, statement: &'a tree::Stmt) {
     match &statement.kind {
-        Source::Assign(target, value) => assignment::lower(cx, target, value),
-        Source::PointerAssign(pointer, bounds, target) => allocation::pointer_assignment(cx, pointer, bounds, target),
-        Source::Call(call) => calls::subroutine_call(cx, call),
-        Source::Intrinsic(intrinsic, args) => subroutines::lower(cx, *intrinsic, args),
+        Source::Assign(target, value) => assignment::lower(cx, Operand::of(target), Operand::of(value)),
+        Source::PointerAssign(pointer, bounds, target) => {
+            pointers::assign(cx, Operand::of(pointer), pointers::bounds(bounds), Operand::of(target))
+        }
+        Source::Call(call) => calls::subroutine_call(cx, Invocation::of(call)),
+        Source::Intrinsic(intrinsic, args) => subroutines::lower(cx, Arguments::of(*intrinsic, args)),
         Source::If(branches) => if_construct(cx, branches),
         Source::Select(selector, cases) => {
-            let selector = values::evaluate(cx, selector).map(|word| cx.code.freeze(word));
+            let selector = values::evaluate(cx, Operand::of(selector)).map(|word| cx.code.freeze(word));
             select_case(cx, &selector, cases);
         }
         Source::Where(branches) => masked::lower(cx, branches, None),
         Source::Forall(..) => forall::lower(cx, statement),
         Source::Do(control, body) => {
-            let header = headers::header(cx, control);
+            let header = headers::header(cx, Control::of(control));
             cx.counted_loop(header, |cx| block(cx, body));
         }
         Source::Repeat(body) => {
@@ -45,7 +48,7 @@ fn by_kind<'a>(cx: &mut Context<'a>, statement: &'a tree::Stmt) {
             cx.code.emit(StmtKind::Repeat(body));
         }
         Source::Associate(names, body) => {
-            names.iter().for_each(|(name, selector)| associate(cx, *name, selector));
+            names.iter().for_each(|(name, selector)| associate(cx, *name, Operand::of(selector)));
             block(cx, body);
         }
         Source::Block(variables, body) => {
@@ -54,7 +57,9 @@ fn by_kind<'a>(cx: &mut Context<'a>, statement: &'a tree::Stmt) {
         }
         Source::Label(label) => jumps::place_label(cx, *label),
         Source::Goto(label) => jumps::jump(cx, *label),
-        Source::Stop { is_error, code, quiet } => stop(cx, *is_error, code.as_ref(), quiet.as_ref()),
+        Source::Stop { is_error, code, quiet } => {
+            stop(cx, *is_error, code.as_ref().map(Operand::of), quiet.as_ref().map(Operand::of))
+        }
         Source::Allocate(allocate) => allocation::allocate(cx, allocate),
         Source::Deallocate(objects, status) => allocation::deallocate(cx, objects, status),
         Source::Io(io) => io::lower(cx, io),
@@ -68,7 +73,7 @@ fn if_construct<'a>(cx: &mut Context<'a>, branches: &'a [tree::Branch]) {
         [(None, body), ..] => block(cx, body),
         [(Some(condition), body), rest @ ..] => {
             // Even a branch that cannot be taken may hold a label.
-            let condition = cx.settled(|cx| short_circuit(cx, condition));
+            let condition = cx.settled(|cx| short_circuit(cx, Operand::of(condition)));
             let (then, otherwise) = (cx.nested(|cx| block(cx, body)), cx.nested(|cx| if_construct(cx, rest)));
             cx.code.emit(StmtKind::If(condition, then, otherwise));
         }
@@ -88,7 +93,7 @@ fn select_case<'a>(cx: &mut Context<'a>, selector: &Value, cases: &'a [tree::Cas
 
 fn case_test<'a>(cx: &mut Context<'a>, selector: &Value, value: &'a tree::CaseValue) -> Expr {
     let mut compare = |op: Op, constant: &'a tree::Expr| {
-        let constant = values::evaluate(cx, constant);
+        let constant = values::evaluate(cx, Operand::of(constant));
         arithmetic::binary(&mut cx.code, op, selector.clone(), constant)
     };
     match value {
@@ -102,9 +107,10 @@ fn case_test<'a>(cx: &mut Context<'a>, selector: &Value, value: &'a tree::CaseVa
 }
 
 /// Programs lean on `present(x) .and. x > 0`, although the standard lets a compiler evaluate both sides.
-fn short_circuit<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Expr {
-    let ExprKind::Binary(operator @ (tree::Operator::And | tree::Operator::Or), left, right) = &expr.kind else {
-        return values::plain(cx, expr);
+fn short_circuit<'a>(cx: &mut Context<'a>, condition: Operand<'a>) -> Expr {
+    let (operator, [left, right]) = match condition.into_connective() {
+        Ok(parts) => parts,
+        Err(other) => return values::plain(cx, other),
     };
     let (left, is_and) = (short_circuit(cx, left), *operator == tree::Operator::And);
     let mut value = Expr::NULL;
@@ -124,16 +130,16 @@ fn short_circuit<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Expr {
     }
 }
 
-fn associate<'a>(cx: &mut Context<'a>, name: SymbolId, selector: &'a tree::Expr) {
+fn associate<'a>(cx: &mut Context<'a>, name: SymbolId, selector: Operand<'a>) {
     if cx.symbol(name).has(Attrs::READ_ONLY) {
         return variables::bind_value(cx, name, selector);
     }
-    let data = designators::reference(cx, selector);
-    let whole = cx.code.pin(data.rebased(designators::lower_bounds(cx.program, selector, &data)));
+    let data = designators::with_bounds(cx, selector);
+    let whole = cx.code.pin(data);
     cx.names.bind(name, Binding::Direct(whole));
 }
 
-fn stop<'a>(cx: &mut Context<'a>, is_error: bool, code: Option<&'a tree::Expr>, quiet: Option<&'a tree::Expr>) {
+fn stop<'a>(cx: &mut Context<'a>, is_error: bool, code: Option<Operand<'a>>, quiet: Option<Operand<'a>>) {
     let quiet = quiet.map_or(false.into(), |quiet| values::plain(cx, quiet));
     match code.map_or(Value::Plain(int32(is_error.into())), |code| values::evaluate(cx, code)) {
         Value::Text(text, length) => cx.code.run(Routine::StopWithText, [text, length, is_error.into(), quiet]),

@@ -1,13 +1,12 @@
 //! Scalar expressions.
 
-use crate::arrays::{self, constructors};
-use crate::calls::callees;
 use crate::context::Context;
 use crate::emit::{Builder, Value, arithmetic, complex, converted, stored, text};
-use crate::intrinsics::{self, elemental};
-use crate::storage::{designators, variables};
+use crate::expressions::{self, Need, Outcome};
+use crate::intrinsics::elemental;
+use crate::operand::{Operand, Operation};
 use fortile_hir::{Expr, Kind, Op, Ty};
-use fortile_tree::{self as tree, Attrs, Constant, ExprKind, Operator, Type};
+use fortile_tree::{self as tree, Constant, Operator, Type};
 
 fn real_constant(value: tree::constant::Real, ty: Ty) -> Expr {
     if value.is_signalling() {
@@ -18,83 +17,57 @@ fn real_constant(value: tree::constant::Real, ty: Ty) -> Expr {
     Expr::real(value.to_f64(), ty)
 }
 
-pub fn plain<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Expr {
-    evaluate(cx, expr).word()
+/// Nothing for one that lies in memory.
+pub fn constant(value: &Constant, ty: Type) -> Option<Expr> {
+    let word = stored(ty);
+    Some(match value {
+        Constant::Integer(value) => Expr::Int(*value as i64, word),
+        Constant::Real(value) => real_constant(*value, word),
+        Constant::Complex(real, imaginary) => {
+            complex(real_constant(*real, word.part()), real_constant(*imaginary, word.part()))
+        }
+        Constant::Logical(value) => (*value).into(),
+        Constant::Null if !matches!(ty, Type::Derived(_) | Type::Character) => Expr::NULL,
+        Constant::Null | Constant::Text(_) | Constant::Array(..) | Constant::Record(_) | Constant::Target(_) => {
+            return None;
+        }
+    })
+}
+
+pub fn plain<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Expr {
+    evaluate(cx, operand).word()
 }
 
 /// An integer, in 64 bits.
-pub fn index<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Expr {
-    plain(cx, expr).convert(Ty::I64)
+pub fn index<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Expr {
+    plain(cx, operand).convert(Ty::I64)
 }
 
-pub fn evaluate<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Value {
-    let ty = stored(expr.ty);
-    match &expr.kind {
-        ExprKind::Constant(Constant::Integer(value)) => Value::Plain(Expr::Int(*value as i64, ty)),
-        ExprKind::Constant(Constant::Real(value)) => Value::Plain(real_constant(*value, ty)),
-        ExprKind::Constant(Constant::Complex(real, imaginary)) => {
-            Value::Plain(complex(real_constant(*real, ty.part()), real_constant(*imaginary, ty.part())))
-        }
-        ExprKind::Constant(Constant::Logical(value)) => Value::Plain((*value).into()),
-        ExprKind::Constant(Constant::Null) if !matches!(expr.ty, Type::Derived(_)) => Value::Plain(Expr::NULL),
-        ExprKind::Symbol(id) if expr.ty == Type::Procedure && !cx.symbol(*id).has(Attrs::POINTER | Attrs::DUMMY) => {
-            if cx.linked.contains(*id) {
-                cx.refuse(expr.span, "passing or pointing at an internal procedure that uses its host's variables");
-            }
-            Value::Plain(callees::procedure_address(cx, *id))
-        }
-        ExprKind::ComplexPart(whole, is_imaginary) => {
-            Value::Plain(plain(cx, whole).unary(if *is_imaginary { Op::ImaginaryPart } else { Op::RealPart }))
-        }
-        ExprKind::Constant(_)
-        | ExprKind::Symbol(_)
-        | ExprKind::Component(..)
-        | ExprKind::Index(..)
-        | ExprKind::Substring(..)
-        | ExprKind::Call(_) => designators::reference(cx, expr).load(),
-        ExprKind::IsOnHost => Value::Plain(Expr::Op(Op::IsOnHost, Ty::BOOL, Vec::new())),
-        ExprKind::Structure(components) => constructors::structure(cx, expr.ty, components).load(),
-        ExprKind::Let(bindings, body) => cx.rebinding(|cx| {
-            // An argument may use the same function, so each is evaluated before any is bound.
-            let mut values = Vec::new();
-            for (id, value) in bindings {
-                values.push(cx.rebinding(|cx| {
-                    variables::bind_value(cx, *id, value);
-                    (*id, variables::lookup(cx, *id))
-                }));
-            }
-            cx.names.bind_all(values);
-            evaluate(cx, body)
-        }),
-        ExprKind::Intrinsic(intrinsic, args) if intrinsic.category() != tree::Category::Elemental => {
-            intrinsics::scalar(cx, *intrinsic, args, expr)
-        }
-        _ => {
-            let operands = arrays::elemental_operands(cx, expr)
-                .iter()
-                .map(|operand| operand.as_ref().map(|operand| operand.at(cx, &[])))
-                .collect();
-            operation(&mut cx.code, expr, operands)
-        }
+pub fn evaluate<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Value {
+    let need = if operand.ty.is_plain() { Need::Value } else { Need::LastingPlace };
+    match expressions::lower(cx, operand, need) {
+        Outcome::Stored(binding) => binding.data().load(),
+        Outcome::Scalar(value) => value,
+        Outcome::Elements(only) => only.at(cx, &[]),
     }
 }
 
-/// Applies the outermost operator or elemental intrinsic of `expr`.
-pub fn operation(code: &mut Builder, expr: &tree::Expr, operands: Vec<Option<Value>>) -> Value {
-    if let ExprKind::Intrinsic(intrinsic, _) = &expr.kind {
-        return elemental::evaluate(code, *intrinsic, operands, expr.ty);
+/// `ty` is that of the result.
+pub fn operate(code: &mut Builder, operation: Operation, operands: Vec<Option<Value>>, ty: Type) -> Value {
+    if let Operation::Intrinsic(intrinsic) = operation {
+        return elemental::evaluate(code, intrinsic, operands, ty);
     }
     let mut operands = operands.into_iter().flatten();
     let first = operands.next().expect("an operation has an operand");
-    match (&expr.kind, first, operands.next()) {
-        (ExprKind::Convert(_), Value::Plain(value), _) => Value::Plain(converted(value, expr.ty)),
-        (ExprKind::Unary(Operator::Not, _), value, _) => Value::Plain(!value.word()),
-        (ExprKind::Unary(..), value, _) => Value::Plain(value.word().unary(Op::Neg)),
-        (ExprKind::Binary(Operator::Concat, ..), left, Some(right)) => text::concatenate(code, left, right),
-        (ExprKind::Binary(Operator::Power, ..), base, Some(exponent)) => {
+    match (operation, first, operands.next()) {
+        (Operation::Convert, Value::Plain(value), _) => Value::Plain(converted(value, ty)),
+        (Operation::Unary(Operator::Not), value, _) => Value::Plain(!value.word()),
+        (Operation::Unary(_), value, _) => Value::Plain(value.word().unary(Op::Neg)),
+        (Operation::Binary(Operator::Concat), left, Some(right)) => text::concatenate(code, left, right),
+        (Operation::Binary(Operator::Power), base, Some(exponent)) => {
             Value::Plain(arithmetic::power(code, base.word(), exponent.word()))
         }
-        (ExprKind::Binary(operator, ..), left, Some(right)) => {
+        (Operation::Binary(operator), left, Some(right)) => {
             Value::Plain(arithmetic::binary(code, operator_code(operator), left, right))
         }
         (_, value, _) => value,

@@ -3,7 +3,7 @@
 subroutine example()
   ! CHECK: omp.task mergeable
   ! Among libomp's flags, 1 is tied and 4 is mergeable.
-  ! LLVM: call ptr @__kmpc_omp_task_alloc({{[^,]*}}, {{[^,]*}}, i32 5,
+  ! LLVM: call ptr @fortile.task.allocate({{[^,]*}}, {{[^,]*}}, i32 5,
   !$omp task mergeable
   call work()
   !$omp end task

@@ -3,7 +3,7 @@
 subroutine example()
   ! CHECK: %[[SEVEN:.*]] = llvm.mlir.constant(7 : i32)
   ! CHECK: omp.task priority(%[[SEVEN]] : i32)
-  ! LLVM: call ptr @__kmpc_omp_task_alloc({{[^,]*}}, {{[^,]*}}, i32 33,
+  ! LLVM: call ptr @fortile.task.allocate({{[^,]*}}, {{[^,]*}}, i32 33,
   !$omp task priority(7)
   call work()
   !$omp end task

@@ -3,7 +3,7 @@
 subroutine example()
   ! CHECK: omp.task untied
   ! Among libomp's flags, 1 would be tied.
-  ! LLVM: call ptr @__kmpc_omp_task_alloc({{[^,]*}}, {{[^,]*}}, i32 0,
+  ! LLVM: call ptr @fortile.task.allocate({{[^,]*}}, {{[^,]*}}, i32 0,
   !$omp task untied
   call work()
   !$omp end task

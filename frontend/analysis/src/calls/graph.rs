@@ -93,6 +93,26 @@ impl<'a> CallGraph<'a> {
         order
     }
 
+    /// The procedures that may call themselves through others of the file.
+    pub fn recursive(&self) -> BTreeSet<ProcedureId<'a>> {
+        let (mut found, mut seen) = (BTreeSet::new(), BTreeSet::new());
+        // From the top down, the callers that are not yet seen are just those that the procedure itself reaches.
+        for root in self.bottom_up().into_iter().rev() {
+            let mut waiting = Vec::from_iter(seen.insert(root).then_some(root));
+            while let Some(id) = waiting.pop() {
+                for &caller in self.callers(id) {
+                    if seen.insert(caller) {
+                        waiting.push(caller);
+                        found.extend([id, caller]);
+                    } else if caller == id {
+                        found.insert(id);
+                    }
+                }
+            }
+        }
+        found
+    }
+
     fn visit(&self, id: ProcedureId<'a>, seen: &mut BTreeSet<ProcedureId<'a>>, order: &mut Vec<ProcedureId<'a>>) {
         if seen.insert(id) {
             self.callees(id).for_each(|callee| self.visit(callee, seen, order));

@@ -3,7 +3,7 @@
 use crate::arrays::tabulate;
 use crate::failure::{NotConstant, Reason};
 use crate::{Evaluator, MAX_ELEMENTS};
-use fortile_tree::{Constant, Expr, Intrinsic};
+use fortile_tree::{Constant, Expr, Image, Intrinsic};
 
 /// Room for the largest array of the largest numbers.
 const MAX_BYTES: usize = 16 * MAX_ELEMENTS;
@@ -26,8 +26,10 @@ impl Evaluator<'_> {
         if source_bytes.max(result_bytes) > MAX_BYTES {
             return Err(Reason::TooLarge.at(call.span));
         }
-        let mut image = Vec::new();
-        self.program.encode(&value, source.ty, &mut image);
+        let Image { bytes: mut image, addresses } = self.program.image(&value, source.ty);
+        if !addresses.is_empty() {
+            return Err(Reason::NeedsRunTime.at(source.span));
+        }
         image.resize(result_bytes, 0);
         let element = |index: usize| {
             let decoded = self.program.decode(&image[index * element_bytes..][..element_bytes], mold.ty);

@@ -140,10 +140,6 @@ fn other_entries<'a>(resolver: &mut Resolver<'a, '_>, scope: ScopeId, unit: &'a 
         if resolver.names[scope].kind != ScopeKind::Procedure || resolver.names[owner].has(Attrs::INTERNAL) {
             return fail(entry.name.span, "only an external or a module procedure can have an entry");
         }
-        if let Some(internal) = unit.contained.first() {
-            let feature = "an internal procedure of a procedure with entries";
-            return Err(Diagnostic::unsupported(internal.heading.name.span, feature));
-        }
         for dummy in &entry.dummies {
             if let ast::Dummy::Named(name) = dummy
                 && resolver.names[scope].get(&name.text).is_none()

@@ -15,6 +15,7 @@ pub enum IoVerb {
     Backspace,
     Endfile,
     Flush,
+    Wait,
 }
 
 #[derive(Clone, Debug)]

@@ -1,27 +1,85 @@
 //! Constants as bytes in memory.
 
-use super::{Constant, Real, Text, integer_from_bits};
-use crate::{Attrs, Program, Symbol, SymbolId, Type, descriptor};
+use super::{Constant, Real, Target, Text, integer_from_bits};
+use crate::{Attrs, Program, Symbol, SymbolId, Type, TypeId, descriptor};
+
+/// Bytes, some of which the linker must fill in.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Image {
+    pub bytes: Vec<u8>,
+    /// Each with the offset of its eight bytes, which are zero here.
+    pub addresses: Vec<(u64, Address)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Address {
+    /// So many bytes into a variable.
+    Data(SymbolId, i64),
+    Procedure(SymbolId),
+    /// What the runtime knows of a type.
+    TypeInfo(TypeId),
+}
+
+impl Image {
+    pub fn is_zero(&self) -> bool {
+        self.addresses.is_empty() && self.bytes.iter().all(|&byte| byte == 0)
+    }
+
+    fn add_words(&mut self, words: &[i64]) {
+        self.bytes.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+    }
+
+    fn add_address(&mut self, address: Option<Address>) {
+        self.addresses.extend(address.map(|address| (self.bytes.len() as u64, address)));
+        self.add_words(&[0]);
+    }
+}
 
 impl Program {
-    /// Appends the bytes of a variable or component that holds `value`, or its default if that is `Null`.
-    pub fn encode_object(&self, symbol: &Symbol, value: &Constant, image: &mut Vec<u8>) {
-        let end = image.len() + self.storage_size(symbol).unwrap_or(0) as usize;
+    pub fn image(&self, value: &Constant, ty: Type) -> Image {
+        let mut image = Image::default();
+        self.encode(value, ty, &mut image);
+        image
+    }
+
+    /// A variable or component that holds `value`, or its default if that is `Null`.
+    pub fn object_image(&self, symbol: &Symbol, value: &Constant) -> Image {
+        let mut image = Image::default();
+        self.encode_object(symbol, value, &mut image);
+        image
+    }
+
+    fn encode_object(&self, symbol: &Symbol, value: &Constant, image: &mut Image) {
+        let end = image.bytes.len() + self.storage_size(symbol).unwrap_or(0) as usize;
         if symbol.has_descriptor() {
-            let header = descriptor::header(symbol.data_type(), symbol.shape.rank(), symbol.attrs);
-            let words = [0, self.element_size(symbol).unwrap_or(0) as i64, header];
-            image.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+            self.encode_descriptor(
+                symbol,
+                if let Constant::Target(target) = value { Some(target) } else { None },
+                image,
+            );
         } else {
             let value = symbol.static_length().map_or(value.clone(), |length| value.with_length(length as usize));
             for element in value.elements().iter().cycle().take(symbol.static_count().unwrap_or(0) as usize) {
                 self.encode(element, symbol.data_type(), image);
             }
         }
-        image.resize(end, 0);
+        image.bytes.resize(end, 0);
     }
 
-    pub fn encode(&self, value: &Constant, ty: Type, image: &mut Vec<u8>) {
-        let mut append = |bits: u128| image.extend(&bits.to_le_bytes()[..ty.kind().into()]);
+    fn encode_descriptor(&self, pointer: &Symbol, target: Option<&Target>, image: &mut Image) {
+        let (ty, rank, start) = (pointer.data_type(), pointer.shape.rank(), image.bytes.len());
+        let size = target.map_or(self.element_size(pointer).unwrap_or(0) as i64, |target| target.size);
+        image.add_address(target.map(|target| Address::Data(target.root, target.offset)));
+        image.add_words(&[size, descriptor::header(ty, rank, pointer.attrs)]);
+        target.iter().flat_map(|target| &target.dimensions).for_each(|dimension| image.add_words(dimension));
+        if let Type::Derived(id) = ty {
+            image.bytes.resize(start + descriptor::addendum(rank) as usize, 0);
+            image.add_address(Some(Address::TypeInfo(id)));
+        }
+    }
+
+    fn encode(&self, value: &Constant, ty: Type, image: &mut Image) {
+        let mut append = |bits: u128| image.bytes.extend(&bits.to_le_bytes()[..ty.kind().into()]);
         match (value, ty) {
             (Constant::Array(_, elements), _) => elements.iter().for_each(|element| self.encode(element, ty, image)),
             (_, Type::Derived(_)) => self.encode_record(value, ty, image),
@@ -32,23 +90,31 @@ impl Program {
                 append(real.bits());
                 append(imaginary.bits());
             }
-            (Constant::Text(text), _) => image.extend(text.bytes()),
+            (Constant::Text(text), _) => image.bytes.extend(text.bytes()),
+            (Constant::Target(procedure), _) => image.add_address(Some(Address::Procedure(procedure.root))),
             (Constant::Null | Constant::Record(_), _) => {}
         }
     }
 
-    fn encode_record(&self, record: &Constant, ty: Type, image: &mut Vec<u8>) {
-        let start = image.len();
-        for (index, &id) in self.components(ty).iter().enumerate() {
-            let component = &self.symbols[id];
-            let value = match record {
-                Constant::Record(values) => &values[index],
-                _ => component.initial.as_ref().unwrap_or(&Constant::Null),
-            };
-            image.resize(start + component.offset as usize, 0);
+    /// Each component with the value that it has in `record`, which is its default if that is `Null`.
+    pub(super) fn component_values<'a>(
+        &'a self,
+        record: &'a Constant,
+        ty: Type,
+    ) -> impl Iterator<Item = (&'a Symbol, &'a Constant)> {
+        self.components(ty).iter().enumerate().map(move |(index, &id)| match (record, &self.symbols[id]) {
+            (Constant::Record(values), component) => (component, &values[index]),
+            (_, component) => (component, component.initial.as_ref().unwrap_or(&Constant::Null)),
+        })
+    }
+
+    fn encode_record(&self, record: &Constant, ty: Type, image: &mut Image) {
+        let start = image.bytes.len();
+        for (component, value) in self.component_values(record, ty) {
+            image.bytes.resize(start + component.offset as usize, 0);
             self.encode_object(component, value, image);
         }
-        image.resize(start + self.type_size(ty) as usize, 0);
+        image.bytes.resize(start + self.type_size(ty) as usize, 0);
     }
 
     /// The scalar that `bytes` hold. Nothing if no constant has just these bytes: an address, a logical that is
@@ -72,9 +138,7 @@ impl Program {
     fn decode_record(&self, bytes: &[u8], ty: Type) -> Option<Constant> {
         let values = self.components(ty).iter().map(|&id| self.decode_component(bytes, id));
         let record = Constant::Record(values.collect::<Option<_>>()?);
-        let mut image = Vec::new();
-        self.encode(&record, ty, &mut image);
-        (image == bytes).then_some(record)
+        (self.image(&record, ty).bytes == bytes).then_some(record)
     }
 
     fn decode_component(&self, record: &[u8], id: SymbolId) -> Option<Constant> {

@@ -1,13 +1,16 @@
 //! Values known at compile time, each exact for its kind. The `fold` crate computes with them.
 
+mod fills;
 mod image;
 mod real;
 mod text;
 
+pub use fills::{Fill, Repeat};
+pub use image::{Address, Image};
 pub use real::{Real, Round};
 pub use text::Text;
 
-use crate::{Expr, ExprKind, Type};
+use crate::{Expr, ExprKind, SymbolId, Type};
 use std::rc::Rc;
 
 /// Two constants are equal if they have the same bits: a NaN equals itself, and the two zeros differ.
@@ -24,7 +27,31 @@ pub enum Constant {
     Record(Rc<[Constant]>),
     /// A disassociated pointer, an unallocated component, or a component with no value.
     Null,
+    /// What a pointer is initialised to point at.
+    Target(Rc<Target>),
 }
+
+/// A procedure, or a part of a saved variable.
+#[derive(Debug)]
+pub struct Target {
+    pub designator: Expr,
+    pub root: SymbolId,
+    /// Of the first element.
+    pub offset: i64,
+    /// Of one element.
+    pub size: i64,
+    /// The lower bound, the extent and the stride in bytes of each.
+    pub dimensions: Vec<[i64; 3]>,
+}
+
+impl PartialEq for Target {
+    fn eq(&self, other: &Target) -> bool {
+        (self.root, self.offset, self.size, &self.dimensions)
+            == (other.root, other.offset, other.size, &other.dimensions)
+    }
+}
+
+impl Eq for Target {}
 
 impl Constant {
     pub fn vector(elements: Vec<Constant>) -> Constant {

@@ -109,6 +109,7 @@ impl<'a> Lister<'a, '_> {
             | IoVerb::Rewind
             | IoVerb::Backspace
             | IoVerb::Endfile
+            | IoVerb::Wait
             | IoVerb::Flush => Actions::READ,
         };
         // An error may end the statement at any point.

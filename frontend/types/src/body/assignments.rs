@@ -3,20 +3,12 @@
 use super::Body;
 use crate::expressions::Actual;
 use fortile_names::Usage;
-use fortile_source::{Fallible, Span, fail, unsupported};
+use fortile_source::{Fallible, Span, fail};
 use fortile_syntax::ast::{self, IndexHeader};
 use fortile_tree::operations::check_ranks;
-use fortile_tree::{Expr, Stmt, StmtKind, Type};
+use fortile_tree::{Call, Expr, StmtKind, Type};
 
 const ASSIGNMENT: &str = "assignment(=)";
-
-/// Where `body` has a call, if nothing in it was written as one.
-fn defined_assignment(written: &[ast::Stmt], body: &[Stmt]) -> Option<Span> {
-    if written.iter().any(|statement| matches!(statement.kind, ast::StmtKind::Call(_))) {
-        return None;
-    }
-    body.iter().find(|statement| matches!(statement.kind, StmtKind::Call(_))).map(|call| call.span)
-}
 
 impl Body<'_, '_> {
     pub fn assignment(&mut self, target: Expr, value: Expr, span: Span) -> Fallible<StmtKind> {
@@ -28,7 +20,12 @@ impl Body<'_, '_> {
         }
         let actuals = vec![Actual::from(target.clone()), self.exprs.parenthesised(value.clone()).into()];
         match self.exprs.choose_specific(ASSIGNMENT, Usage::Subroutine, &actuals, span)? {
-            Some(specific) => self.exprs.subroutine_call(self.exprs.procedure_expr(specific, span), actuals, span),
+            Some(specific) => {
+                match self.exprs.subroutine_call(self.exprs.procedure_expr(specific, span), actuals, span)? {
+                    StmtKind::Call(call) => Ok(StmtKind::Call(Call { is_assignment: true, ..call })),
+                    other => Ok(other),
+                }
+            }
             None => self
                 .intrinsic_assignment(target, value)
                 .map_err(|error| self.exprs.with_misfits(ASSIGNMENT, Usage::Subroutine, &actuals, error)),
@@ -49,11 +46,6 @@ impl Body<'_, '_> {
             let mask = this.exprs.value(mask)?;
             if mask.rank > 0 && mask.ty.is_logical() { Ok(mask) } else { fail(mask.span, "a mask is a logical array") }
         });
-        for ((_, written), (_, body)) in written.iter().zip(&branches) {
-            if let Some(span) = defined_assignment(written, body) {
-                return unsupported(span, "defined assignment under a mask");
-            }
-        }
         Ok(StmtKind::Where(branches))
     }
 
@@ -61,9 +53,6 @@ impl Body<'_, '_> {
         let indices = self.indices(header)?;
         let ((loops, mask), body) =
             self.binding(&indices, |this| Ok((this.index_loops(header, &indices)?, this.block(written))))?;
-        if let Some(span) = defined_assignment(written, &body) {
-            return unsupported(span, "defined assignment inside 'forall'");
-        }
         Ok(StmtKind::Forall(loops, mask, body))
     }
 }

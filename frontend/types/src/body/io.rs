@@ -3,14 +3,17 @@
 use super::Body;
 use crate::expressions::expression_of;
 use fortile_names::Kind;
-use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
+use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::{self, Arg, ArgValue};
-use fortile_tree::{Class, Expr, ExprKind, Format, Io, IoVerb, Label, Member, Type};
+use fortile_tree::{Expr, ExprKind, Format, Io, IoVerb, Label, Type};
 
 /// The specifiers besides the unit, the format and the labels: those of type character, integer and logical.
 fn specifiers(verb: IoVerb) -> [&'static str; 3] {
     match verb {
-        IoVerb::Read | IoVerb::Write => ["iomsg advance blank decimal delim pad round sign", "iostat pos rec size", ""],
+        IoVerb::Read | IoVerb::Write => {
+            ["iomsg advance asynchronous blank decimal delim pad round sign", "iostat id pos rec size", ""]
+        }
+        IoVerb::Wait => ["iomsg", "iostat id", ""],
         IoVerb::Open => [
             "iomsg access action asynchronous blank convert decimal delim encoding file form pad position round sign status",
             "iostat newunit recl",
@@ -20,7 +23,7 @@ fn specifiers(verb: IoVerb) -> [&'static str; 3] {
         IoVerb::Inquire => [
             "iomsg access action asynchronous blank convert decimal delim direct encoding file form formatted name pad \
              position read readwrite round sequential sign stream unformatted write",
-            "iostat iolength nextrec number pos recl size",
+            "iostat id iolength nextrec number pos recl size",
             "exist named opened pending",
         ],
         _ => ["iomsg", "iostat", ""],
@@ -49,12 +52,11 @@ impl Body<'_, '_> {
                 ("unit", ArgValue::Star(None)) if transfers => {}
                 ("unit", _) => io.unit = Some(self.io_unit(verb, expression_of(arg)?)?),
                 ("fmt" | "nml", _) if transfers => io.format = self.format(arg)?,
-                ("err" | "end" | "eor", ArgValue::Expr(label)) if keyword == "err" || verb == IoVerb::Read => {
+                ("err" | "end" | "eor", ArgValue::Expr(label))
+                    if keyword == "err" || matches!(verb, IoVerb::Read | IoVerb::Wait) =>
+                {
                     let name = ["err", "end", "eor"].into_iter().find(|&name| name == keyword).expect("matched above");
                     io.jumps.push((name, self.exprs.constant_integer(label)?.clamp(0, 99_999) as Label));
-                }
-                ("id" | "asynchronous", _) if transfers => {
-                    return unsupported(arg.span, "asynchronous input and output");
                 }
                 _ => io.specifiers.push(self.specifier(verb, keyword, arg)?),
             }
@@ -88,10 +90,6 @@ impl Body<'_, '_> {
             && matches!(self.exprs.names()[group].kind, Kind::Namelist(_))
         {
             let group = self.exprs.symbol_of(group, arg.span)?;
-            let is_derived = |member: &Member| matches!(self.symbol(member.variable).ty, Some(Type::Derived(_)));
-            if matches!(&self.symbol(group).class, Class::Namelist(members) if members.iter().any(is_derived)) {
-                return unsupported(arg.span, "derived types in a namelist");
-            }
             return Ok(Format::Namelist(group));
         }
         let format = self.exprs.value(expression_of(arg)?)?;

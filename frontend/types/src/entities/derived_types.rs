@@ -1,10 +1,10 @@
 //! Derived types, and where their components lie.
 
-use super::variables::MAX_OBJECT_BYTES;
+use super::variables::{self, MAX_OBJECT_BYTES};
 use super::{Typer, procedures};
-use fortile_names::{EntityId, Interface, Kind, ScopeId};
+use fortile_names::{EntityId, Interface, Kind, ScopeId, ScopeKind};
 use fortile_source::{Diagnostic, Fallible, fail};
-use fortile_syntax::ast::{Declaration, Stmt};
+use fortile_syntax::ast::{Declaration, Initialiser, Stmt};
 use fortile_tree::{Attrs, Class, DerivedType, Symbol, SymbolId, Type, TypeId};
 
 /// The number of a type, which may not be defined yet.
@@ -50,6 +50,7 @@ pub(super) fn define(typer: &mut Typer, id: EntityId, inside: ScopeId) -> Fallib
     let mut declarations = scope.specification.iter().filter_map(Stmt::as_declaration);
     typer.program.types[ty] = DerivedType {
         name: entity.name.clone(),
+        module: (typer.names[entity.scope].kind == ScopeKind::Module).then(|| typer.names.name_of(entity.scope).into()),
         owns_memory: parts().any(owns),
         needs_initialisation: parts().any(starts_set),
         components,
@@ -86,11 +87,18 @@ impl Typer<'_> {
         if let Some(Type::Derived(ty)) = self.program.symbols[component].ty {
             self.symbol(self.table.type_entity(ty))?;
         }
-        match self.table.entity(component).map(|id| &self.names[id].kind) {
-            Some(&Kind::Procedure(Interface::Like(model))) => {
-                self.symbol(model).map(|model| procedures::take_interface(self, component, model))
-            }
-            _ => Ok(()),
+        let Some(id) = self.table.entity(component) else { return Ok(()) };
+        if let Kind::Procedure(Interface::Like(model)) = self.names[id].kind {
+            self.symbol(model).map(|model| procedures::take_interface(self, component, model))?;
         }
+        match self.names[id].declared.initialiser {
+            // A target's own initial value may come back to this component.
+            Some(Initialiser::Target(target)) if self.aimed.insert(component) => {
+                let outcome = variables::initial_target(self, id, component, target);
+                self.program.symbols[component].initial = self.recover(outcome);
+            }
+            _ => {}
+        }
+        Ok(())
     }
 }

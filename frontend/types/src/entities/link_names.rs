@@ -27,6 +27,10 @@ pub fn of_procedure(typer: &Typer, id: ScopeId) -> Option<String> {
     let (name, host) = (names.name_of(id), names[id].parent?);
     match names[id].kind {
         ScopeKind::Main => Some("_QQmain".into()),
+        // Each entry has its own copy of an internal procedure.
+        ScopeKind::Procedure if names[host].kind == ScopeKind::Procedure => {
+            Some(format!("{}F{}P{name}", prefix(names, names[host].parent?), names.name_of(host)))
+        }
         ScopeKind::Procedure if names[host].kind != ScopeKind::File => Some(format!("{}P{name}", prefix(names, host))),
         ScopeKind::Procedure | ScopeKind::BlockData if !name.is_empty() => Some(external(typer, name)),
         _ => None,

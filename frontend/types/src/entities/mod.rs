@@ -13,7 +13,7 @@ use crate::storage::Frame;
 use crate::table::{Progress, SymbolTable};
 use fortile_names::{EntityId, Interface, Kind, Names, ScopeId};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
-use fortile_tree::{Attrs, Class, Fill, Program, Symbol, SymbolId, Type};
+use fortile_tree::{Attrs, Class, Constant, Fill, Program, Symbol, SymbolId, Type};
 use std::collections::{HashMap, HashSet};
 
 /// How many declarations may be waiting, each for a later one.
@@ -29,12 +29,16 @@ pub(crate) struct Typer<'a> {
     pub frames: Vec<Frame>,
     /// What `data` statements put where.
     pub data: Vec<(SymbolId, Fill)>,
+    /// Those of their values that may hold the address of a target.
+    pub pointing: Vec<Constant>,
     /// The variables that they name, which may be set to zero alone.
     pub in_data: HashSet<SymbolId>,
     /// For each external function whose length is not constant, the variable that has that length.
     pub length_keepers: HashMap<EntityId, SymbolId>,
     /// Components that point. Their types and interfaces wait, since those may hold the component's own type.
     postponed: Vec<SymbolId>,
+    /// Those of them whose initial targets have been looked at.
+    aimed: HashSet<SymbolId>,
     /// The variables that a scope other than their own makes volatile. It is safe to treat them so in the whole file.
     made_volatile: HashSet<EntityId>,
     waiting: usize,
@@ -52,9 +56,11 @@ impl<'a> Typer<'a> {
             omp: Declared::default(),
             frames: Vec::new(),
             data: Vec::new(),
+            pointing: Vec::new(),
             in_data: HashSet::new(),
             length_keepers: HashMap::new(),
             postponed: Vec::new(),
+            aimed: HashSet::new(),
             made_volatile: aliases.map(|(id, _)| names.ultimate(id)).collect(),
             waiting: 0,
             diagnostics: Vec::new(),

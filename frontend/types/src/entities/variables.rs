@@ -3,7 +3,7 @@
 use super::{Typer, constants, derived_types, link_names, procedures};
 use fortile_names::{EntityId, ImplicitRule, Provenance, ScopeId, ScopeKind};
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
-use fortile_syntax::ast::{Initialiser, TypeForm, TypeSpec, Unit};
+use fortile_syntax::ast::{self, Initialiser, TypeForm, TypeSpec, Unit};
 use fortile_tree::{Attrs, Class, Constant, Expr, Intrinsic, Length, Member, Shape, Symbol, SymbolId, Type};
 use indexmap::IndexSet;
 
@@ -122,8 +122,9 @@ pub(super) fn initialise(typer: &mut Typer, id: EntityId, symbol: SymbolId) -> F
         Some(Initialiser::Target(target)) if !entity.has(Attrs::POINTER) => {
             return fail(target.span, "only a pointer is initialised with '=>'");
         }
-        Some(Initialiser::Target(target)) if typer.within(entity.scope).expr(target)?.is_null() => Constant::Null,
-        Some(Initialiser::Target(target)) => return unsupported(target.span, "initialising a pointer with a target"),
+        // The target of a component may be of the component's own type, so it waits until that is defined.
+        Some(Initialiser::Target(_)) if typer.names[entity.scope].kind == ScopeKind::DerivedType => Constant::Null,
+        Some(Initialiser::Target(target)) => initial_target(typer, id, symbol, target)?,
         Some(Initialiser::Data(_)) if typer.names[entity.scope].kind == ScopeKind::DerivedType => {
             return unsupported(entity.span, "a component's default value between slashes");
         }
@@ -132,6 +133,17 @@ pub(super) fn initialise(typer: &mut Typer, id: EntityId, symbol: SymbolId) -> F
     };
     typer.program.symbols[symbol].initial = Some(initial);
     Ok(())
+}
+
+pub(super) fn initial_target(
+    typer: &mut Typer,
+    id: EntityId,
+    pointer: SymbolId,
+    written: &ast::Expr,
+) -> Fallible<Constant> {
+    let mut expressions = typer.within(typer.names[id].scope);
+    let designator = expressions.expr(written)?;
+    expressions.initial_target(pointer, &designator)
 }
 
 fn problem(typer: &Typer, id: SymbolId) -> Option<&'static str> {

@@ -136,9 +136,6 @@ impl Expressions<'_, '_> {
         let (call, elemental_rank) = self.arranged_call(callee, actuals, span)?;
         let (ty, rank) = match call.signature.as_ref().map(|signature| signature.result) {
             None => (self.typer.result_type(procedure)?, 0),
-            Some(Some(result)) if self.symbol(result).is_procedure() => {
-                return unsupported(span, "functions that return a procedure pointer");
-            }
             Some(Some(result)) => {
                 (self.symbol(result).data_type(), self.symbol(result).shape.rank().max(elemental_rank))
             }
@@ -175,7 +172,12 @@ impl Expressions<'_, '_> {
                 );
             }
             return Ok((
-                Call { callee, signature: None, args: actuals.into_iter().map(|actual| Some(actual.value)).collect() },
+                Call {
+                    callee,
+                    signature: None,
+                    args: actuals.into_iter().map(|actual| Some(actual.value)).collect(),
+                    is_assignment: false,
+                },
                 0,
             ));
         };
@@ -183,7 +185,7 @@ impl Expressions<'_, '_> {
         let args = arrange(&symbol.name, &keywords, actuals)?;
         let is_elemental = signature.attrs.contains(Attrs::ELEMENTAL);
         let rank = if is_elemental { self.conformable_rank(args.iter().flatten())? } else { 0 };
-        let mut call = Call { callee, signature: Some(signature), args };
+        let mut call = Call { callee, signature: Some(signature), args, is_assignment: false };
         self.narrow_inputs(&mut call);
         Ok((self.with_variant(call)?, rank))
     }

@@ -77,6 +77,11 @@ impl Expressions<'_, '_> {
         if !self.is_in_source() && self.program().is_c_address(Type::Derived(id)) {
             actuals.iter_mut().for_each(|actual| actual.keyword = None);
         }
+        for component in self.program().components(Type::Derived(id)).to_vec() {
+            if self.symbol(component).has(Attrs::POINTER) {
+                self.typer.complete_component(component).map_err(|error| Diagnostic { span, ..error })?;
+            }
+        }
         let DerivedType { name, components, .. } = &self.program().types[id];
         let names: Vec<&str> = components.iter().map(|&component| self.symbol(component).name.as_str()).collect();
         let mut values = Vec::new();
@@ -96,6 +101,10 @@ impl Expressions<'_, '_> {
                 }
                 (Some(value), _) => {
                     return fail(value.span, format!("the component '{}' has rank {rank}", symbol.name));
+                }
+                (None, Some(Constant::Target(target))) => target.designator.clone(),
+                (None, Some(Constant::Null)) if symbol.has(Attrs::POINTER) => {
+                    Expr { kind: ExprKind::Constant(Constant::Null), ty, rank, span }
                 }
                 (None, Some(value)) => Expr { rank: value.extents().len(), kind: ExprKind::Constant(value), ty, span },
                 (None, None) => return fail(span, format!("the component '{}' needs a value", symbol.name)),

@@ -1,9 +1,10 @@
 //! Folds expressions as they are typed.
 
 use super::Expressions;
+use fortile_fold::{Bindings, Evaluator, NotConstant};
 use fortile_source::{Diagnostic, Fallible, fail};
 use fortile_syntax::ast;
-use fortile_tree::{Constant, Expr};
+use fortile_tree::{Constant, Expr, SymbolId};
 
 impl Expressions<'_, '_> {
     /// Folds a node whose operands have been folded already.
@@ -23,6 +24,12 @@ impl Expressions<'_, '_> {
                 None => failure.into_diagnostic(),
             }
         })
+    }
+
+    pub fn initial_target(&self, pointer: SymbolId, designator: &Expr) -> Fallible<Constant> {
+        let outcome =
+            Evaluator::new(self.program(), &mut Bindings::default()).initial_target(self.symbol(pointer), designator);
+        outcome.map_err(NotConstant::into_diagnostic)
     }
 
     pub fn constant_integer(&mut self, written: &ast::Expr) -> Fallible<i64> {

@@ -3,7 +3,7 @@
 use super::Expressions;
 use super::calls::{Actual, arrange};
 use super::type_specs::with_kind;
-use fortile_source::{Fallible, Span, fail, unsupported};
+use fortile_source::{Fallible, Span, fail};
 use fortile_syntax::ast::Name;
 use fortile_tree::intrinsics::Yields;
 use fortile_tree::operations::common_type;
@@ -48,9 +48,6 @@ impl Expressions<'_, '_> {
                 *arg = self.assignable(arg.clone(), partner.unwrap_or(Type::INDEX))?;
             }
             let is_boz = arg.as_boz().is_some();
-            if arg.ty == Type::Character && dummy.accepts == "IR+" && matches!(&intrinsic.name()[..3], "max" | "min") {
-                return unsupported(arg.span, format!("'{}' of characters", intrinsic.name()));
-            }
             if !dummy.takes(arg.ty) && !is_boz {
                 return fail(arg.span, format!("{what} cannot be {}", self.program().describe_type(arg.ty)));
             }

@@ -4,12 +4,14 @@ use crate::expressions::Expressions;
 use fortile_fold::{Bindings, Evaluator, MAX_ELEMENTS};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::{self, DataValue};
-use fortile_tree::{Attrs, Class, Expr, ExprKind, Fill, Subscript, SymbolId, Type};
+use fortile_tree::{Attrs, Class, Expr, ExprKind, Fill, Image, Subscript, SymbolId, Type};
 
 /// Adjacent elements that take values in turn.
 struct Run {
     symbol: SymbolId,
     ty: Type,
+    /// The variable or component, if it is a pointer.
+    pointer: Option<SymbolId>,
     offset: u64,
     size: u64,
     count: u64,
@@ -31,9 +33,9 @@ pub fn data_set(exprs: &mut Expressions, objects: &[ast::Expr], values: &[DataVa
                 return fail(value.span, "there are more values than variables");
             };
             let count = left.min(run.count);
-            let bytes = data_bytes(exprs, &typed, run)?;
-            if bytes.iter().any(|&byte| byte != 0) {
-                exprs.typer.data.push((run.symbol, Fill { offset: run.offset, value: bytes, count }));
+            let image = data_image(exprs, &typed, run)?;
+            if !image.is_zero() {
+                exprs.typer.data.push((run.symbol, Fill::new(run.offset, image, count)));
             }
             (run.offset, run.count, left) = (run.offset + count * run.size, run.count - count, left - count);
             runs.next_if(|run| run.count == 0);
@@ -48,17 +50,23 @@ pub fn data_set(exprs: &mut Expressions, objects: &[ast::Expr], values: &[DataVa
     Ok(())
 }
 
-fn data_bytes(exprs: &mut Expressions, value: &Expr, run: &Run) -> Fallible<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if !value.is_null() {
-        let converted = exprs.assignable(value.clone(), run.ty)?;
-        let constant = exprs.constant(&converted)?;
-        if converted.rank > 0 {
-            return fail(value.span, "expected a scalar constant");
-        }
-        exprs.program().encode(&constant.with_length(run.size as usize), run.ty, &mut bytes);
+fn data_image(exprs: &mut Expressions, value: &Expr, run: &Run) -> Fallible<Image> {
+    if value.is_null() {
+        return Ok(Image::default());
     }
-    Ok(bytes)
+    let constant = match run.pointer {
+        Some(pointer) => exprs.initial_target(pointer, value)?,
+        None if value.rank > 0 => return fail(value.span, "expected a scalar constant"),
+        None => exprs.constant(&exprs.assignable(value.clone(), run.ty)?)?,
+    };
+    let image = match run.pointer {
+        Some(pointer) => exprs.program().object_image(exprs.symbol(pointer), &constant),
+        None => exprs.program().image(&constant.with_length(run.size as usize), run.ty),
+    };
+    if !image.addresses.is_empty() {
+        exprs.typer.pointing.push(constant);
+    }
+    Ok(image)
 }
 
 fn data_runs(exprs: &mut Expressions, object: &Expr, bindings: &mut Bindings, runs: &mut Vec<Run>) -> Fallible {
@@ -81,12 +89,14 @@ fn data_runs(exprs: &mut Expressions, object: &Expr, bindings: &mut Bindings, ru
     if let Some(elements) = section_elements(exprs, object, bindings) {
         return elements.iter().try_for_each(|element| data_runs(exprs, element, bindings, runs));
     }
+    let pointer = object.whole().filter(|&id| exprs.symbol(id).has(Attrs::POINTER));
     let count = match object.whole().map(|id| exprs.symbol(id)) {
-        Some(whole) if whole.has(Attrs::POINTER) => Some(1),
+        Some(_) if pointer.is_some() => Some(1),
         Some(whole) => whole.static_count(),
         None => Some(1),
     };
     let size = match &object.kind {
+        _ if let Some(pointer) = pointer => exprs.program().storage_size(exprs.symbol(pointer)).map(|size| size as i64),
         ExprKind::Substring(base, first, last) => {
             let mut end = |end: &Option<Box<Expr>>, default| {
                 end.as_ref().map_or(default, |end| Evaluator::new(exprs.program(), bindings).integer(end).ok())
@@ -117,12 +127,12 @@ fn data_runs(exprs: &mut Expressions, object: &Expr, bindings: &mut Bindings, ru
     let (offset, size) = (offset.max(0) as u64, size as u64);
     match runs.last_mut() {
         Some(last)
-            if (last.symbol, last.ty, last.size, last.offset + last.count * size)
-                == (symbol, object.ty, size, offset) =>
+            if (last.symbol, last.ty, last.pointer, last.size, last.offset + last.count * size)
+                == (symbol, object.ty, pointer, size, offset) =>
         {
             last.count += count
         }
-        _ => runs.push(Run { symbol, ty: object.ty, offset, size, count }),
+        _ => runs.push(Run { symbol, ty: object.ty, pointer, offset, size, count }),
     }
     Ok(())
 }

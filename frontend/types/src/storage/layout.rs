@@ -4,13 +4,15 @@ use super::frames::{CommonBlock, Frame};
 use crate::options::Options;
 use fortile_names::ScopeKind;
 use fortile_source::{Diagnostic, Fallible, fail};
-use fortile_tree::{Area, AreaId, Attrs, Class, Constant, Fill, Linkage, Program, Symbol, SymbolId};
+use fortile_tree::{Area, AreaId, Attrs, Class, Constant, Fill, Image, Linkage, Program, Symbol, SymbolId, Type};
 use indexmap::IndexMap;
 use std::collections::HashMap;
 
 const MAX_IMAGE_BYTES: u64 = 256 << 20;
 /// What would add more than this to an image is stored when the program starts.
 const LONGEST_STORED_FILL: u64 = 1 << 20;
+/// The addresses in a value that is repeated more often are stored then too.
+const MOST_STORED_ADDRESSES: u64 = 64;
 /// Without OpenMP or `recursive`, larger locals are static, as old programs expect.
 const LARGEST_STACK_LOCAL: u64 = 32 << 10;
 
@@ -21,17 +23,27 @@ struct Group<'f> {
     offsets: IndexMap<SymbolId, i64>,
 }
 
-/// The offset of each fill in `data` counts from the start of its variable.
+/// The offset of each fill in `data` counts from the start of its variable. `pointing` are those of its values that
+/// may have targets.
 pub fn lay_out(
     program: &mut Program,
     options: &Options,
     frames: Vec<Frame>,
     data: Vec<(SymbolId, Fill)>,
+    pointing: &[Constant],
 ) -> Vec<Diagnostic> {
     let mut layout = Layout { program, has_devices: !options.device_traits.is_empty(), shared_areas: HashMap::new() };
     let mut errors: Vec<Diagnostic> = frames.iter().filter_map(|frame| layout.frame(frame).err()).collect();
     if errors.is_empty() {
         errors.extend(data.into_iter().try_for_each(|(id, fill)| layout.write_image(id, fill)).err());
+        let declared = program
+            .symbols
+            .values()
+            .filter(|symbol| symbol.has(Attrs::POINTER) || program.needs_initialisation(symbol.data_type()));
+        let values = declared.filter_map(|symbol| {
+            if let Class::Constant(value) = &symbol.class { Some(value) } else { symbol.initial.as_ref() }
+        });
+        errors.extend(values.chain(pointing).filter_map(|value| check_targets(program, value).err()));
     }
     errors
 }
@@ -179,11 +191,11 @@ impl Layout<'_> {
 
     /// Our own code makes its own copy of what it needs.
     fn export_constant(&mut self, frame: &Frame, id: SymbolId) {
-        let (symbol, mut image) = (self.symbol(id), Vec::new());
+        let symbol = self.symbol(id);
         let Class::Constant(value) = &symbol.class else { return };
-        self.program.encode_object(symbol, value, &mut image);
+        let image = self.program.object_image(symbol, value);
         let empty = new_area(format!("{}EC{}", frame.prefix, symbol.name), Linkage::Exported);
-        let (size, alignment) = (image.len() as u64, self.program.alignment(symbol));
+        let (size, alignment) = (image.bytes.len() as u64, self.program.alignment(symbol));
         self.program.areas.alloc(Area { size, alignment, image: Some(image), ..empty });
     }
 
@@ -194,18 +206,8 @@ impl Layout<'_> {
         if !has_default && symbol.initial.is_none() {
             return Ok(());
         }
-        let value = symbol.initial.as_ref().unwrap_or(&Constant::Null);
-        let (mut bytes, mut count) = (Vec::new(), 1);
-        if symbol.has_descriptor() || !value.extents().is_empty() {
-            self.program.encode_object(symbol, value, &mut bytes);
-        } else {
-            self.program.encode(value, symbol.data_type(), &mut bytes);
-            count = symbol.static_count().unwrap_or(0);
-        }
-        if bytes.iter().all(|&byte| byte == 0) {
-            return Ok(());
-        }
-        self.write_image(id, Fill { offset: 0, value: bytes, count })
+        let fills = self.program.fills(symbol, symbol.initial.as_ref().unwrap_or(&Constant::Null));
+        fills.into_iter().filter(|fill| !fill.value.is_zero()).try_for_each(|fill| self.write_image(id, fill))
     }
 
     fn write_image(&mut self, id: SymbolId, fill: Fill) -> Fallible {
@@ -213,19 +215,47 @@ impl Layout<'_> {
         let Some(area) = symbol.area.map(|area| &mut self.program.areas[area]) else {
             return fail(symbol.span, format!("'{}' cannot be given an initial value", symbol.name));
         };
-        let (start, length) = (symbol.offset + fill.offset, fill.count * fill.value.len() as u64);
+        let fill = Fill { offset: symbol.offset + fill.offset, ..fill };
         // Threads and devices get their copies from the image.
         let has_copies = area.is_threadprivate || symbol.has(Attrs::ON_DEVICE) || self.has_devices;
         let image = area.image.get_or_insert_default();
-        if !has_copies && (start + length).saturating_sub(image.len() as u64) > LONGEST_STORED_FILL {
-            area.fills.push(Fill { offset: start, ..fill });
+        if !has_copies && fill.end().saturating_sub(image.bytes.len() as u64) > LONGEST_STORED_FILL {
+            area.fills.push(fill);
             return Ok(());
         }
-        if start + length > MAX_IMAGE_BYTES {
+        if fill.end() > MAX_IMAGE_BYTES {
             return fail(symbol.span, "data with an initial value other than zero may take at most 256 MiB");
         }
-        image.resize(image.len().max((start + length) as usize), 0);
-        image[start as usize..][..length as usize].copy_from_slice(&fill.value.repeat(fill.count as usize));
+        image.bytes.resize(image.bytes.len().max(fill.end() as usize), 0);
+        let Image { bytes, addresses } = &fill.value;
+        fill.starts().for_each(|start| image.bytes[start as usize..][..bytes.len()].copy_from_slice(bytes));
+        if addresses.is_empty() {
+            return Ok(());
+        }
+        if fill.copies() > MOST_STORED_ADDRESSES {
+            area.fills.push(fill);
+            return Ok(());
+        }
+        for start in fill.starts() {
+            image.addresses.extend(addresses.iter().map(|&(offset, address)| (start + offset, address)));
+        }
         Ok(())
+    }
+}
+
+/// Only now is it known which variables are static.
+fn check_targets(program: &Program, value: &Constant) -> Fallible {
+    match value {
+        Constant::Target(target) if target.designator.ty != Type::Procedure => {
+            let area = program.symbols[target.root].area.map(|area| &program.areas[area]);
+            if area.is_none_or(|area| area.linkage == Linkage::Automatic) {
+                return fail(target.designator.span, "this initial target lacks the save attribute");
+            }
+            Ok(())
+        }
+        Constant::Array(_, parts) | Constant::Record(parts) => {
+            parts.iter().try_for_each(|part| check_targets(program, part))
+        }
+        _ => Ok(()),
     }
 }

@@ -69,6 +69,8 @@ routines! {
         Memcmp "memcmp" (IN, IN, I64) -> I32 [];
         /// For a format with one string and three numbers.
         Snprintf "snprintf" (OUT, I64, IN, IN, I64, I64, I64) -> I32 [];
+        MapMemory "mmap" (KEPT, I64, I32, I32, I32, I64) -> PTR [HEAP STATE ANY_MEMORY];
+        ProtectMemory "mprotect" (KEPT, I64, I32) -> I32 [STATE ANY_MEMORY];
         Sleep "sleep" (I32) -> I32 [IO];
         GetFloatEnvironment "fegetenv" (OUT) -> I32 [STATE];
         UpdateFloatEnvironment "feupdateenv" (IN) -> I32 [STATE];
@@ -107,6 +109,7 @@ routines! {
         SetExponent4 "_FortranASetExponent4" (F32, I64) -> F32 [];
         SetExponent8 "_FortranASetExponent8" (F64, I64) -> F64 [];
         ErfcScaled8 "_FortranAErfcScaled8" (F64) -> F64 [];
+        SelectedCharKind "_FortranASelectedCharKind" (IN, I32, IN, I64) -> I32 [];
         CpuTime "_FortranACpuTime" () -> F64 [STATE];
         ClockCount "_FortranASystemClockCount" (I32) -> I64 [STATE];
         ClockRate "_FortranASystemClockCountRate" (I32) -> I64 [];
@@ -150,6 +153,8 @@ routines! {
         BeginBackspace "_FortranAioBeginBackspace" (I32, IN, I32) -> PTR [IO];
         BeginEndfile "_FortranAioBeginEndfile" (I32, IN, I32) -> PTR [IO];
         BeginRewind "_FortranAioBeginRewind" (I32, IN, I32) -> PTR [IO];
+        BeginWait "_FortranAioBeginWait" (I32, I32, IN, I32) -> PTR [IO];
+        BeginWaitAll "_FortranAioBeginWaitAll" (I32, IN, I32) -> PTR [IO];
         BeginInquireUnit "_FortranAioBeginInquireUnit" (I32, IN, I32) -> PTR [IO];
         BeginOpenNewUnit "_FortranAioBeginOpenNewUnit" (IN, I32) -> PTR [IO];
         BeginInquireFile "_FortranAioBeginInquireFile" (IN, I64, IN, I32) -> PTR [IO];
@@ -181,6 +186,8 @@ routines! {
         InquireCharacter "_FortranAioInquireCharacter" (PTR, I64, OUT, I64) -> BOOL [IO];
         InquireLogical "_FortranAioInquireLogical" (PTR, I64, OUT) -> BOOL [IO];
         InquireInteger "_FortranAioInquireInteger64" (PTR, I64, OUT, I32) -> BOOL [IO];
+        InquirePendingId "_FortranAioInquirePendingId" (PTR, I32, OUT) -> BOOL [IO];
+        GetAsynchronousId "_FortranAioGetAsynchronousId" (PTR) -> I32 [IO];
         GetNewUnit "_FortranAioGetNewUnit" (PTR, OUT, I32) -> BOOL [IO];
         GetSize "_FortranAioGetSize" (PTR) -> I64 [IO ANY_MEMORY];
         GetIoLength "_FortranAioGetIoLength" (PTR) -> I64 [IO];
@@ -214,6 +221,8 @@ routines! {
         GlobalThreadNumber "__kmpc_global_thread_num" (IN) -> I32 [QUERIES_THREAD];
         TeamBarrier "__kmpc_barrier" (IN, I32) [SYNCHRONISES ANY_MEMORY];
         CancelBarrier "__kmpc_cancel_barrier" (IN, I32) -> I32 [SYNCHRONISES ANY_MEMORY];
+        Cancel "__kmpc_cancel" (IN, I32, I32) -> I32 [SYNCHRONISES ANY_MEMORY];
+        CancellationPoint "__kmpc_cancellationpoint" (IN, I32, I32) -> I32 [SYNCHRONISES ANY_MEMORY];
         SetThreadLimit "__kmpc_set_thread_limit" (IN, I32, I32) [STATE];
         ErrorDirective "__kmpc_error" (IN, I32, IN) [IO];
         DoacrossInit "__kmpc_doacross_init" (IN, I32, I32, IN) [SYNCHRONISES];
@@ -271,6 +280,8 @@ routines! {
     Compiler {
         /// Does nothing, but no access moves across it, not even one through its argument.
         AliasBarrier "fortile.barrier" (KEPT) [ANY_MEMORY];
+        /// Whether the task that has just started is run only to free its memory, since it was cancelled.
+        TaskIsDiscarded "fortile.task.is_discarded" () -> BOOL [STATE];
         /// Marks where a thread of a GPU gives up, until the last label of its function is made.
         GpuLeave "gpu.leave" () [NEVER_RETURNS];
     }

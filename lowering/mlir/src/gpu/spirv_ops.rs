@@ -10,7 +10,7 @@ use melior::ir::operation::{OperationLike, OperationRef, OperationResult};
 const BOTH_MEMORIES: &str = "<SequentiallyConsistent|WorkgroupMemory|CrossWorkgroupMemory>";
 
 /// The ops that keep their operands and have one type.
-const PLAIN: &str = "add:IAdd sub:ISub mul:IMul sdiv:SDiv srem:SRem and:BitwiseAnd or:BitwiseOr xor:BitwiseXor \
+const PLAIN: &str = "add:IAdd sub:ISub mul:IMul sdiv:SDiv udiv:UDiv srem:SRem and:BitwiseAnd or:BitwiseOr xor:BitwiseXor \
     fadd:FAdd fsub:FSub fmul:FMul fdiv:FDiv fneg:FNegate getelementptr:IAdd intr.smin:CL.s_min intr.smax:CL.s_max \
     intr.minnum:CL.fmin intr.maxnum:CL.fmax abs:CL.s_abs sqrt:CL.sqrt fabs:CL.fabs floor:CL.floor ceil:CL.ceil \
     round:CL.round fma:CL.fma ctpop:BitCount";

@@ -1,6 +1,6 @@
 //! Optimises LLVM IR and generates code from it.
 
-use super::{c_string, flags, internal, ir, markers, nan_tests, prepare, take_message, vector_math};
+use super::{c_string, discarded_tasks, flags, internal, ir, markers, nan_tests, prepare, take_message, vector_math};
 use crate::{Options, Output, target};
 use fortile_hir as hir;
 use fortile_timing::Timer;
@@ -90,8 +90,9 @@ pub fn generate(
         Machine { name: c"x86-64", triple: target::TRIPLE, processor, features, level: options.level, has_far_data };
     let unit = timer.time("translate to LLVM IR", || {
         let unit = Unit::translate(module.as_operation(), &machine).ok_or(None)?;
-        prepare::functions(unit.ir(), &options.target);
         prepare::mark_detachable_tasks(unit.ir());
+        discarded_tasks::add_support(&unit);
+        prepare::functions(unit.ir(), &options.target);
         unit.verify().map(|()| unit).map_err(internal)
     })?;
     if options.level > 0 {

@@ -44,6 +44,7 @@ impl Builder<'_, '_> {
     fn answer(&mut self, code: &mut Code, routine: Routine, team: &Team) -> Option<Expr> {
         Some(match routine {
             Routine::OmpIsInitialDevice => 0.into(),
+            Routine::TaskIsDiscarded => false.into(),
             Routine::OmpGetThreadNum => team.thread.clone(),
             Routine::OmpGetNumThreads => team.threads.clone(),
             Routine::OmpGetTeamNum => team.number.clone(),

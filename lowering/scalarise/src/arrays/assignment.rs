@@ -4,56 +4,68 @@ use super::Array;
 use super::overlap::{self, Overlap};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Slot};
-use crate::storage::{Binding, designators, ownership, variables};
+use crate::expressions::Need;
+use crate::operand::Operand;
+use crate::storage::{Binding, designators, ownership};
 use crate::{arrays, values};
 use fortile_hir::{Expr, Op};
-use fortile_tree::{self as tree, Attrs, ExprKind, Type};
+use fortile_tree::{self as tree, Attrs, ExprKind, Program, Type};
 
-pub fn lower<'a>(cx: &mut Context<'a>, target: &'a tree::Expr, value: &'a tree::Expr) {
-    let is_allocatable = target.whole().is_some_and(|id| cx.symbol(id).has(Attrs::ALLOCATABLE));
-    let takes_length = target.whole().is_some_and(|id| matches!(cx.symbol(id).length, tree::Length::Deferred));
-    if is_allocatable && (target.rank == value.rank || takes_length) && !has_shape_of(value, target) {
-        // A new length frees the old characters even where each element is read before it is set.
-        let may_overlap = if target.ty == Type::Character {
-            Overlap::of(cx).may_read(value, target)
-        } else {
-            Overlap::of(cx).may_overwrite(target, value)
-        };
-        if let Some(Binding::Direct(mapped)) = target.as_symbol().map(|id| variables::lookup(cx, id)) {
-            return assign_to_mapped(cx, &mapped, value, may_overlap);
-        }
-        let slot = designators::slot(cx, target);
-        if target.rank > value.rank {
-            return spread_text(cx, &slot, value, may_overlap);
-        }
-        return assign_allocatable(cx, &slot, value, may_overlap);
+/// Whether the assignment may have to allocate its variable.
+pub fn may_allocate(program: &Program, target: &tree::Expr, value: &tree::Expr) -> bool {
+    let Some(variable) = target.whole().map(|id| &program.symbols[id]) else { return false };
+    let takes_length = matches!(variable.length, tree::Length::Deferred);
+    variable.has(Attrs::ALLOCATABLE) && (target.rank == value.rank || takes_length) && !has_shape_of(value, target)
+}
+
+pub fn lower<'a>(cx: &mut Context<'a>, target: Operand<'a>, value: Operand<'a>) {
+    if !may_allocate(cx.program, &target, &value) {
+        return assign_in_place(cx, target, value);
     }
-    assign_in_place(cx, target, value);
+    // A new length frees the old characters even where each element is read before it is set.
+    let may_overlap = if target.ty == Type::Character {
+        Overlap::of(cx).may_read(&value, &target)
+    } else {
+        Overlap::of(cx).may_overwrite(&target, &value)
+    };
+    let (target, source) = (designators::locate(cx, target, Need::LastingPlace), right_side(cx, value, may_overlap));
+    assign_allocatable(cx, &target, source);
+}
+
+pub fn assign_allocatable<'a>(cx: &mut Context<'a>, target: &Binding, source: Array<'a>) {
+    match target {
+        Binding::Direct(mapped) => assign_to_mapped(cx, mapped, &source),
+        Binding::Indirect(slot) if slot.rank > source.extents.len() => spread_text(cx, slot, source),
+        Binding::Indirect(slot) => reallocate_and_copy(cx, slot, source.lower_bounds(), &source),
+    }
 }
 
 /// A device has the data of this allocatable, but not its descriptor.
-fn assign_to_mapped<'a>(cx: &mut Context<'a>, target: &Reference, value: &'a tree::Expr, may_overlap: bool) {
-    let source = right_side(cx, value, may_overlap);
+fn assign_to_mapped<'a>(cx: &mut Context<'a>, target: &Reference, source: &Array<'a>) {
     let extents = target.extents().into_iter().zip(&source.extents);
     let differs =
         extents.fold(target.base.clone().test(Op::Eq, 0), |any, (own, new)| any.or(own.binary(Op::Ne, new.clone())));
     cx.when(differs, |cx| cx.code.fatal("this would reallocate a mapped variable on the device"));
-    copy_elements(cx, target, &source);
+    copy_elements(cx, target, source);
 }
 
-pub fn assign_in_place<'a>(cx: &mut Context<'a>, target: &'a tree::Expr, value: &'a tree::Expr) {
+pub fn assign_in_place<'a>(cx: &mut Context<'a>, target: Operand<'a>, value: Operand<'a>) {
     if target.rank == 0 {
         let (value, target) = (values::evaluate(cx, value), designators::reference(cx, target));
         return ownership::store(cx, &target, value);
     }
-    let may_overlap = Overlap::of(cx).may_overwrite(target, value);
+    let may_overlap = Overlap::of(cx).may_overwrite(&target, &value);
     let (source, target) = (right_side(cx, value, may_overlap), designators::reference(cx, target));
     copy_elements(cx, &target, &source);
 }
 
-fn right_side<'a>(cx: &mut Context<'a>, value: &'a tree::Expr, may_overlap: bool) -> Array<'a> {
+fn right_side<'a>(cx: &mut Context<'a>, value: Operand<'a>, may_overlap: bool) -> Array<'a> {
     let source = arrays::evaluate(cx, value);
-    if may_overlap { Array::of(arrays::materialise(cx, &source)) } else { source }
+    if !may_overlap {
+        return source;
+    }
+    let lowers = source.lower_bounds().into_iter().map(|lower| cx.code.freeze(lower)).collect();
+    Array { lowers: Some(lowers), ..Array::temporary(arrays::materialise(cx, &source)) }
 }
 
 pub fn copy_elements<'a>(cx: &mut Context<'a>, target: &Reference, source: &Array<'a>) {
@@ -63,26 +75,12 @@ pub fn copy_elements<'a>(cx: &mut Context<'a>, target: &Reference, source: &Arra
     });
 }
 
-pub fn assign_allocatable<'a>(cx: &mut Context<'a>, slot: &Slot, value: &'a tree::Expr, may_overlap: bool) {
-    let written = if let ExprKind::Convert(unconverted) = &value.kind { unconverted } else { value };
-    let lowers = if cx.program.whole_array(written).is_some() {
-        designators::reference(cx, written).bounds()
-    } else {
-        vec![(1.into(), 1.into()); slot.rank]
-    };
-    let lowers = lowers.into_iter().map(|bound| cx.code.freeze(bound.0)).collect();
-    let source = right_side(cx, value, may_overlap);
-    reallocate_and_copy(cx, slot, lowers, &source);
-}
-
 /// An array of deferred length takes a scalar's length, and keeps its bounds.
-fn spread_text<'a>(cx: &mut Context<'a>, slot: &Slot, text: &'a tree::Expr, may_overlap: bool) {
-    let text = right_side(cx, text, may_overlap);
+fn spread_text<'a>(cx: &mut Context<'a>, slot: &Slot, text: Array<'a>) {
     cx.when(!slot.is_set(), |cx| cx.code.fatal("a scalar is assigned to an array that is not allocated"));
     let old = cx.code.pin(slot.target());
-    let lowers = old.bounds().into_iter().map(|bound| bound.0).collect();
     let source = Array::new(old.extents(), text.ty, text.size.clone(), move |cx, _| text.at(cx, &[]));
-    reallocate_and_copy(cx, slot, lowers, &source);
+    reallocate_and_copy(cx, slot, old.lower_bounds(), &source);
 }
 
 fn reallocate_and_copy<'a>(cx: &mut Context<'a>, slot: &Slot, lowers: Vec<Expr>, source: &Array<'a>) {
@@ -107,7 +105,7 @@ fn reallocate_and_copy<'a>(cx: &mut Context<'a>, slot: &Slot, lowers: Vec<Expr>,
 pub fn copy_variable(cx: &mut Context, target: &Binding, source: &Binding) {
     match (target, source) {
         (Binding::Indirect(to), Binding::Indirect(from)) if to.is_allocatable() => {
-            let lowers = from.target().bounds().into_iter().map(|bound| bound.0).collect();
+            let lowers = from.target().lower_bounds();
             cx.branch(
                 from.is_set(),
                 |cx| reallocate_and_copy(cx, to, lowers, &Array::of(from.target())),

@@ -3,74 +3,113 @@
 use super::{Array, assignment};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Value};
-use crate::storage::{Binding, allocation, designators, ownership};
+use crate::operand::{Item, Operand};
+use crate::storage::{Binding, designators, ownership, pointers, variables};
 use crate::{arrays, headers, values};
-use fortile_hir::{Expr, Origin};
-use fortile_tree::{self as tree, ExprKind, Type};
+use fortile_hir::{Expr, Header, Op, Origin, Place};
+use fortile_tree::{self as tree, Attrs, ExprKind, Program, Type};
 
-pub fn array<'a>(
-    cx: &mut Context<'a>,
-    expr: &'a tree::Expr,
-    items: &'a [tree::Expr],
-    length: Option<&'a tree::Expr>,
-) -> Array<'a> {
+/// Is given each element in turn.
+type Taker<'t, 'a> = dyn FnMut(&mut Context<'a>, Value) + 't;
+
+pub fn array<'a>(cx: &mut Context<'a>, items: Vec<Item<'a>>, length: Option<Operand<'a>>, ty: Type) -> Array<'a> {
     let size = match length {
-        _ if expr.ty != Type::Character => cx.type_size(expr.ty),
-        Some(length) => values::index(cx, length).max(0.into()),
-        None => cx.program.static_length(expr).map_or_else(|| first_length(cx, items), Expr::from),
+        _ if ty != Type::Character => Some(cx.type_size(ty)),
+        Some(length) => Some(values::index(cx, length).max(0.into())),
+        None => known_length(cx, &items),
     };
-    let (ty, size, origin) = (expr.ty, cx.code.freeze(size), cx.code.origins.fresh());
-    let count = match items {
-        [tree::Expr { kind: ExprKind::ImpliedDo(inner, control), .. }]
-            if inner.iter().all(|item| item.rank == 0) && !control.bounds().iter().any(|bound| bound.any(is_call)) =>
-        {
-            Some(cx.rebinding(|cx| headers::fresh_header(cx, control)).trip_count() * inner.len() as i64)
+    let size = size.map(|size| cx.code.freeze(size));
+    let data = cx.rebinding(|cx| match (size, static_count(cx.program, &items), <[Item; 1]>::try_from(items)) {
+        (Some(size), _, Ok([Item::Loop(control, inner)])) if static_count(cx.program, &inner).is_some() => {
+            let (header, each) = (headers::fresh_header(cx, control), static_count(cx.program, &inner));
+            let count = header.trip_count() * each.expect("tested above");
+            counted(cx, ty, size, count, |cx, take| each_in_loop(cx, header, inner, None, take))
         }
-        _ => cx.program.static_shape(expr)[0].map(Expr::from),
-    };
-    let data = match count {
-        Some(count) => {
-            let (data, next) = (cx.code.temporary(ty, size, &[count]), cx.code.mutable("next", 0.into()));
-            each_item(cx, items, &mut |cx, value| {
-                ownership::store_new(cx, &data.element(&[next.load()]), value);
-                cx.code.set(&next, next.load() + 1);
-            });
-            data
+        (size, count, items) => {
+            let items = items.map_or_else(|all| all, Vec::from);
+            match (size, count) {
+                (Some(size), Some(count)) => {
+                    counted(cx, ty, size, count.into(), |cx, take| each_element(cx, items, None, take))
+                }
+                (size, _) => growing(cx, ty, size, items),
+            }
         }
-        None => {
-            let (list, count) = (cx.code.growable(), cx.code.mutable("count", 0.into()));
-            each_item(cx, items, &mut |cx, value| {
-                let address = cx.code.grow(&list, size.clone());
-                ownership::store_new(cx, &Reference::scalar(address, ty, size.clone(), Origin::Unknown), value);
-                cx.code.set(&count, count.load() + 1);
-            });
-            Reference::scalar(list.base.load(), ty, size, origin).packed([(1.into(), count.load())])
-        }
-    };
+    });
     cx.defer(|cx| ownership::destroy(cx, &data));
-    Array::of(data)
+    Array::temporary(data)
 }
 
-fn first_length<'a>(cx: &mut Context<'a>, items: &'a [tree::Expr]) -> Expr {
-    match &items[0].kind {
-        ExprKind::ImpliedDo(inner, control) => cx.rebinding(|cx| {
-            let header = headers::fresh_header(cx, control);
-            cx.code.set(&header.index, header.lower.convert(header.index.ty()));
-            first_length(cx, inner)
-        }),
-        _ => arrays::evaluate(cx, &items[0]).size,
+fn static_count(program: &Program, items: &[Item]) -> Option<i64> {
+    items.iter().try_fold(0_i64, |total, item| {
+        total.checked_add(match item {
+            Item::Value(value) => program.static_size(value)?,
+            Item::Loop(control, inner) => {
+                let [lower, upper, step] = control.bounds.each_ref().map(|bound| bound.as_integer());
+                tree::inquiry::trip_count(lower?, upper?, step?)?.checked_mul(static_count(program, inner)?)?
+            }
+        })
+    })
+}
+
+/// The length of the first item, if nothing need be evaluated for it.
+fn known_length(cx: &mut Context, items: &[Item]) -> Option<Expr> {
+    let first = match items.first()? {
+        Item::Value(first) => first,
+        Item::Loop(_, inner) => return known_length(cx, inner),
+    };
+    let variable = if let ExprKind::Index(array, _) = &first.kind { array } else { &**first };
+    match cx.program.static_length(first) {
+        Some(length) => Some(length.into()),
+        None => Some(variables::lookup(cx, variable.as_symbol()?).data().size),
     }
 }
 
-fn each_item<'a>(cx: &mut Context<'a>, items: &'a [tree::Expr], take: &mut dyn FnMut(&mut Context<'a>, Value)) {
+fn counted<'a>(
+    cx: &mut Context<'a>,
+    ty: Type,
+    size: Expr,
+    count: Expr,
+    produce: impl FnOnce(&mut Context<'a>, &mut Taker<'_, 'a>),
+) -> Reference {
+    let (data, next) = (cx.code.temporary(ty, size, &[count]), cx.code.mutable("next", 0.into()));
+    produce(cx, &mut |cx, value| {
+        ownership::store_new(cx, &data.element(&[next.load()]), value);
+        cx.code.set(&next, next.load() + 1);
+    });
+    data
+}
+
+/// Without a `size`, the first item that is evaluated gives the length.
+fn growing<'a>(cx: &mut Context<'a>, ty: Type, size: Option<Expr>, items: Vec<Item<'a>>) -> Reference {
+    let (list, count) = (cx.code.growable(), cx.code.mutable("count", 0.into()));
+    let (length, size) = match size {
+        Some(size) => (None, size),
+        None => {
+            let length = cx.code.mutable("length", (-1).into());
+            (Some(length.clone()), length.load().max(0.into()))
+        }
+    };
+    each_element(cx, items, length.as_ref(), &mut |cx, value| {
+        let address = cx.code.grow(&list, size.clone());
+        ownership::store_new(cx, &Reference::scalar(address, ty, size.clone(), Origin::Unknown), value);
+        cx.code.set(&count, count.load() + 1);
+    });
+    Reference::scalar(list.base.load(), ty, size, cx.code.origins.fresh()).packed([(1.into(), count.load())])
+}
+
+/// A `length` that is negative is set to that of the next item.
+fn each_element<'a>(cx: &mut Context<'a>, items: Vec<Item<'a>>, length: Option<&Place>, take: &mut Taker<'_, 'a>) {
     for item in items {
-        cx.scoped(|cx| match &item.kind {
-            ExprKind::ImpliedDo(inner, control) => cx.rebinding(|cx| {
+        cx.scoped(|cx| match item {
+            Item::Loop(control, inner) => cx.rebinding(|cx| {
                 let header = headers::fresh_header(cx, control);
-                cx.counted_loop(header, |cx| each_item(cx, inner, take));
+                each_in_loop(cx, header, inner, length, take);
             }),
-            _ => {
-                let array = arrays::evaluate(cx, item);
+            Item::Value(value) => {
+                let array = arrays::evaluate(cx, value);
+                if let Some(length) = length {
+                    cx.code.set(length, length.load().test(Op::Lt, 0).select(array.size.clone(), length.load()));
+                }
                 cx.each(&array.extents, &mut |cx, indices| {
                     let value = array.at(cx, indices);
                     take(cx, value);
@@ -80,22 +119,37 @@ fn each_item<'a>(cx: &mut Context<'a>, items: &'a [tree::Expr], take: &mut dyn F
     }
 }
 
-pub fn structure<'a>(cx: &mut Context<'a>, ty: Type, values: &'a [tree::Expr]) -> Reference {
+fn each_in_loop<'a>(
+    cx: &mut Context<'a>,
+    header: Header,
+    items: Vec<Item<'a>>,
+    length: Option<&Place>,
+    take: &mut Taker<'_, 'a>,
+) {
+    cx.counted_loop(header, |cx| each_element(cx, items, length, take));
+}
+
+pub fn structure<'a>(cx: &mut Context<'a>, ty: Type, values: Vec<Operand<'a>>) -> Reference {
     let record = cx.code.temporary(ty, cx.type_size(ty), &[]);
     ownership::initialise(cx, &record);
     cx.defer(|cx| ownership::destroy(cx, &record));
     for (&id, value) in cx.program.components(ty).iter().zip(values) {
         match designators::component(cx, &record, id) {
-            Binding::Indirect(slot) if !slot.is_allocatable() => allocation::associate_pointer(cx, &slot, &[], value),
-            Binding::Indirect(_) if value.is_null() => {}
-            Binding::Indirect(slot) => {
-                let is_allocated = designators::presence(cx, value).unwrap_or(true.into());
-                cx.when(is_allocated, |cx| assignment::assign_allocatable(cx, &slot, value, false));
-            }
-            Binding::Direct(_) if value.is_null() && !cx.symbol(id).is_procedure() => {}
+            Binding::Indirect(slot) if !slot.is_allocatable() => pointers::associate(cx, &slot, Vec::new(), value),
+            _ if value.is_null() && !cx.symbol(id).is_procedure() => {}
             Binding::Direct(component) => {
                 let source = arrays::evaluate(cx, value);
                 assignment::copy_elements(cx, &component, &source);
+            }
+            component if value.whole().is_some_and(|id| cx.symbol(id).has(Attrs::INDIRECT)) => {
+                let given = designators::slot(cx, value);
+                cx.when(given.is_set(), |cx| {
+                    assignment::assign_allocatable(cx, &component, Array::whole(given.target()))
+                });
+            }
+            component => {
+                let source = arrays::evaluate(cx, value);
+                assignment::assign_allocatable(cx, &component, source);
             }
         }
     }

@@ -1,10 +1,14 @@
 //! `forall`.
 
-use super::assignment;
 use super::overlap::{self, Overlap};
+use super::postponed::{Assignments, Stores};
+use super::{Array, assignment};
+use crate::calls::{self, Called};
 use crate::context::Context;
 use crate::emit::{Builder, Flow, Growable, Reference, Slot, word};
-use crate::storage::{allocation, designators, ownership, variables};
+use crate::expressions::Need;
+use crate::operand::{Control, Invocation, Operand};
+use crate::storage::{Binding, designators, ownership, pointers, variables};
 use crate::{arrays, headers, statements, values};
 use fortile_hir::{Expr, Op, Origin, Place, Ty};
 use fortile_tree::{self as tree, ExprKind, LoopControl, StmtKind as Source, SymbolId, Type};
@@ -15,11 +19,6 @@ enum Space<'a> {
     Loops(&'a [LoopControl], Option<&'a tree::Expr>),
     /// The active values of these indices and of all outer ones, eight bytes each.
     Listed(Vec<SymbolId>, Growable),
-}
-
-/// Of a postponed store: its address, its size, and its bytes in whole words.
-fn entry_size(size: Expr) -> Expr {
-    (size + 23).and((-8).into())
 }
 
 pub fn lower<'a>(cx: &mut Context<'a>, statement: &'a tree::Stmt) {
@@ -50,7 +49,7 @@ fn forall_statement<'a>(
                 .any(|part| targets.iter().any(|target| Overlap::of(cx).may_read(part, target)))
             {
                 let list = cx.code.growable();
-                each_point(cx, spaces, &mut |cx| {
+                each_point(cx, spaces, |cx| {
                     let entry = cx.code.grow(&list, (8 * indices.len() as i64).into());
                     for (position, &index) in (0..).zip(&indices) {
                         let value = variables::lookup(cx, index).data().place().load();
@@ -63,24 +62,27 @@ fn forall_statement<'a>(
             spaces.pop();
         }
         Source::Assign(target, value) if reads_other_elements(cx, target, value) => {
-            cx.scoped(|cx| assign_afterwards(cx, target, value, spaces, None))
+            cx.scoped(|cx| assign_afterwards(cx, [target, value].map(Operand::of), spaces, None))
         }
         Source::PointerAssign(pointer, bounds, target) => {
-            cx.scoped(|cx| point_afterwards(cx, pointer, bounds, target, spaces))
+            cx.scoped(|cx| point_afterwards(cx, [pointer, target].map(Operand::of), pointers::bounds(bounds), spaces))
         }
+        Source::Call(call) => cx.scoped(|cx| call_afterwards(cx, Invocation::of(call), spaces, None)),
         Source::Where(branches) => cx.scoped(|cx| where_in_forall(cx, branches, spaces, None)),
-        Source::Assign(target, value) => each_point(cx, spaces, &mut |cx| assignment::lower(cx, target, value)),
+        Source::Assign(target, value) => {
+            each_point(cx, spaces, |cx| assignment::lower(cx, Operand::of(target), Operand::of(value)))
+        }
         _ => statements::lower(cx, statement),
     }
 }
 
-fn reads_other_elements<'a>(cx: &mut Context<'a>, target: &'a tree::Expr, value: &'a tree::Expr) -> bool {
+fn reads_other_elements(cx: &mut Context, target: &tree::Expr, value: &tree::Expr) -> bool {
     let mut subscripts =
         std::iter::successors(Some(target), |part| part.parent()).flat_map(|part| part.operands().into_iter().skip(1));
     subscripts.any(|subscript| Overlap::of(cx).may_read(subscript, target)) || reads_apart_from(cx, target, value)
 }
 
-fn reads_apart_from<'a>(cx: &mut Context<'a>, target: &'a tree::Expr, value: &'a tree::Expr) -> bool {
+fn reads_apart_from(cx: &mut Context, target: &tree::Expr, value: &tree::Expr) -> bool {
     match &value.kind {
         ExprKind::Paren(_) | ExprKind::Convert(_) | ExprKind::Unary(..) | ExprKind::Binary(..) => {
             value.operands().into_iter().any(|operand| reads_apart_from(cx, target, operand))
@@ -102,8 +104,8 @@ fn where_in_forall<'a>(
             Some(mask) => {
                 let ([active, pending], next) =
                     ([(); 2].map(|()| cx.code.growable()), cx.code.mutable("next", 0.into()));
-                each_point(cx, spaces, &mut |cx| {
-                    let mask = arrays::evaluate(cx, mask);
+                each_point(cx, spaces, |cx| {
+                    let mask = arrays::evaluate(cx, Operand::of(mask));
                     cx.each(&mask.extents, &mut |cx, indices| {
                         let (is_open, holds) =
                             (next_flag(&mut cx.code, control.as_ref(), &next), cx.code.mutable("mask", false.into()));
@@ -123,7 +125,10 @@ fn where_in_forall<'a>(
         };
         for statement in body {
             cx.scoped(|cx| match &statement.kind {
-                Source::Assign(target, value) => assign_afterwards(cx, target, value, spaces, Some(&active)),
+                Source::Assign(target, value) => {
+                    assign_afterwards(cx, [target, value].map(Operand::of), spaces, Some(&active))
+                }
+                Source::Call(call) => call_afterwards(cx, Invocation::of(call), spaces, Some(&active)),
                 Source::Where(inner) => where_in_forall(cx, inner, spaces, Some(active.clone())),
                 _ => statements::lower(cx, statement),
             });
@@ -139,76 +144,106 @@ fn next_flag(code: &mut Builder, list: Option<&Place>, next: &Place) -> Expr {
     flag
 }
 
-/// Lists each address, size and new value, and stores only when all are known.
-fn assign_afterwards<'a>(
+/// Visits the elements that the statement sets, at each point, with the values that they are to get.
+fn each_assigned<'a>(
     cx: &mut Context<'a>,
-    target: &'a tree::Expr,
-    value: &'a tree::Expr,
+    [target, value]: [Operand<'a>; 2],
     spaces: &[Space<'a>],
     mask: Option<&Place>,
+    mut visit: impl FnMut(&mut Context<'a>, Reference, Array<'a>),
 ) {
     let next_in_mask = cx.code.mutable("next", 0.into());
-    if cx.program.owns_memory(target.ty) {
-        cx.refuse(target.span, "a 'forall' that reads and assigns values with allocatable components");
-    }
-    let list = cx.code.growable();
-    each_point(cx, spaces, &mut |cx| {
+    each_point(cx, spaces, |cx| {
         let (source, target) = (arrays::evaluate(cx, value), designators::reference(cx, target));
         cx.each(&target.extents(), &mut |cx, indices| {
             let is_active = next_flag(&mut cx.code, mask, &next_in_mask);
             cx.when(is_active, |cx| {
                 let value = source.at(cx, indices);
-                let bytes = postpone_store(&mut cx.code, &list, target.element(indices).address(), target.size.clone());
-                ownership::store_new(
-                    cx,
-                    &Reference::scalar(bytes, target.ty, target.size.clone(), Origin::Unknown),
-                    value,
-                );
+                let value = arrays::broadcast(cx, value, source.ty);
+                visit(cx, target.element(indices), value);
             });
         });
     });
-    store_postponed(&mut cx.code, &list);
+}
+
+fn list_elements<'a>(
+    cx: &mut Context<'a>,
+    sides: [Operand<'a>; 2],
+    spaces: &[Space<'a>],
+    mask: Option<&Place>,
+) -> Assignments {
+    let mut list = Assignments::new(&mut cx.code);
+    each_assigned(cx, sides, spaces, mask, |cx, element, value| {
+        list.add(cx, Binding::Direct(element.counted_from_one()), &value)
+    });
+    list
+}
+
+fn list_wholes<'a>(cx: &mut Context<'a>, [target, value]: [Operand<'a>; 2], spaces: &[Space<'a>]) -> Assignments {
+    let mut list = Assignments::new(&mut cx.code);
+    each_point(cx, spaces, |cx| {
+        let (source, target) = (arrays::evaluate(cx, value), designators::locate(cx, target, Need::LastingPlace));
+        list.add(cx, target, &source);
+    });
+    list
+}
+
+/// Stores only when all the addresses and values are known.
+fn assign_afterwards<'a>(cx: &mut Context<'a>, sides: [Operand<'a>; 2], spaces: &[Space<'a>], mask: Option<&Place>) {
+    if mask.is_none() && assignment::may_allocate(cx.program, &sides[0], &sides[1]) {
+        return list_wholes(cx, sides, spaces)
+            .carry_out(cx, |cx, target, value| assignment::assign_allocatable(cx, &target, Array::whole(value)));
+    }
+    if cx.program.owns_memory(sides[0].ty) {
+        return list_elements(cx, sides, spaces, mask)
+            .carry_out(cx, |cx, target, value| ownership::store(cx, &target.data(), value.load()));
+    }
+    let stores = Stores::new(&mut cx.code);
+    each_assigned(cx, sides, spaces, mask, |cx, element, value| {
+        let bytes = stores.add(&mut cx.code, element.address(), element.size.clone());
+        arrays::fill(cx, &Reference::scalar(bytes, element.ty, element.size, Origin::Unknown), &value);
+    });
+    stores.carry_out(&mut cx.code);
+}
+
+/// A defined assignment.
+fn call_afterwards<'a>(cx: &mut Context<'a>, call: Invocation<'a>, spaces: &[Space<'a>], mask: Option<&Place>) {
+    let (called, sides) = Called::of_assignment(cx, call);
+    let list = if calls::is_elemental(called.signature) {
+        list_elements(cx, sides, spaces, mask)
+    } else {
+        list_wholes(cx, sides, spaces)
+    };
+    list.carry_out(cx, |cx, target, value| calls::assignment(cx, &called, target, value));
 }
 
 fn point_afterwards<'a>(
     cx: &mut Context<'a>,
-    pointer: &'a tree::Expr,
-    bounds: &'a [(tree::Expr, Option<tree::Expr>)],
-    target: &'a tree::Expr,
+    [pointer, target]: [Operand<'a>; 2],
+    bounds: pointers::Bounds<'a>,
     spaces: &[Space<'a>],
 ) {
     if pointer.ty == Type::Procedure {
-        return assign_afterwards(cx, pointer, target, spaces, None);
+        return assign_afterwards(cx, [pointer, target], spaces, None);
     }
-    let list = cx.code.growable();
-    each_point(cx, spaces, &mut |cx| {
+    let stores = Stores::new(&mut cx.code);
+    each_point(cx, spaces, |cx| {
         let slot = designators::slot(cx, pointer);
-        let address = postpone_store(&mut cx.code, &list, slot.address.clone(), slot.bytes().into());
+        let address = stores.add(&mut cx.code, slot.address.clone(), slot.bytes().into());
         cx.code.copy_bytes(address.clone(), slot.address.clone(), slot.bytes().into());
-        allocation::associate_pointer(cx, &Slot { address, always_exists: false, ..slot }, bounds, target);
+        pointers::associate(cx, &Slot { address, always_exists: false, ..slot }, bounds, target);
     });
-    store_postponed(&mut cx.code, &list);
+    stores.carry_out(&mut cx.code);
 }
 
-/// Returns where the new bytes wait.
-fn postpone_store(code: &mut Builder, list: &Growable, address: Expr, size: Expr) -> Expr {
-    let entry = code.grow(list, entry_size(size.clone()));
-    code.set(&word(&entry, 0, Ty::PTR), address);
-    code.set(&word(&entry, 1, Ty::I64), size);
-    entry.offset(16)
+type Body<'b, 'a> = Box<dyn FnOnce(&mut Context<'a>) + 'b>;
+
+/// The headers are evaluated anew for each statement, which nothing can tell, since all that they call is pure.
+fn each_point<'a>(cx: &mut Context<'a>, spaces: &[Space<'a>], body: impl FnOnce(&mut Context<'a>)) {
+    within(cx, spaces, Box::new(body));
 }
 
-fn store_postponed(code: &mut Builder, list: &Growable) {
-    let next = code.mutable("next", 0.into());
-    code.repeat_while(next.load().binary(Op::Lt, list.used.load()), |code| {
-        let entry = list.base.load().offset(next.load());
-        let size = word(&entry, 1, Ty::I64).load();
-        code.copy_bytes(word(&entry, 0, Ty::PTR).load(), entry.clone().offset(16), size.clone());
-        code.set(&next, next.load() + entry_size(size));
-    });
-}
-
-fn each_point<'a>(cx: &mut Context<'a>, spaces: &[Space<'a>], body: &mut dyn FnMut(&mut Context<'a>)) {
+fn within<'a>(cx: &mut Context<'a>, spaces: &[Space<'a>], body: Body<'_, 'a>) {
     match spaces.split_last() {
         None => cx.scoped(body),
         Some((Space::Listed(indices, list), _)) => {
@@ -225,21 +260,16 @@ fn each_point<'a>(cx: &mut Context<'a>, spaces: &[Space<'a>], body: &mut dyn FnM
             });
         }
         Some((Space::Loops(loops, mask), outer)) => {
-            each_point(cx, outer, &mut |cx| masked_loops(cx, loops, *mask, body))
+            within(cx, outer, Box::new(|cx| masked_loops(cx, loops, *mask, body)))
         }
     }
 }
 
-fn masked_loops<'a>(
-    cx: &mut Context<'a>,
-    loops: &'a [LoopControl],
-    mask: Option<&'a tree::Expr>,
-    body: &mut dyn FnMut(&mut Context<'a>),
-) {
+fn masked_loops<'a>(cx: &mut Context<'a>, loops: &'a [LoopControl], mask: Option<&'a tree::Expr>, body: Body<'_, 'a>) {
     if let Some((control, inner)) = loops.split_first() {
-        let header = headers::fresh_header(cx, control);
+        let header = headers::fresh_header(cx, Control::of(control));
         return cx.counted_loop(header, |cx| masked_loops(cx, inner, mask, body));
     }
-    let holds = mask.map_or(true.into(), |mask| values::plain(cx, mask));
+    let holds = mask.map_or(true.into(), |mask| values::plain(cx, Operand::of(mask)));
     cx.when(holds, body);
 }

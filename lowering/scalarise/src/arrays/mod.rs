@@ -2,16 +2,20 @@
 
 pub mod assignment;
 pub mod constructors;
+pub mod elemental;
 pub mod forall;
 pub mod masked;
 mod overlap;
+mod postponed;
 
 use crate::context::Context;
-use crate::emit::{Flow, Reference, Value, converted, product, stored};
-use crate::storage::{designators, ownership};
-use crate::{calls, intrinsics, values};
+use crate::emit::{Flow, Reference, Value, converted, product};
+use crate::expressions::{self, Need, Outcome};
+use crate::operand::Operand;
+use crate::storage::{designators, ownership, variables};
+use crate::values;
 use fortile_hir::Expr;
-use fortile_tree::{self as tree, Category, ExprKind, Intrinsic, Operator, Type};
+use fortile_tree::{ExprKind, Type};
 use std::rc::Rc;
 
 type Element<'a> = dyn Fn(&mut Context<'a>, &[Expr]) -> Value + 'a;
@@ -25,7 +29,17 @@ pub struct Array<'a> {
     pub size: Expr,
     /// Where the elements already lie, if they do.
     pub memory: Option<Reference>,
+    /// Whether that memory is the expression's own, and so keeps its value whatever variable is set.
+    is_temporary: bool,
+    /// Those of a whole array. Any other counts from one.
+    lowers: Option<Vec<Expr>>,
     element: Rc<Element<'a>>,
+}
+
+/// The argument of an intrinsic procedure, which may be an optional dummy argument of the caller.
+pub struct Given<'a> {
+    pub array: Array<'a>,
+    pub presence: Option<Expr>,
 }
 
 impl<'a> Array<'a> {
@@ -35,7 +49,7 @@ impl<'a> Array<'a> {
         size: Expr,
         element: impl Fn(&mut Context<'a>, &[Expr]) -> Value + 'a,
     ) -> Array<'a> {
-        Array { extents, ty, size, memory: None, element: Rc::new(element) }
+        Array { extents, ty, size, memory: None, is_temporary: false, lowers: None, element: Rc::new(element) }
     }
 
     pub fn of(data: Reference) -> Array<'a> {
@@ -44,6 +58,19 @@ impl<'a> Array<'a> {
             memory,
             ..Array::new(data.extents(), data.ty, data.size.clone(), move |_, indices| data.element(indices).load())
         }
+    }
+
+    pub fn whole(data: Reference) -> Array<'a> {
+        Array { lowers: Some(data.lower_bounds()), ..Array::of(data) }
+    }
+
+    pub fn temporary(data: Reference) -> Array<'a> {
+        Array { is_temporary: true, ..Array::of(data) }
+    }
+
+    /// What `lbound` gives, unless the array is empty.
+    pub fn lower_bounds(&self) -> Vec<Expr> {
+        self.lowers.clone().unwrap_or_else(|| vec![1.into(); self.extents.len()])
     }
 
     /// `indices` count from zero.
@@ -71,39 +98,26 @@ pub fn common_extents(shapes: impl IntoIterator<Item = Vec<Expr>>) -> Vec<Expr> 
 }
 
 /// A scalar is evaluated here, once.
-pub fn evaluate<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Array<'a> {
-    match &expr.kind {
-        _ if expr.rank == 0 => {
-            let value = values::evaluate(cx, expr).map(|part| cx.code.stable(part));
-            broadcast(cx, value, expr.ty)
-        }
-        ExprKind::Constructor(items, length) => constructors::array(cx, expr, items, length.as_deref()),
-        ExprKind::Intrinsic(intrinsic, args) if intrinsic.category() != Category::Elemental => {
-            intrinsics::array(cx, *intrinsic, args, expr)
-        }
-        ExprKind::Call(call) if calls::is_elemental_call(expr) => calls::elemental_function(cx, call, expr),
-        ExprKind::Paren(_)
-        | ExprKind::Convert(_)
-        | ExprKind::Unary(..)
-        | ExprKind::Binary(..)
-        | ExprKind::Intrinsic(..) => {
-            let operands = elemental_operands(cx, expr);
-            let extents = common_extents(operands.iter().flatten().map(|operand| operand.extents.clone()));
-            let mut sizes = operands.iter().flatten().map(|operand| operand.size.clone());
-            let size = match &expr.kind {
-                _ if expr.ty != Type::Character => cx.type_size(expr.ty),
-                ExprKind::Binary(Operator::Concat, ..) => sizes.fold(0.into(), |sum: Expr, size| sum + size),
-                ExprKind::Intrinsic(Intrinsic::Achar, _) => 1.into(),
-                ExprKind::Intrinsic(Intrinsic::Max | Intrinsic::Min, _) => sizes.fold(0.into(), Expr::max),
-                _ => sizes.next().expect("an operation has an operand"),
-            };
-            Array::new(extents, expr.ty, size, move |cx, indices| {
-                let values =
-                    operands.iter().map(|operand| operand.as_ref().map(|operand| operand.at(cx, indices))).collect();
-                values::operation(&mut cx.code, expr, values)
-            })
-        }
-        _ => Array::of(designators::reference(cx, expr)),
+pub fn evaluate<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Array<'a> {
+    let (ty, is_whole) = (operand.ty, cx.program.whole_array(&operand).is_some());
+    if operand.rank == 0 {
+        let value = values::evaluate(cx, operand).map(|part| cx.code.stable(part));
+        return broadcast(cx, value, ty);
+    }
+    match expressions::lower(cx, operand, Need::LastingPlace) {
+        Outcome::Stored(binding) if is_whole => Array::whole(binding.data()),
+        Outcome::Stored(binding) => Array::of(binding.data()),
+        Outcome::Scalar(value) => broadcast(cx, value, ty),
+        Outcome::Elements(array) => array,
+    }
+}
+
+/// Like `evaluate`, but a scalar variable is not read yet, since only its length may be wanted.
+pub fn unread<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Array<'a> {
+    if operand.rank == 0 && cx.program.is_variable(&operand) {
+        Array::of(designators::reference(cx, operand))
+    } else {
+        evaluate(cx, operand)
     }
 }
 
@@ -112,54 +126,29 @@ pub fn broadcast<'a>(cx: &mut Context<'a>, value: Value, ty: Type) -> Array<'a> 
     Array::new(Vec::new(), ty, size, move |_, _| value.clone())
 }
 
-/// The operands of an operator or an elemental intrinsic.
-pub fn elemental_operands<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Vec<Option<Array<'a>>> {
-    let operand = |cx: &mut Context<'a>, operand: &'a tree::Expr| match expr.rank {
-        0 => {
-            let value = values::evaluate(cx, operand);
-            broadcast(cx, value, operand.ty)
-        }
-        _ => evaluate(cx, operand),
+pub fn optional<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Given<'a> {
+    let variable = if let ExprKind::Convert(inner) = &operand.kind { inner } else { &*operand };
+    let Some((id, presence)) = variable.as_symbol().and_then(|id| Some((id, cx.names.presence(id)?))) else {
+        return Given { array: evaluate(cx, operand), presence: None };
     };
-    let ExprKind::Intrinsic(intrinsic, args) = &expr.kind else {
-        return expr.operands().into_iter().map(|given| Some(operand(cx, given))).collect();
-    };
-    let mut operands: Vec<Option<Array>> = Vec::new();
-    for (position, arg) in args.iter().enumerate() {
-        let is_extra = matches!(intrinsic, Intrinsic::Max | Intrinsic::Min) && position >= 2 && expr.ty.is_plain();
-        let fallback = match arg {
-            Some(_) if is_extra => operands[0].clone(),
-            Some(_) if intrinsic.position("back") == Some(position) => {
-                Some(broadcast(cx, Value::Plain(false.into()), Type::LOGICAL))
-            }
-            Some(part) if *intrinsic == Intrinsic::Cmplx && position == 1 => {
-                Some(broadcast(cx, Value::Plain(Expr::number(0, stored(part.ty))), part.ty))
-            }
-            Some(size) if intrinsic.position("size") == Some(position) => {
-                Some(broadcast(cx, Value::Plain(Expr::Int(8 * i64::from(expr.ty.kind()), stored(size.ty))), size.ty))
-            }
-            _ => None,
-        };
-        operands.push(match (arg, fallback) {
-            (Some(arg), Some(fallback)) => Some(given_or(cx, arg, fallback)),
-            _ => arg.as_ref().map(|arg| operand(cx, arg)),
+    let (mut array, ty) = (Array::of(variables::lookup(cx, id).data()), operand.ty);
+    if array.ty != ty && ty.is_plain() {
+        array = Array::new(array.extents.clone(), ty, cx.type_size(ty), move |cx, indices| {
+            Value::Plain(converted(array.at(cx, indices).word(), ty))
         });
     }
-    operands
+    Given { array, presence: Some(presence) }
 }
 
-/// `expr`, or `fallback` if that is an optional dummy argument and absent.
-pub fn given_or<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr, fallback: Array<'a>) -> Array<'a> {
-    let variable = if let ExprKind::Convert(inner) = &expr.kind { inner } else { expr };
-    let Some(presence) = variable.as_symbol().and_then(|id| cx.names.presence(id)) else {
-        return evaluate(cx, expr);
-    };
-    let data = designators::reference(cx, variable);
-    let extents = if fallback.extents.is_empty() { data.extents() } else { fallback.extents.clone() };
-    Array::new(extents, expr.ty, fallback.size.clone(), move |cx, indices| {
-        let given = converted(data.element(indices).load().word(), expr.ty);
-        Value::Plain(presence.clone().conditional(given, fallback.at(cx, indices).word()))
-    })
+impl<'a> Given<'a> {
+    /// `fallback` takes the place of an argument that is absent.
+    pub fn or(self, fallback: Array<'a>) -> Array<'a> {
+        let Given { array, presence: Some(presence) } = self else { return self.array };
+        let extents = if fallback.extents.is_empty() { array.extents.clone() } else { fallback.extents.clone() };
+        Array::new(extents, array.ty, fallback.size.clone(), move |cx, indices| {
+            Value::chosen(presence.clone(), array.at(cx, indices), fallback.at(cx, indices))
+        })
+    }
 }
 
 /// A copy that lasts as long as the current scope.
@@ -180,6 +169,18 @@ pub fn fill<'a>(cx: &mut Context<'a>, target: &Reference, source: &Array<'a>) {
 
 pub fn in_memory<'a>(cx: &mut Context<'a>, array: &Array<'a>) -> Reference {
     array.memory.clone().filter(|memory| !memory.has_vector()).unwrap_or_else(|| materialise(cx, array))
+}
+
+/// Memory that holds the value, whatever variable is set later.
+pub fn detached<'a>(cx: &mut Context<'a>, array: &Array<'a>) -> Reference {
+    array.memory.clone().filter(|_| array.is_temporary).unwrap_or_else(|| materialise(cx, array))
+}
+
+/// The elements in order, with other extents.
+pub fn reshaped<'a>(cx: &mut Context<'a>, array: &Array<'a>, extents: Vec<Expr>) -> Array<'a> {
+    let is_temporary = array.is_temporary || array.memory.as_ref().is_none_or(|memory| !memory.is_packed);
+    let first = Reference { dims: Vec::new(), ..flattened(cx, array) };
+    Array { is_temporary, ..Array::of(first.packed(extents.into_iter().map(|extent| (1.into(), extent)))) }
 }
 
 /// The elements in order, as one vector in contiguous memory.

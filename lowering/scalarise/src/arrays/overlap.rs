@@ -38,13 +38,13 @@ impl<'c, 'a> Overlap<'c, 'a> {
     }
 
     /// Follows `arrays::evaluate`, in what it evaluates beforehand and what it leaves to each element.
-    pub fn may_overwrite(&mut self, target: &'a tree::Expr, value: &'a tree::Expr) -> bool {
+    pub fn may_overwrite(&mut self, target: &tree::Expr, value: &tree::Expr) -> bool {
         let is_elemental = match &value.kind {
             _ if value.rank == 0 => return !value.ty.is_plain() && self.may_read(value, target),
             ExprKind::Constant(_)
             | ExprKind::Constructor(..)
             | ExprKind::Intrinsic(Intrinsic::Matmul | Intrinsic::Pack | Intrinsic::Unpack, _) => return false,
-            ExprKind::Call(call) if calls::is_elemental_call(value) => !self.may_touch(call, target),
+            ExprKind::Call(call) if calls::is_elemental(call.signature.as_deref()) => !self.may_touch(call, target),
             ExprKind::Call(_) => return self.program.is_variable(value) && self.is_target(target),
             ExprKind::Intrinsic(intrinsic, _) => intrinsic.category() == Category::Elemental,
             _ if value.root().is_some() => return self.may_share(target, value) && !self.is_aligned(target, value),
@@ -65,7 +65,7 @@ impl<'c, 'a> Overlap<'c, 'a> {
     }
 
     /// Whether evaluating `value` may read any part of the variable that `target` belongs to.
-    pub fn may_read(&mut self, value: &'a tree::Expr, target: &'a tree::Expr) -> bool {
+    pub fn may_read(&mut self, value: &tree::Expr, target: &tree::Expr) -> bool {
         self.summaries.effects().of_expression(value).into_iter().any(|effect| match effect {
             Effect::Uses(used) => match used.designator() {
                 Some(data) if data.root().is_none() => self.is_target(target),

@@ -1,107 +1,137 @@
 //! How one actual argument is passed.
 
-use super::convention::{self, Passed};
+use super::convention::{self, Manner, Passed};
+use super::{Called, results};
 use crate::arrays::{self, Array};
 use crate::context::Context;
 use crate::emit::{Builder, Flow, Reference};
-use crate::storage::{designators, variables};
+use crate::operand::Operand;
+use crate::storage::{Binding, designators, variables};
 use crate::values;
-use fortile_hir::{Expr, Origin, Place, Routine};
-use fortile_tree::{self as tree, Attrs, Symbol, Type};
+use fortile_hir::{Expr, Language, Origin, Place, Routine};
+use fortile_tree::{Attrs, Symbol, Type};
 
-#[derive(Clone)]
 pub enum Actual<'a> {
     Absent,
-    Written(&'a tree::Expr),
-    /// One element for an elemental procedure, with the condition on which it is present.
-    Element(Box<Reference>, Option<Expr>),
+    Written(Operand<'a>),
+    /// With the condition on which it is present.
+    Located(Box<Binding>, Option<Expr>),
 }
 
-/// `dummy` is unknown without an explicit interface.
-pub fn pass<'a>(cx: &mut Context<'a>, actual: &Actual<'a>, dummy: Option<&'a Symbol>, is_pure: bool) -> Passed {
-    let is_optional = dummy.is_some_and(|dummy| dummy.has(Attrs::OPTIONAL));
-    let is_indirect = dummy.is_some_and(|dummy| dummy.has(Attrs::INDIRECT));
-    let is_text = matches!(actual, Actual::Written(expr) if expr.ty == Type::Character);
-    let presence = match actual {
-        Actual::Written(expr) if is_indirect => {
-            expr.as_symbol().and_then(|id| cx.names.presence(id)).filter(|_| is_optional)
-        }
-        Actual::Written(expr) if !expr.is_null() => {
-            if is_optional {
-                designators::presence(cx, expr)
-            } else {
-                None
-            }
-        }
-        Actual::Element(_, presence) => presence.clone(),
-        _ => {
-            return Passed {
-                word: Expr::NULL,
-                length: dummy.is_some_and(|dummy| convention::has_hidden_length(cx.program, dummy)).then(|| 0.into()),
-            };
-        }
-    };
-    let mut words = cx.or_zero(presence, |cx| match (actual, dummy) {
-        (Actual::Written(expr), Some(dummy)) if is_indirect => vec![pass_indirect(cx, expr, dummy)],
-        (Actual::Written(expr), _) if expr.ty == Type::Procedure => vec![values::plain(cx, expr)],
-        (Actual::Written(expr), _) => {
-            let (is_variable, data) = (cx.program.is_variable(expr), designators::reference(cx, expr));
-            pass_data(cx, data, is_variable, dummy, is_pure)
-        }
-        (Actual::Element(data, _), _) => pass_data(cx, (**data).clone(), true, dummy, is_pure),
-        (Actual::Absent, _) => unreachable!("handled above"),
-    });
-    Passed {
-        word: words.remove(0),
-        length: words.pop().filter(|_| dummy.map_or(is_text, |dummy| convention::has_hidden_length(cx.program, dummy))),
-    }
-}
-
-fn pass_indirect<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr, dummy: &'a Symbol) -> Expr {
-    if dummy.is_procedure() {
-        return designators::reference(cx, expr).address();
-    }
-    if !expr.is_null() {
-        return designators::slot(cx, expr).address;
-    }
-    let mut slot = variables::slot_of(cx, dummy, Expr::NULL, None, Origin::Unknown);
-    slot.address = cx.code.buffer("null", slot.bytes());
-    cx.code.nullify(&slot);
-    slot.address
-}
-
-/// The word that is passed, and the size of an element.
-fn pass_data<'a>(
-    cx: &mut Context<'a>,
-    mut data: Reference,
-    is_variable: bool,
-    dummy: Option<&'a Symbol>,
+/// What the callee's interface says of one argument.
+#[derive(Clone, Copy)]
+struct Dummy<'a> {
+    /// Unknown without an explicit interface.
+    symbol: Option<&'a Symbol>,
     is_pure: bool,
-) -> Vec<Expr> {
-    let has = |attrs: Attrs| dummy.is_some_and(|dummy| dummy.has(attrs));
-    if let Some(dummy) = dummy.filter(|dummy| convention::is_passed_in_register(cx.program, dummy)) {
-        let word = if data.ty.is_plain() {
-            data.place()
-        } else {
-            Place::at(data.address(), convention::word_type(cx.program, dummy), Origin::Unknown)
-        };
-        return vec![word.load()];
+    language: Language,
+}
+
+impl Dummy<'_> {
+    fn has(self, attrs: Attrs) -> bool {
+        self.symbol.is_some_and(|symbol| symbol.has(attrs))
     }
-    let only_reads = has(Attrs::IN) && !has(Attrs::OUT);
+}
+
+pub fn pass<'a>(cx: &mut Context<'a>, called: &Called<'a>, position: usize, actual: Actual<'a>) -> Passed {
+    let dummy = Dummy {
+        symbol: called.signature.map(|signature| cx.symbol(signature.dummies[position])),
+        is_pure: called.signature.is_some_and(|signature| signature.attrs.intersects(Attrs::PURE | Attrs::ELEMENTAL)),
+        language: called.language(),
+    };
+    let indirect = dummy.symbol.filter(|symbol| symbol.has(Attrs::INDIRECT));
+    let passed = match (actual, indirect) {
+        (Actual::Written(operand), Some(symbol)) => Passed { word: pass_indirect(cx, operand, symbol), length: None },
+        (Actual::Written(operand), None) if operand.is_null() => Passed { word: Expr::NULL, length: None },
+        (Actual::Written(operand), None) if operand.ty == Type::Procedure => pass_procedure(cx, operand),
+        (Actual::Written(operand), None) => {
+            let is_variable = cx.program.is_variable(&operand);
+            let (data, presence) = if dummy.has(Attrs::OPTIONAL) {
+                designators::optional(cx, operand)
+            } else {
+                (designators::reference(cx, operand), None)
+            };
+            pass_if_present(cx, data, presence, is_variable, dummy)
+        }
+        (Actual::Located(located, presence), _) => match *located {
+            Binding::Indirect(slot) if indirect.is_some() => Passed { word: slot.address, length: None },
+            other => pass_if_present(cx, other.data(), presence, true, dummy),
+        },
+        (Actual::Absent, _) => Passed { word: Expr::NULL, length: None },
+    };
+    let Some(symbol) = dummy.symbol else { return passed };
+    Passed { length: convention::has_length(cx.program, symbol).then(|| passed.length.unwrap_or(0.into())), ..passed }
+}
+
+/// The descriptor of a dummy argument that is absent has no address, and so is passed on as absent.
+fn pass_indirect<'a>(cx: &mut Context<'a>, operand: Operand<'a>, dummy: &'a Symbol) -> Expr {
+    if dummy.is_procedure() {
+        return if operand.is_null() {
+            cx.code.table("null", vec![Expr::NULL])
+        } else {
+            designators::reference(cx, operand).address()
+        };
+    }
+    if operand.is_null() {
+        let mut slot = variables::slot_of(cx, dummy, Expr::NULL, None, Origin::Unknown);
+        slot.address = cx.code.scratch_descriptor(slot.bytes());
+        cx.code.nullify(&slot);
+        return slot.address;
+    }
+    let presence = operand.as_symbol().and_then(|id| cx.names.presence(id)).filter(|_| dummy.has(Attrs::OPTIONAL));
+    cx.or_zero(presence, |cx| vec![designators::slot(cx, operand).address]).remove(0)
+}
+
+fn pass_procedure<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Passed {
+    let function = operand.whole().filter(|&id| convention::returns_text(cx.program, cx.symbol(id)));
+    let presence =
+        operand.as_symbol().filter(|&id| cx.symbol(id).has(Attrs::POINTER)).and_then(|id| cx.names.presence(id));
+    let word = cx.or_zero(presence, |cx| vec![values::plain(cx, operand)]).remove(0);
+    Passed { word, length: function.map(|id| results::length(cx, id).unwrap_or(0.into())) }
+}
+
+fn pass_if_present(
+    cx: &mut Context,
+    data: Reference,
+    presence: Option<Expr>,
+    is_variable: bool,
+    dummy: Dummy,
+) -> Passed {
+    let is_text = data.ty == Type::Character;
+    let mut words = cx.or_zero(presence, |cx| {
+        let size = data.size.clone();
+        [pass_data(cx, data, is_variable, dummy)].into_iter().chain(is_text.then_some(size)).collect()
+    });
+    Passed { word: words.remove(0), length: words.pop() }
+}
+
+fn pass_data(cx: &mut Context, mut data: Reference, is_variable: bool, dummy: Dummy) -> Expr {
+    match dummy.symbol.map(|symbol| convention::manner(cx.program, symbol, dummy.language)) {
+        Some(Manner::Word(_)) if data.ty.is_plain() => return data.place().load(),
+        Some(Manner::Word(ty)) => return Place::at(data.address(), ty, Origin::Unknown).load(),
+        Some(Manner::Structure) => return data.address(),
+        Some(Manner::Address | Manner::Described) | None => {}
+    }
+    let only_reads = dummy.has(Attrs::IN) && !dummy.has(Attrs::OUT);
     // Once the call is inlined, a copy in a register leaves the loads in sight of alias analysis.
-    let is_small_input = is_pure
+    let is_small_input = is_variable
+        && dummy.is_pure
         && only_reads
         && data.ty.is_plain()
-        && !has(Attrs::TARGET)
-        && dummy.is_some_and(|dummy| dummy.shape.rank() == 0);
-    if is_variable && (has(Attrs::VALUE) || is_small_input) || data.has_vector() {
+        && !dummy.has(Attrs::TARGET)
+        && dummy.symbol.is_some_and(|symbol| symbol.shape.rank() == 0);
+    if dummy.has(Attrs::VALUE) || is_small_input || data.has_vector() {
         data = arrays::materialise(cx, &Array::of(data));
     }
-    let takes_descriptor = dummy.is_some_and(Symbol::has_descriptor);
-    if !data.is_packed && (!takes_descriptor || has(Attrs::CONTIGUOUS)) {
+    let takes_descriptor = dummy.symbol.is_some_and(Symbol::has_descriptor);
+    if !data.is_packed && (!takes_descriptor || dummy.has(Attrs::CONTIGUOUS)) {
         data = made_contiguous(&mut cx.code, data, is_variable && !only_reads);
     }
-    vec![if takes_descriptor { cx.code.descriptor(&data) } else { data.address() }, data.size]
+    match dummy.language {
+        _ if !takes_descriptor => data.address(),
+        Language::Fortran => cx.code.descriptor(&data),
+        Language::C => cx.code.describe(data.rebased(std::iter::repeat(0.into())), Attrs::empty()).address,
+    }
 }
 
 /// The array itself if it proves contiguous, and otherwise a copy of its bytes.

@@ -1,8 +1,9 @@
 //! The functions of HIR that stand for procedures.
 
-use super::carried;
+use super::{carried, hosts};
 use crate::context::Context;
 use fortile_hir::{self as hir, Callee, Expr, Routine, Ty};
+use fortile_source::Span;
 use fortile_tree::SymbolId;
 use std::collections::HashSet;
 
@@ -38,6 +39,17 @@ pub fn procedure_address(cx: &mut Context, id: SymbolId) -> Expr {
         cx.code.function.is_strict |= symbol.name.starts_with("ieee_get_") || symbol.name.starts_with("ieee_set_");
     }
     Expr::Function(function_id(cx, id))
+}
+
+/// The address of a procedure, through which any code can call it.
+pub fn address_to_keep(cx: &mut Context, id: SymbolId, span: Span) -> Expr {
+    if !cx.linked.contains(id) {
+        return procedure_address(cx, id);
+    }
+    hosts::trampoline(cx, id).unwrap_or_else(|| {
+        cx.refuse(span, "an internal procedure that uses its host's variables, as an argument here");
+        Expr::NULL
+    })
 }
 
 /// Marks the functions for which origins are apart only within one call.

@@ -11,12 +11,15 @@ const ALL_EXCEPTIONS: i64 = 0x3f;
 
 /// Those whose addresses the code so far needs, in the order of their first use.
 #[derive(Default)]
-pub struct Carried(Vec<SymbolId>);
+pub struct Carried {
+    wanted: Vec<SymbolId>,
+    lowered: usize,
+}
 
 impl Carried {
     pub fn want(&mut self, id: SymbolId) {
-        if !self.0.contains(&id) {
-            self.0.push(id);
+        if !self.wanted.contains(&id) {
+            self.wanted.push(id);
         }
     }
 }
@@ -25,17 +28,13 @@ pub fn is_carried(program: &Program, id: SymbolId) -> bool {
     program.carried.iter().any(|procedure| procedure.symbol == id)
 }
 
-/// One may call another, so the list grows as it is read.
-pub fn lower_wanted(cx: &mut Context) {
-    let (program, mut done) = (cx.program, 0);
-    while let Some(&id) = cx.carried.0.get(done) {
-        program
-            .carried
-            .iter()
-            .filter(|procedure| procedure.symbol == id)
-            .for_each(|procedure| procedures::lower(cx, procedure, None));
-        done += 1;
-    }
+/// Says whether any was waiting.
+pub fn lower_next(cx: &mut Context) -> bool {
+    let Some(&id) = cx.carried.wanted.get(cx.carried.lowered) else { return false };
+    cx.carried.lowered += 1;
+    let procedure = cx.program.carried.iter().find(|procedure| procedure.symbol == id);
+    procedures::lower(cx, procedure.expect("only those that are carried are wanted"), None);
+    true
 }
 
 /// A procedure starts with quiet flags, and leaves its caller's modes as they were.

@@ -1,42 +1,77 @@
 //! What is passed and returned where. Caller and callee both ask here.
 
+use super::c_abi;
 use crate::emit::stored;
-use fortile_hir::{Expr, Ty};
-use fortile_tree::{Attrs, Program, Symbol, Type};
+use fortile_hir::{Expr, Language, Ty};
+use fortile_tree::{Attrs, Class, Length, Program, Signature, Symbol, Type};
 
-/// What a caller passes for one dummy argument.
+/// What a caller has for one dummy argument: a value or an address, and perhaps a length.
 #[derive(Clone)]
 pub struct Passed {
     pub word: Expr,
     pub length: Option<Expr>,
 }
 
-pub fn is_passed_in_register(program: &Program, dummy: &Symbol) -> bool {
-    let is_word = dummy.shape.rank() == 0 && (dummy.data_type() != Type::Character || dummy.static_length() == Some(1));
-    let is_small_value = dummy.has(Attrs::VALUE) && !dummy.has(Attrs::OPTIONAL) && is_word;
-    (is_small_value && (program.is_c_address(dummy.data_type()) || !matches!(dummy.data_type(), Type::Derived(_))))
-        || (dummy.is_procedure() && !dummy.has(Attrs::POINTER))
+/// How the word reaches the callee.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Manner {
+    /// It is the value.
+    Word(Ty),
+    /// It is the address of the data, or of their descriptor.
+    Address,
+    /// C gets the bytes of the structure at that address.
+    Structure,
+    /// C gets a descriptor of the characters at that address, since it takes no hidden length.
+    Described,
 }
 
-pub fn has_hidden_length(program: &Program, dummy: &Symbol) -> bool {
-    let is_array_result = dummy.has(Attrs::RESULT) && dummy.shape.rank() > 0;
-    dummy.data_type() == Type::Character
-        && !dummy.has_descriptor()
-        && !is_passed_in_register(program, dummy)
-        && !is_array_result
+pub fn language(signature: Option<&Signature>) -> Language {
+    if signature.is_some_and(|own| own.attrs.contains(Attrs::BIND_C)) { Language::C } else { Language::Fortran }
 }
 
-pub fn word_type(program: &Program, dummy: &Symbol) -> Ty {
-    if is_passed_in_register(program, dummy) && !matches!(dummy.data_type(), Type::Derived(_)) {
-        stored(dummy.data_type())
-    } else {
-        Ty::PTR
+pub fn manner(program: &Program, dummy: &Symbol, language: Language) -> Manner {
+    let is_value = dummy.has(Attrs::VALUE) && !dummy.has(Attrs::OPTIONAL) && dummy.shape.rank() == 0;
+    match (dummy.data_type(), language) {
+        (Type::Procedure, _) if !dummy.has(Attrs::POINTER) => Manner::Word(Ty::PTR),
+        (Type::Character, Language::C) if matches!(dummy.length, Length::Assumed) && !dummy.has_descriptor() => {
+            Manner::Described
+        }
+        _ if !is_value => Manner::Address,
+        (ty, _) if program.is_c_address(ty) => Manner::Word(Ty::PTR),
+        (Type::Character | Type::Derived(_), Language::Fortran) => Manner::Address,
+        (Type::Derived(_), Language::C) => Manner::Structure,
+        (ty, _) => Manner::Word(stored(ty)),
     }
 }
 
-pub fn returns_in_memory(program: &Program, result: &Symbol, is_c: bool) -> bool {
-    let is_word = result.data_type().is_plain()
-        || program.is_c_address(result.data_type())
-        || (is_c && result.data_type() == Type::Character);
-    !is_word || result.shape.rank() > 0 || result.has(Attrs::INDIRECT)
+/// What gives the type and the length of a function's result.
+pub fn result_of<'a>(program: &'a Program, procedure: &'a Symbol) -> Option<&'a Symbol> {
+    match procedure.class {
+        Class::Procedure(Some(model)) => Some(&program.symbols[program.signature_of(model)?.result?]),
+        _ => Some(procedure),
+    }
+}
+
+pub fn returns_text(program: &Program, procedure: &Symbol) -> bool {
+    result_of(program, procedure).is_some_and(|result| result.ty == Some(Type::Character))
+}
+
+/// Whether `Passed` has a length. Fortran passes these after all else.
+pub fn has_length(program: &Program, dummy: &Symbol) -> bool {
+    if dummy.is_procedure() {
+        return !dummy.has(Attrs::POINTER) && returns_text(program, dummy);
+    }
+    let is_array_result = dummy.has(Attrs::RESULT) && dummy.shape.rank() > 0;
+    dummy.data_type() == Type::Character && !dummy.has_descriptor() && !is_array_result
+}
+
+/// The type of what comes back in registers. Nothing if the caller provides memory for the result.
+pub fn returned(program: &Program, ty: Type, result: Option<&Symbol>, language: Language) -> Option<Ty> {
+    match (ty, language) {
+        _ if result.is_some_and(|result| result.shape.rank() > 0 || result.has_descriptor()) => None,
+        _ if program.is_c_address(ty) => Some(Ty::PTR),
+        (Type::Character | Type::Derived(_), Language::Fortran) => None,
+        (Type::Derived(_), Language::C) => c_abi::result_type(program, ty),
+        _ => Some(stored(ty)),
+    }
 }

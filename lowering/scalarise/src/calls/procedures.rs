@@ -1,14 +1,14 @@
 //! Procedures, with their prologues and epilogues.
 
-use super::convention::{self, Passed};
+use super::convention::{self, Manner, Passed};
 use super::hosts::{self, Host};
-use super::{callees, carried};
+use super::{callees, carried, trampolines, words};
 use crate::context::Context;
-use crate::emit::{Flow, int32};
+use crate::emit::{Flow, int32, word};
 use crate::storage::{ownership, variables};
 use crate::{jumps, omp, statements};
-use fortile_hir::{self as hir, Expr, Origin, Place, Routine, Ty};
-use fortile_tree::{self as tree, Attrs, Procedure, SymbolId};
+use fortile_hir::{self as hir, Expr, Language, Origin, Routine, Ty};
+use fortile_tree::{self as tree, Attrs, Procedure, Symbol, SymbolId, Type};
 use std::collections::HashMap;
 
 const LARGEST_RESULT: i64 = 16;
@@ -32,17 +32,16 @@ pub fn lower<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&H
         jumps::scope(cx, &procedure.body, |cx| {
             cx.code.function.is_exported = host.is_none() && !is_carried;
             cx.omp = omp::State::for_body(&procedure.body);
+            let is_recursive = symbol.signature.as_ref().is_some_and(|own| own.attrs.contains(Attrs::RECURSIVE));
+            if is_recursive || cx.recursive.contains(&procedure.symbol) {
+                cx.code.keep_frame_small();
+            }
             let result = prologue(cx, procedure, host);
-            shown = Some(hosts::show_to_internal(cx, &captured));
+            shown = Some(hosts::show_to_internal(cx, procedure, &captured));
             statements::block(cx, &procedure.body);
-            if let Some(result) = result {
-                let value = variables::lookup(cx, result).data();
-                let value = if value.ty.is_plain() {
-                    value.place()
-                } else {
-                    Place::at(value.address(), Ty::PTR, Origin::Unknown)
-                };
-                cx.code.function.result = cx.code.mutable("result", value.load()).as_var();
+            if let Some((result, ty)) = result {
+                let value = returned_value(cx, result, ty);
+                cx.code.function.result = cx.code.mutable("result", value).as_var();
             }
             if procedure.is_main {
                 cx.code.run(Routine::ProgramEnd, []);
@@ -51,6 +50,9 @@ pub fn lower<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&H
             }
         })
     });
+    if cx.linked.has_trampoline(procedure.symbol) {
+        trampolines::define_entry(cx, id);
+    }
     procedure.internal.iter().for_each(|internal| lower(cx, internal, shown.as_ref()));
     if procedure.is_main {
         entry_point(cx, id);
@@ -80,35 +82,39 @@ fn environment_default(cx: &mut Context, name: &str, value: &str) -> Expr {
     cx.code.table("defaults", vec![int32(1), entries])
 }
 
-/// Returns the result variable, if its value is returned in registers.
-fn prologue<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&Host>) -> Option<SymbolId> {
+/// What goes back to the caller, from the variable `result`.
+#[derive(Clone, Copy)]
+enum Returned {
+    Value(Ty),
+    /// C expects the address that it has passed for a structure.
+    Address,
+}
+
+fn returned_value(cx: &mut Context, result: SymbolId, returned: Returned) -> Expr {
+    let data = variables::lookup(cx, result).data();
+    match (returned, data.ty) {
+        (Returned::Address, _) => data.address(),
+        (Returned::Value(ty), Type::Character | Type::Derived(_)) => {
+            let copy = cx.code.buffer("result", ty.bytes.into());
+            cx.code.copy_bytes(copy.clone(), data.address(), data.size);
+            word(&copy, 0, ty).load()
+        }
+        (Returned::Value(_), _) => data.place().load(),
+    }
+}
+
+/// Returns the result variable, if anything of it goes back in registers.
+fn prologue<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&Host>) -> Option<(SymbolId, Returned)> {
     let signature = cx.symbol(procedure.symbol).signature.as_deref();
     let (dummies, result) = signature.map_or((&[][..], None), |signature| (&signature.dummies[..], signature.result));
-    let is_c = signature.is_some_and(|signature| signature.attrs.contains(Attrs::BIND_C));
-    let hidden = result.filter(|&result| convention::returns_in_memory(cx.program, cx.symbol(result), is_c));
-    let mut passed = HashMap::new();
-    if let Some(result) = hidden {
-        let word = cx.code.parameter("result", Ty::PTR);
-        passed.insert(
-            result,
-            Passed {
-                word,
-                length: convention::has_hidden_length(cx.program, cx.symbol(result))
-                    .then(|| cx.code.parameter("length", Ty::I64)),
-            },
-        );
-    }
-    for &id in dummies {
-        let ty = convention::word_type(cx.program, cx.symbol(id));
-        passed.insert(id, Passed { word: cx.code.parameter(&cx.symbol(id).name, ty), length: None });
-    }
-    for id in dummies
-        .iter()
-        .filter(|&&id| convention::has_hidden_length(cx.program, &cx.program.symbols[id]) && !is_c)
-        .collect::<Vec<_>>()
-    {
-        passed.get_mut(id).expect("entered above").length = Some(cx.code.parameter("length", Ty::I64));
-    }
+    let language = convention::language(signature);
+    let in_registers = result
+        .map(|id| cx.symbol(id))
+        .and_then(|result| convention::returned(cx.program, result.data_type(), Some(result), language));
+    let hidden = result.filter(|_| in_registers.is_none());
+    let declared: Vec<&Symbol> = dummies.iter().map(|&id| cx.symbol(id)).collect();
+    let received = words::received(cx, hidden.map(|id| cx.symbol(id)), &declared, language);
+    let mut passed: HashMap<SymbolId, Passed> = hidden.iter().chain(dummies).copied().zip(received).collect();
     if let Some(host) = host.filter(|_| cx.linked.contains(procedure.symbol)) {
         hosts::adopt(cx, host);
     }
@@ -127,7 +133,7 @@ fn prologue<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&Ho
             return true;
         }
         let Some(passed) = passed.remove(&id) else { return false };
-        variables::bind_dummy(cx, id, passed);
+        variables::bind_dummy(cx, id, passed, language);
         let (symbol, binding) = (cx.symbol(id), variables::lookup(cx, id));
         if Some(id) == hidden {
             ownership::begin(cx, &binding);
@@ -150,7 +156,8 @@ fn prologue<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&Ho
     }
     let jump = signature.and_then(|signature| signature.alternate_return);
     jump.map(|id| variables::lookup(cx, id).data().place()).iter().for_each(|jump| cx.code.set(jump, 0.into()));
-    result.filter(|_| hidden.is_none()).or(jump)
+    let returned = in_registers.map(Returned::Value).or((language == Language::C).then_some(Returned::Address));
+    result.zip(returned).or(jump.map(|jump| (jump, Returned::Value(Ty::I64))))
 }
 
 /// Passes nothing for the dummy arguments that only other entries have, and returns their results.
@@ -170,11 +177,12 @@ fn of_other_entries<'a>(
             .iter()
             .flat_map(|&other| cx.symbol(other).specification())
             .any(|part| part.mentions(id));
-        let word = if is_read { cx.code.module.constant(vec![0; LARGEST_DESCRIPTOR]) } else { Expr::NULL };
-        passed.insert(
-            id,
-            Passed { word, length: convention::has_hidden_length(cx.program, cx.symbol(id)).then(|| 0.into()) },
-        );
+        let word = match convention::manner(program, cx.symbol(id), Language::Fortran) {
+            Manner::Word(ty) => Expr::number(0, ty),
+            _ if is_read => cx.code.module.constant(vec![0; LARGEST_DESCRIPTOR]),
+            _ => Expr::NULL,
+        };
+        passed.insert(id, Passed { word, length: convention::has_length(cx.program, cx.symbol(id)).then(|| 0.into()) });
     }
     having(Attrs::RESULT).filter(|&id| Some(id) != result).collect()
 }

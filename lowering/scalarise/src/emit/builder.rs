@@ -2,6 +2,7 @@
 
 use super::module::ModuleBuilder;
 use super::origins::Origins;
+use super::scratch::{Allowance, Pool};
 use super::value::int32;
 use fortile_hir::{self as hir, Block, Callee, Expr, Kind, Op, Place, Routine, Site, StmtKind, Ty};
 use fortile_source::SourceMap;
@@ -24,6 +25,8 @@ pub(super) struct Draft {
     pub block: Block,
     /// For each open scope, the code to run when it is left, last first.
     pub scopes: Vec<Vec<Block>>,
+    pub pool: Pool,
+    pub allowance: Allowance,
     /// Temporaries that are set once.
     frozen: HashSet<hir::VarId>,
     /// The variables whose updates may be regrouped.

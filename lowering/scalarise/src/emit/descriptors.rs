@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::reference::{Dim, Reference};
 use fortile_hir::{self as hir, Expr, Origin, Place, Ty};
 use fortile_tree::descriptor::{
-    BASE, DIMENSION_SIZE, DIMENSIONS, ELEMENT_SIZE, EXTENT, HEADER, LOWER, STRIDE, header, size,
+    BASE, DIMENSION_SIZE, DIMENSIONS, ELEMENT_SIZE, EXTENT, HEADER, LOWER, STRIDE, addendum, header, size,
 };
 use fortile_tree::{Attrs, Type};
 
@@ -72,6 +72,10 @@ impl Builder<'_> {
         self.set(&slot.base(), base);
         self.set(&slot.field(ELEMENT_SIZE, Ty::I64), size);
         self.set(&slot.field(HEADER, Ty::I64), header(slot.ty, slot.rank, slot.attrs).into());
+        if let Type::Derived(ty) = slot.ty {
+            let type_info = self.module.type_info(ty);
+            self.set(&slot.field(addendum(slot.rank), Ty::PTR), type_info);
+        }
     }
 
     /// Makes `slot` describe the whole array or the scalar `data`, which may be reached through the slot itself.
@@ -98,7 +102,7 @@ impl Builder<'_> {
             size: Some(data.size.clone()),
             ..Slot::at(Expr::NULL, data.ty, data.rank())
         };
-        slot.address = self.buffer("descriptor", slot.bytes());
+        slot.address = self.scratch_descriptor(slot.bytes());
         self.point(&slot, data);
         slot
     }

@@ -20,8 +20,18 @@ pub trait Flow<'a>: Sized {
 
     /// Runs `build`, and then what it defers.
     fn scoped<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+        let lent = self.builder().draft.pool.lent();
         let (result, cleanup) = self.withholding(build);
         self.builder().draft.block.extend(cleanup);
+        self.builder().draft.pool.reclaim(lent);
+        result
+    }
+
+    /// For code that runs at another time or on another thread, and so shares no temporary with the code around it.
+    fn apart<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::take(&mut self.builder().draft.pool);
+        let result = build(self);
+        self.builder().draft.pool = outer;
         result
     }
 
@@ -35,15 +45,18 @@ pub trait Flow<'a>: Sized {
 
     /// A value whose temporaries are already gone.
     fn settled(&mut self, build: impl FnOnce(&mut Self) -> Expr) -> Expr {
+        let lent = self.builder().draft.pool.lent();
         let (value, cleanup) = self.withholding(build);
-        let value = if cleanup.is_empty() { value } else { self.builder().freeze(value) };
-        self.builder().draft.block.extend(cleanup);
+        let code = self.builder();
+        let value = if cleanup.is_empty() && code.draft.pool.lent() == lent { value } else { code.freeze(value) };
+        code.draft.block.extend(cleanup);
+        code.draft.pool.reclaim(lent);
         value
     }
 
     /// Has `build`'s code run when the current scope is left.
     fn defer(&mut self, build: impl FnOnce(&mut Self)) {
-        let cleanup = self.nested(build);
+        let cleanup = self.apart(|this| this.nested(build));
         if !cleanup.is_empty() {
             self.builder().draft.scopes.last_mut().expect("a function is a scope").push(cleanup);
         }

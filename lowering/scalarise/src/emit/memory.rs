@@ -5,9 +5,9 @@ use super::flow::Flow;
 use fortile_hir::{self as hir, Expr, Op, Origin, Place, Routine, StmtKind, Ty};
 
 /// Larger objects go to the heap, since a thread's stack is small.
-const LARGEST_ON_STACK: i64 = 64 << 10;
+pub(super) const LARGEST_ON_STACK: i64 = 64 << 10;
 /// An object whose size is known only at run time stays on the stack up to this size.
-const LARGEST_DYNAMIC_ON_STACK: i64 = 512;
+pub(super) const LARGEST_DYNAMIC_ON_STACK: i64 = 512;
 /// Objects from this size on start on a cache line, for the sake of vector loads.
 pub const SMALLEST_ALIGNED: i64 = 1024;
 pub const CACHE_LINE: i64 = 64;
@@ -34,10 +34,14 @@ pub fn word(address: &Expr, index: i64, ty: Ty) -> Place {
 }
 
 impl Builder<'_> {
-    pub fn buffer(&mut self, name: &str, bytes: i64) -> Expr {
+    pub(super) fn buffer_variable(&mut self, name: &str, bytes: i64) -> hir::VarId {
         // No data is stored as a boolean, so a buffer is never taken for a scalar variable.
         let var = hir::Var { name: name.into(), ty: Ty::BOOL, buffer: Some(bytes.max(1) as u64), is_temporary: true };
-        Expr::Address(Place::Var(self.function.vars.alloc(var), Ty::BOOL))
+        self.function.vars.alloc(var)
+    }
+
+    pub fn buffer(&mut self, name: &str, bytes: i64) -> Expr {
+        Expr::Address(Place::Var(self.buffer_variable(name, bytes), Ty::BOOL))
     }
 
     /// A buffer that holds `words`, eight bytes apart.
@@ -86,13 +90,8 @@ impl Builder<'_> {
         match (storage, bytes.as_int()) {
             (Storage::Automatic, Some(bytes @ ..=LARGEST_ON_STACK)) => self.buffer(name, bytes),
             (Storage::Automatic, None) => {
-                let (small, bytes) = (self.buffer(name, LARGEST_DYNAMIC_ON_STACK), self.freeze(bytes));
-                let memory = self.mutable(name, small);
-                self.provided(Some(bytes.clone().test(Op::Gt, LARGEST_DYNAMIC_ON_STACK)), |code| {
-                    let large = code.reserve(name, bytes, &Storage::Heap);
-                    code.set(&memory, large);
-                });
-                memory.load()
+                let small = self.buffer(name, LARGEST_DYNAMIC_ON_STACK);
+                self.small_or_heap(name, small, bytes)
             }
             (Storage::Allocator(choice @ [allocator, _]), _) => {
                 let memory = self.try_allocator(choice, bytes.max(1.into()));
@@ -105,6 +104,15 @@ impl Builder<'_> {
                 memory
             }
         }
+    }
+
+    pub(super) fn small_or_heap(&mut self, name: &str, small: Expr, bytes: Expr) -> Expr {
+        let (bytes, memory) = (self.freeze(bytes), self.mutable(name, small));
+        self.provided(Some(bytes.clone().test(Op::Gt, LARGEST_DYNAMIC_ON_STACK)), |code| {
+            let large = code.reserve(name, bytes, &Storage::Heap);
+            code.set(&memory, large);
+        });
+        memory.load()
     }
 
     /// The two may overlap.

@@ -8,6 +8,7 @@ mod memory;
 mod module;
 mod origins;
 mod reference;
+mod scratch;
 pub mod text;
 mod value;
 

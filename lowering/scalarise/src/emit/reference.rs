@@ -94,6 +94,10 @@ impl Reference {
         self.dims.iter().filter_map(|dim| Some((dim.lower.clone(), dim.extent()?))).collect()
     }
 
+    pub fn lower_bounds(&self) -> Vec<Expr> {
+        self.bounds().into_iter().map(|bound| bound.0).collect()
+    }
+
     /// The bytes from each element to the next, in each dimension.
     pub fn strides(&self) -> Vec<Expr> {
         let stride = |dim: &Dim| {
@@ -239,13 +243,18 @@ impl Builder<'_> {
         Reference { base: self.reserve(name, layout.bytes(), storage), always_exists: true, ..layout }
     }
 
+    /// Like an object, but its memory may be that of an earlier statement's temporary.
     pub fn temporary(&mut self, ty: Type, size: Expr, extents: &[Expr]) -> Reference {
-        self.object(
-            "temporary",
-            ty,
-            size,
-            extents.iter().map(|extent| (1.into(), extent.clone())).collect(),
-            &Storage::Automatic,
-        )
+        if extents.is_empty() && (ty.is_plain() || ty == Type::Procedure) {
+            return Reference::to_register(&self.variable("temporary", stored(ty)), ty);
+        }
+        let bounds = extents.iter().map(|extent| (1.into(), extent.clone()));
+        let layout = self.pin(Reference::scalar(Expr::NULL, ty, size, Origin::Unknown).packed(bounds));
+        self.temporary_like(layout)
+    }
+
+    pub fn temporary_like(&mut self, layout: Reference) -> Reference {
+        let (base, origin) = self.scratch(layout.bytes(), layout.ty);
+        Reference { base, origin, always_exists: true, ..layout }
     }
 }

@@ -3,9 +3,9 @@
 use super::arithmetic;
 use super::builder::Builder;
 use super::flow::Flow;
-use super::memory::Storage;
 use super::value::{Value, int32};
 use fortile_hir::{Expr, Op, Origin, Place, Routine, Ty};
+use fortile_tree::Type;
 
 const BLANK: i64 = b' ' as i64;
 
@@ -28,7 +28,7 @@ pub fn store(code: &mut Builder, address: Expr, length: Expr, value: Value) {
 
 pub fn temporary(code: &mut Builder, length: Expr) -> [Expr; 2] {
     let length = code.freeze(length);
-    [code.reserve("text", length.clone(), &Storage::Automatic), length]
+    [code.scratch(length.clone(), Type::Character).0, length]
 }
 
 pub fn concatenate(code: &mut Builder, left: Value, right: Value) -> Value {

@@ -27,6 +27,17 @@ impl Value {
         [address, length]
     }
 
+    /// Only the chosen value is read. Strings have the same length.
+    pub fn chosen(condition: Expr, then: Value, otherwise: Value) -> Value {
+        match then {
+            Value::Text(address, _) => {
+                let [other, length] = otherwise.text();
+                Value::Text(condition.conditional(address, other), length)
+            }
+            then => then.map(|word| condition.clone().conditional(word, otherwise.clone().word())),
+        }
+    }
+
     pub fn map(self, mut change: impl FnMut(Expr) -> Expr) -> Value {
         match self {
             Value::Plain(word) => Value::Plain(change(word)),

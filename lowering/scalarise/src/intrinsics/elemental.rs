@@ -72,10 +72,7 @@ pub fn evaluate(code: &mut Builder, intrinsic: Intrinsic, mut operands: Vec<Opti
         (Achar, [number]) => {
             Value::Text(code.table("character", vec![number.clone().word().convert(Ty::I8)]), 1.into())
         }
-        (Merge, [chosen, other, mask]) => chosen.clone().map({
-            let (mask, mut other) = (mask.clone().word(), Some(other.clone().word()));
-            move |word| other.take().map_or(word.clone(), |other| mask.clone().conditional(word, other))
-        }),
+        (Merge, [chosen, other, mask]) => Value::chosen(mask.clone().word(), chosen.clone(), other.clone()),
         (Max | Min, [Value::Text(..), ..]) => text::extreme(code, operands, intrinsic == Max),
         (_, [Value::Text(..), ..]) => Value::Plain(text_search(code, intrinsic, operands).convert(stored(ty))),
         _ => {

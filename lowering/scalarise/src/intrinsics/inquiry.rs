@@ -1,15 +1,17 @@
 //! Inquiry functions whose answer is known only at run time.
 
-use super::{Args, optional_argument, vector_of};
+use super::{vector_of, word_or};
 use crate::arrays::{self, Array};
 use crate::context::Context;
-use crate::emit::{Value, product, stored};
+use crate::emit::{Reference, Value, product, stored};
+use crate::operand::{Arguments, Operand};
 use crate::storage::designators;
 use crate::values;
 use fortile_hir::{Expr, Op, Origin, Place, Routine, Ty};
-use fortile_tree::{self as tree, Intrinsic, Type};
+use fortile_source::Span;
+use fortile_tree::{Intrinsic, Type};
 
-pub fn scalar<'a>(cx: &mut Context<'a>, args: Args<'a>, expr: &'a tree::Expr) -> Value {
+pub fn scalar<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type, span: Span) -> Value {
     let address_in = |value: Value| Place::at(value.word(), Ty::PTR, Origin::Unknown).load();
     let number = match args.intrinsic {
         Intrinsic::Allocated => return Value::Plain(designators::slot(cx, args.required(0)).is_set()),
@@ -35,7 +37,7 @@ pub fn scalar<'a>(cx: &mut Context<'a>, args: Args<'a>, expr: &'a tree::Expr) ->
         Intrinsic::Len => element_size(cx, args.required(0)),
         Intrinsic::StorageSize => element_size(cx, args.required(0)) * 8,
         Intrinsic::Sizeof => {
-            let array = arrays::evaluate(cx, args.required(0));
+            let array = arrays::unread(cx, args.required(0));
             product(&array.extents) * array.size
         }
         Intrinsic::CommandArgumentCount => cx.code.ask(Routine::ArgumentCount, []),
@@ -45,48 +47,60 @@ pub fn scalar<'a>(cx: &mut Context<'a>, args: Args<'a>, expr: &'a tree::Expr) ->
                 .into_iter()
                 .fold((-1).into(), |wider, (most, kind)| range.clone().test(Op::Le, most).select(kind.into(), wider))
         }
-        Intrinsic::SelectedRealKind if args.named("radix").is_none() => {
-            let [digits, range] = ["p", "r"].map(|name| {
-                optional_argument(cx, args.named(name), 0.into(), Type::INDEX).at(cx, &[]).word().convert(Ty::I64)
-            });
+        Intrinsic::SelectedRealKind => {
+            let [digits, range, radix] =
+                [("p", 0), ("r", 0), ("radix", 2)].map(|(name, default)| word_or(cx, args.named(name), default.into()));
             let fits = |most_digits: i64, most_range: i64| {
                 [digits.clone().test(Op::Le, most_digits), range.clone().test(Op::Le, most_range)]
             };
             let ([single, single_range], [double, double_range]) = (fits(6, 37), fits(15, 307));
             let failure =
                 double.clone().select(0.into(), (-1).into()) + double_range.clone().select(0.into(), (-2).into());
-            single.and(single_range).select(4.into(), double.and(double_range).select(8.into(), failure))
+            let kind = single.and(single_range).select(4.into(), double.and(double_range).select(8.into(), failure));
+            radix.test(Op::Eq, 2).select(kind, (-5).into())
+        }
+        Intrinsic::SelectedCharKind => {
+            let name = values::evaluate(cx, args.required(0)).text();
+            let position = cx.code.position();
+            cx.code.ask(Routine::SelectedCharKind, [position, name].concat())
         }
         other => {
-            cx.refuse(expr.span, format!("'{}' of arguments that are not constant", other.name()));
-            return Value::Plain(Expr::number(0, stored(expr.ty)));
+            cx.refuse(span, format!("'{}' of arguments that are not constant", other.name()));
+            return Value::Plain(Expr::number(0, stored(ty)));
         }
     };
-    Value::Plain(number.convert(stored(expr.ty)))
+    Value::Plain(number.convert(stored(ty)))
 }
 
-fn address_of<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Expr {
+fn address_of<'a>(cx: &mut Context<'a>, expr: Operand<'a>) -> Expr {
     if expr.ty == Type::Procedure { values::plain(cx, expr) } else { designators::reference(cx, expr).address() }
 }
 
-pub fn element_size<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Expr {
-    if expr.ty == Type::Character { arrays::evaluate(cx, expr).size } else { cx.type_size(expr.ty) }
+pub fn element_size<'a>(cx: &mut Context<'a>, expr: Operand<'a>) -> Expr {
+    if expr.ty == Type::Character { arrays::unread(cx, expr).size } else { cx.type_size(expr.ty) }
 }
 
-fn associated<'a>(cx: &mut Context<'a>, pointer: &'a tree::Expr, target: Option<&'a tree::Expr>) -> Expr {
-    if pointer.is_null() || target.is_some_and(tree::Expr::is_null) {
+fn associated<'a>(cx: &mut Context<'a>, pointer: Operand<'a>, target: Option<Operand<'a>>) -> Expr {
+    if pointer.is_null() || target.as_ref().is_some_and(|target| target.is_null()) {
         return false.into();
     }
-    let address = address_of(cx, pointer);
-    let Some(target) = target else { return address.is_nonzero() };
-    let mut all = address.clone().is_nonzero();
-    if target.ty == Type::Procedure {
-        return all.and(address.binary(Op::Eq, values::plain(cx, target)));
-    }
-    let (ours, theirs) = (designators::reference(cx, pointer), designators::reference(cx, target));
-    all = all
-        .and(address.binary(Op::Eq, theirs.address()))
-        .and(ours.bytes().is_nonzero())
+    let Some(target) = target else { return address_of(cx, pointer).is_nonzero() };
+    let is_given = target.as_symbol().and_then(|id| cx.names.presence(id)).unwrap_or(true.into());
+    let (address, is_same) = if target.ty == Type::Procedure {
+        let address = values::plain(cx, pointer);
+        (address.clone(), address.binary(Op::Eq, values::plain(cx, target)))
+    } else {
+        let (ours, theirs) = (designators::reference(cx, pointer), designators::reference(cx, target));
+        (ours.address(), are_same_elements(&ours, &theirs))
+    };
+    address.is_nonzero().and(is_given.conditional(is_same, true.into()))
+}
+
+fn are_same_elements(ours: &Reference, theirs: &Reference) -> Expr {
+    let mut all = ours
+        .address()
+        .binary(Op::Eq, theirs.address())
+        .and(ours.bytes().is_nonzero().or(matches!(ours.ty, Type::Derived(_) if ours.rank() == 0).into()))
         .and(ours.size.clone().binary(Op::Eq, theirs.size.clone()));
     for ((extent, stride), (other_extent, other_stride)) in std::iter::zip(
         ours.extents().into_iter().zip(ours.strides()),
@@ -99,12 +113,8 @@ fn associated<'a>(cx: &mut Context<'a>, pointer: &'a tree::Expr, target: Option<
     all
 }
 
-pub fn bounds<'a>(cx: &mut Context<'a>, args: Args<'a>, expr: &'a tree::Expr) -> Array<'a> {
-    let (subject, array) = (args.required(0), arrays::evaluate(cx, args.required(0)));
-    let lowers = array
-        .memory
-        .as_ref()
-        .map_or(vec![1.into(); subject.rank], |data| designators::lower_bounds(cx.program, subject, data));
+pub fn bounds<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type, rank: usize) -> Array<'a> {
+    let array = arrays::unread(cx, args.required(0));
     let answer = |(lower, extent): (Expr, Expr)| match args.intrinsic {
         Intrinsic::Lbound if lower.as_int() != Some(1) => extent.is_nonzero().select(lower, 1.into()),
         Intrinsic::Ubound if lower.as_int() != Some(1) => {
@@ -113,13 +123,13 @@ pub fn bounds<'a>(cx: &mut Context<'a>, args: Args<'a>, expr: &'a tree::Expr) ->
         Intrinsic::Lbound => lower,
         _ => extent,
     };
-    let answers: Vec<Expr> = lowers.into_iter().zip(array.extents).map(answer).collect();
-    if expr.rank > 0 {
-        return vector_of(cx, answers, expr.ty);
+    let answers: Vec<Expr> = array.lower_bounds().into_iter().zip(array.extents).map(answer).collect();
+    if rank > 0 {
+        return vector_of(cx, answers, ty);
     }
-    let dim = optional_argument(cx, args.named("dim"), 0.into(), Type::INDEX).at(cx, &[]).word().convert(Ty::I64);
+    let dim = word_or(cx, args.named("dim"), 0.into());
     let chosen = (1..).zip(&answers).fold(product(&answers), |other, (number, answer)| {
         dim.clone().test(Op::Eq, number).select(answer.clone(), other)
     });
-    arrays::broadcast(cx, Value::Plain(chosen.narrow(stored(expr.ty))), expr.ty)
+    arrays::broadcast(cx, Value::Plain(chosen.narrow(stored(ty))), ty)
 }

@@ -1,39 +1,33 @@
 //! Intrinsic functions that move elements about.
 
-use super::{Args, inquiry, inserted, without};
-use crate::arrays::{self, Array};
+use super::dimensions::{Evaluated, inserted, without};
+use super::{elements, inquiry};
+use crate::arrays::{self, Array, Given};
 use crate::context::Context;
-use crate::emit::{Flow, Reference, Value, int32, product, stored, text};
+use crate::emit::{Flow, Reference, Value, int32, product};
+use crate::operand::{Arguments, Operand};
 use crate::storage::{designators, ownership};
 use crate::values;
 use fortile_hir::{Expr, Op, Origin, Routine, Ty};
-use fortile_tree::{self as tree, Intrinsic, Type};
+use fortile_tree::Type;
 
-pub fn transpose<'a>(cx: &mut Context<'a>, args: Args<'a>) -> Array<'a> {
+pub fn transpose<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Array<'a> {
     let reversed = |pair: &[Expr]| vec![pair[1].clone(), pair[0].clone()];
-    let matrix = arrays::evaluate(cx, args.required(0));
+    let matrix = elements(cx, args.required(0));
     matrix.derive(reversed(&matrix.extents), move |cx, matrix, indices| matrix.at(cx, &reversed(indices)))
 }
 
-pub fn spread<'a>(cx: &mut Context<'a>, args: Args<'a>) -> Array<'a> {
-    let (source, dim, copies) = (
-        arrays::evaluate(cx, args.required(0)),
-        args.dim().unwrap_or(0),
-        values::index(cx, args.required(2)).max(0.into()),
-    );
-    source.derive(inserted(&source.extents, dim, cx.code.stable(copies)), move |cx, source, indices| {
+pub fn spread<'a>(cx: &mut Context<'a>, Evaluated { array, second, dim, .. }: Evaluated<'a>) -> Array<'a> {
+    let (dim, copies) = (dim.unwrap_or(0), second.expect("it is required").at(cx, &[]).word().convert(Ty::I64));
+    array.derive(inserted(&array.extents, dim, copies.max(0.into())), move |cx, source, indices| {
         source.at(cx, &without(indices, dim))
     })
 }
 
-pub fn shifted<'a>(cx: &mut Context<'a>, args: Args<'a>) -> Array<'a> {
+pub fn shifted<'a>(cx: &mut Context<'a>, Evaluated { array, second, boundary, dim, .. }: Evaluated<'a>) -> Array<'a> {
     let (source, shift, dim) =
-        (arrays::evaluate(cx, args.required(0)), arrays::evaluate(cx, args.required(1)), args.dim().unwrap_or(0));
-    let (source, shift) = (
-        Array::of(arrays::in_memory(cx, &source)),
-        if shift.extents.is_empty() { shift } else { Array::of(arrays::in_memory(cx, &shift)) },
-    );
-    let boundary = (args.intrinsic == Intrinsic::Eoshift).then(|| boundary_of(cx, args.named("boundary"), &source));
+        (Array::of(arrays::in_memory(cx, &array)), second.expect("it is required"), dim.unwrap_or(0));
+    let shift = if shift.extents.is_empty() { shift } else { Array::of(arrays::in_memory(cx, &shift)) };
     source.derive(source.extents.clone(), move |cx, source, indices| {
         let (line, extent) = (without(indices, dim), source.extents[dim].clone());
         let shift = shift.at(cx, &line).word().convert(Ty::I64);
@@ -47,35 +41,18 @@ pub fn shifted<'a>(cx: &mut Context<'a>, args: Args<'a>) -> Array<'a> {
         };
         let index = indices[dim].clone() + shift;
         let is_inside = index.clone().test(Op::Ge, 0).and(index.clone().binary(Op::Lt, extent));
-        let mut outside = Some(boundary.at(cx, &line).word());
-        source.at(cx, &inserted(&line, dim, index)).map(|inside| {
-            outside.take().map_or(inside.clone(), |outside| is_inside.clone().conditional(inside, outside))
-        })
+        Value::chosen(is_inside, source.at(cx, &inserted(&line, dim, index)), boundary.at(cx, &line))
     })
 }
 
-fn boundary_of<'a>(cx: &mut Context<'a>, given: Option<&'a tree::Expr>, source: &Array<'a>) -> Array<'a> {
-    let default = match source.ty {
-        Type::Character => {
-            let [blanks, length] = text::temporary(&mut cx.code, source.size.clone());
-            text::store(&mut cx.code, blanks.clone(), length.clone(), Value::Text(blanks.clone(), 0.into()));
-            Value::Text(blanks, length)
-        }
-        ty => Value::Plain(if ty.is_logical() { false.into() } else { Expr::number(0, stored(ty)) }),
-    };
-    let default = arrays::broadcast(cx, default, source.ty);
-    given.map_or(default.clone(), |given| {
-        if source.ty.is_plain() { arrays::given_or(cx, given, default) } else { arrays::evaluate(cx, given) }
-    })
-}
-
-pub fn pack<'a>(cx: &mut Context<'a>, args: Args<'a>) -> Array<'a> {
-    let (source, mask, vector) = (
-        arrays::evaluate(cx, args.required(0)),
-        arrays::evaluate(cx, args.required(1)),
-        args.named("vector").map(|vector| arrays::evaluate(cx, vector)),
-    );
-    let room = vector.as_ref().map_or(product(&source.extents), |vector| vector.extents[0].clone());
+pub fn pack<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Array<'a> {
+    let [source, mask] = [0, 1].map(|position| elements(cx, args.required(position)));
+    let vector = args.named("vector").map(|vector| arrays::optional(cx, vector));
+    let vector = vector.map(|Given { array, presence }| (array, presence.unwrap_or(true.into())));
+    let mut room = product(&source.extents);
+    if let Some((vector, presence)) = &vector {
+        room = presence.clone().conditional(vector.extents[0].clone(), room);
+    }
     let (result, count) = (
         cx.code.temporary(source.ty, source.size.clone(), std::slice::from_ref(&room)),
         cx.code.mutable("count", 0.into()),
@@ -91,19 +68,19 @@ pub fn pack<'a>(cx: &mut Context<'a>, args: Args<'a>) -> Array<'a> {
             append(cx, value);
         });
     });
-    if let Some(vector) = vector {
-        cx.times(room - count.load(), |cx, _| {
+    if let Some((vector, presence)) = vector {
+        cx.times(presence.select(room - count.load(), 0.into()), |cx, _| {
             let value = vector.at(cx, &[count.load()]);
             append(cx, value);
         });
     }
     let result = Reference { dims: Vec::new(), ..result.clone() }.packed([(1.into(), count.load())]);
     cx.defer(|cx| ownership::destroy(cx, &result));
-    Array::of(result)
+    Array::temporary(result)
 }
 
-pub fn unpack<'a>(cx: &mut Context<'a>, args: Args<'a>) -> Array<'a> {
-    let [vector, mask, field] = [0, 1, 2].map(|position| arrays::evaluate(cx, args.required(position)));
+pub fn unpack<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Array<'a> {
+    let [vector, mask, field] = [0, 1, 2].map(|position| elements(cx, args.required(position)));
     let (result, next) =
         (cx.code.temporary(vector.ty, vector.size.clone(), &mask.extents), cx.code.mutable("next", 0.into()));
     cx.each(&mask.extents, &mut |cx, indices| {
@@ -119,31 +96,31 @@ pub fn unpack<'a>(cx: &mut Context<'a>, args: Args<'a>) -> Array<'a> {
         cx.branch(holds, from_vector, |cx| take(cx, &field, indices));
     });
     cx.defer(|cx| ownership::destroy(cx, &result));
-    Array::of(result)
+    Array::temporary(result)
 }
 
-pub fn components_of<'a>(cx: &mut Context<'a>, vector: &'a tree::Expr, count: usize) -> Vec<Expr> {
-    let vector = arrays::evaluate(cx, vector);
+/// An optional dummy argument that is absent stands for 1, 2, 3 and so on.
+pub fn components_of<'a>(cx: &mut Context<'a>, vector: Operand<'a>, count: usize) -> Vec<Expr> {
+    let Given { array, presence } = arrays::optional(cx, vector);
     let component = |position: i64| {
-        let value = vector.at(cx, &[position.into()]).word().convert(Ty::I64);
-        cx.code.freeze(value)
+        let value = array.at(cx, &[position.into()]).word().convert(Ty::I64);
+        cx.code.freeze(presence.clone().unwrap_or(true.into()).conditional(value, (position + 1).into()))
     };
     (0..count as i64).map(component).collect()
 }
 
-pub fn reshape<'a>(cx: &mut Context<'a>, args: Args<'a>, rank: usize) -> Array<'a> {
+pub fn reshape<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, rank: usize) -> Array<'a> {
     let (source, extents) = (arrays::evaluate(cx, args.required(0)), components_of(cx, args.required(1), rank));
-    let order =
-        args.named("order").map_or((1..=rank as i64).map(Expr::from).collect(), |order| components_of(cx, order, rank));
-    let (flat, pad) = (
-        arrays::flattened(cx, &source),
-        args.named("pad").map(|pad| arrays::evaluate(cx, pad)).map(|pad| arrays::flattened(cx, &pad)),
-    );
-    if pad.is_none() && args.named("order").is_none() {
-        return Array::of(
-            Reference { dims: Vec::new(), ..flat }.packed(extents.into_iter().map(|extent| (1.into(), extent))),
-        );
-    }
+    let pad = args.named("pad").map(|pad| {
+        let Given { array, presence } = arrays::optional(cx, pad);
+        cx.provided(presence, |cx| arrays::flattened(cx, &array))
+    });
+    let order = match args.named("order") {
+        Some(order) => components_of(cx, order, rank),
+        None if pad.is_none() => return arrays::reshaped(cx, &source, extents),
+        None => (1..=rank as i64).map(Expr::from).collect(),
+    };
+    let flat = arrays::flattened(cx, &source);
     source.derive(extents.clone(), move |_, _, indices| {
         let pick = |dim: &Expr, from: &[Expr]| {
             (1..)
@@ -164,15 +141,15 @@ pub fn reshape<'a>(cx: &mut Context<'a>, args: Args<'a>, rank: usize) -> Array<'
     })
 }
 
-pub fn transfer_bits<'a>(cx: &mut Context<'a>, args: Args<'a>, expr: &'a tree::Expr) -> Array<'a> {
+pub fn transfer_bits<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type, rank: usize) -> Array<'a> {
     let (source, size) = (designators::reference(cx, args.required(0)), inquiry::element_size(cx, args.required(1)));
     let source = arrays::flattened(cx, &Array::of(source));
     let count = match args.named("size") {
         Some(count) => values::index(cx, count).max(0.into()),
         None => (source.bytes() + size.clone() - 1).binary(Op::Div, size.clone().max(1.into())),
     };
-    let result = cx.code.temporary(expr.ty, size, &vec![count; expr.rank]);
+    let result = cx.code.temporary(ty, size, &vec![count; rank]);
     cx.code.run(Routine::Memset, [result.address(), int32(0), result.bytes()]);
     cx.code.copy_bytes(result.address(), source.address(), result.bytes().min(source.bytes()));
-    Array::of(result)
+    Array::temporary(result)
 }

@@ -1,11 +1,13 @@
 //! Intrinsic functions that combine the elements of arrays, as loops that the optimiser sees.
 
-use super::{Args, inserted, optional_argument, vector_of, without};
+use super::dimensions::{Evaluated, inserted, without};
+use super::{elements, vector_of};
 use crate::arrays::{self, Array};
 use crate::context::Context;
-use crate::emit::{Flow, Value, arithmetic, complex, converted, stored};
+use crate::emit::{Flow, Value, arithmetic, complex, converted, int32, stored, text};
+use crate::operand::Arguments;
 use crate::storage::ownership;
-use fortile_hir::{Expr, Kind, Math, Op, Place, Ty};
+use fortile_hir::{Expr, Kind, Math, Op, Place, Routine, Ty};
 use fortile_tree::omp::ReductionOperator::{self, Add, And, Eqv, Iand, Ieor, Ior, Max, Min, Multiply, Neqv, Or};
 use fortile_tree::{ExprKind, Intrinsic, Type};
 
@@ -61,10 +63,27 @@ fn each_selected<'a>(
     }
 }
 
-pub fn reduction<'a>(cx: &mut Context<'a>, args: Args<'a>, ty: Type) -> Array<'a> {
-    let (intrinsic, dim, array) = (args.intrinsic, args.dim(), arrays::evaluate(cx, args.required(0)));
-    let other = args.named("vector_b").map(|other| arrays::evaluate(cx, other));
-    let mask = optional_argument(cx, args.named("array").and(args.named("mask")), true.into(), Type::LOGICAL);
+/// For `maxval` and `minval`.
+fn extreme_text<'a>(Evaluated { intrinsic, array, mask, dim, .. }: Evaluated<'a>) -> Array<'a> {
+    let (beats, start) = if intrinsic == Intrinsic::Maxval { (Op::Gt, 0) } else { (Op::Lt, 0xff) };
+    array.derive(dim.map_or(Vec::new(), |dim| without(&array.extents, dim)), move |cx, array, outer| {
+        let [address, length] = text::temporary(&mut cx.code, array.size.clone());
+        cx.code.run(Routine::Memset, [address.clone(), int32(start), length.clone()]);
+        let best = Value::Text(address.clone(), length.clone());
+        each_selected(cx, &array.extents, dim, outer, &mask, &mut |cx, indices| {
+            let value = array.at(cx, indices);
+            let is_better = arithmetic::binary(&mut cx.code, beats, value.clone(), best.clone());
+            cx.when(is_better, |cx| text::store(&mut cx.code, address.clone(), length.clone(), value));
+        });
+        best
+    })
+}
+
+pub fn reduction<'a>(cx: &mut Context<'a>, args: Evaluated<'a>) -> Array<'a> {
+    if args.ty == Type::Character {
+        return extreme_text(args);
+    }
+    let Evaluated { intrinsic, ty, array, second: other, mask, dim, .. } = args;
     let operator = match intrinsic {
         Intrinsic::All => And,
         Intrinsic::Any | Intrinsic::DotProduct if ty.is_logical() => Or,
@@ -109,38 +128,45 @@ pub fn reduction<'a>(cx: &mut Context<'a>, args: Args<'a>, ty: Type) -> Array<'a
     })
 }
 
-pub fn location<'a>(cx: &mut Context<'a>, args: Args<'a>, ty: Type) -> Array<'a> {
-    let (dim, array, wanted) = (
-        args.dim(),
-        arrays::evaluate(cx, args.required(0)),
-        args.named("value").map(|value| arrays::evaluate(cx, value)),
-    );
-    let [mask, back] = [("mask", true), ("back", false)]
-        .map(|(name, default)| optional_argument(cx, args.named(name), default.into(), Type::LOGICAL));
+/// Whether `maxloc` or `minloc` prefers `new` to `old`, the best so far.
+fn replaces(cx: &mut Context, intrinsic: Intrinsic, [new, old]: [Value; 2], back: &Expr) -> Expr {
+    let beats = if intrinsic == Intrinsic::Maxloc { Op::Gt } else { Op::Lt };
+    if let Value::Text(..) = new {
+        let order = text::compare(&mut cx.code, new, old);
+        return order.clone().test(beats, 0).or(back.clone().and(order.test(Op::Eq, 0)));
+    }
+    let compare = |op: Op, a: &Expr, b: &Expr| Expr::Op(op, Ty::BOOL, vec![a.clone(), b.clone()]);
+    let (new, old) = (new.word(), old.word());
+    let replaces_nan = compare(Op::Ne, &old, &old).and(compare(Op::Eq, &new, &new).or(back.clone()));
+    compare(beats, &new, &old).or(back.clone().and(compare(Op::Eq, &new, &old))).or(replaces_nan)
+}
+
+pub fn location<'a>(cx: &mut Context<'a>, args: Evaluated<'a>) -> Array<'a> {
+    let Evaluated { intrinsic, ty, array, second: wanted, mask, back, dim, .. } = args;
     let extents = array.extents.clone();
     let search = move |cx: &mut Context<'a>, outer: &[Expr]| {
         let found: Vec<Place> = array.extents.iter().map(|_| cx.code.mutable("found", 0.into())).collect();
-        let (best, back) = (cx.code.mutable("best", Expr::number(0, stored(array.ty))), back.at(cx, &[]).word());
+        let best = wanted.is_none().then(|| {
+            let best = cx.code.temporary(array.ty, array.size.clone(), &[]);
+            let zero = Expr::number(0, stored(array.ty));
+            let start = if array.ty.is_plain() { Value::Plain(zero) } else { Value::Text(best.address(), 0.into()) };
+            ownership::store_new(cx, &best, start);
+            best
+        });
         each_selected(cx, &array.extents, dim, outer, &mask, &mut |cx, indices| {
             let (value, is_first) =
                 (array.at(cx, indices).map(|part| cx.code.freeze(part)), found[0].load().test(Op::Eq, 0));
-            let is_better = match &wanted {
-                Some(wanted) => {
-                    let wanted = wanted.at(cx, &[]);
-                    arithmetic::binary(&mut cx.code, Op::Eq, value.clone(), wanted).and(is_first.or(back.clone()))
-                }
+            let is_better = match &best {
+                Some(best) => is_first.or(replaces(cx, intrinsic, [value.clone(), best.load()], &back)),
                 None => {
-                    let compare = |op: Op, a: &Expr, b: &Expr| Expr::Op(op, Ty::BOOL, vec![a.clone(), b.clone()]);
-                    let (new, old) = (value.clone().word(), best.load());
-                    let replaces_nan = compare(Op::Ne, &old, &old).and(compare(Op::Eq, &new, &new).or(back.clone()));
-                    let beats = compare(if args.intrinsic == Intrinsic::Maxloc { Op::Gt } else { Op::Lt }, &new, &old);
-                    is_first.or(beats).or(back.clone().and(compare(Op::Eq, &new, &old))).or(replaces_nan)
+                    let wanted = wanted.as_ref().expect("it is required").at(cx, &[]);
+                    arithmetic::binary(&mut cx.code, Op::Eq, value.clone(), wanted).and(is_first.or(back.clone()))
                 }
             };
             cx.when(is_better, |cx| {
                 found.iter().zip(indices).for_each(|(found, index)| cx.code.set(found, index.clone() + 1));
-                if wanted.is_none() {
-                    cx.code.set(&best, value.word());
+                if let Some(best) = &best {
+                    ownership::store_new(cx, best, value);
                 }
             });
         });
@@ -157,15 +183,16 @@ pub fn location<'a>(cx: &mut Context<'a>, args: Args<'a>, ty: Type) -> Array<'a>
     }
 }
 
-pub fn matmul<'a>(cx: &mut Context<'a>, args: Args<'a>, ty: Type) -> Array<'a> {
+pub fn matmul<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type) -> Array<'a> {
     let [left, right] = [0, 1].map(|position| {
-        let (operand, array) = (args.required(position), arrays::evaluate(cx, args.required(position)));
+        let operand = args.required(position);
         let is_view = match &operand.kind {
             ExprKind::Intrinsic(Intrinsic::Transpose, inner) => {
                 inner.iter().flatten().all(|inner| inner.root().is_some())
             }
             _ => false,
         };
+        let array = elements(cx, operand);
         if is_view { array } else { Array::of(arrays::in_memory(cx, &array)) }
     });
     let (rows, columns) = (&left.extents[..left.extents.len() - 1], &right.extents[1..]);
@@ -179,5 +206,5 @@ pub fn matmul<'a>(cx: &mut Context<'a>, args: Args<'a>, ty: Type) -> Array<'a> {
         let element = result.element(&[row, &inner_and_column[1..]].concat());
         ownership::store(cx, &element, Value::Plain(element.load().word().binary(combine(add), term)));
     });
-    Array::of(result)
+    Array::temporary(result)
 }

@@ -4,9 +4,10 @@ use crate::arrays::{self, Array};
 use crate::context::Context;
 use crate::emit::{Builder, Flow, Reference};
 use crate::headers;
+use crate::operand::{Control, Item};
 use crate::storage::{designators, variables};
 use fortile_hir::{Expr, Place, Routine, StmtKind};
-use fortile_tree::{self as tree, Attrs, ExprKind, IoVerb, SymbolId, Type};
+use fortile_tree::{self as tree, Attrs, IoVerb, SymbolId, Type};
 
 /// The data transfer of one statement.
 pub struct Transfer {
@@ -20,29 +21,33 @@ impl Transfer {
         Transfer { cookie, goes_on: (verb == IoVerb::Read).then(|| code.mutable("ok", true.into())) }
     }
 
-    pub fn items<'a>(&self, cx: &mut Context<'a>, items: &'a [tree::Expr]) {
+    pub fn items<'a>(&self, cx: &mut Context<'a>, items: Vec<Item<'a>>) {
         for item in items {
             cx.when(self.goes_on.as_ref().map_or(true.into(), Place::load), |cx| self.item(cx, item));
         }
     }
 
-    fn item<'a>(&self, cx: &mut Context<'a>, item: &'a tree::Expr) {
-        if let ExprKind::ImpliedDo(inner, control) = &item.kind {
-            let (header, end) = (headers::header(cx, control), cx.code.function.new_label());
-            cx.counted_loop(header, |cx| {
-                self.items(cx, inner);
-                if let Some(goes_on) = &self.goes_on {
-                    cx.code.when(!goes_on.load(), |code| code.emit(StmtKind::Goto(end)));
-                }
-            });
-            return cx.code.emit(StmtKind::Label(end));
-        }
-        let mut data = designators::reference(cx, item);
+    fn item<'a>(&self, cx: &mut Context<'a>, item: Item<'a>) {
+        let mut data = match item {
+            Item::Value(value) => designators::reference(cx, value),
+            Item::Loop(control, inner) => return self.implied_do(cx, control, inner),
+        };
         // A variable whose address is never taken can stay in a register.
         if self.goes_on.is_none() && data.place().as_var().is_some() {
             data = arrays::materialise(cx, &Array::of(data));
         }
         self.data(cx, &data);
+    }
+
+    fn implied_do<'a>(&self, cx: &mut Context<'a>, control: Control<'a>, items: Vec<Item<'a>>) {
+        let (header, end) = (headers::header(cx, control), cx.code.function.new_label());
+        cx.counted_loop(header, |cx| {
+            self.items(cx, items);
+            if let Some(goes_on) = &self.goes_on {
+                cx.code.when(!goes_on.load(), |code| code.emit(StmtKind::Goto(end)));
+            }
+        });
+        cx.code.emit(StmtKind::Label(end));
     }
 
     fn data(&self, cx: &mut Context, data: &Reference) {
@@ -52,7 +57,7 @@ impl Transfer {
         if let Type::Derived(_) = data.ty {
             for &id in cx.program.components(data.ty) {
                 let component = designators::component(cx, data, id).data();
-                self.data(cx, &component);
+                cx.scoped(|cx| self.data(cx, &component));
             }
             return;
         }

@@ -6,13 +6,13 @@ mod specifiers;
 
 use crate::context::Context;
 use crate::emit::{Flow, int32};
+use crate::operand::{Item, Operand};
 use crate::storage::{allocation, designators};
 use crate::{arrays, jumps, values};
 use fortile_hir::{Expr, Op, Routine, Ty};
 use fortile_tree::{Format, Io, IoVerb, Type};
 use items::Transfer;
 use routines::File;
-use specifiers::specifier;
 
 const STANDARD_INPUT: i64 = 5;
 const STANDARD_OUTPUT: i64 = 6;
@@ -29,12 +29,12 @@ pub fn lower<'a>(cx: &mut Context<'a>, io: &'a Io) {
     let status = cx.settled(|cx| {
         let cookie = begin(cx, io);
         let handles =
-            |name: &str| Expr::from(specifier(io, name).is_some() || io.jumps.iter().any(|jump| jump.0 == name));
+            |name: &str| Expr::from(io.specifier(name).is_some() || io.jumps.iter().any(|jump| jump.0 == name));
         let handlers = ["iostat", "err", "end", "eor", "iomsg"].map(handles);
         if handlers.iter().any(|handler| handler.as_int() == Some(1)) {
             cx.code.run(Routine::EnableHandlers, [&[cookie.clone()][..], &handlers].concat());
         }
-        io.specifiers.iter().for_each(|(name, value)| specifiers::apply(cx, io.verb, &cookie, name, value));
+        io.specifiers.iter().for_each(|(name, value)| specifiers::apply(cx, io, &cookie, name, Operand::of(value)));
         if let Format::Namelist(group) = io.format {
             let group = items::namelist(cx, group);
             cx.code.ask(
@@ -42,13 +42,13 @@ pub fn lower<'a>(cx: &mut Context<'a>, io: &'a Io) {
                 [cookie.clone(), group],
             );
         }
-        Transfer::begin(&mut cx.code, io.verb, cookie.clone()).items(cx, &io.items);
+        Transfer::begin(&mut cx.code, io.verb, cookie.clone()).items(cx, Item::list(&io.items));
         specifiers::fetch_results(cx, io, &cookie);
         cx.code.ask(Routine::EndIoStatement, [cookie])
     });
-    specifier(io, "iostat")
+    io.specifier("iostat")
         .into_iter()
-        .for_each(|variable| cx.scoped(|cx| allocation::store_word(cx, variable, status.clone())));
+        .for_each(|variable| cx.scoped(|cx| allocation::store_word(cx, Operand::of(variable), status.clone())));
     for &(name, label) in &io.jumps {
         let (op, code) = match name {
             "end" => (Op::Eq, END_OF_FILE),
@@ -65,7 +65,7 @@ fn begin<'a>(cx: &mut Context<'a>, io: &'a Io) -> Expr {
     let mut args = Vec::new();
     let format = match &io.format {
         Format::Text(text) => {
-            let text = arrays::evaluate(cx, text);
+            let text = arrays::evaluate(cx, Operand::of(text));
             let text = arrays::flattened(cx, &text);
             vec![text.address(), text.bytes(), Expr::NULL]
         }
@@ -73,7 +73,7 @@ fn begin<'a>(cx: &mut Context<'a>, io: &'a Io) -> Expr {
     };
     let routine = match (&io.unit, io.verb) {
         (Some(file), _) if file.ty == Type::Character => {
-            let file = designators::reference(cx, file);
+            let file = designators::reference(cx, Operand::of(file));
             args.extend(if file.rank() > 0 { vec![cx.code.descriptor(&file)] } else { file.load().text().into() });
             args.extend(format.into_iter().chain([Expr::NULL, 0.into()]));
             routines::begin_transfer(
@@ -84,15 +84,25 @@ fn begin<'a>(cx: &mut Context<'a>, io: &'a Io) -> Expr {
         }
         (None, IoVerb::Open) => Routine::BeginOpenNewUnit,
         (None, IoVerb::Inquire) => {
-            args.extend(specifier(io, "file").into_iter().flat_map(|file| values::evaluate(cx, file).text()));
+            args.extend(
+                io.specifier("file").into_iter().flat_map(|file| values::evaluate(cx, Operand::of(file)).text()),
+            );
             if args.is_empty() { Routine::BeginInquireIoLength } else { Routine::BeginInquireFile }
         }
         (unit, verb) => {
             let default = int32(if is_read { STANDARD_INPUT } else { STANDARD_OUTPUT });
             args.extend(
-                format.into_iter().chain([unit.as_ref().map_or(default, |unit| unit_number(values::index(cx, unit)))]),
+                format
+                    .into_iter()
+                    .chain([unit.as_ref().map_or(default, |unit| unit_number(values::index(cx, Operand::of(unit))))]),
             );
-            routines::begin_on_unit(verb, &io.format)
+            match io.specifier("id").filter(|_| verb == IoVerb::Wait) {
+                Some(id) => {
+                    args.push(values::plain(cx, Operand::of(id)).convert(Ty::I32));
+                    Routine::BeginWait
+                }
+                None => routines::begin_on_unit(verb, &io.format),
+            }
         }
     };
     args.extend(cx.code.position());

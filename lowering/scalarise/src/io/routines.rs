@@ -36,10 +36,11 @@ pub fn begin_on_unit(verb: IoVerb, format: &Format) -> Routine {
         IoVerb::Backspace => Routine::BeginBackspace,
         IoVerb::Endfile => Routine::BeginEndfile,
         IoVerb::Flush => Routine::BeginFlush,
+        IoVerb::Wait => Routine::BeginWaitAll,
     }
 }
 
-/// Nothing for a specifier that the statement sets.
+/// Nothing for a specifier that the statement sets, or starts with.
 pub fn setter(specifier: &str) -> Option<Routine> {
     Some(match specifier {
         "access" => Routine::SetAccess,
@@ -61,7 +62,7 @@ pub fn setter(specifier: &str) -> Option<Routine> {
         "round" => Routine::SetRound,
         "sign" => Routine::SetSign,
         "status" => Routine::SetStatus,
-        "iomsg" | "iostat" | "newunit" | "size" => return None,
+        "id" | "iomsg" | "iostat" | "newunit" | "size" => return None,
         other => unreachable!("the front end knows no '{other}='"),
     })
 }

@@ -3,6 +3,7 @@
 use super::clauses::Clauses;
 use crate::context::Context;
 use crate::emit::{Flow, Storage, int32, product};
+use crate::operand::Operand;
 use crate::storage::{designators, variables};
 use crate::{statements, values};
 use fortile_hir::{Expr, Routine, Ty};
@@ -16,7 +17,7 @@ const DEFAULT_SPACE: i64 = 0;
 pub fn placed_storage<'a>(cx: &mut Context<'a>, placement: &'a Placement<tree::Expr>) -> Storage {
     let parts = [(&placement.allocator, 0), (&placement.alignment, 1)];
     Storage::Allocator(parts.map(|(given, default)| {
-        let value = given.as_ref().map_or(default.into(), |given| values::index(cx, given));
+        let value = given.as_ref().map_or(default.into(), |given| values::index(cx, Operand::of(given)));
         cx.code.freeze(value)
     }))
 }
@@ -25,8 +26,8 @@ pub fn placed_storage<'a>(cx: &mut Context<'a>, placement: &'a Placement<tree::E
 pub fn own_allocators<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
     for clause in clauses.process_uses_allocators() {
         let Terms::UsesAllocators { space, traits } = &clause.terms else { unreachable!("it is of that kind") };
-        let space = space.as_ref().map_or(DEFAULT_SPACE.into(), |space| values::index(cx, space));
-        let traits = traits.as_ref().map(|traits| designators::reference(cx, traits));
+        let space = space.as_ref().map_or(DEFAULT_SPACE.into(), |space| values::index(cx, Operand::of(space)));
+        let traits = traits.as_ref().map(|traits| designators::reference(cx, Operand::of(traits)));
         let [count, traits] = traits
             .map_or([int32(0), Expr::NULL], |traits| [product(&traits.extents()).convert(Ty::I32), traits.address()]);
         let allocator = cx.code.ask(Routine::OmpInitAllocator, [space, count, traits]);

@@ -2,6 +2,7 @@
 
 use crate::calls::callees;
 use crate::context::Context;
+use crate::operand::Operand;
 use crate::storage::statics;
 use crate::values;
 use fortile_hir::{self as hir, Expr, Role};
@@ -12,7 +13,11 @@ pub fn declare_target<'a>(cx: &mut Context<'a>, directive: &'a Construct) {
     let mut clauses = Vec::new();
     for clause in &directive.clauses {
         let items = clause.items.iter().filter_map(|item| device_entity(cx, item)).collect();
-        clauses.push(hir::Clause::listing(clause.terms.map(|value| values::plain(cx, value)), items, clause.span));
+        clauses.push(hir::Clause::listing(
+            clause.terms.map(|value| values::plain(cx, Operand::of(value))),
+            items,
+            clause.span,
+        ));
     }
     cx.code.module.hir.declarations.push(hir::Construct::new(directive.leaf, clauses, Vec::new()));
 }

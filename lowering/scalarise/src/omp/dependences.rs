@@ -4,7 +4,8 @@ use super::clauses::{Clauses, Environment};
 use super::{operands, regions, tasks};
 use crate::context::Context;
 use crate::emit::{Builder, Flow, Growable, int32};
-use crate::storage::{allocation, designators};
+use crate::operand::{Control, Operand};
+use crate::storage::{Binding, allocation, designators};
 use crate::{headers, statements};
 use fortile_hir::{self as hir, Expr, Op, Origin, Place, Role, Routine, Ty};
 use fortile_openmp::{ClauseKind, Dependence, DependenceType, Terms};
@@ -46,10 +47,11 @@ pub fn computed(clause: &Clause) -> Option<Dependence> {
 
 /// A task may allocate the variable that it depends on, so its descriptor stands for it too.
 pub fn dependence_items<'a>(cx: &mut Context<'a>, item: &'a tree::Expr) -> Vec<hir::Item> {
-    let data = operands::named_item(cx, item);
     let is_allocatable = item.whole().is_some_and(|id| cx.symbol(id).has(Attrs::ALLOCATABLE));
-    let descriptor = is_allocatable.then(|| hir::Item { address: designators::slot(cx, item).address, ..data.clone() });
-    [data].into_iter().chain(descriptor).collect()
+    operands::named_items(cx, item, |binding| match binding {
+        Binding::Indirect(slot) if is_allocatable => vec![slot.target().address(), slot.address],
+        _ => vec![binding.data().address()],
+    })
 }
 
 fn add_entry(code: &mut Builder, list: &Growable, address: Expr, flags: i64) {
@@ -63,11 +65,11 @@ fn add_entries<'a>(cx: &mut Context<'a>, list: &Growable, kind: DependenceType, 
     for item in items {
         match &item.kind {
             ExprKind::ImpliedDo(inner, control) => {
-                let header = headers::fresh_header(cx, control);
+                let header = headers::fresh_header(cx, Control::of(control));
                 cx.counted_loop(header, |cx| add_entries(cx, list, kind, inner));
             }
             _ if kind == DependenceType::Depobj => {
-                let objects = designators::reference(cx, item);
+                let objects = designators::reference(cx, Operand::of(item));
                 cx.each(&objects.extents(), &mut |cx, indices| {
                     let entries = cx.code.freeze(objects.element(indices).place().load().convert(Ty::PTR));
                     let bytes = cx.code.freeze(entry_count(entries.clone()) * ENTRY_BYTES);
@@ -122,7 +124,7 @@ pub fn computed_dependence<'a>(cx: &mut Context<'a>, dependence: Dependence, ite
 
 pub fn depend_object<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
     let action = clauses.process_depend_object().expect("the front end demands a clause");
-    let object = designators::reference(cx, &clauses.construct.list[0]).place();
+    let object = designators::reference(cx, Operand::of(&clauses.construct.list[0])).place();
     let entries = object.load().convert(Ty::PTR);
     match action.terms {
         Terms::Depend(dependence) => {
@@ -151,7 +153,7 @@ pub fn detached_task<'a>(
 ) {
     let cell = cx.code.malloc(16.into());
     let (original, event, visited) =
-        (designators::reference(cx, handle), word(cell.clone()), word(cell.clone().offset(8)));
+        (designators::reference(cx, Operand::of(handle)), word(cell.clone()), word(cell.clone().offset(8)));
     cx.code.set(&visited, 0.into());
     clauses
         .iter_mut()
@@ -170,7 +172,7 @@ pub fn detached_task<'a>(
         })
     };
     tasks::in_task(cx, environment, clauses, |cx, _| {
-        allocation::store_word(cx, handle, event.load());
+        allocation::store_word(cx, Operand::of(handle), event.load());
         visit(cx);
         statements::block(cx, &environment.construct.body);
     });

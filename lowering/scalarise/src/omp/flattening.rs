@@ -4,6 +4,7 @@ use super::loops::{Loops, trip_count};
 use crate::context::Context;
 use crate::emit::{Builder, Flow, Growable, product, word};
 use crate::headers;
+use crate::operand::Control;
 use crate::storage::variables;
 use fortile_hir::{Expr, Op, Place, Ty};
 use fortile_tree as tree;
@@ -106,10 +107,10 @@ fn list_rows<'a>(
     total: &Place,
 ) {
     if let [outer, _, ..] = controls {
-        let header = headers::header(cx, outer);
+        let header = headers::header(cx, Control::of(outer));
         return cx.counted_loop(header, |cx| list_rows(cx, &controls[1..], indices, table, total));
     }
-    let bounds = headers::bounds(cx, controls[0]).map(|bound| cx.code.freeze(bound));
+    let bounds = headers::bounds(cx, Control::of(controls[0])).map(|bound| cx.code.freeze(bound));
     let (count, (innermost, outer)) =
         (cx.code.freeze(trip_count(&bounds)), indices.split_last().expect("a nest has a loop"));
     cx.code.set(innermost, Expr::Op(Op::Convert, innermost.ty(), vec![final_value(&bounds)]));

@@ -7,6 +7,7 @@ use super::privates::{self, PrivateCopy};
 use super::{operands, reductions, regions, synchronisation, task_reductions, teams, worksharing};
 use crate::context::Context;
 use crate::emit::{Flow, Storage, product};
+use crate::operand::{Control, Operand};
 use crate::storage::variables;
 use crate::{headers, statements, values};
 use fortile_hir::{self as hir, Expr, Header, Op, Place, Routine, StmtKind, Ty};
@@ -121,7 +122,9 @@ pub fn analyse<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) -> Loops<'a>
         construct.clauses.iter().any(keeps_last_value) || !last_indices(cx, construct, &associated).is_empty();
     let bounds = associated[..depth]
         .iter()
-        .map(|found| headers::bounds(cx, found.0).map(|bound| if has_last { cx.code.freeze(bound) } else { bound }))
+        .map(|found| {
+            headers::bounds(cx, Control::of(found.0)).map(|bound| if has_last { cx.code.freeze(bound) } else { bound })
+        })
         .collect();
     let mut loops = Loops { associated, bounds, flat: None, collapsed, has_last };
     let mut leaves = std::iter::successors(Some(construct), |outer| outer.wrapped());
@@ -329,7 +332,7 @@ pub fn linear_starts<'a>(cx: &mut Context<'a>, copies: &[PrivateCopy<'a>]) -> Ve
     for copy in copies.iter().filter(|copy| copy.clause.kind() == ClauseKind::Linear) {
         let step = cx.rebinding(|cx| {
             cx.names.bind_all(copies.iter().map(|copy| (copy.id, copy.original.clone())));
-            copy.clause.terms.value().map_or(1.into(), |step| values::index(cx, step))
+            copy.clause.terms.value().map_or(1.into(), |step| values::index(cx, Operand::of(step)))
         });
         starts.push((
             copy.private.data().place(),

@@ -2,7 +2,9 @@
 
 use crate::context::Context;
 use crate::emit::{Builder, Flow, Reference, Slot};
+use crate::expressions::Need;
 use crate::headers;
+use crate::operand::{Control, Operand};
 use crate::storage::{Binding, designators};
 use fortile_abi::Map;
 use fortile_hir::{self as hir, Expr, Layout, Origin, Role, Routine, Ty};
@@ -136,7 +138,7 @@ fn iterated_entries<'a>(cx: &mut Context<'a>, manner: Manner, items: &'a [tree::
 fn add_iterated<'a>(cx: &mut Context<'a>, list: &Expr, manner: &Manner, items: &'a [tree::Expr]) {
     for item in items {
         if let ExprKind::ImpliedDo(inner, control) = &item.kind {
-            let header = headers::fresh_header(cx, control);
+            let header = headers::fresh_header(cx, Control::of(control));
             cx.counted_loop(header, |cx| add_iterated(cx, list, manner, inner));
         } else {
             item_entries(cx, item, manner).iter().for_each(|entry| add_to_list(&mut cx.code, list, entry));
@@ -169,7 +171,7 @@ fn item_entries<'a>(cx: &mut Context<'a>, item: &'a tree::Expr, manner: &Manner)
     for &part in parts.iter().rev() {
         let Some(symbol) = part.whole().map(|id| cx.symbol(id)) else { continue };
         if let Some(owner) = part.parent().filter(|_| !std::mem::replace(&mut is_in_structure, true)) {
-            let (name, structure) = (name_of(cx.program, owner), designators::reference(cx, owner));
+            let (name, structure) = (name_of(cx.program, owner), designators::reference(cx, Operand::of(owner)));
             entries.push(new_entry(
                 cx.code.site.span,
                 Manner::auxiliary(Map::PARTIAL),
@@ -178,7 +180,7 @@ fn item_entries<'a>(cx: &mut Context<'a>, item: &'a tree::Expr, manner: &Manner)
                 layout(&base, &structure, None),
             ));
         }
-        match designators::locate(cx, part, true) {
+        match designators::locate(cx, Operand::of(part), Need::LastingPlace) {
             Binding::Indirect(slot) => {
                 let own = name_of(cx.program, part);
                 entries.extend(is_in_structure.then(|| descriptor_entry(cx.code.site.span, &own, &base, &slot)));
@@ -193,7 +195,7 @@ fn item_entries<'a>(cx: &mut Context<'a>, item: &'a tree::Expr, manner: &Manner)
         }
     }
     entries.retain(|_| manner.terms.kind() == ClauseKind::Map && cx.options.offloads);
-    let data = designators::reference(cx, item);
+    let data = designators::reference(cx, Operand::of(item));
     if data.has_vector() {
         cx.refuse(item.span, format!("a vector subscript in '{}'", manner.terms.kind().name()));
     }

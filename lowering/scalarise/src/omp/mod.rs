@@ -28,6 +28,7 @@ pub use state::State;
 
 use crate::context::Context;
 use crate::emit::{Flow, Value, int32, text};
+use crate::operand::Operand;
 use crate::{statements, values};
 use clauses::Clauses;
 use fortile_hir::{self as hir, ClauseKind, Leaf, Routine, StmtKind};
@@ -62,6 +63,11 @@ fn lower_leaf<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
         Leaf::Ordered if construct.clause(ClauseKind::Doacross).is_some() => {
             synchronisation::doacross_step(cx, clauses)
         }
+        Leaf::Cancel | Leaf::CancellationPoint
+            if let (Some(end), Some(_)) = (cx.omp.task_end, construct.clause(ClauseKind::Taskgroup)) =>
+        {
+            tasks::leave_if_cancelled(cx, clauses, end)
+        }
         Leaf::Error => error_directive(cx, clauses),
         Leaf::Unroll => unrolled(cx, clauses),
         Leaf::Depobj => dependences::depend_object(cx, clauses),
@@ -85,7 +91,7 @@ fn error_directive<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
     let ([location, _], end) = (regions::current_thread(&mut cx.code), Value::Text(cx.code.c_string(""), 1.into()));
     let message = clauses
         .process_message()
-        .map(|text| values::evaluate(cx, text))
+        .map(|text| values::evaluate(cx, Operand::of(text)))
         .map_or(end.clone(), |text| text::concatenate(&mut cx.code, text, end));
     cx.code.run(Routine::ErrorDirective, [location, int32(if is_warning { 1 } else { 2 }), message.word()]);
 }

@@ -4,9 +4,11 @@ use super::clauses::Clauses;
 use super::{dependences, maps};
 use crate::context::Context;
 use crate::emit::Flow;
-use crate::storage::designators;
+use crate::expressions::Need;
+use crate::operand::Operand;
+use crate::storage::{Binding, designators};
 use crate::values;
-use fortile_hir::{self as hir, Role};
+use fortile_hir::{self as hir, Expr, Role};
 use fortile_openmp::{ClauseKind, Leaf, Terms};
 use fortile_tree as tree;
 use fortile_tree::omp::{Clause, Construct};
@@ -45,7 +47,7 @@ fn evaluated<'a>(cx: &mut Context<'a>, clause: &'a Clause) -> hir::Clause {
     if let Some(dependence) = dependences::computed(clause) {
         return dependences::computed_dependence(cx, dependence, &clause.items);
     }
-    let terms = clause.terms.map(|value| cx.settled(|cx| values::plain(cx, value)));
+    let terms = clause.terms.map(|value| cx.settled(|cx| values::plain(cx, Operand::of(value))));
     let items = match clause.kind() {
         ClauseKind::Depend => clause.items.iter().flat_map(|item| dependences::dependence_items(cx, item)).collect(),
         // An `affinity` is only a hint.
@@ -56,7 +58,19 @@ fn evaluated<'a>(cx: &mut Context<'a>, clause: &'a Clause) -> hir::Clause {
 }
 
 pub fn named_item<'a>(cx: &mut Context<'a>, item: &'a tree::Expr) -> hir::Item {
+    named_items(cx, item, |binding| vec![binding.data().address()]).remove(0)
+}
+
+/// One for each address that stands for the item. They are null if it is absent.
+pub fn named_items<'a>(
+    cx: &mut Context<'a>,
+    item: &'a tree::Expr,
+    addresses: impl FnOnce(Binding) -> Vec<Expr>,
+) -> Vec<hir::Item> {
     let presence = item.root().and_then(|root| cx.names.presence(root));
-    let address = cx.or_zero(presence, |cx| vec![designators::locate(cx, item, false).data().address()]).remove(0);
-    hir::Item { name: cx.program.describe(item), address, role: Role::Named }
+    let addresses = cx.or_zero(presence, |cx| addresses(designators::locate(cx, Operand::of(item), Need::Place)));
+    addresses
+        .into_iter()
+        .map(|address| hir::Item { name: cx.program.describe(item), address, role: Role::Named })
+        .collect()
 }

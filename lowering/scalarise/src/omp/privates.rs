@@ -6,7 +6,9 @@ use super::{allocators, reductions};
 use crate::arrays::{self, Array};
 use crate::context::Context;
 use crate::emit::{Dim, Flow, Reference, Selection, Slot, Storage};
-use crate::storage::{Binding, designators, ownership, variables};
+use crate::expressions::Need;
+use crate::operand::Operand;
+use crate::storage::{Binding, designators, images, ownership, variables};
 use crate::{intrinsics, values};
 use fortile_hir::{self as hir, Expr, Math, Origin, Role};
 use fortile_openmp::{ClauseKind, Leaf, ReductionModifier, Terms};
@@ -94,7 +96,7 @@ pub fn private_operands<'a>(
             Role::Reduced(copy, intrinsics::combine(operator), intrinsics::identity(operator, symbol.data_type()))
         });
         let (terms, item) = (
-            clause.terms.map(|value| values::plain(cx, value)),
+            clause.terms.map(|value| values::plain(cx, Operand::of(value))),
             hir::Item { name: symbol.name.clone(), address, role },
         );
         clauses.push(hir::Clause::listing(terms, vec![item], clause.span));
@@ -126,7 +128,7 @@ pub fn private_copies<'a>(
             _ => storage.clone(),
         };
         let (is_first, reducer) = (named_in(ClauseKind::Firstprivate).is_some(), clause.reducers.get(position));
-        let original = match designators::locate(cx, &clause.items[position], true) {
+        let original = match designators::locate(cx, Operand::of(&clause.items[position]), Need::LastingPlace) {
             Binding::Indirect(slot) if reducer.is_some() && !slot.is_allocatable() => Binding::Direct(slot.target()),
             original => original,
         };
@@ -198,13 +200,13 @@ fn restore_defaults(cx: &mut Context, data: &Reference) {
         for &id in cx.program.components(data.ty) {
             match (designators::component(cx, &data.element(indices), id), &cx.symbol(id).initial) {
                 (Binding::Direct(component), Some(value)) if !cx.program.owns_memory(component.ty) => {
-                    let mut image = Vec::new();
-                    cx.program.encode_object(cx.symbol(id), value, &mut image);
-                    let default = cx.code.module.constant(image);
-                    cx.code.copy_bytes(component.address(), default, component.bytes());
+                    images::store(cx, component.address(), &cx.program.fills(cx.symbol(id), value));
                 }
                 (Binding::Direct(component), _) => restore_defaults(cx, &component),
-                (Binding::Indirect(slot), _) if !slot.is_allocatable() => cx.code.nullify(&slot),
+                (Binding::Indirect(slot), Some(value)) => {
+                    images::store(cx, slot.address, &cx.program.fills(cx.symbol(id), value))
+                }
+                (Binding::Indirect(slot), None) if !slot.is_allocatable() => cx.code.nullify(&slot),
                 _ => {}
             }
         }

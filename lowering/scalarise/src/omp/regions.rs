@@ -35,7 +35,7 @@ pub fn enclose<'a>(
     build: impl FnOnce(&mut Context<'a>),
 ) -> hir::Construct {
     let first = cx.code.function.vars.len();
-    let body = cx.capture(|cx| jumps::scope(cx, source, build));
+    let body = cx.apart(|cx| cx.capture(|cx| jumps::scope(cx, source, build)));
     let made = cx.code.function.vars.iter().skip(first).map(|entry| entry.0);
     hir::Construct {
         locals: made.filter(|&var| cx.omp.claimed.insert(var)).collect(),

@@ -16,6 +16,8 @@ pub struct State<'a> {
     pub(super) scans: Vec<PrivateCopy<'a>>,
     /// The indices and bounds of each enclosing loop with `ordered(n)`.
     pub(super) doacross: Vec<Vec<(SymbolId, [Expr; 3])>>,
+    /// The end of the innermost task, and its depth in the builder, if it has copies to free there.
+    pub(super) task_end: Option<(usize, hir::Label)>,
     /// The number of teams and the thread limit that the enclosing `target` passes to a device.
     pub(super) launch: Option<[Place; 2]>,
 }

@@ -5,6 +5,7 @@ use super::loops::{Loops, trip_count};
 use super::{operands, regions};
 use crate::context::Context;
 use crate::emit::{Flow, int32};
+use crate::operand::{Control, Operand};
 use crate::storage::{designators, variables};
 use crate::{headers, statements, values};
 use fortile_hir::{self as hir, Expr, Kind, Op, Routine, Ty};
@@ -19,11 +20,13 @@ pub fn atomic<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
         clauses.process_locked_atomic();
         return regions::critical(cx, ".atomic", |cx| statements::block(cx, &construct.body));
     };
-    atomic.operands.iter().for_each(|(id, value)| variables::bind_value(cx, *id, value));
-    let (target, old) = (designators::reference(cx, &atomic.target).place(), variables::bind_register(cx, atomic.old));
+    atomic.operands.iter().for_each(|(id, value)| variables::bind_value(cx, *id, Operand::of(value)));
+    let (target, old) =
+        (designators::reference(cx, Operand::of(&atomic.target)).place(), variables::bind_register(cx, atomic.old));
     let mut new_value = None;
-    let code =
-        cx.nested(|cx| new_value = atomic.new_value.as_ref().map(|value| values::plain(cx, value).convert(old.ty())));
+    let code = cx.nested(|cx| {
+        new_value = atomic.new_value.as_ref().map(|value| values::plain(cx, Operand::of(value)).convert(old.ty()))
+    });
     if old.ty().kind == Kind::Complex {
         // The machine has no atomic operation that is wide enough for every kind.
         clauses.process_locked_atomic();
@@ -50,7 +53,7 @@ pub fn start_doacross<'a>(cx: &mut Context<'a>, construct: &'a Construct, loops:
     let Some(depth) = construct.count(ClauseKind::Ordered) else { return };
     let own: Vec<_> = loops.associated[..depth]
         .iter()
-        .map(|found| (found.0.variable, headers::bounds(cx, found.0).map(|bound| cx.code.freeze(bound))))
+        .map(|found| (found.0.variable, headers::bounds(cx, Control::of(found.0)).map(|bound| cx.code.freeze(bound))))
         .collect();
     // libomp is given iteration numbers, since it refuses many empty and one-trip ranges.
     let dimensions =
@@ -78,7 +81,7 @@ pub fn doacross_step<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
                 loops.iter().map(|own| variables::lookup(cx, own.0).data().place().load().convert(Ty::I64)).collect(),
             ),
             Doacross::Sink(indices) => {
-                (Routine::DoacrossWait, indices.iter().map(|index| values::index(cx, index)).collect())
+                (Routine::DoacrossWait, indices.iter().map(|index| values::index(cx, Operand::of(index))).collect())
             }
         };
         let number = |(index, (_, [lower, _, step])): (Expr, &(SymbolId, [Expr; 3]))| {

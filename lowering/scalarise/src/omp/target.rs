@@ -7,6 +7,7 @@ use super::usage::Usage;
 use super::{operands, regions, tasks};
 use crate::context::Context;
 use crate::emit::{Builder, Flow, Reference, Storage};
+use crate::operand::Operand;
 use crate::storage::{Binding, variables};
 use crate::{statements, values};
 use fortile_hir::{self as hir, Expr, Origin, Place, Role, Routine, Ty};
@@ -76,7 +77,7 @@ fn check_for_device(cx: &mut Context, construct: &Construct, usage: &Usage) {
 fn launch_limits<'a>(cx: &mut Context<'a>, teams: Option<&'a Construct>, own_limit: Option<Expr>) -> [Expr; 2] {
     let [count, limit] = [ClauseKind::NumTeams, ClauseKind::ThreadLimit].map(|kind| {
         let upper = teams?.terms(kind)?.value()?;
-        Some(cx.settled(|cx| values::index(cx, upper)))
+        Some(cx.settled(|cx| values::index(cx, Operand::of(upper))))
     });
     [count, limit.into_iter().chain(own_limit).reduce(Expr::min)].map(|given| cx.code.freeze(given.unwrap_or(0.into())))
 }

@@ -5,6 +5,7 @@ use super::privates::{PrivateCopy, same_part};
 use super::{operands, reductions, regions};
 use crate::context::Context;
 use crate::emit::{Dim, Reference, Selection, Slot, int32};
+use crate::operand::Operand;
 use crate::statements;
 use crate::storage::{Binding, designators, ownership};
 use fortile_hir::{self as hir, Expr, Op, Origin, Routine};
@@ -56,7 +57,8 @@ pub fn taskgroup<'a>(
     body: impl FnOnce(&mut Context<'a>),
 ) {
     let listed = reductions.iter().flat_map(|clause| clause.items.iter().zip(&clause.reducers));
-    let items: Vec<_> = listed.map(|(item, reducer)| (designators::reference(cx, item), reducer)).collect();
+    let items: Vec<_> =
+        listed.map(|(item, reducer)| (designators::reference(cx, Operand::of(item)), reducer)).collect();
     let table = (!items.is_empty()).then(|| reduction_table(cx, items));
     let built = regions::enclose(cx, Leaf::Taskgroup, clauses, &construct.body, |cx| {
         if let Some([count, table]) = table {
@@ -98,7 +100,8 @@ pub fn with_task_modifier<'a>(
 pub fn join_task_reductions<'a>(cx: &mut Context<'a>, environment: &Environment<'a>) {
     let clauses = environment.joined.iter().copied().chain(environment.clauses(ClauseKind::Reduction));
     for item in clauses.flat_map(|clause| &clause.items) {
-        let (data, [_, thread]) = (designators::reference(cx, item), regions::current_thread(&mut cx.code));
+        let (data, [_, thread]) =
+            (designators::reference(cx, Operand::of(item)), regions::current_thread(&mut cx.code));
         let data = cx.code.pin(data);
         let block = cx.code.ask(Routine::TaskReductionCopy, [thread, Expr::NULL, data.address()]);
         // A team of one thread works on the original.

@@ -5,9 +5,10 @@ use super::last_values::{self, Stamps};
 use super::privates::{self, PrivateCopy};
 use super::{dependences, loops, operands, regions, task_reductions};
 use crate::context::Context;
-use crate::emit::{Flow, Storage};
-use crate::{statements, values};
-use fortile_hir::{self as hir, Expr, Op, Place, Role, Routine, Ty};
+use crate::emit::{Flow, Storage, int32};
+use crate::operand::Operand;
+use crate::{jumps, statements, values};
+use fortile_hir::{self as hir, Expr, Op, Place, Role, Routine, StmtKind, Ty};
 use fortile_openmp::{ClauseKind, Leaf, Terms};
 
 /// Without `grainsize` or `num_tasks`.
@@ -24,9 +25,19 @@ pub fn in_task<'a>(
     // The task may start after its creator has returned, so it owns its copies from its creation on.
     let (copies, cleanup) = cx.withholding(|cx| privates::private_copies(cx, environment, &operands, &Storage::Heap));
     let mut built = regions::enclose(cx, Leaf::Task, clauses, &environment.construct.body, |cx| {
+        let end = (!cleanup.is_empty()).then(|| (cx.code.depth(), cx.code.function.new_label()));
+        let outer = std::mem::replace(&mut cx.omp.task_end, end);
         cx.defer(|cx| cx.code.extend(cleanup));
-        task_reductions::join_task_reductions(cx, environment);
-        body(cx, &copies);
+        // A task that is cancelled before it starts is still run, but only to free what it owns.
+        let is_discarded = cx.code.ask(Routine::TaskIsDiscarded, []);
+        cx.when(!is_discarded, |cx| {
+            jumps::scope(cx, &environment.construct.body, |cx| {
+                task_reductions::join_task_reductions(cx, environment);
+                body(cx, &copies);
+            })
+        });
+        end.into_iter().for_each(|(_, label)| cx.code.emit(StmtKind::Label(label)));
+        cx.omp.task_end = outer;
     });
     let vars = &cx.code.function.vars;
     let is_own = |place: &Place| place.as_var().is_some_and(|var| vars[var].is_temporary && vars[var].buffer.is_none());
@@ -35,6 +46,21 @@ pub fn in_task<'a>(
     let items = built.captured().into_iter().filter(is_own).map(item).collect();
     built.clauses.push(hir::Clause::listing(Terms::Firstprivate, items, cx.code.site.span));
     regions::emit(&mut cx.code, built);
+}
+
+/// For `cancel taskgroup` and its cancellation point. The dialect's ops would leave the task with its copies unfreed.
+pub fn leave_if_cancelled<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>, (depth, end): (usize, hir::Label)) {
+    const TASKGROUP: i64 = 4;
+    let conditions = operands::hand_on(cx, clauses).into_iter().filter(|clause| clause.kind() == ClauseKind::If);
+    let cancels = conditions
+        .filter_map(|clause| clause.terms.value().cloned())
+        .fold(Expr::from(clauses.construct.leaf == Leaf::Cancel), Expr::and);
+    let args = [&regions::current_thread(&mut cx.code)[..], &[int32(TASKGROUP)]].concat();
+    let leave_by = |cx: &mut Context<'a>, routine: Routine| {
+        let is_cancelled = cx.code.ask(routine, args.clone()).is_nonzero();
+        cx.when(is_cancelled, |cx| cx.code.jump_out(depth, end));
+    };
+    cx.branch(cancels, |cx| leave_by(cx, Routine::Cancel), |cx| leave_by(cx, Routine::CancellationPoint));
 }
 
 pub fn task_construct<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
@@ -55,11 +81,11 @@ pub fn taskloop<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
     let (count, last_indices) = (cx.code.freeze(loops.count()), loops::last_indices(cx, construct, &loops.associated));
     let (tasks, strict_grain) = match clauses.process_grainsize() {
         Division::Exactly(grain) => {
-            let grain = values::index(cx, grain);
+            let grain = values::index(cx, Operand::of(grain));
             ((count.clone() + grain.clone() - 1).binary(Op::Div, grain.clone()), Some(grain))
         }
-        Division::AtLeast(grain) => (count.clone().binary(Op::Div, values::index(cx, grain)), None),
-        Division::Tasks(wanted) => (values::index(cx, wanted), None),
+        Division::AtLeast(grain) => (count.clone().binary(Op::Div, values::index(cx, Operand::of(grain))), None),
+        Division::Tasks(wanted) => (values::index(cx, Operand::of(wanted)), None),
         Division::Unspecified => {
             (cx.code.ask(Routine::OmpGetNumThreads, []).convert(Ty::I64) * TASKS_FOR_EACH_THREAD, None)
         }

@@ -15,7 +15,7 @@ pub fn lower<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>, body: impl FnO
     let operands = privates::private_operands(cx, &environment, construct.leaf == Leaf::Parallel, &mut clauses);
     let mut code = Block::new();
     let built = regions::enclose(cx, construct.leaf, clauses, &construct.body, |cx| {
-        code = cx.capture(|cx| copyin.copy_in(cx));
+        code = cx.apart(|cx| cx.capture(|cx| copyin.copy_in(cx)));
         let copies = privates::private_copies(cx, &environment, &operands, &Storage::Automatic);
         privates::protect_originals(cx, &copies);
         task_reductions::with_task_modifier(cx, construct, &copies, body);

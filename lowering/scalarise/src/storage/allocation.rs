@@ -1,73 +1,84 @@
-//! `allocate`, `deallocate` and pointer assignment.
+//! `allocate`, `deallocate` and `move_alloc`.
 
 use super::names::Binding;
 use super::{designators, ownership};
-use crate::arrays::{self, Array, assignment};
+use crate::arrays::{self, Array};
 use crate::context::Context;
 use crate::emit::{Builder, Flow, Reference, Slot, Value};
+use crate::operand::Operand;
 use crate::values;
 use fortile_hir::{Expr, Op, Origin, Place, Routine, Ty};
-use fortile_tree::{self as tree, Type};
+use fortile_tree as tree;
 
-/// The `stat=` codes of `ISO_Fortran_binding.h`.
+/// The `stat=` codes of `ISO_Fortran_binding.h`, and of LLVM's runtime.
 const NOT_ALLOCATED: i64 = 11;
 const ALREADY_ALLOCATED: i64 = 12;
 const NO_MEMORY: i64 = 19;
+const NOT_FROM_ALLOCATE: i64 = 110;
 const LARGEST_OBJECT: f64 = (1u64 << 60) as f64;
 
-fn report<'a>(cx: &mut Context<'a>, status: &'a tree::Status, code: i64, message: &str) {
-    let Some(variable) = &status.code else { return cx.code.fatal(message) };
-    store_word(cx, variable, code.into());
-    if let Some(variable) = status.message.as_ref().filter(|_| code != 0) {
-        let (variable, text) = (designators::reference(cx, variable), cx.code.c_string(message));
-        ownership::store(cx, &variable, Value::Text(text, (message.len() as i64).into()));
+/// The variables of `stat=` and `errmsg=`.
+struct Status {
+    code: Option<Reference>,
+    message: Option<Reference>,
+}
+
+impl Status {
+    fn cleared<'a>(cx: &mut Context<'a>, written: &'a tree::Status) -> Status {
+        let [code, message] = [&written.code, &written.message].map(|variable| {
+            let variable = designators::reference(cx, Operand::of(variable.as_ref()?));
+            Some(cx.code.pin(variable))
+        });
+        code.iter().for_each(|code| ownership::store(cx, code, Value::Plain(0.into())));
+        Status { code, message }
+    }
+
+    fn report(&self, cx: &mut Context, code: i64, message: &str) {
+        let Some(variable) = &self.code else { return cx.code.fatal(message) };
+        ownership::store(cx, variable, Value::Plain(code.into()));
+        if let Some(variable) = &self.message {
+            let text = cx.code.c_string(message);
+            ownership::store(cx, variable, Value::Text(text, (message.len() as i64).into()));
+        }
     }
 }
 
-pub fn store_word<'a>(cx: &mut Context<'a>, variable: &'a tree::Expr, value: Expr) {
+pub fn store_word<'a>(cx: &mut Context<'a>, variable: Operand<'a>, value: Expr) {
     let variable = designators::reference(cx, variable);
     ownership::store(cx, &variable, Value::Plain(value));
 }
 
-fn clear<'a>(cx: &mut Context<'a>, status: &'a tree::Status) {
-    status.code.iter().for_each(|code| store_word(cx, code, 0.into()));
-}
-
 pub fn allocate<'a>(cx: &mut Context<'a>, statement: &'a tree::Allocate) {
-    clear(cx, &statement.status);
-    let model = statement.model.as_ref().map(|model| match cx.program.is_variable(model) {
-        true => Array::of(designators::reference(cx, model)),
-        false => arrays::evaluate(cx, model),
+    let status = Status::cleared(cx, &statement.status);
+    let model = statement.model.as_ref().map(|model| match arrays::unread(cx, Operand::of(model)) {
+        // Each object gets the one value, although an elemental function might give another each time.
+        values if statement.copies_model && statement.objects.len() > 1 && values.memory.is_none() => {
+            Array::temporary(arrays::materialise(cx, &values))
+        }
+        values => values,
     });
+    let length = statement.length.as_ref().map(|length| values::index(cx, Operand::of(length)).max(0.into()));
+    let length = length.or(model.as_ref().map(|model| model.size.clone()));
     for (position, (object, written)) in statement.objects.iter().enumerate() {
         let allocator = statement
             .allocators
             .get(position)
             .and_then(Option::as_ref)
-            .map(|given| given.each_ref().map(|part| values::index(cx, part)));
-        let (slot, name) = (designators::slot(cx, object), cx.program.describe(object));
+            .map(|given| given.each_ref().map(|part| values::index(cx, Operand::of(part))));
+        let (slot, name) = (designators::slot(cx, Operand::of(object)), cx.program.describe(object));
         let mut bounds: Vec<(Expr, Expr)> = Vec::new();
         for (lower, upper) in written {
-            let lower = values::index(cx, lower);
-            bounds.push((lower.clone(), (values::index(cx, upper) - lower + 1).max(0.into())));
+            let lower = values::index(cx, Operand::of(lower));
+            bounds.push((lower.clone(), (values::index(cx, Operand::of(upper)) - lower + 1).max(0.into())));
         }
-        if let (Some(expr), Some(model), []) = (&statement.model, &model, &written[..]) {
-            let lowers = model
-                .memory
-                .as_ref()
-                .map_or(vec![1.into(); slot.rank], |data| designators::lower_bounds(cx.program, expr, data));
-            bounds.extend(lowers.into_iter().zip(model.extents.clone()));
+        if let (Some(model), []) = (&model, &written[..]) {
+            bounds.extend(model.lower_bounds().into_iter().zip(model.extents.clone()));
         }
-        let given = statement
-            .length
-            .as_ref()
-            .map(|length| values::index(cx, length).max(0.into()))
-            .or(model.as_ref().map(|model| model.size.clone()));
-        let size = slot.size.clone().or(given).unwrap_or(slot.target().size);
+        let size = slot.size.clone().or(length.clone()).unwrap_or(slot.target().size);
         let layout = cx.code.pin(Reference::scalar(Expr::NULL, slot.ty, size, slot.origin).packed(bounds));
         cx.branch(
             slot.is_set().and(slot.is_allocatable().into()),
-            |cx| report(cx, &statement.status, ALREADY_ALLOCATED, &format!("'{name}' is already allocated")),
+            |cx| status.report(cx, ALREADY_ALLOCATED, &format!("'{name}' is already allocated")),
             |cx| {
                 let base = memory_for(cx, &layout, !slot.is_allocatable(), allocator);
                 let give = |cx: &mut Context<'a>| {
@@ -78,11 +89,24 @@ pub fn allocate<'a>(cx: &mut Context<'a>, statement: &'a tree::Allocate) {
                     }
                 };
                 cx.branch(base.clone().is_nonzero(), give, |cx| {
-                    report(cx, &statement.status, NO_MEMORY, &format!("not enough memory for '{name}'"))
+                    status.report(cx, NO_MEMORY, &format!("not enough memory for '{name}'"))
                 });
             },
         );
     }
+}
+
+/// As in LLVM's runtime, the inverse of its address follows the target that is allocated for a pointer. This is how far
+/// from the start that word lies.
+fn footer_offset(target: &Reference) -> Expr {
+    (target.bytes() + 7).and((-8).into())
+}
+
+fn has_footer(target: &Reference) -> Expr {
+    let footer = Place::at(target.base.clone().offset(footer_offset(target)), Ty::I64, Origin::Unknown);
+    target
+        .is_contiguous()
+        .conditional(footer.load().binary(Op::Eq, !target.base.clone().convert(Ty::I64)), false.into())
 }
 
 /// Null if there is not enough.
@@ -100,8 +124,7 @@ fn memory_for(cx: &mut Context, layout: &Reference, is_pointer: bool, allocator:
         if !is_pointer {
             return vec![take(cx, layout.bytes())];
         }
-        // LLVM's runtime frees a pointer's target only if the inverse of its address follows it.
-        let padded = cx.code.freeze((layout.bytes() + 7).and((-8).into()));
+        let padded = cx.code.freeze(footer_offset(layout));
         let memory = take(cx, padded.clone() + 8);
         let footer = Place::at(memory.clone().offset(padded), Ty::I64, Origin::Unknown);
         cx.when(memory.clone().is_nonzero(), |cx| cx.code.set(&footer, !memory.clone().convert(Ty::I64)));
@@ -126,63 +149,24 @@ fn memory_like(code: &mut Builder, choice @ [allocator, _]: &[Expr; 2], bytes: E
 }
 
 pub fn deallocate<'a>(cx: &mut Context<'a>, objects: &'a [tree::Expr], status: &'a tree::Status) {
-    clear(cx, status);
+    let status = Status::cleared(cx, status);
     for object in objects {
-        let (slot, name) = (designators::slot(cx, object), cx.program.describe(object));
-        cx.branch(
-            slot.is_set(),
-            |cx| ownership::release(cx, &slot),
-            |cx| report(cx, status, NOT_ALLOCATED, &format!("'{name}' is not allocated")),
-        );
+        let (slot, name) = (designators::slot(cx, Operand::of(object)), cx.program.describe(object));
+        // Without `stat=` the C library judges the address, so that memory from `malloc` can be given back too.
+        let is_whole =
+            if slot.is_allocatable() || status.code.is_none() { true.into() } else { has_footer(&slot.target()) };
+        let release = |cx: &mut Context<'a>| {
+            cx.branch(
+                is_whole,
+                |cx| ownership::release(cx, &slot),
+                |cx| status.report(cx, NOT_FROM_ALLOCATE, &format!("'{name}' points at no whole allocated object")),
+            )
+        };
+        cx.branch(slot.is_set(), release, |cx| status.report(cx, NOT_ALLOCATED, &format!("'{name}' is not allocated")));
     }
 }
 
-pub fn pointer_assignment<'a>(
-    cx: &mut Context<'a>,
-    pointer: &'a tree::Expr,
-    bounds: &'a [(tree::Expr, Option<tree::Expr>)],
-    target: &'a tree::Expr,
-) {
-    if pointer.ty == Type::Procedure {
-        return assignment::assign_in_place(cx, pointer, target);
-    }
-    let slot = designators::slot(cx, pointer);
-    let slot = Slot { address: cx.code.freeze(slot.address), ..slot };
-    associate_pointer(cx, &slot, bounds, target);
-}
-
-pub fn associate_pointer<'a>(
-    cx: &mut Context<'a>,
-    slot: &Slot,
-    bounds: &'a [(tree::Expr, Option<tree::Expr>)],
-    target: &'a tree::Expr,
-) {
-    if target.is_null() {
-        return cx.code.nullify(slot);
-    }
-    let data = designators::reference(cx, target);
-    let lowers: Vec<Expr> = if bounds.is_empty() {
-        designators::lower_bounds(cx.program, target, &data)
-    } else {
-        bounds.iter().map(|bound| values::index(cx, &bound.0)).collect()
-    };
-    let uppers: Vec<Expr> = bounds.iter().filter_map(|bound| Some(values::index(cx, bound.1.as_ref()?))).collect();
-    if uppers.is_empty() {
-        return cx.code.point(slot, data.rebased(lowers));
-    }
-    let stride = if data.rank() == 1 { data.strides().remove(0) } else { data.size.clone() };
-    let bounds =
-        lowers.into_iter().zip(uppers).map(|(lower, upper)| (lower.clone(), (upper - lower + 1).max(0.into())));
-    cx.code.point(
-        slot,
-        Reference {
-            size: data.size.clone(),
-            ..Reference::scalar(data.address(), data.ty, stride, data.origin).packed(bounds)
-        },
-    );
-}
-
-pub fn move_alloc<'a>(cx: &mut Context<'a>, from: &'a tree::Expr, to: &'a tree::Expr) {
+pub fn move_alloc<'a>(cx: &mut Context<'a>, from: Operand<'a>, to: Operand<'a>) {
     let [from, to] = [from, to].map(|expr| designators::slot(cx, expr));
     let (data, to) = (cx.code.pin(from.target()), Slot { address: cx.code.freeze(to.address), ..to });
     cx.code.set(&from.base(), Expr::NULL);

@@ -1,39 +1,53 @@
 //! Checks subscripts and substrings at run time.
 
 use crate::context::Context;
-use crate::emit::{Flow, Reference, Selection};
+use crate::emit::{Dim, Flow, Reference, Selection};
 use fortile_hir::{Expr, Op, Routine, Ty};
-use fortile_tree::{self as tree, ExprKind};
+use fortile_tree as tree;
 
 const MESSAGE_BYTES: i64 = 400;
 
-/// `selected` is `array` under the subscripts of `designator`.
-pub fn check_subscripts<'a>(cx: &mut Context<'a>, designator: &'a tree::Expr, array: &Reference, selected: &Reference) {
-    let ExprKind::Index(base, subscripts) = &designator.kind else { unreachable!("only it has subscripts") };
-    let is_assumed_size = base.whole().is_some_and(|id| cx.symbol(id).shape.is_assumed_size());
-    for (position, (whole, chosen)) in array.dims.iter().zip(&selected.dims).take(subscripts.len()).enumerate() {
-        let extent = whole.extent().filter(|_| !is_assumed_size || position + 1 < subscripts.len());
-        let bounds = (whole.lower.clone(), extent.map(|extent| whole.lower.clone() + extent - 1));
-        let what = format!("subscript {} of '{}'", position + 1, cx.program.describe(base));
-        match &chosen.selection {
-            Selection::Fixed(index) => check_within(cx, &what, index.clone(), &bounds),
-            Selection::Range { first, step, extent } => cx.when(extent.clone().test(Op::Gt, 0), |cx| {
-                check_within(cx, &what, first.clone(), &bounds);
-                check_within(cx, &what, first.clone() + (extent.clone() - 1) * step.clone(), &bounds);
-            }),
-            Selection::Vector(vector) => cx.each(&vector.extents(), &mut |cx, indices| {
-                check_within(cx, &what, vector.element(indices).place().load(), &bounds)
-            }),
-        }
-    }
+/// The array or the string whose bounds are checked.
+pub struct Subject {
+    name: String,
+    is_assumed_size: bool,
 }
 
-pub fn check_substring<'a>(cx: &mut Context<'a>, text: &'a tree::Expr, length: Expr, [first, last]: [Expr; 2]) {
-    let (name, bounds) = (cx.program.describe(text), (1.into(), Some(length)));
-    cx.when(first.clone().binary(Op::Le, last.clone()), |cx| {
-        check_within(cx, &format!("the start of a substring of '{name}'"), first, &bounds);
-        check_within(cx, &format!("the end of a substring of '{name}'"), last, &bounds);
-    });
+impl Subject {
+    /// Nothing if the current statement is not checked.
+    pub fn to_check(cx: &Context, designator: &tree::Expr) -> Option<Subject> {
+        cx.checks_bounds.then(|| Subject {
+            name: cx.program.describe(designator),
+            is_assumed_size: designator.whole().is_some_and(|id| cx.symbol(id).shape.is_assumed_size()),
+        })
+    }
+
+    /// `selected` has a subscript for each of `dims`.
+    pub fn check_subscripts(&self, cx: &mut Context, dims: &[Dim], selected: &Reference) {
+        for (position, (whole, chosen)) in dims.iter().zip(&selected.dims).enumerate() {
+            let extent = whole.extent().filter(|_| !self.is_assumed_size || position + 1 < dims.len());
+            let bounds = (whole.lower.clone(), extent.map(|extent| whole.lower.clone() + extent - 1));
+            let what = format!("subscript {} of '{}'", position + 1, self.name);
+            match &chosen.selection {
+                Selection::Fixed(index) => check_within(cx, &what, index.clone(), &bounds),
+                Selection::Range { first, step, extent } => cx.when(extent.clone().test(Op::Gt, 0), |cx| {
+                    check_within(cx, &what, first.clone(), &bounds);
+                    check_within(cx, &what, first.clone() + (extent.clone() - 1) * step.clone(), &bounds);
+                }),
+                Selection::Vector(vector) => cx.each(&vector.extents(), &mut |cx, indices| {
+                    check_within(cx, &what, vector.element(indices).place().load(), &bounds)
+                }),
+            }
+        }
+    }
+
+    pub fn check_substring(&self, cx: &mut Context, length: Expr, [first, last]: [Expr; 2]) {
+        let (name, bounds) = (&self.name, (1.into(), Some(length)));
+        cx.when(first.clone().binary(Op::Le, last.clone()), |cx| {
+            check_within(cx, &format!("the start of a substring of '{name}'"), first, &bounds);
+            check_within(cx, &format!("the end of a substring of '{name}'"), last, &bounds);
+        });
+    }
 }
 
 fn check_within(cx: &mut Context, what: &str, index: Expr, (lower, upper): &(Expr, Option<Expr>)) {

@@ -1,79 +1,84 @@
 //! Finds the memory that a designator names.
 
+use super::bounds::Subject;
 use super::names::Binding;
-use super::{bounds, variables};
+use super::variables;
 use crate::context::Context;
 use crate::emit::{Reference, Selection, Slot};
-use crate::{arrays, calls, values};
+use crate::expressions::{self, Need, Outcome};
+use crate::operand::{Operand, Subscript};
+use crate::{arrays, values};
 use fortile_hir::{Expr, Op};
-use fortile_tree::{self as tree, Attrs, ExprKind, Program, Subscript, SymbolId, Type};
+use fortile_tree::{Attrs, SymbolId, Type};
 
-/// The data of a variable; any other expression is evaluated into a temporary.
-pub fn reference<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Reference {
-    locate(cx, expr, expr.rank > 0 || !expr.ty.is_plain()).data()
+/// Any expression that is not a variable is evaluated into memory of its own.
+pub fn locate<'a>(cx: &mut Context<'a>, operand: Operand<'a>, need: Need) -> Binding {
+    let ty = operand.ty;
+    let value = match expressions::lower(cx, operand, need) {
+        Outcome::Stored(binding) => return binding,
+        Outcome::Scalar(value) => arrays::broadcast(cx, value, ty),
+        Outcome::Elements(array) => array,
+    };
+    Binding::Direct(arrays::detached(cx, &value))
+}
+
+pub fn reference<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Reference {
+    let need = if operand.rank == 0 && operand.ty.is_plain() { Need::Place } else { Need::LastingPlace };
+    locate(cx, operand, need).data()
+}
+
+/// With the lower bounds that a pointer to it, or an associate name, takes.
+pub fn with_bounds<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Reference {
+    let keeps_bounds = cx.program.whole_array(&operand).is_some()
+        || cx.program.entity(&operand).is_some_and(|entity| entity.has(Attrs::POINTER));
+    let data = reference(cx, operand);
+    if keeps_bounds { data.rebased(data.lower_bounds()) } else { data.counted_from_one() }
 }
 
 /// The descriptor of a whole allocatable or pointer, or a new one that describes anything else.
-pub fn slot<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Slot {
-    match locate(cx, expr, true) {
+pub fn slot<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Slot {
+    let is_whole = cx.program.whole_array(&operand).is_some();
+    match locate(cx, operand, Need::LastingPlace) {
         Binding::Indirect(slot) => slot,
-        Binding::Direct(data) => {
-            let whole = data.rebased(lower_bounds(cx.program, expr, &data));
-            cx.code.describe(whole, Attrs::POINTER)
+        Binding::Direct(data) if is_whole => cx.code.describe(data, Attrs::POINTER),
+        Binding::Direct(data) => cx.code.describe(data.counted_from_one(), Attrs::POINTER),
+    }
+}
+
+/// The argument for an optional dummy that is no pointer or allocatable, and the condition on which it is present.
+pub fn optional<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> (Reference, Option<Expr>) {
+    let is_passed = operand.as_symbol().and_then(|id| cx.names.presence(id));
+    match locate(cx, operand, Need::LastingPlace) {
+        Binding::Direct(data) => (data, is_passed),
+        Binding::Indirect(slot) => {
+            (slot.target(), Some(is_passed.unwrap_or(true.into()).conditional(slot.is_set(), false.into())))
         }
     }
 }
 
-/// What `lbound` would give for an array that is not empty.
-pub fn lower_bounds(program: &Program, expr: &tree::Expr, data: &Reference) -> Vec<Expr> {
-    let keeps_bounds =
-        program.whole_array(expr).is_some() || program.entity(expr).is_some_and(|entity| entity.has(Attrs::POINTER));
-    data.bounds().into_iter().map(|bound| if keeps_bounds { bound.0 } else { 1.into() }).collect()
+pub fn section<'a>(cx: &mut Context<'a>, array: Operand<'a>, subscripts: Vec<Subscript<'a>>, need: Need) -> Reference {
+    let (subject, count) = (Subject::to_check(cx, &array), subscripts.len());
+    let array = locate(cx, array, need).data();
+    let Some(subject) = subject else { return subscripted(cx, array, subscripts, need) };
+    let selected = subscripted(cx, array.clone(), subscripts, need);
+    subject.check_subscripts(cx, &array.dims[..count], &selected);
+    selected
 }
 
-/// With `is_lasting`, the subscripts keep their values while arrays are stored to.
-pub fn locate<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr, is_lasting: bool) -> Binding {
-    Binding::Direct(match &expr.kind {
-        ExprKind::Symbol(id) if expr.ty != Type::Procedure || cx.symbol(*id).has(Attrs::POINTER | Attrs::DUMMY) => {
-            return variables::lookup(cx, *id);
-        }
-        ExprKind::Component(owner, id) => {
-            let owner = locate(cx, owner, is_lasting).data();
-            return component(cx, &owner, *id);
-        }
-        ExprKind::ComplexPart(whole, is_imaginary) => {
-            let size = i64::from(expr.ty.kind());
-            locate(cx, whole, is_lasting).data().part((size * i64::from(*is_imaginary)).into(), expr.ty, size.into())
-        }
-        ExprKind::Index(array, subscripts) => {
-            let array = locate(cx, array, is_lasting).data();
-            let whole = cx.checks_bounds.then(|| array.clone());
-            let selected = subscripted(cx, array, subscripts, is_lasting);
-            whole.iter().for_each(|whole| bounds::check_subscripts(cx, expr, whole, &selected));
-            selected
-        }
-        ExprKind::Substring(written, first, last) => {
-            let text = locate(cx, written, is_lasting).data();
-            let [first, last] = [(first, 1.into()), (last, text.size.clone())]
-                .map(|(given, default)| subscript_value(cx, given.as_deref(), default, true));
-            if cx.checks_bounds {
-                bounds::check_substring(cx, written, text.size.clone(), [first.clone(), last.clone()]);
-            }
-            let length = (last - first.clone() + 1).max(0.into());
-            let length = cx.code.stable(length);
-            text.part(first - 1, Type::Character, length)
-        }
-        ExprKind::Constant(value) if expr.rank > 0 || !expr.ty.is_plain() => constant_object(cx, value, expr),
-        ExprKind::Call(call) if !calls::is_elemental_call(expr) => return calls::function_result(cx, call, expr),
-        _ => {
-            let array = arrays::evaluate(cx, expr);
-            array
-                .memory
-                .clone()
-                .filter(|_| !matches!(expr.kind, ExprKind::Paren(_)))
-                .unwrap_or_else(|| arrays::materialise(cx, &array))
-        }
-    })
+pub fn substring<'a>(
+    cx: &mut Context<'a>,
+    text: Operand<'a>,
+    [first, last]: [Option<Operand<'a>>; 2],
+    need: Need,
+) -> Reference {
+    let (subject, text) = (Subject::to_check(cx, &text), locate(cx, text, need).data());
+    let [first, last] = [(first, 1.into()), (last, text.size.clone())]
+        .map(|(given, default)| subscript_value(cx, given, default, Need::LastingPlace));
+    if let Some(subject) = subject {
+        subject.check_substring(cx, text.size.clone(), [first.clone(), last.clone()]);
+    }
+    let length = cx.code.stable((last - first.clone() + 1).max(0.into()));
+    text.part(first - 1, Type::Character, length)
 }
 
 pub fn component(cx: &mut Context, owner: &Reference, id: SymbolId) -> Binding {
@@ -89,9 +94,9 @@ pub fn component(cx: &mut Context, owner: &Reference, id: SymbolId) -> Binding {
     }
 }
 
-fn subscript_value<'a>(cx: &mut Context<'a>, given: Option<&'a tree::Expr>, default: Expr, is_lasting: bool) -> Expr {
+fn subscript_value<'a>(cx: &mut Context<'a>, given: Option<Operand<'a>>, default: Expr, need: Need) -> Expr {
     match given.map(|given| values::index(cx, given)) {
-        Some(value) if is_lasting => cx.code.stable(value),
+        Some(value) if need == Need::LastingPlace => cx.code.stable(value),
         value => value.unwrap_or(default),
     }
 }
@@ -100,15 +105,15 @@ fn subscript_value<'a>(cx: &mut Context<'a>, given: Option<&'a tree::Expr>, defa
 fn subscripted<'a>(
     cx: &mut Context<'a>,
     mut array: Reference,
-    subscripts: &'a [Subscript],
-    is_lasting: bool,
+    subscripts: Vec<Subscript<'a>>,
+    need: Need,
 ) -> Reference {
     let mut leading_are_whole = true;
     for (dim, subscript) in array.dims.iter_mut().zip(subscripts) {
         let was_whole = std::mem::replace(&mut leading_are_whole, false);
         dim.selection = match subscript {
             Subscript::Value(index) if index.rank == 0 => {
-                Selection::Fixed(subscript_value(cx, Some(index), 0.into(), is_lasting))
+                Selection::Fixed(subscript_value(cx, Some(index), 0.into(), need))
             }
             Subscript::Value(vector) => {
                 array.is_packed = false;
@@ -124,8 +129,7 @@ fn subscripted<'a>(
                 let upper = dim.lower.clone() + dim.extent().expect("not yet subscripted") - 1;
                 let mut defaults = [dim.lower.clone(), upper, 1.into()].into_iter();
                 let [first, last, step] = parts
-                    .each_ref()
-                    .map(|part| subscript_value(cx, part.as_ref(), defaults.next().expect("one for each"), true));
+                    .map(|part| subscript_value(cx, part, defaults.next().expect("one for each"), Need::LastingPlace));
                 array.is_packed &= was_whole && step.as_int() == Some(1);
                 let extent = (last - first.clone() + step.clone()).binary(Op::Div, step.clone()).max(0.into());
                 Selection::Range { first, step, extent }
@@ -133,26 +137,4 @@ fn subscripted<'a>(
         };
     }
     array
-}
-
-fn constant_object(cx: &mut Context, value: &tree::Constant, expr: &tree::Expr) -> Reference {
-    let mut image = Vec::new();
-    cx.program.encode(value, expr.ty, &mut image);
-    let size = if expr.ty == Type::Character {
-        cx.program.static_length(expr).unwrap_or(0).into()
-    } else {
-        cx.type_size(expr.ty)
-    };
-    let first = Reference::scalar(cx.code.module.constant(image), expr.ty, size, cx.code.origins.fresh());
-    first.packed(value.extents().iter().map(|&extent| (1.into(), extent.into())))
-}
-
-/// When `expr` is absent as the actual argument of an optional dummy that is no pointer or allocatable.
-pub fn presence<'a>(cx: &mut Context<'a>, expr: &'a tree::Expr) -> Option<Expr> {
-    let is_passed = expr.as_symbol().and_then(|id| cx.names.presence(id));
-    if expr.ty == Type::Procedure || !expr.whole().is_some_and(|id| cx.symbol(id).has(Attrs::INDIRECT)) {
-        return is_passed;
-    }
-    let is_set = slot(cx, expr).is_set();
-    Some(is_passed.unwrap_or(true.into()).conditional(is_set, false.into()))
 }

@@ -1,7 +1,7 @@
 //! What each name stands for at run time.
 
 use crate::emit::{Reference, Slot};
-use fortile_hir::Expr;
+use fortile_hir::{Expr, Ty};
 use fortile_tree::SymbolId;
 use std::collections::HashMap;
 
@@ -19,6 +19,23 @@ impl Binding {
         }
     }
 
+    /// All that must be stored, to reach the same data from elsewhere.
+    pub fn computed_parts(&self) -> Vec<Expr> {
+        let mut parts = Vec::new();
+        self.clone().map(&mut |part| {
+            if part.as_int().is_none() {
+                parts.push(part.clone());
+            }
+            part
+        });
+        parts
+    }
+
+    /// `read` gives back each of the computed parts in turn.
+    pub fn with_computed_parts(&self, read: &mut impl FnMut(Ty) -> Expr) -> Binding {
+        self.clone().map(&mut |part| if part.as_int().is_none() { read(part.ty()) } else { part })
+    }
+
     /// Replaces everything that is computed at run time.
     pub fn map(self, change: &mut impl FnMut(Expr) -> Expr) -> Binding {
         match self {
@@ -30,11 +47,20 @@ impl Binding {
     }
 }
 
+/// What a caller says of a dummy argument, besides where it is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Told {
+    /// Whether an optional one is present.
+    Presence,
+    /// Of a function whose length is assumed.
+    ResultLength,
+}
+
 /// The names of one procedure's body.
 #[derive(Clone, Default)]
 pub struct Names {
     bindings: HashMap<SymbolId, Binding>,
-    presence: HashMap<SymbolId, Expr>,
+    told: HashMap<(SymbolId, Told), Expr>,
     /// The table of the host's variables.
     pub host_link: Option<Expr>,
 }
@@ -59,10 +85,14 @@ impl Names {
 
     /// Whether an optional dummy argument is present; nothing for any other name.
     pub fn presence(&self, id: SymbolId) -> Option<Expr> {
-        self.presence.get(&id).cloned()
+        self.told(id, Told::Presence)
     }
 
-    pub fn set_presence(&mut self, id: SymbolId, presence: Expr) {
-        self.presence.insert(id, presence);
+    pub fn told(&self, id: SymbolId, what: Told) -> Option<Expr> {
+        self.told.get(&(id, what)).cloned()
+    }
+
+    pub fn tell(&mut self, id: SymbolId, what: Told, value: Expr) {
+        self.told.insert((id, what), value);
     }
 }

@@ -1,11 +1,11 @@
 //! Default initialisation, and the deep copy and release of allocatable components.
 
-use super::designators;
 use super::names::Binding;
+use super::{designators, images};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Slot, Value, text};
 use fortile_hir::{Expr, Origin, Routine};
-use fortile_tree::{self as tree, Type};
+use fortile_tree::Type;
 
 /// Gives new memory its default value.
 pub fn begin(cx: &mut Context, variable: &Binding) {
@@ -33,12 +33,8 @@ pub fn release(cx: &mut Context, slot: &Slot) {
 
 pub fn initialise(cx: &mut Context, data: &Reference) {
     if cx.program.needs_initialisation(data.ty) {
-        let mut image = Vec::new();
-        cx.program.encode(&tree::Constant::Null, data.ty, &mut image);
-        let default = cx.code.module.constant(image);
-        cx.each(&data.extents(), &mut |cx, indices| {
-            cx.code.copy_bytes(data.element(indices).address(), default.clone(), data.size.clone())
-        });
+        let fills = cx.program.default_fills(data.ty);
+        cx.each(&data.extents(), &mut |cx, indices| images::store(cx, data.element(indices).address(), &fills));
     }
 }
 

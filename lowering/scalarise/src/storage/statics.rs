@@ -1,14 +1,19 @@
 //! Static storage: the globals that hold areas, and their initial values.
 
+use super::images;
 use crate::context::Context;
-use crate::emit::{CACHE_LINE, Flow, SMALLEST_ALIGNED};
+use crate::emit::{CACHE_LINE, SMALLEST_ALIGNED};
 use fortile_hir::{self as hir, Expr};
-use fortile_tree::{self as tree, Attrs, SymbolId};
+use fortile_tree::{self as tree, Attrs, Fill, SymbolId};
 use std::collections::{HashMap, HashSet};
 
-/// The global of each area that is used so far.
 #[derive(Default)]
-pub struct Statics(HashMap<tree::AreaId, hir::GlobalId>);
+pub struct Statics {
+    /// The global of each area that is used so far.
+    globals: HashMap<tree::AreaId, hir::GlobalId>,
+    /// What is to be stored when the program starts.
+    fills: Vec<(hir::GlobalId, Vec<Fill>)>,
+}
 
 /// The areas that other objects may use exist even if this one does not use them.
 pub fn define_exported(cx: &mut Context) {
@@ -20,27 +25,46 @@ pub fn define_exported(cx: &mut Context) {
 }
 
 pub fn address(cx: &mut Context, id: tree::AreaId) -> Expr {
+    if let Some(&known) = cx.statics.globals.get(&id) {
+        return Expr::Global(known);
+    }
     let area = &cx.program.areas[id];
-    Expr::Global(*cx.statics.0.entry(id).or_insert_with(|| {
-        let linkage = match area.linkage {
-            tree::Linkage::Common if area.image.is_none() => hir::Linkage::Common,
-            tree::Linkage::Common | tree::Linkage::Exported => hir::Linkage::Exported,
-            tree::Linkage::Imported => hir::Linkage::Imported,
-            tree::Linkage::Internal | tree::Linkage::Automatic => hir::Linkage::Internal,
-        };
-        let is_large = area.size >= SMALLEST_ALIGNED as u64
-            && linkage != hir::Linkage::Imported
-            && area.linkage != tree::Linkage::Common;
-        cx.code.module.hir.globals.alloc(hir::Global {
-            name: area.link_name.clone(),
-            linkage,
-            size: area.size,
-            alignment: if is_large && !area.is_threadprivate { CACHE_LINE as u64 } else { area.alignment },
-            image: area.image.clone().unwrap_or_default(),
-            is_threadprivate: area.is_threadprivate,
-            ..hir::Global::default()
-        })
-    }))
+    let linkage = match area.linkage {
+        tree::Linkage::Common if area.image.is_none() => hir::Linkage::Common,
+        tree::Linkage::Common | tree::Linkage::Exported => hir::Linkage::Exported,
+        tree::Linkage::Imported => hir::Linkage::Imported,
+        tree::Linkage::Internal | tree::Linkage::Automatic => hir::Linkage::Internal,
+    };
+    let is_large = area.size >= SMALLEST_ALIGNED as u64
+        && linkage != hir::Linkage::Imported
+        && area.linkage != tree::Linkage::Common;
+    let global = cx.code.module.hir.globals.alloc(hir::Global {
+        name: area.link_name.clone(),
+        linkage,
+        size: area.size,
+        alignment: if is_large && !area.is_threadprivate { CACHE_LINE as u64 } else { area.alignment },
+        is_threadprivate: area.is_threadprivate,
+        ..hir::Global::default()
+    });
+    // The image may hold the area's own address.
+    cx.statics.globals.insert(id, global);
+    if let Some(image) = &area.image {
+        let addresses = images::addresses(cx, image);
+        let own = &mut cx.code.module.hir.globals[global];
+        (own.image, own.addresses) = (image.bytes.clone(), addresses);
+    }
+    fill_later(cx, global, area.fills.clone());
+    Expr::Global(global)
+}
+
+/// The global starts as zero, and gets these values when the program starts.
+pub fn fill_later(cx: &mut Context, global: hir::GlobalId, mut fills: Vec<Fill>) {
+    fills.retain(|fill| !fill.value.is_zero());
+    if !fills.is_empty() {
+        // All that the values point at must be known before the code that stores them is made.
+        fills.iter().for_each(|fill| drop(images::addresses(cx, &fill.value)));
+        cx.statics.fills.push((global, fills));
+    }
 }
 
 /// Says which variable each global holds, for devices and their messages.
@@ -49,7 +73,7 @@ pub fn name_variables(cx: &mut Context) {
     let locals: HashSet<SymbolId> =
         procedures.filter(|procedure| !procedure.is_main).flat_map(|procedure| procedure.variables.clone()).collect();
     for (id, symbol) in cx.program.symbols.iter().rev() {
-        if let Some(&global) = symbol.area.and_then(|area| cx.statics.0.get(&area)) {
+        if let Some(&global) = symbol.area.and_then(|area| cx.statics.globals.get(&area)) {
             let is_local = locals.contains(&id) && !symbol.has(Attrs::CAPTURED | Attrs::COMMON);
             (cx.code.module.hir.globals[global].variable, cx.code.module.hir.globals[global].is_local) =
                 (symbol.name.clone(), is_local);
@@ -60,22 +84,12 @@ pub fn name_variables(cx: &mut Context) {
 /// Has the loader call a function that stores the repeated initial values.
 pub fn fill_at_start(cx: &mut Context) {
     const NAME: &str = "fortile.fill";
-    let program = cx.program;
-    let fills: Vec<_> =
-        program.areas.iter().flat_map(|(id, area)| area.fills.iter().map(move |fill| (id, fill))).collect();
-    if fills.is_empty() {
+    let waiting = std::mem::take(&mut cx.statics.fills);
+    if waiting.is_empty() {
         return;
     }
     let id = cx.code.module.declare(NAME);
-    cx.function(id, |cx| {
-        for (area, fill) in fills {
-            let (start, size) = (address(cx, area).offset(fill.offset as i64), fill.value.len() as i64);
-            let value = cx.code.module.constant(fill.value.clone());
-            cx.times((fill.count as i64).into(), |cx, copy| {
-                cx.code.copy_bytes(start.offset(copy * size), value, size.into())
-            });
-        }
-    });
+    cx.function(id, |cx| waiting.iter().for_each(|(global, fills)| images::store(cx, Expr::Global(*global), fills)));
     let address = hir::Global::of_words(format!("{NAME}.address"), vec![Expr::Function(id)]);
     cx.code.module.hir.globals.alloc(hir::Global { section: Some(".init_array.00101"), ..address });
 }

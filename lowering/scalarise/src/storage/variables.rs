@@ -1,12 +1,13 @@
 //! Finds or makes the memory of each variable.
 
-use super::names::Binding;
-use super::{ownership, statics};
-use crate::calls::convention::{self, Passed};
+use super::names::{Binding, Told};
+use super::{images, ownership, statics};
+use crate::calls::convention::{self, Manner, Passed};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Slot, Storage, stored};
+use crate::operand::Operand;
 use crate::{arrays, values};
-use fortile_hir::{self as hir, Expr, Origin, Place, Ty};
+use fortile_hir::{self as hir, Expr, Language, Origin, Place, Ty};
 use fortile_tree::{self as tree, Attrs, Class, Length, Program, Shape, Symbol, SymbolId, Type};
 use std::collections::{HashMap, HashSet};
 
@@ -22,9 +23,7 @@ pub fn lookup(cx: &mut Context, id: SymbolId) -> Binding {
     }
     match (&symbol.class, symbol.area) {
         (Class::Constant(value), _) => {
-            let mut image = Vec::new();
-            cx.program.encode_object(symbol, value, &mut image);
-            let (address, origin) = (cx.code.module.constant(image), origin_of(cx, id));
+            let (address, origin) = (images::constant(cx, &cx.program.object_image(symbol, value)), origin_of(cx, id));
             laid_over(cx, symbol, address, None, origin)
         }
         (_, Some(area)) => {
@@ -69,7 +68,7 @@ pub fn slot_of(cx: &Context, symbol: &Symbol, address: Expr, length: Option<Expr
 
 fn declared_length<'a>(cx: &mut Context<'a>, symbol: &'a Symbol) -> Option<Expr> {
     let Length::Given(length) = &symbol.length else { return None };
-    let length = values::index(cx, length).max(0.into());
+    let length = values::index(cx, Operand::of(length)).max(0.into());
     Some(cx.code.freeze(length)).filter(|_| symbol.data_type() == Type::Character)
 }
 
@@ -87,10 +86,11 @@ pub fn laid_over<'a>(
     }
     let mut bounds = Vec::new();
     for (lower, upper) in if let Shape::Explicit(bounds) = &symbol.shape { &bounds[..] } else { &[] } {
-        let lower = values::index(cx, lower);
+        let lower = values::index(cx, Operand::of(lower));
         let lower = cx.code.freeze(lower);
-        let extent =
-            upper.as_ref().map_or((-1).into(), |upper| (values::index(cx, upper) - lower.clone() + 1).max(0.into()));
+        let extent = upper
+            .as_ref()
+            .map_or((-1).into(), |upper| (values::index(cx, Operand::of(upper)) - lower.clone() + 1).max(0.into()));
         bounds.push((lower, cx.code.freeze(extent)));
     }
     let layout = Reference::scalar(Expr::NULL, ty, length.unwrap_or(cx.type_size(ty)), origin).packed(bounds);
@@ -99,12 +99,12 @@ pub fn laid_over<'a>(
 }
 
 /// New memory for `symbol`, initialised by default, that ends with the current scope.
-pub fn create<'a>(cx: &mut Context<'a>, symbol: &'a Symbol, length: Option<Expr>, origin: Origin) -> Binding {
+fn create<'a>(cx: &mut Context<'a>, symbol: &'a Symbol, origin: Origin) -> Binding {
     let storage = match &symbol.allocator {
         Some(given) => allocator_storage(cx, given),
         None => Storage::Automatic,
     };
-    let mut binding = laid_over(cx, symbol, Expr::NULL, length, origin);
+    let mut binding = laid_over(cx, symbol, Expr::NULL, None, origin);
     match &mut binding {
         Binding::Direct(reference) => reference.base = cx.code.reserve(&symbol.name, reference.bytes(), &storage),
         Binding::Indirect(slot) => slot.address = cx.code.reserve(&symbol.name, slot.bytes().into(), &storage),
@@ -116,18 +116,21 @@ pub fn create<'a>(cx: &mut Context<'a>, symbol: &'a Symbol, length: Option<Expr>
 
 fn allocator_storage<'a>(cx: &mut Context<'a>, given: &'a [tree::Expr; 2]) -> Storage {
     Storage::Allocator(given.each_ref().map(|part| {
-        let value = values::index(cx, part);
+        let value = values::index(cx, Operand::of(part));
         cx.code.freeze(value)
     }))
 }
 
-pub fn bind_dummy(cx: &mut Context, id: SymbolId, passed: Passed) {
+pub fn bind_dummy(cx: &mut Context, id: SymbolId, passed: Passed, language: Language) {
     let (symbol, origin) = (cx.symbol(id), origin_of(cx, id));
     let presence = symbol.has(Attrs::OPTIONAL).then(|| cx.code.freeze(passed.word.clone().is_nonzero()));
     if let Some(presence) = &presence {
-        cx.names.set_presence(id, presence.clone());
+        cx.names.tell(id, Told::Presence, presence.clone());
     }
-    if convention::is_passed_in_register(cx.program, symbol) {
+    if let Some(length) = passed.length.clone().filter(|_| symbol.is_procedure()) {
+        cx.names.tell(id, Told::ResultLength, length);
+    }
+    if matches!(convention::manner(cx.program, symbol, language), Manner::Word(_)) {
         if fits_register(cx.program, id) && !symbol.has(Attrs::CAPTURED) {
             let register = bind_register(cx, id);
             return cx.code.set(&register, passed.word);
@@ -139,7 +142,7 @@ pub fn bind_dummy(cx: &mut Context, id: SymbolId, passed: Passed) {
     }
     let binding = match (laid_over(cx, symbol, passed.word, passed.length, origin), &symbol.shape) {
         (Binding::Indirect(slot), Shape::Open(lowers)) if !symbol.has(Attrs::INDIRECT) => {
-            let lowers: Vec<Expr> = lowers.iter().map(|lower| values::index(cx, lower)).collect();
+            let lowers: Vec<Expr> = lowers.iter().map(|lower| values::index(cx, Operand::of(lower))).collect();
             let read = |part: Expr| match &presence {
                 Some(presence) if part.place().is_some_and(|place| place.as_memory().is_some()) => {
                     presence.clone().conditional(part.clone(), Expr::number(0, part.ty()))
@@ -188,7 +191,7 @@ pub fn declare<'a>(
                 bind_register(cx, id);
                 continue;
             }
-            None => create(cx, symbol, None, origin),
+            None => create(cx, symbol, origin),
         };
         cx.names.bind(id, binding);
     }
@@ -206,11 +209,11 @@ fn order_by_use(program: &Program, id: SymbolId, waiting: &mut HashSet<SymbolId>
 }
 
 /// Gives `id` its own copy of a value, as `associate` and statement functions do.
-pub fn bind_value<'a>(cx: &mut Context<'a>, id: SymbolId, value: &'a tree::Expr) {
+pub fn bind_value<'a>(cx: &mut Context<'a>, id: SymbolId, value: Operand<'a>) {
     if value.rank == 0 && value.ty.is_plain() {
-        let value = values::plain(cx, value).convert(stored(value.ty));
+        let (ty, value) = (stored(value.ty), values::plain(cx, value));
         let register = bind_register(cx, id);
-        return cx.code.set(&register, value);
+        return cx.code.set(&register, value.convert(ty));
     }
     let mut source = arrays::evaluate(cx, value);
     source.size = cx.symbol(id).static_length().map_or(source.size, Expr::from);

@@ -1,0 +1,87 @@
+//! The one place where an expression is taken apart. `values`, `arrays` and `designators` ask for what it comes to
+//! as a scalar, as elements or as memory.
+
+use crate::arrays::{self, Array, constructors};
+use crate::calls::{self, callees};
+use crate::context::Context;
+use crate::emit::Value;
+use crate::operand::{Form, Operand};
+use crate::storage::{Binding, designators, images, variables};
+use crate::{intrinsics, values};
+use fortile_hir::{Expr, Op, Ty};
+use fortile_tree::{Attrs, SymbolId, Type};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need {
+    /// A number, which is used at once.
+    Value,
+    /// An address, which is used at once.
+    Place,
+    /// An address that stays right while arrays are stored to.
+    LastingPlace,
+}
+
+pub enum Outcome<'a> {
+    /// A variable, a constant, or a temporary that nothing else changes.
+    Stored(Binding),
+    Scalar(Value),
+    Elements(Array<'a>),
+}
+
+pub fn lower<'a>(cx: &mut Context<'a>, operand: Operand<'a>, need: Need) -> Outcome<'a> {
+    let (ty, rank, span) = (operand.ty, operand.rank, operand.span);
+    let word = |word: Expr| Outcome::Scalar(Value::Plain(word));
+    let direct = |data| Outcome::Stored(Binding::Direct(data));
+    let place = if need == Need::Value { Need::Place } else { need };
+    match operand.open() {
+        Form::Constant(value) => {
+            values::constant(value, ty).map_or_else(|| direct(images::constant_object(cx, value, ty)), word)
+        }
+        Form::Symbol(id) if ty == Type::Procedure && !cx.symbol(id).has(Attrs::POINTER | Attrs::DUMMY) => {
+            word(callees::address_to_keep(cx, id, span))
+        }
+        Form::Symbol(id) => Outcome::Stored(variables::lookup(cx, id)),
+        Form::Component(owner, id) => {
+            let owner = designators::locate(cx, owner, place).data();
+            Outcome::Stored(designators::component(cx, &owner, id))
+        }
+        // The whole number can stay in a register.
+        Form::ComplexPart(whole, is_imaginary) if need == Need::Value => {
+            word(values::plain(cx, whole).unary(if is_imaginary { Op::ImaginaryPart } else { Op::RealPart }))
+        }
+        Form::ComplexPart(whole, is_imaginary) => {
+            let (whole, size) = (designators::locate(cx, whole, place).data(), i64::from(ty.kind()));
+            direct(whole.part((size * i64::from(is_imaginary)).into(), ty, size.into()))
+        }
+        Form::Index(array, subscripts) => direct(designators::section(cx, array, subscripts, place)),
+        Form::Substring(text, ends) => direct(designators::substring(cx, text, ends, place)),
+        Form::Elemental(operation, operands) => {
+            let result = arrays::elemental::apply(cx, operation, operands, ty, rank);
+            if rank == 0 { Outcome::Scalar(result.at(cx, &[])) } else { Outcome::Elements(result) }
+        }
+        Form::Intrinsic(args) => Outcome::Elements(intrinsics::function(cx, args, ty, rank, span)),
+        Form::Call(call) if rank > 0 && calls::is_elemental(call.signature) => {
+            Outcome::Elements(calls::elemental::function(cx, call, ty))
+        }
+        Form::Call(call) => Outcome::Stored(calls::function_result(cx, call, ty)),
+        Form::Constructor(items, length) => Outcome::Elements(constructors::array(cx, items, length, ty)),
+        Form::Structure(values) => direct(constructors::structure(cx, ty, values)),
+        Form::IsOnHost => word(Expr::Op(Op::IsOnHost, Ty::BOOL, Vec::new())),
+        Form::Let(bindings, body) => Outcome::Scalar(statement_function(cx, bindings, body)),
+    }
+}
+
+fn statement_function<'a>(cx: &mut Context<'a>, bindings: Vec<(SymbolId, Operand<'a>)>, body: Operand<'a>) -> Value {
+    cx.rebinding(|cx| {
+        // An argument may use the same function, so each is evaluated before any is bound.
+        let mut values = Vec::new();
+        for (id, value) in bindings {
+            values.push(cx.rebinding(|cx| {
+                variables::bind_value(cx, id, value);
+                (id, variables::lookup(cx, id))
+            }));
+        }
+        cx.names.bind_all(values);
+        values::evaluate(cx, body)
+    })
+}
