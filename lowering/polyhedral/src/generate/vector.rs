@@ -79,8 +79,7 @@ impl Vector {
     pub fn value(&self, expr: &Expr, mask: Option<&Expr>) -> Expr {
         let ty = expr.ty().with_lanes(self.lanes);
         let is_safe = mask.is_none() || is_harmless(expr);
-        let widened =
-            |operands: &[Expr]| operands.iter().map(|operand| self.operand(expr, operand, mask)).collect::<Vec<_>>();
+        let widened = |operands: &[Expr]| self.operands(expr, operands, mask);
         match expr {
             _ if is_safe && self.is_uniform(expr) => self.broadcast(expr.clone()),
             Expr::Load(Place::Var(var, _)) => match self.vars.get(var) {
@@ -94,7 +93,7 @@ impl Vector {
                 whole.load()
             }
             Expr::Op(op, _, operands) if operands.iter().all(|operand| has_vector_form(operand.ty())) => match op {
-                Op::Power => Expr::Op(Op::Power, ty, vec![self.operand(expr, &operands[0], mask), operands[1].clone()]),
+                Op::Power => Expr::Op(Op::Power, ty, vec![widened(&operands[..1]).remove(0), operands[1].clone()]),
                 Op::Conditional if operands[1..].iter().all(is_harmless) => Expr::Op(Op::Select, ty, widened(operands)),
                 Op::Conditional => self.lane_by_lane(expr, mask),
                 Op::Math(_) if operands.iter().any(|operand| operand.ty() != expr.ty()) => {
@@ -107,18 +106,21 @@ impl Vector {
         }
     }
 
-    /// The value of an operand, with one in the idle lanes that cannot make `operation` raise a flag.
-    fn operand(&self, operation: &Expr, operand: &Expr, mask: Option<&Expr>) -> Expr {
-        let value = self.value(operand, mask);
-        let Some(mask) = mask.filter(|_| may_raise(operation) && !matches!(operand, Expr::Real(..))) else {
-            return value;
+    /// The values of the operands of `operation`, with ones in the idle lanes that cannot make it raise a flag.
+    fn operands(&self, operation: &Expr, operands: &[Expr], mask: Option<&Expr>) -> Vec<Expr> {
+        let values: Vec<_> = operands.iter().map(|operand| self.value(operand, mask)).collect();
+        let is_quiet = passes_nans(operation) && values.iter().any(is_nan_where_idle);
+        let Some(mask) = mask.filter(|_| may_raise(operation) && !is_quiet) else { return values };
+        let idle = match operation {
+            _ if passes_nans(operation) => quiet_nan(operands[0].ty()),
+            Expr::Op(Op::Math(_) | Op::Rem, ..) => Expr::number(1, operands[0].ty()),
+            _ => Expr::number(0, operands[0].ty()),
         };
-        let idle = match passes_nans(operation) {
-            true if is_nan_where_idle(&value) => return value,
-            true => quiet_nan(operand.ty()),
-            false => Expr::number(1, operand.ty()),
+        let masked = |(operand, value): (&Expr, Expr)| match operand {
+            Expr::Real(..) => value,
+            _ => Expr::Op(Op::Masked, value.ty(), vec![mask.clone(), value, self.broadcast(idle.clone())]),
         };
-        Expr::Op(Op::Masked, value.ty(), vec![mask.clone(), value, self.broadcast(idle)])
+        operands.iter().zip(values).map(masked).collect()
     }
 
     fn lane_by_lane(&self, expr: &Expr, mask: Option<&Expr>) -> Expr {

@@ -1,7 +1,7 @@
 //! `sin` and `cos`. Each polynomial interpolates its function at the Chebyshev nodes of its range.
 
 use super::Estimate;
-use super::lanes::Reals;
+use super::lanes::{Flags, Reals};
 use std::f64::consts::{FRAC_1_PI, FRAC_2_PI};
 
 /// Below this, the count of quarter turns has an exact product with each part of π but the last.
@@ -33,8 +33,8 @@ const WIDE_SINE: [f64; 5] =
     [-0.1666666666387985, 0.008333332768529359, -0.0001984108650700057, 2.753645944364609e-6, -2.408009508712208e-8];
 
 pub fn sin<'a, 'm>(x: Reals<'a, 'm>) -> Estimate<'a, 'm> {
-    let Estimate { value, holds } = turned_sine(x, 0);
-    Estimate { value: (value.bits() ^ (x.bits() & x.sign_bit())).reals(), holds }
+    let Estimate { value, rare } = turned_sine(x, 0);
+    Estimate { value: (value.bits() ^ (x.bits() & x.sign_bit())).reals(), rare }
 }
 
 pub fn cos<'a, 'm>(x: Reals<'a, 'm>) -> Estimate<'a, 'm> {
@@ -43,25 +43,26 @@ pub fn cos<'a, 'm>(x: Reals<'a, 'm>) -> Estimate<'a, 'm> {
 
 /// Of the magnitude of `x` plus this many quarter turns.
 fn turned_sine<'a, 'm>(x: Reals<'a, 'm>, quarters: u8) -> Estimate<'a, 'm> {
-    let holds = x.is_moderate(LIMIT);
-    let x = holds.or_zero(x.abs());
+    let rare = x.is_extreme(LIMIT);
+    let x = rare.cleared_from(x.abs());
     let value =
         if x.is_double() { by_quarter_turns(x, quarters) } else { by_half_turns(x.widened(), quarters).narrowed() };
-    Estimate { value, holds }
+    Estimate { value, rare }
 }
 
 /// Good only to single precision.
 fn by_half_turns<'a, 'm>(x: Reals<'a, 'm>, quarters: u8) -> Reals<'a, 'm> {
     let offset = f64::from(quarters) / 2.0;
-    let turns = x.mul_add(x.constant(FRAC_1_PI), x.constant(offset)).rounded();
-    let r = PI.iter().fold(x, |rest, &part| (turns - offset).times_from(part, rest));
+    let (turns, count) = x.nearest_integer(FRAC_1_PI, offset);
+    let turns = if quarters == 0 { turns } else { turns - offset };
+    let r = PI.iter().fold(x, |rest, &part| turns.times_from(part, rest));
     let square = r * r;
     let sine = (square * r).mul_add(square.polynomial(&WIDE_SINE), r);
-    (sine.bits() ^ (turns.low_bits() << 63)).reals()
+    (sine.bits() ^ (count << 63)).reals()
 }
 
 fn by_quarter_turns<'a, 'm>(x: Reals<'a, 'm>, quarters: u8) -> Reals<'a, 'm> {
-    let turns = (x * FRAC_2_PI).rounded();
+    let (turns, count) = x.nearest_integer(FRAC_2_PI, 0.0);
     // The remainder is `r + low`, which stays accurate even next to a multiple of π/2.
     let (mut r, mut low) = (turns.times_from(HALF_PI[0], x), turns * -HALF_PI[3]);
     for part in [HALF_PI[1], HALF_PI[2]] {
@@ -74,7 +75,7 @@ fn by_quarter_turns<'a, 'm>(x: Reals<'a, 'm>, quarters: u8) -> Reals<'a, 'm> {
     let sine = r + (square * r).mul_add(square.polynomial(&SINE), low * first_terms);
     let lost = r.constant(1.0) - first_terms - half_square;
     let cosine = first_terms + (square * square).mul_add(square.polynomial(&COSINE), (-r).mul_add(low, lost));
-    let quadrant = turns.low_bits() + u64::from(quarters);
-    let magnitude = (quadrant & 1).is_nonzero().select(cosine, sine);
+    let quadrant = count + u64::from(quarters);
+    let magnitude = Flags(quadrant << 63).select(cosine, sine);
     (magnitude.bits() ^ ((quadrant & 2) << 62)).reals()
 }

@@ -1,7 +1,7 @@
 //! `exp`, `log` and `pow`. Each polynomial interpolates its function at the Chebyshev nodes of its range.
 
 use super::Estimate;
-use super::lanes::{Bits, Reals};
+use super::lanes::{Flags, Reals};
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 /// The logarithm of 2 in two parts, of which the first has an exact product with any exponent.
@@ -68,60 +68,61 @@ fn ln_2(x: Reals) -> [f64; 2] {
 pub fn exp<'a, 'm>(x: Reals<'a, 'm>) -> Estimate<'a, 'm> {
     let (limit, terms) =
         if x.is_double() { (EXP_LIMIT_DOUBLE, &EXP_DOUBLE[..]) } else { (EXP_LIMIT_SINGLE, &EXP_SINGLE[..]) };
-    let holds = x.is_moderate(limit);
-    Estimate { value: exp_of_sum(holds.or_zero(x), None, terms), holds }
+    let rare = x.is_extreme(limit);
+    Estimate { value: exp_of_sum(rare.cleared_from(x), None, terms), rare }
 }
 
 /// Of `x` plus a much smaller `tail`, as 2^k exp(r).
 fn exp_of_sum<'a, 'm>(x: Reals<'a, 'm>, tail: Option<Reals<'a, 'm>>, terms: &[f64]) -> Reals<'a, 'm> {
-    let (k, [ln_2_high, ln_2_low]) = ((x * LOG2_E).rounded(), ln_2(x));
+    let ((k, exponent), [ln_2_high, ln_2_low]) = (x.nearest_integer(LOG2_E, 0.0), ln_2(x));
     let high = k.times_from(ln_2_high, x);
     let low = tail.map_or_else(|| k * -ln_2_low, |tail| k.times_from(ln_2_low, tail));
     let r = high + low;
     let near_one = high + (r * r).mul_add(r.polynomial(terms), low) + 1.0;
-    (near_one.bits() + (k.low_bits() << x.fraction_bits())).reals()
+    (near_one.bits() + (exponent << x.fraction_bits())).reals()
 }
 
-/// Says where `x` is positive and normal, and there gives k and m such that it is 2^k m, with m between √½ and √2.
-fn split<'a, 'm>(x: Reals<'a, 'm>) -> (Bits<'a, 'm>, Reals<'a, 'm>, Reals<'a, 'm>) {
+/// Flags where `x` is not positive and normal, and elsewhere gives k and m such that it is 2^k m, with m between √½ and √2.
+fn split<'a, 'm>(x: Reals<'a, 'm>) -> (Flags<'a, 'm>, Reals<'a, 'm>, Reals<'a, 'm>) {
     let least = if x.is_double() { f64::MIN_POSITIVE } else { f32::MIN_POSITIVE.into() };
     let (fraction_bits, start, one) = (x.fraction_bits(), x.bits_of(FRAC_1_SQRT_2), x.bits_of(1.0));
     let (shifted, unit) = (x.bits() + (one - start), (1_u64 << fraction_bits) as f64);
     let k = ((shifted >> fraction_bits) | x.bits_of(unit)).reals() - (unit + (one >> fraction_bits) as f64);
-    (x.lies_in(least, f64::INFINITY), k, ((shifted & ((1 << fraction_bits) - 1)) + start).reals())
+    (x.lies_outside(least, f64::INFINITY), k, ((shifted & ((1 << fraction_bits) - 1)) + start).reals())
 }
 
 /// With f = m - 1 and s = f / (2 + f), log(m) is 2 atanh(s). The sum is ordered so that f, which is exact, comes last.
 pub fn log<'a, 'm>(x: Reals<'a, 'm>) -> Estimate<'a, 'm> {
-    let ((holds, k, m), [ln_2_high, ln_2_low]) = (split(x), ln_2(x));
+    let ((rare, k, m), [ln_2_high, ln_2_low]) = (split(x), ln_2(x));
     let f = m - 1.0;
     let (s, half_square) = (f / (f + 2.0), f * 0.5 * f);
     let square = s * s;
     let series = square.mul_add(square.polynomial(if x.is_double() { &LOG_DOUBLE } else { &LOG_SINGLE }), half_square);
     let small = half_square - s.mul_add(series, k * ln_2_low);
-    Estimate { value: k.times_from(-ln_2_high, f - small), holds }
+    Estimate { value: k.times_from(-ln_2_high, f - small), rare }
 }
 
 /// Double precision needs fused multiply-add.
 pub fn pow<'a, 'm>(x: Reals<'a, 'm>, y: Reals<'a, 'm>) -> Estimate<'a, 'm> {
-    let ((is_normal, k, m), is_moderate) = (split(x), y.is_moderate(POWER_LIMIT));
-    let y = is_moderate.or_zero(y);
+    let (rare, k, m) = split(x);
+    let rare = rare | y.is_extreme(POWER_LIMIT);
+    let y = rare.cleared_from(y);
     if x.is_double() {
         let [high, low] = long_log(k, m);
         let product = y * high;
-        let fits = product.is_smaller_than(EXP_LIMIT_DOUBLE);
+        let is_large = product.abs().is_not_below(EXP_LIMIT_DOUBLE);
         let tail = y.mul_add(low, y.mul_add(high, -product));
-        let value = exp_of_sum(fits.or_zero(product), Some(tail), &EXP_DOUBLE);
-        return Estimate { value, holds: is_normal & is_moderate & fits };
+        let value = exp_of_sum(is_large.cleared_from(product), Some(tail), &EXP_DOUBLE);
+        return Estimate { value, rare: rare | is_large };
     }
     let (k, m) = (k.widened(), m.widened());
     let s = (m - 1.0) / (m + 1.0);
     let square = s * s;
     let log_m = s * square.mul_add(square.polynomial(&LOG_DOUBLE), s.constant(2.0));
     let product = y.widened() * k.times_from(-LN_2, log_m);
-    let fits = product.is_smaller_than(EXP_LIMIT_SINGLE);
-    let value = exp_of_sum(fits.or_zero(product), None, &EXP_SINGLE).narrowed();
-    Estimate { value, holds: is_normal & is_moderate & fits }
+    let is_large = product.abs().is_not_below(EXP_LIMIT_SINGLE);
+    let value = exp_of_sum(is_large.cleared_from(product), None, &EXP_SINGLE).narrowed();
+    Estimate { value, rare: rare | is_large.narrowed() }
 }
 
 /// The logarithm of 2^k m as the sum of two numbers, good to about 65 bits.

@@ -2,26 +2,30 @@
 
 use crate::llvm::build::Builder;
 use crate::llvm::ir::{Element, Numeric, Value};
-use llvm_sys::LLVMIntPredicate::{LLVMIntNE, LLVMIntULT};
+use llvm_sys::LLVMIntPredicate::{self, LLVMIntNE, LLVMIntSLT};
 use llvm_sys::LLVMOpcode::{
-    self, LLVMAdd, LLVMAnd, LLVMBitCast, LLVMFAdd, LLVMFDiv, LLVMFMul, LLVMFPExt, LLVMFPToSI, LLVMFPTrunc, LLVMFSub,
-    LLVMLShr, LLVMOr, LLVMSIToFP, LLVMShl, LLVMSub, LLVMXor,
+    self, LLVMAdd, LLVMAnd, LLVMBitCast, LLVMFAdd, LLVMFDiv, LLVMFMul, LLVMFPExt, LLVMFPTrunc, LLVMFSub, LLVMLShr,
+    LLVMOr, LLVMShl, LLVMSub, LLVMTrunc, LLVMXor,
 };
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Shl, Shr, Sub};
 
 #[derive(Clone, Copy)]
 pub struct Writer<'a, 'm> {
     pub code: &'a Builder<'m>,
-    /// Whether the processor has fused multiply-add, and with it an instruction that rounds to integers.
+    /// Whether the processor has fused multiply-add.
     pub fuses: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct Reals<'a, 'm>(pub Writer<'a, 'm>, pub Value<'m>);
 
-/// The bits of reals, or a boolean for each lane.
+/// The bits of reals.
 #[derive(Clone, Copy)]
 pub struct Bits<'a, 'm>(pub Writer<'a, 'm>, pub Value<'m>);
+
+/// A boolean in the sign bit of each lane. Older processors have no instruction that compares 64-bit integers.
+#[derive(Clone, Copy)]
+pub struct Flags<'a, 'm>(pub Bits<'a, 'm>);
 
 macro_rules! operators {
     ($vector:ident $scalar:ty: $($trait:ident $method:ident $opcode:ident),*) => {$(
@@ -111,19 +115,14 @@ impl<'a, 'm> Reals<'a, 'm> {
         self.mul_add(self.constant(-factor), minuend)
     }
 
-    /// The nearest integer, of no more than 30 bits, whatever the rounding mode.
-    pub fn rounded(self) -> Self {
-        if self.0.fuses {
-            return Reals(self.0, self.0.code.intrinsic("roundeven", &[self.1]));
-        }
-        let away = self + ((self.bits() & self.sign_bit()) | self.bits_of(0.5)).reals();
-        let whole = away.cast(LLVMFPToSI, Element::Integer(32).times(self.1.ty().lanes));
-        Reals(self.0, self.0.code.cast(LLVMSIToFP, whole, self.1.ty()))
-    }
-
-    /// Of a small integer: bits whose lowest are its own in two's complement.
-    pub fn low_bits(self) -> Bits<'a, 'm> {
-        (self + (3_u64 << (self.fraction_bits() - 1)) as f64).bits()
+    /// The integer nearest to `self * factor + offset`, and bits whose lowest are its own in two's complement.
+    ///
+    /// A large addend leaves only a few bits of the fraction, and those are cut off. So the rounding mode hardly counts.
+    pub fn nearest_integer(self, factor: f64, offset: f64) -> (Self, Bits<'a, 'm>) {
+        let kept = if self.is_double() { 28 } else { 14 };
+        let large = (3_u64 << (self.fraction_bits() - 1 - kept)) as f64;
+        let sum = self.mul_add(self.constant(factor), self.constant(large + offset + 0.5)).bits();
+        ((sum & (u64::MAX << kept)).reals() - large, sum >> kept)
     }
 
     /// From the constant term up. A long one runs as two chains, which the processor overlaps.
@@ -139,19 +138,21 @@ impl<'a, 'm> Reals<'a, 'm> {
         horner(square, 1, 2).mul_add(self, horner(square, 0, 2))
     }
 
-    /// Whether it is at least `least`, which is positive, and below `limit`. No NaN is, and none raises a flag here.
-    pub fn lies_in(self, least: f64, limit: f64) -> Bits<'a, 'm> {
-        (self.bits() - self.bits_of(least)).is_below(self.bits_of(limit) - self.bits_of(least))
+    /// Where it is below `least`, which is positive, or not below `limit`. A NaN is, and raises no flag here.
+    pub fn lies_outside(self, least: f64, limit: f64) -> Flags<'a, 'm> {
+        Flags(self.bits() - self.bits_of(least)) | self.is_not_below(limit)
     }
 
-    pub fn is_smaller_than(self, limit: f64) -> Bits<'a, 'm> {
-        self.abs().bits().is_below(self.bits_of(limit))
+    /// Of a number that has no sign.
+    pub fn is_not_below(self, limit: f64) -> Flags<'a, 'm> {
+        Flags(self.bits().constant(self.bits_of(limit) - 1) - self.bits())
     }
 
-    /// Whether its magnitude is below `limit`, and not so small that a polynomial in it would underflow.
-    pub fn is_moderate(self, limit: f64) -> Bits<'a, 'm> {
-        let least = if self.is_double() { 1e-60 } else { 1e-15 };
-        self.abs().lies_in(least, limit) | self.abs().bits().is_below(1)
+    /// Where its magnitude is not below `limit`, or so small that a polynomial in it would underflow.
+    pub fn is_extreme(self, limit: f64) -> Flags<'a, 'm> {
+        let (least, magnitude) = (if self.is_double() { 1e-60 } else { 1e-15 }, self.abs());
+        let bits = magnitude.bits();
+        Flags((bits - self.bits_of(least)) & (bits.constant(0) - bits)) | magnitude.is_not_below(limit)
     }
 }
 
@@ -166,20 +167,40 @@ impl<'a, 'm> Bits<'a, 'm> {
         Reals(self.0, self.0.code.cast(LLVMBitCast, self.1, element.times(ty.lanes)))
     }
 
-    fn is_below(self, limit: u64) -> Self {
-        Bits(self.0, self.0.code.compare_integers(LLVMIntULT, self.1, self.constant(limit).1))
+    fn compared_with_zero(self, predicate: LLVMIntPredicate) -> Value<'m> {
+        self.0.code.compare_integers(predicate, self.1, self.constant(0).1)
     }
 
-    pub fn is_nonzero(self) -> Self {
-        Bits(self.0, self.0.code.compare_integers(LLVMIntNE, self.1, self.constant(0).1))
+    pub fn is_nonzero(self) -> Value<'m> {
+        self.compared_with_zero(LLVMIntNE)
+    }
+}
+
+impl BitOr for Flags<'_, '_> {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Flags(self.0 | other.0)
+    }
+}
+
+impl<'a, 'm> Flags<'a, 'm> {
+    pub fn mask(self) -> Value<'m> {
+        self.0.compared_with_zero(LLVMIntSLT)
     }
 
     pub fn select(self, then: Reals<'a, 'm>, otherwise: Reals<'a, 'm>) -> Reals<'a, 'm> {
-        Reals(self.0, self.0.code.select(self.1, then.1, otherwise.1))
+        Reals(then.0, then.0.code.select(self.mask(), then.1, otherwise.1))
     }
 
-    /// The value where this is true, and otherwise zero.
-    pub fn or_zero(self, value: Reals<'a, 'm>) -> Reals<'a, 'm> {
-        self.select(value, value.constant(0.0))
+    /// The value, with zero in the flagged lanes.
+    pub fn cleared_from(self, value: Reals<'a, 'm>) -> Reals<'a, 'm> {
+        self.select(value.constant(0.0), value)
+    }
+
+    /// For the single-precision numbers that the lanes were widened from.
+    pub fn narrowed(self) -> Self {
+        let Bits(writer, high) = self.0 >> 32;
+        Flags(Bits(writer, writer.code.cast(LLVMTrunc, high, Element::Integer(32).times(high.ty().lanes))))
     }
 }

@@ -13,17 +13,17 @@ use super::markers::VARIANTS;
 use super::prepare;
 use crate::{Options, Target};
 use fortile_hir::Math;
-use lanes::{Bits, Reals, Writer};
+use lanes::{Bits, Flags, Reals, Writer};
 use llvm_sys::LLVMOpcode::LLVMBitCast;
 
 const FUNCTIONS: [Math; 5] = [Math::Exp, Math::Log, Math::Sin, Math::Cos, Math::Pow];
 /// The sizes of vectors, each with its letter in the names of glibc's libmvec.
 const WIDTHS: [(u32, char); 3] = [(16, 'b'), (32, 'd'), (64, 'e')];
 
-/// A function's value in the lanes where it `holds`. It raises no flag in any lane, but that for inexact results.
+/// A function's value in the lanes whose arguments are not `rare`. It raises no flag in any lane, but that for inexact results.
 struct Estimate<'a, 'm> {
     value: Reals<'a, 'm>,
-    holds: Bits<'a, 'm>,
+    rare: Flags<'a, 'm>,
 }
 
 struct Version {
@@ -98,10 +98,10 @@ pub fn supply(module: Module, options: &Options) {
 fn define<'m>(module: Module<'m>, function: Function<'m>, math: Math, target: &Target) {
     function.make_internal();
     prepare::set_target(function, target);
-    let ([entry, rare, done], arguments) = ([(); 3].map(|()| function.add_block()), function.parameters());
+    let ([entry, mend, done], arguments) = ([(); 3].map(|()| function.add_block()), function.parameters());
     let (code, fuses) = (Builder::at_end(module, entry), target.vector_bytes >= 32);
     let argument = |position: usize| Reals(Writer { code: &code, fuses }, arguments[position]);
-    let Estimate { value, holds } = match math {
+    let Estimate { value, rare } = match math {
         Math::Exp => exponential::exp(argument(0)),
         Math::Log => exponential::log(argument(0)),
         Math::Pow => exponential::pow(argument(0), argument(1)),
@@ -109,20 +109,20 @@ fn define<'m>(module: Module<'m>, function: Function<'m>, math: Math, target: &T
         Math::Cos => circular::cos(argument(0)),
         _ => unreachable!("{math:?} has no vector version"),
     };
-    let others = Bits(holds.0, code.cast(LLVMBitCast, (holds ^ 1).1, Element::Integer(value.1.ty().lanes).times(1)));
-    code.fork(others.is_nonzero().1, rare, done);
+    let others = Bits(value.0, code.cast(LLVMBitCast, rare.mask(), Element::Integer(value.1.ty().lanes).times(1)));
+    code.fork(others.is_nonzero(), mend, done);
 
-    let code = Builder::at_end(module, rare);
+    let code = Builder::at_end(module, mend);
     let (partial, left) = (code.phi(value.1, entry), Bits(Writer { code: &code, fuses }, code.phi(others.1, entry)));
     let lane = code.intrinsic("cttz", &[left.1, code.integer(1, Element::Integer(1).times(1))]);
     let scalars: Vec<Value> = arguments.iter().map(|&argument| code.lane(argument, lane)).collect();
     let (mended, later) = (code.with_lane(partial, lane, code.intrinsic(math.name(), &scalars)), left & (left - 1));
-    code.add_to_phi(partial, mended, rare);
-    code.add_to_phi(left.1, later.1, rare);
-    code.fork(later.is_nonzero().1, rare, done);
+    code.add_to_phi(partial, mended, mend);
+    code.add_to_phi(left.1, later.1, mend);
+    code.fork(later.is_nonzero(), mend, done);
 
     let code = Builder::at_end(module, done);
     let result = code.phi(value.1, entry);
-    code.add_to_phi(result, mended, rare);
+    code.add_to_phi(result, mended, mend);
     code.give_back(result);
 }
