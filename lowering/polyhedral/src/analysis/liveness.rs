@@ -80,7 +80,7 @@ impl Liveness {
         all
     }
 
-    fn before_block(&self, block: &[Stmt], after: &Live) -> Live {
+    pub fn before_block(&self, block: &[Stmt], after: &Live) -> Live {
         block.iter().rev().fold(after.clone(), |live, statement| self.before(statement, &live))
     }
 

@@ -3,8 +3,9 @@
 //! Control that is the same in all lanes stays as it is. Other control becomes masks: a vector of booleans says
 //! which lanes are at the statement being run, and a lane that jumps waits in the mask of its label.
 
-use super::vector::{Vector, has_vector_form, lane_of};
+use super::vector::{Vector, has_vector_form, lane_of, quiet_nan};
 use super::{complex, jam};
+use crate::analysis::liveness::{Live, Liveness};
 use fortile_hir::edit::Code;
 use fortile_hir::effects::{Effects, mentions_any};
 use fortile_hir::{Block, Expr, Function, Header, Label, Op, Place, Stmt, StmtKind, Ty, VarId, jumps};
@@ -27,11 +28,12 @@ pub fn vectorise(
     let in_parts = complex::split(function, body, &mut private);
     let prepared = without_uneven_counts(function, in_parts, index)?;
     let varying: Vec<_> = jam::assigned(&prepared).into_iter().collect();
-    let mut wide = Vec::new();
+    let (mut wide, liveness) = (Vec::new(), Liveness::of(&prepared, &Live::default()));
     for count in BTreeSet::from([1, copies]).into_iter().rev() {
         let vectors = Vector::several(function, count, lanes, index, &varying);
-        let mut vectoriser = Vectoriser { function, vectors, waiting: BTreeMap::new() };
-        wide.push((count as i64 * i64::from(lanes), vectoriser.block(&prepared)?));
+        let mut vectoriser =
+            Vectoriser { function, vectors, liveness: &liveness, awaited: Live::default(), waiting: BTreeMap::new() };
+        wide.push((count as i64 * i64::from(lanes), vectoriser.block(&prepared, &Live::default())?));
     }
     jam::in_strides(function, header, wide, body)
 }
@@ -77,13 +79,17 @@ type Masks = Vec<Place>;
 struct Vectoriser<'a> {
     function: &'a mut Function,
     vectors: Vec<Vector>,
+    liveness: &'a Liveness,
+    /// The variables that the idle lanes will read when they go on.
+    awaited: Live,
     /// The lanes that have jumped to each label that is still ahead.
     waiting: BTreeMap<Label, Masks>,
 }
 
 impl Vectoriser<'_> {
     /// All lanes run the block.
-    fn block(&mut self, mut block: &[Stmt]) -> Option<Block> {
+    fn block(&mut self, mut block: &[Stmt], after: &Live) -> Option<Block> {
+        let mut afters = &self.liveness.after_each(block, after)[..];
         let mut code = Code::new(block.first().map(|first| first.site).unwrap_or_default());
         while let Some(first) = block.first() {
             let length = (1..=block.len()).find(|&length| jumps::is_closed(&block[..length]))?;
@@ -94,33 +100,40 @@ impl Vectoriser<'_> {
                 StmtKind::Do(..) | StmtKind::If(..) if length == 1 && is_uniform && !sets_vector => {
                     let mut shared = first.clone();
                     for inner in shared.blocks_mut() {
-                        *inner = self.block(inner)?;
+                        *inner = self.block(inner, &self.liveness.inside(first, &afters[0]))?;
                     }
                     code.block.push(shared);
                 }
                 _ => {
                     let all = self.masks(&mut code, |vector, _| vector.broadcast(true.into()));
-                    self.masked(&mut code, &block[..length], &all)?;
+                    self.masked(&mut code, &block[..length], &all, &afters[length - 1], &Live::default())?;
+                    self.forget_nans();
                 }
             }
-            block = &block[length..];
+            (block, afters) = (&block[length..], &afters[length..]);
         }
         Some(code.block)
     }
 
-    /// Leaves in `active` the lanes that reach the end of the block.
-    fn masked(&mut self, code: &mut Code, block: &[Stmt], active: &Masks) -> Option<()> {
-        for label in block.iter().filter_map(|statement| jumps::as_label(&statement.kind)) {
-            let none = self.masks(code, |vector, _| vector.broadcast(false.into()));
-            self.waiting.insert(label, none);
+    /// Leaves in `active` the lanes that reach the end of the block. Those that skip it will read what is `skipping`.
+    fn masked(&mut self, code: &mut Code, block: &[Stmt], active: &Masks, after: &Live, skipping: &Live) -> Option<()> {
+        let (outer, afters) = (self.awaited.clone(), self.liveness.after_each(block, after));
+        self.awaited = outer.clone().with(skipping);
+        for (statement, after) in block.iter().zip(&afters) {
+            if let Some(label) = jumps::as_label(&statement.kind) {
+                let none = self.masks(code, |vector, _| vector.broadcast(false.into()));
+                self.waiting.insert(label, none);
+                self.awaited = std::mem::take(&mut self.awaited).with(after);
+            }
         }
-        for statement in block {
+        for (statement, after) in block.iter().zip(&afters) {
             match &statement.kind {
                 StmtKind::Assign(target, value) => self.assign(code, target, value, Some(active))?,
                 StmtKind::Goto(label) => {
                     let waiting = self.waiting.get(label)?;
                     join(code, waiting, waiting, active);
                     active.iter().for_each(|mask| code.assign(mask, self.vectors[0].broadcast(false.into())));
+                    self.forget_nans();
                 }
                 StmtKind::Label(label) => join(code, active, active, &self.waiting.remove(label)?),
                 StmtKind::If(condition, then, otherwise) => {
@@ -132,25 +145,46 @@ impl Vectoriser<'_> {
                         both(vector, &active[copy], vector.value(condition, Some(&active[copy].load())))
                     });
                     let rest = self.masks(code, |_, copy| active[copy].load().binary(Op::Xor, taken[copy].load()));
-                    self.masked(code, then, &taken)?;
-                    self.masked(code, otherwise, &rest)?;
+                    let before_otherwise = self.liveness.before_block(otherwise, after);
+                    for (arm, lanes, skipping) in [(then, &taken, &before_otherwise), (otherwise, &rest, after)] {
+                        self.forget_nans();
+                        self.masked(code, arm, lanes, after, skipping)?;
+                    }
+                    self.forget_nans();
                     join(code, active, &taken, &rest);
                 }
-                StmtKind::Repeat(body) => {
-                    let (done, mut round) = (self.function.new_label(), code.inner());
-                    self.masked(&mut round, body, active)?;
-                    let anywhere =
-                        round.save(self.function, "active", active.iter().map(Place::load).reduce(Expr::or)?);
-                    let is_any_left =
-                        (0..self.vectors[0].lanes).map(|lane| lane_of(&anywhere, lane)).reduce(Expr::or)?;
-                    round.branch(is_any_left, Vec::new(), vec![StmtKind::Goto(done).at(code.site)]);
-                    code.push(StmtKind::Repeat(round.block));
-                    code.push(StmtKind::Label(done));
-                }
+                StmtKind::Repeat(body) => self.repeat(code, body, active, &self.liveness.inside(statement, after))?,
                 _ => return None,
             }
         }
+        self.awaited = outer;
         Some(())
+    }
+
+    fn repeat(&mut self, code: &mut Code, body: &[Stmt], active: &Masks, at_start: &Live) -> Option<()> {
+        // A trial shows which vectors each round leaves with NaNs in the idle lanes. Given those NaNs before the first
+        // round too, they need no mask at the start of any.
+        self.forget_nans();
+        self.masked(&mut code.inner(), body, active, at_start, &Live::default())?;
+        for (vector, mask) in self.vectors.iter().zip(active) {
+            for quiet in vector.vars.values().filter(|place| vector.is_nan_where_idle(&place.load())) {
+                let nans = vector.broadcast(quiet_nan(quiet.ty().with_lanes(1)));
+                code.assign(quiet, Expr::Op(Op::Masked, quiet.ty(), vec![mask.load(), quiet.load(), nans]));
+            }
+        }
+        let (done, mut round) = (self.function.new_label(), code.inner());
+        self.masked(&mut round, body, active, at_start, &Live::default())?;
+        let anywhere = round.save(self.function, "active", active.iter().map(Place::load).reduce(Expr::or)?);
+        let is_any_left = (0..self.vectors[0].lanes).map(|lane| lane_of(&anywhere, lane)).reduce(Expr::or)?;
+        round.branch(is_any_left, Vec::new(), vec![StmtKind::Goto(done).at(code.site)]);
+        code.push(StmtKind::Repeat(round.block));
+        code.push(StmtKind::Label(done));
+        Some(())
+    }
+
+    /// For when lanes may have become idle.
+    fn forget_nans(&mut self) {
+        self.vectors.iter_mut().for_each(|vector| vector.quiet.clear());
     }
 
     fn masks(&mut self, code: &mut Code, value: impl Fn(&Vector, usize) -> Expr) -> Masks {
@@ -163,15 +197,20 @@ impl Vectoriser<'_> {
     }
 
     fn assign(&mut self, code: &mut Code, target: &Place, value: &Expr, active: Option<&Masks>) -> Option<()> {
-        for (copy, vector) in self.vectors.iter().enumerate() {
+        for (copy, vector) in self.vectors.iter_mut().enumerate() {
             let mask = active.map(|masks| masks[copy].load());
             let value = has_vector_form(target.ty()).then(|| vector.value(value, mask.as_ref()))?;
             match (target, mask) {
                 (Place::Memory(memory), mask) => vector.store(self.function, code, memory, value, mask.as_ref()),
                 (Place::Var(var, _), None) => code.assign(vector.vars.get(var)?, value),
                 (Place::Var(var, _), Some(mask)) => {
-                    let kept = vector.vars.get(var)?;
-                    code.assign(kept, mask.select(value, kept.load()));
+                    let (kept, is_awaited) = (vector.vars.get(var)?.clone(), self.awaited.contains(*var));
+                    if !is_awaited && vector.is_nan_where_idle(&value) {
+                        vector.quiet.insert(kept.as_var()?);
+                    } else {
+                        vector.quiet.remove(&kept.as_var()?);
+                    }
+                    code.assign(&kept, if is_awaited { mask.select(value, kept.load()) } else { value });
                 }
             }
         }

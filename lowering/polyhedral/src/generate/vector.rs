@@ -4,7 +4,7 @@ use crate::analysis::strides::is_contiguous;
 use fortile_hir::edit::{self, Code};
 use fortile_hir::effects::{is_harmless, may_raise, may_trap};
 use fortile_hir::{Expr, Function, Kind, Math, Memory, Op, Place, Ty, VarId};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// One vector's worth of iterations.
 #[derive(Clone)]
@@ -15,6 +15,8 @@ pub struct Vector {
     pub offset: i64,
     /// The vector that stands for each variable whose value differs between lanes.
     pub vars: BTreeMap<VarId, Place>,
+    /// Those vectors that hold a quiet NaN in each lane outside the current mask.
+    pub quiet: BTreeSet<VarId>,
 }
 
 pub fn has_vector_form(ty: Ty) -> bool {
@@ -40,13 +42,6 @@ pub fn passes_nans(expr: &Expr) -> bool {
     }
 }
 
-fn is_nan_where_idle(vector: &Expr) -> bool {
-    match vector {
-        Expr::Op(Op::Masked, ty, operands) => operands[2].operands() == [&quiet_nan(ty.with_lanes(1))],
-        _ => passes_nans(vector) && vector.operands().into_iter().any(is_nan_where_idle),
-    }
-}
-
 pub fn lane_of(vector: &Expr, lane: u8) -> Expr {
     Expr::Op(Op::Lane(lane), vector.ty().with_lanes(1), vec![vector.clone()])
 }
@@ -55,7 +50,13 @@ impl Vector {
     /// `count` vectors that follow each other, each with variables of its own.
     pub fn several(function: &mut Function, count: usize, lanes: u8, index: VarId, vars: &[VarId]) -> Vec<Vector> {
         let vector = |copy| {
-            let mut vector = Vector { lanes, index, offset: copy as i64 * i64::from(lanes), vars: BTreeMap::new() };
+            let mut vector = Vector {
+                lanes,
+                index,
+                offset: copy as i64 * i64::from(lanes),
+                vars: BTreeMap::new(),
+                quiet: BTreeSet::new(),
+            };
             vars.iter().for_each(|&var| vector.add(function, var));
             vector
         };
@@ -109,7 +110,7 @@ impl Vector {
     /// The values of the operands of `operation`, with ones in the idle lanes that cannot make it raise a flag.
     fn operands(&self, operation: &Expr, operands: &[Expr], mask: Option<&Expr>) -> Vec<Expr> {
         let values: Vec<_> = operands.iter().map(|operand| self.value(operand, mask)).collect();
-        let is_quiet = passes_nans(operation) && values.iter().any(is_nan_where_idle);
+        let is_quiet = passes_nans(operation) && values.iter().any(|value| self.is_nan_where_idle(value));
         let Some(mask) = mask.filter(|_| may_raise(operation) && !is_quiet) else { return values };
         let idle = match operation {
             _ if passes_nans(operation) => quiet_nan(operands[0].ty()),
@@ -121,6 +122,14 @@ impl Vector {
             _ => Expr::Op(Op::Masked, value.ty(), vec![mask.clone(), value, self.broadcast(idle.clone())]),
         };
         operands.iter().zip(values).map(masked).collect()
+    }
+
+    pub fn is_nan_where_idle(&self, vector: &Expr) -> bool {
+        match vector {
+            Expr::Load(Place::Var(var, _)) => self.quiet.contains(var),
+            Expr::Op(Op::Masked, ty, operands) => operands[2].operands() == [&quiet_nan(ty.with_lanes(1))],
+            _ => passes_nans(vector) && vector.operands().into_iter().any(|operand| self.is_nan_where_idle(operand)),
+        }
     }
 
     fn lane_by_lane(&self, expr: &Expr, mask: Option<&Expr>) -> Expr {

@@ -47,11 +47,13 @@ impl Planner<'_, '_> {
                 && (inner_loop == statement.depth() || motion(model, access, inner_loop) != Motion::Still)
         };
         let in_lanes = (lanes > 1 && !statement.accesses.iter().any(is_gathered)).then(|| {
-            let has_room = is_small || has_loop(&statement.body);
-            Execution::Lanes {
-                lanes,
-                copies: if has_room { self.options.machine.vector_registers.clamp(16, 32) as usize / 8 } else { 2 },
-            }
+            // A loop whose lanes leave one by one has a long chain, from its test through its masks to its next values.
+            let copies = match (has_loop(&statement.body), is_small) {
+                (true, _) => CHAINS / 2,
+                (false, true) => self.options.machine.vector_registers.clamp(16, 32) as usize / 8,
+                (false, false) => 2,
+            };
+            Execution::Lanes { lanes, copies }
         });
         let is_chain = cost::recurs(statement, inner_loop) || !self.options.fast_math;
         let has_own_chain = statement.writes().any(|write| motion(model, write, depth) != Motion::Still);

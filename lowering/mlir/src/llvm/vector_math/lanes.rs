@@ -119,7 +119,7 @@ impl<'a, 'm> Reals<'a, 'm> {
     ///
     /// A large addend leaves only a few bits of the fraction, and those are cut off. So the rounding mode hardly counts.
     pub fn nearest_integer(self, factor: f64, offset: f64) -> (Self, Bits<'a, 'm>) {
-        let kept = if self.is_double() { 28 } else { 14 };
+        let kept = if self.is_double() { 28 } else { 13 };
         let large = (3_u64 << (self.fraction_bits() - 1 - kept)) as f64;
         let sum = self.mul_add(self.constant(factor), self.constant(large + offset + 0.5)).bits();
         ((sum & (u64::MAX << kept)).reals() - large, sum >> kept)
