@@ -11,4 +11,5 @@ toolchain.configure(config, lit_config, "tests")
 # Each test starts in an empty folder of its own, where its module files go.
 config.test_format = lit.formats.ShTest(preamble_commands=["rm -rf %t.dir && mkdir %t.dir && cd %t.dir"])
 config.substitutions.append(("%fortile", toolchain.FORTILE))
+config.substitutions.append(("%llvm", str(toolchain.LLVM)))
 config.substitutions.append(("%python", sys.executable))

@@ -120,8 +120,8 @@ fn support(folder: &Path, arguments: &Arguments) -> Result<Vec<PathBuf>, Diagnos
     let mut support = Vec::new();
     // CMake names libomp when it links, and leaves out -fopenmp.
     if arguments.fopenmp || arguments.files.iter().any(|file| file.ends_with("libomp.so")) {
-        let (name, text) = fortile_runtime::LOCKS;
-        support.push(folder.join("locks.o"));
+        let (name, text) = fortile_runtime::OPENMP;
+        support.push(folder.join("openmp.o"));
         output::write(Some(&support[0]), &compile::carried(name, text)?)?;
     }
     if !support.is_empty() || arguments.fprofile_loops {

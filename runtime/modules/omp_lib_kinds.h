@@ -1,5 +1,8 @@
-! The kinds, constants and types of OpenMP, with the values that libomp
-! uses. Valid in fixed and in free form.
+! The kinds, constants and types of OpenMP, with the values in libomp's
+! headers. Valid in fixed and in free form.
+      integer, parameter :: omp_integer_kind = 4
+      integer, parameter :: omp_logical_kind = 4
+      integer, parameter :: omp_real_kind = 4
       integer, parameter :: omp_lock_kind = 8
       integer, parameter :: omp_nest_lock_kind = 8
       integer, parameter :: omp_sched_kind = 4
@@ -44,8 +47,10 @@
       integer(4), parameter :: omp_lock_hint_nonspeculative = 4
       integer(4), parameter :: omp_lock_hint_speculative = 8
 
+      integer(4), parameter :: omp_pause_resume = 0
       integer(4), parameter :: omp_pause_soft = 1
       integer(4), parameter :: omp_pause_hard = 2
+      integer(4), parameter :: omp_pause_stop_tool = 3
 
       integer(4), parameter :: omp_control_tool_start = 1
       integer(4), parameter :: omp_control_tool_pause = 2
@@ -64,6 +69,12 @@
       integer(4), parameter :: omp_atk_fb_data = 6
       integer(4), parameter :: omp_atk_pinned = 7
       integer(4), parameter :: omp_atk_partition = 8
+      integer(4), parameter :: omp_atk_pin_device = 9
+      integer(4), parameter :: omp_atk_preferred_device = 10
+      integer(4), parameter :: omp_atk_device_access = 11
+      integer(4), parameter :: omp_atk_target_access = 12
+      integer(4), parameter :: omp_atk_atomic_scope = 13
+      integer(4), parameter :: omp_atk_part_size = 14
 
       integer(8), parameter :: omp_atv_default = -1
       integer(8), parameter :: omp_atv_false = 0
@@ -73,7 +84,7 @@
       integer(8), parameter :: omp_atv_serialized = 5
       integer(8), parameter :: omp_atv_sequential = 5
       integer(8), parameter :: omp_atv_private = 6
-      integer(8), parameter :: omp_atv_all = 7
+      integer(8), parameter :: omp_atv_device = 7
       integer(8), parameter :: omp_atv_thread = 8
       integer(8), parameter :: omp_atv_pteam = 9
       integer(8), parameter :: omp_atv_cgroup = 10
@@ -85,6 +96,10 @@
       integer(8), parameter :: omp_atv_nearest = 16
       integer(8), parameter :: omp_atv_blocked = 17
       integer(8), parameter :: omp_atv_interleaved = 18
+      integer(8), parameter :: omp_atv_all = 19
+      integer(8), parameter :: omp_atv_single = 20
+      integer(8), parameter :: omp_atv_multiple = 21
+      integer(8), parameter :: omp_atv_memspace = 22
 
       integer(8), parameter :: omp_null_allocator = 0
 
@@ -97,7 +112,8 @@
       integer(8), parameter :: omp_pteam_mem_alloc = 7
       integer(8), parameter :: omp_thread_mem_alloc = 8
 
-      integer(8), parameter :: omp_default_mem_space = 0
+      integer(8), parameter :: omp_null_mem_space = 0
+      integer(8), parameter :: omp_default_mem_space = 99
       integer(8), parameter :: omp_large_cap_mem_space = 1
       integer(8), parameter :: omp_const_mem_space = 2
       integer(8), parameter :: omp_high_bw_mem_space = 3

@@ -24,7 +24,8 @@ pub const MODULES: &[(&str, &str)] = carried!(
 );
 
 /// What is compiled into each OpenMP program: its file name and its text.
-pub const LOCKS: (&str, &str) = ("locks.f90", include_str!("../support/locks.f90"));
+pub const OPENMP: (&str, &str) =
+    ("openmp.f90", concat!(include_str!("../support/locks.f90"), include_str!("../support/memory_spaces.f90")));
 
 /// What is compiled into every program: its file name and its text.
 pub const CLOSING: (&str, &str) = ("closing.f90", include_str!("../support/closing.f90"));
