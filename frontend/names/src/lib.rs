@@ -3,6 +3,7 @@
 //! Every name of a file is settled here, implicitly declared ones included, before anything is typed. Nothing here
 //! evaluates an expression: an entity only points at the parts of the parse tree that declare it.
 
+mod constraints;
 mod dump;
 mod entity;
 mod intrinsics;

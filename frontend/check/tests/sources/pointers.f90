@@ -36,3 +36,10 @@ grid => null(word)  ! error: must have rank 2, not 0
 packed => t(::2)  ! error: the target of 'packed' must be contiguous
 packed => t(2:2:2)
 end
+!---
+subroutine undeclared_intrinsic
+  implicit none
+  procedure(real), pointer :: f
+  f => cos
+  f => iabs ! error: it must be a function that returns real(4)
+end

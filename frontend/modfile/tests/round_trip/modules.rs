@@ -188,12 +188,13 @@ impl Generator {
             }
             11 => {
                 let other = self.new_name();
-                let statement = [
-                    format!("common /{name}/ {name}, {other}"),
-                    format!("equivalence ({name}, {other}(2))"),
-                    format!("namelist /{name}s/ {other}, {name}"),
-                ];
-                (Sort::Other, format!("real :: {name}, {other}(0:3)\n{}", statement[self.rng.usize(..3)]))
+                let pair = format!("real :: {name}, {other}(0:3)");
+                let text = match self.rng.usize(..3) {
+                    0 => format!("{pair}\ncommon /{name}/ {name}, {other}"),
+                    1 => format!("{pair}\nequivalence ({name}, {other}(2))"),
+                    _ => format!("real, public :: {name}s, {other}(0:3)\nnamelist /{name}/ {other}, {name}s"),
+                };
+                (Sort::Other, text)
             }
             _ => return self.generic(name),
         };

@@ -70,6 +70,9 @@ pub(super) fn apply_to_type<'a>(resolver: &mut Resolver<'a, '_>, id: EntityId, a
         AttributeKind::Bind(_) => entity.attrs |= Attrs::BIND_C,
         AttributeKind::Access(access) => give_access(resolver, id, access, span),
         AttributeKind::Abstract | AttributeKind::Extends => {
+            entity
+                .attrs
+                .set(Attrs::ABSTRACT, entity.has(Attrs::ABSTRACT) || matches!(attribute.kind, AttributeKind::Abstract));
             entity.refuse(Diagnostic::unsupported(span, "type extension"))
         }
         AttributeKind::TypeParameter => entity.refuse(Diagnostic::unsupported(span, "parameterised derived types")),

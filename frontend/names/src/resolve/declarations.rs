@@ -138,6 +138,9 @@ impl<'r, 'a, 'l> Declarer<'r, 'a, 'l> {
                 (AttributeKind::Save, Listed::Group(_)) => {}
                 (AttributeKind::Bind(binding), Listed::Group(block)) => self.block(block).binding = Some(binding),
                 (_, Listed::Group(block)) => return fail(block.span, "a common block can have only 'save' and 'bind'"),
+                // `write(formatted)` and its like, whose interfaces are refused.
+                (AttributeKind::Access(_), Listed::Entity(entity))
+                    if entity.dimensions.is_some() && matches!(entity.name.text.as_str(), "read" | "write") => {}
                 (AttributeKind::Access(access), Listed::Entity(entity)) => {
                     let name = &entity.name;
                     self.resolver.names[self.scope].access.insert(name.text.clone(), (*access, name.span));
@@ -294,8 +297,17 @@ impl<'r, 'a, 'l> Declarer<'r, 'a, 'l> {
             };
             components.resolver.recover(outcome);
         }
-        self.links.append(&mut components.links);
+        let links = components.links;
         units::settle(self.resolver, inner);
+        let names = &mut self.resolver.names;
+        match names[id].refusal.clone() {
+            Some(reason) => {
+                for component in names[inner].entities.clone() {
+                    names[component].refusal = Some(reason.clone());
+                }
+            }
+            None => self.links.extend(links),
+        }
         Ok(())
     }
 

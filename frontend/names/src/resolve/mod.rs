@@ -11,6 +11,7 @@ mod statements;
 mod units;
 mod uses;
 
+use crate::constraints;
 use crate::entity::{EntityId, Kind};
 use crate::library::{Library, Provenance};
 use crate::names::Names;
@@ -27,14 +28,27 @@ pub fn resolve<'a>(units: &'a [Unit], library: &mut dyn Library<'a>) -> (Names<'
         open_modules: Vec::new(),
         mentions: HashMap::new(),
         called_intrinsics: HashSet::new(),
+        failed_uses: Vec::new(),
         diagnostics: Vec::new(),
     };
     let file = resolver.names.add_root(Provenance::Source);
     // An entry may call one that comes after it.
     resolver.names.units = units.iter().map(|unit| units::announce(&mut resolver, unit, file)).collect();
     for scope in resolver.names.units.clone() {
+        let earlier = resolver.diagnostics.len();
         units::program_unit(&mut resolver, scope);
+        // What else seems wrong from here on may be only for want of the names that a `use` should have given.
+        if !resolver.failed_uses.is_empty() {
+            resolver.diagnostics.splice(earlier.., resolver.failed_uses);
+            break;
+        }
     }
+    if !resolver.diagnostics.iter().any(Diagnostic::is_error) {
+        resolver.diagnostics.extend(constraints::check(&resolver.names));
+    }
+    // Each entry is a copy of its procedure, with the same faults.
+    let mut seen = HashSet::new();
+    resolver.diagnostics.retain(|diagnostic| seen.insert((diagnostic.span, diagnostic.message.clone())));
     (resolver.names, resolver.diagnostics)
 }
 
@@ -47,6 +61,8 @@ struct Resolver<'a, 'l> {
     mentions: HashMap<EntityId, Vec<EntityId>>,
     /// The intrinsics that each unit has called without declaring them. It may then pass them as arguments too.
     called_intrinsics: HashSet<(ScopeId, String)>,
+    /// The errors of the file's own `use` statements.
+    failed_uses: Vec<Diagnostic>,
     diagnostics: Vec<Diagnostic>,
 }
 

@@ -63,6 +63,8 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
             Kind::StatementFunction { ref dummies, body } => {
                 self.binding_names(&dummies.clone(), |this| this.expr(body))
             }
+            // The names in its components may be its own parameters.
+            Kind::Type(_) if self.resolver.names[id].refusal.is_some() => {}
             Kind::Type(inner) => {
                 let components = self.resolver.names[inner].entities.clone();
                 let mut inside = Walker::new(self.resolver, inner);
@@ -143,6 +145,17 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
             Some(entity) if entity.has(Attrs::DUMMY) => {}
             _ => self.data(&name),
         }
+    }
+
+    /// A name that nothing declares is no target, so it can only be an intrinsic.
+    pub fn pointer_target(&mut self, target: &Expr) {
+        let names = &self.resolver.names;
+        if let Some(name) = target.as_name()
+            && intrinsics::is_supported(&name.text, Usage::Function, names[self.scope].provenance)
+        {
+            self.resolver.called_intrinsics.insert((names.unit_of(self.scope), name.text));
+        }
+        self.actual(target);
     }
 
     pub fn expr(&mut self, expr: &Expr) {

@@ -24,7 +24,7 @@ pub(super) fn statement<'a>(walker: &mut Walker<'_, 'a, '_>, kind: &'a StmtKind)
         }
         StmtKind::PointerAssign(pointer, target) => {
             assigned(walker, pointer);
-            walker.actual(target);
+            walker.pointer_target(target);
         }
         StmtKind::Call(written) => call(walker, written),
         StmtKind::If(branches) | StmtKind::Where(branches) => {

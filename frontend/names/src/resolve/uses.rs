@@ -23,6 +23,7 @@ pub(super) fn bring_in_all(resolver: &mut Resolver, scope: ScopeId, statements: 
                 let renames = statements.iter().flat_map(|statement| &statement.renames);
                 refuse(resolver, scope, renames.map(|rename| &rename.local), error);
             }
+            Err(error) if resolver.names[scope].provenance == Provenance::Source => resolver.failed_uses.push(error),
             Err(error) => resolver.diagnostics.push(error),
         }
     }
@@ -31,7 +32,7 @@ pub(super) fn bring_in_all(resolver: &mut Resolver, scope: ScopeId, statements: 
 /// A module file may list names that this compiler cannot provide, and that its users may never need.
 fn refuse<'n>(resolver: &mut Resolver, scope: ScopeId, names: impl IntoIterator<Item = &'n Name>, error: Diagnostic) {
     if resolver.names[scope].provenance == Provenance::Source {
-        return resolver.diagnostics.push(error);
+        return resolver.failed_uses.push(error);
     }
     for name in names {
         if resolver.names[scope].get(&name.text).is_none() {
