@@ -2,7 +2,7 @@
 
 use crate::definability::check_is_variable;
 use fortile_source::{Diagnostic, Fallible, fail};
-use fortile_tree::{Allocate, Attrs, Expr, Length, Program, Status, Symbol};
+use fortile_tree::{Allocate, Attrs, Expr, ExprKind, Length, Program, Status, Symbol, Type};
 
 pub fn check_allocate(program: &Program, allocate: &Allocate) -> Fallible {
     let model = allocate.model.as_ref();
@@ -19,15 +19,20 @@ pub fn check_allocate(program: &Program, allocate: &Allocate) -> Fallible {
             }
             _ => {}
         }
+        if allocate.ty == Some(Type::Character) {
+            check_length(symbol, allocate.length.as_ref(), object)?;
+        }
     }
-    check_status(program, &allocate.status)
+    check_status(program, &allocate.status)?;
+    check_apart(&allocate.objects.iter().map(|(object, _)| object).collect::<Vec<_>>(), &allocate.status)
 }
 
 pub fn check_deallocate(program: &Program, objects: &[Expr], status: &Status) -> Fallible {
     for object in objects {
         allocatable_or_pointer(program, object)?;
     }
-    check_status(program, status)
+    check_status(program, status)?;
+    check_apart(&objects.iter().collect::<Vec<_>>(), status)
 }
 
 fn allocatable_or_pointer<'a>(program: &'a Program, object: &Expr) -> Fallible<&'a Symbol> {
@@ -50,6 +55,37 @@ fn check_bounds(object: &Expr, bounds: &[(Expr, Expr)], model: Option<&Expr>) ->
         return Ok(());
     }
     fail(object.span, format!("expected bounds for {} dimensions", object.rank))
+}
+
+/// `given` is the length in the statement's type, or nothing for `*`.
+fn check_length(declared: &Symbol, given: Option<&Expr>, object: &Expr) -> Fallible {
+    if matches!(declared.length, Length::Assumed) != given.is_none() {
+        return fail(object.span, "the statement must give the length '*' for an assumed length, and only for that");
+    }
+    match declared.static_length().zip(given.and_then(Expr::as_integer)) {
+        Some((own, given)) if own != given.max(0) => {
+            fail(object.span, format!("this has length {own}, so the statement must give that length, not {given}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// No object is named twice, or holds the outcome.
+fn check_apart(objects: &[&Expr], status: &Status) -> Fallible {
+    let calls = |object: &Expr| object.any(|part| matches!(part.kind, ExprKind::Call(_)));
+    for (position, object) in objects.iter().enumerate().filter(|(_, object)| !calls(object)) {
+        if let Some(again) = objects[position + 1..].iter().find(|other| other.is_same_as(object)) {
+            return Err(Diagnostic::warning(again.span, "the statement names this twice"));
+        }
+        let is_inside = |result: &&Expr| result.parts().any(|part| part.is_same_as(object));
+        if let Some(result) = status.code.iter().chain(&status.message).find(is_inside) {
+            return Err(Diagnostic::warning(
+                result.span,
+                "this cannot hold the outcome of the statement that allocates or frees it",
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn check_status(program: &Program, status: &Status) -> Fallible {

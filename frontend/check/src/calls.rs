@@ -1,10 +1,13 @@
 //! The actual arguments of a call agree with the dummies of its explicit interface.
 
 use crate::interfaces::{self, Difference};
+use crate::procedures;
 use fortile_source::{Diagnostic, Fallible, Severity, Span, fail};
 use fortile_tree::association::{Ranks, associate};
-use fortile_tree::characteristics::{Characteristics, Data, Entity, Form, Intent, Interface, LengthClass, ShapeClass};
-use fortile_tree::{Attrs, Call, Expr, ExprKind, Length, Program, Type};
+use fortile_tree::characteristics::{
+    Characteristics, Data, DeclaredType, Entity, Form, Intent, Interface, LengthClass, Returns, ShapeClass,
+};
+use fortile_tree::{Attrs, Call, Expr, ExprKind, Length, Program, Subscript, Symbol, Type};
 
 pub struct Problem {
     pub severity: Severity,
@@ -18,6 +21,25 @@ fn refuse(text: impl Into<String>) -> Result<(), Problem> {
 
 fn warn(text: String) -> Result<(), Problem> {
     Err(Problem { severity: Severity::Warning, text })
+}
+
+/// With or without an explicit interface. `expected` is what the call takes the procedure to return.
+pub fn check_any(program: &Program, call: &Call, expected: Returns) -> Fallible {
+    let mut passed = call.args.iter().flatten().filter_map(|actual| Some((actual.as_symbol()?, actual.span)));
+    if let Some((id, span)) = passed.find(|&(id, _)| procedures::is_elemental(program, id)) {
+        return fail(
+            span,
+            format!("'{}' is elemental, so it cannot be passed as an argument", program.symbols[id].name),
+        );
+    }
+    match (call.callee.whole().map(|id| &program.symbols[id]), expected) {
+        (Some(callee), Returns::Nothing) if call.signature.is_none() && callee.ty.is_some() => {
+            let error =
+                Diagnostic::error(call.callee.span, format!("'{}' has a type, so it is no subroutine", callee.name));
+            Err(error.with_note(callee.span, "declared here"))
+        }
+        _ => Ok(()),
+    }
 }
 
 pub fn check(program: &Program, call: &Call, span: Span) -> Fallible {
@@ -94,6 +116,9 @@ fn check_usable(program: &Program, callee: &Characteristics, dummy: &Entity, act
     if needs_shape && actual.as_symbol().is_some_and(|array| program.symbols[array].shape.is_assumed_size()) {
         return refuse("cannot be an assumed-size array; pass a section with a last upper bound");
     }
+    if dummy.has(Attrs::ALLOCATABLE) && dummy.intent != Intent::In && !program.is_variable(actual) {
+        return refuse("must be an allocatable variable, which a function's result is not");
+    }
     if dummy.intent.sets() && !program.is_variable(actual) {
         return refuse("must be a variable, since its intent is to be set");
     }
@@ -105,15 +130,34 @@ fn check_usable(program: &Program, callee: &Characteristics, dummy: &Entity, act
 
 fn check_size(program: &Program, dummy: &Data, actual: &Expr) -> Result<(), Problem> {
     let ShapeClass::Explicit(extents) = &dummy.shape else { return Ok(()) };
-    // An element starts a sequence, and characters are cut into elements afresh.
-    if actual.rank == 0 || actual.ty == Type::Character {
-        return Ok(());
-    }
     let needed = extents.iter().try_fold(1_i64, |count, &extent| count.checked_mul(extent?));
-    match needed.zip(program.static_size(actual)) {
-        Some((needed, found)) if found < needed => refuse(format!("must have at least {needed} elements, not {found}")),
-        _ => Ok(()),
+    let found = if actual.rank == 0 { elements_from(program, actual) } else { program.static_size(actual) };
+    let Some((needed, found)) = needed.zip(found) else { return Ok(()) };
+    // Characters are cut into elements afresh.
+    let (needed, found, unit) = match (dummy.length, program.static_length(actual)) {
+        (None, _) => (needed, found, "elements"),
+        (Some(LengthClass::Constant(own)), Some(given)) => {
+            (needed.saturating_mul(own), found.saturating_mul(given), "characters")
+        }
+        _ => return Ok(()),
+    };
+    if found < needed { refuse(format!("must have at least {needed} {unit}, not {found}")) } else { Ok(()) }
+}
+
+/// How many elements there are from this one to the end of its array.
+fn elements_from(program: &Program, element: &Expr) -> Option<i64> {
+    let ExprKind::Index(array, subscripts) = &element.kind else { return None };
+    // Old programs declare a dummy of any size as `a(1)`, and run on past the end of an array in a common block.
+    let is_exact = |array: &&Symbol| !array.has(Attrs::DUMMY | Attrs::COMMON) && array.located_by.is_none();
+    let (mut offset, mut size) = (0_i64, 1_i64);
+    for (subscript, (lower, extent)) in
+        subscripts.iter().zip(program.whole_array(array).filter(is_exact)?.static_bounds()?)
+    {
+        let Subscript::Value(index) = subscript else { return None };
+        offset = offset.checked_add(index.as_integer()?.checked_sub(lower)?.checked_mul(size)?)?;
+        size = size.checked_mul(extent)?;
     }
+    size.checked_sub(offset).filter(|&left| left > 0)
 }
 
 /// An element stands for those that follow it in memory, which need not be those that follow it in its array.
@@ -123,7 +167,8 @@ fn check_sequence(program: &Program, dummy: &Data, actual: &Expr) -> Result<(), 
         array.has_descriptor() && !array.has(Attrs::ALLOCATABLE | Attrs::CONTIGUOUS | Attrs::ASSOCIATE)
     });
     if may_have_gaps && actual.rank == 0 && actual.ty != Type::Character && dummy.shape.is_sequence() {
-        return warn("is an array, but this is an element of one that may have gaps; pass a section".into());
+        let text = "is an array, but this is an element of one that may have gaps; pass a section";
+        return if dummy.ty == DeclaredType::Assumed { warn(text.into()) } else { refuse(text) };
     }
     Ok(())
 }

@@ -67,6 +67,9 @@ fn changes_by_directive<'a>(program: &'a Program, construct: &'a Construct) -> V
 }
 
 pub fn check<'a>(place: &Place<'a>, statement: &'a Stmt) -> Fallible {
+    if place.steps_real_loop(statement) {
+        return Ok(());
+    }
     changes(place.program, statement).iter().try_for_each(|change| match change.object {
         Object::Designator(designator) => check_designator(place, designator, change.aspect, change.span),
         Object::Implied(variable, _) => {

@@ -15,6 +15,18 @@ pub fn check(format: &Expr) -> Fallible {
     read(format).map(drop)
 }
 
+/// A width of zero asks for as few characters as the value needs, which only output can know.
+pub fn check_for_input(program: &Program, format: &Expr) -> Fallible {
+    if read(format)?.is_some_and(|edits| edits.has_zero_width) {
+        // A format statement may serve output too, and compilers accept it for both.
+        let is_statement = program.formats.iter().any(|labelled| labelled.is_same_as(format));
+        let report = if is_statement { Diagnostic::warning } else { Diagnostic::error };
+        let error = report(format.span, "a format for input needs widths of at least 1");
+        return Err(error.with_help("the format '*' reads numbers of any width"));
+    }
+    Ok(())
+}
+
 /// Warns of what would be an error when the program runs.
 pub fn check_items(program: &Program, format: &Expr, items: &[Expr]) -> Fallible {
     let Ok(Some(edits)) = read(format) else { return Ok(()) };
@@ -66,6 +78,7 @@ struct Edits {
     data: Vec<Edit>,
     /// Where the format starts again when items are left: at its last outermost group.
     restart: usize,
+    has_zero_width: bool,
 }
 
 impl Edits {
@@ -170,7 +183,7 @@ impl Reader<'_> {
             _ => return Err(Fault::Unknown(letter)),
         };
         self.edits.add(std::iter::repeat_n(edit, count));
-        self.number();
+        self.edits.has_zero_width |= self.number() == Some(0);
         if self.skip(b".") {
             self.number().ok_or(Fault::Lacks("a number of digits after '.'"))?;
             if matches!(letter, b'E' | b'G') && self.skip(b"E") {

@@ -12,9 +12,6 @@ struct Specific<'a> {
 }
 
 pub fn check(program: &Program, generic: &Symbol, specifics: &[SymbolId], diagnostics: &mut Vec<Diagnostic>) {
-    if generic.module.as_ref().is_some_and(|module| !program.own_modules.contains(module)) {
-        return;
-    }
     let purpose = Purpose::of_generic(generic);
     let specific = |&id: &SymbolId| {
         let characteristics = Characteristics::of(program, program.signature_of(id)?);

@@ -78,6 +78,10 @@ fn compare_entities(program: &Program, needed: &Entity, found: &Entity) -> Optio
     }
     match (&needed.form, &found.form) {
         (Form::Data(needed), Form::Data(found)) => compare_data(needed, found),
+        (Form::Procedure(Interface::Explicit(needed)), Form::Procedure(Interface::Explicit(found))) => {
+            // The procedure will be given what its interface allows, so the roles change places.
+            Some(format!("must have another interface: {}", harmful_difference(program, found, needed)?))
+        }
         _ => None,
     }
 }
@@ -90,11 +94,23 @@ fn compare_data(needed: &Data, found: &Data) -> Option<String> {
     if is_sequence != found.shape.is_sequence() {
         return Some(format!("must {} an assumed shape", if is_sequence { "not have" } else { "have" }));
     }
+    if let Some((most, found)) = element_count(needed).zip(element_count(found)).filter(|(most, found)| found > most) {
+        return Some(format!("must have {most} elements, not {found}"));
+    }
     let is_deferred = |data: &Data| data.length == Some(LengthClass::Deferred);
     if is_deferred(needed) != is_deferred(found) {
         return Some(format!("must {} a deferred length", if is_deferred(needed) { "have" } else { "not have" }));
     }
     None
+}
+
+/// Nothing for a last extent of 1, by which old programs mean any size.
+fn element_count(data: &Data) -> Option<i64> {
+    let ShapeClass::Explicit(extents) = &data.shape else { return None };
+    extents
+        .iter()
+        .try_fold(1_i64, |count, &extent| count.checked_mul(extent?))
+        .filter(|_| extents.last() != Some(&Some(1)))
 }
 
 fn describe_intent(intent: Intent) -> &'static str {
@@ -107,8 +123,6 @@ fn describe_intent(intent: Intent) -> &'static str {
 }
 
 /// What it is about a procedure that a caller can know only from an explicit interface, as a sentence about "it".
-///
-/// The standard also lists `target` and `volatile` dummies, but those are passed like any other.
 pub fn need_for_explicit(program: &Program, procedure: &Characteristics) -> Option<String> {
     for dummy in &procedure.dummies {
         let name = &program.symbols[dummy.symbol].name;

@@ -1,11 +1,13 @@
 //! The unit, the format and the items of input and output statements.
 
 use crate::definability::check_is_variable;
-use crate::{formats, specifiers};
+use crate::place::Place;
+use crate::{components, formats, specifiers};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
-use fortile_tree::{Attrs, Expr, ExprKind, Format, Io, IoVerb, Program, Type};
+use fortile_tree::{Attrs, Class, Expr, ExprKind, Format, Io, IoVerb, Member, Program, Symbol, Type};
 
-pub fn check(program: &Program, io: &Io, span: Span) -> Fallible {
+pub fn check(place: &Place, io: &Io, span: Span) -> Fallible {
+    let program = place.program;
     let transfers = matches!(io.verb, IoVerb::Read | IoVerb::Write);
     let internal_file = io.unit.as_ref().filter(|unit| unit.ty == Type::Character);
     let takes_items = (transfers && !matches!(io.format, Format::Namelist(_))) || io.specifier("iolength").is_some();
@@ -20,28 +22,61 @@ pub fn check(program: &Program, io: &Io, span: Span) -> Fallible {
     if let Some(file) = internal_file.filter(|_| io.verb == IoVerb::Write) {
         check_is_variable(program, file)?;
     }
+    if let Some(file) = internal_file.filter(|file| file.has_vector_subscript()) {
+        return fail(file.span, "an internal file cannot have a vector subscript");
+    }
+    if let Format::Namelist(group) = io.format
+        && let Class::Namelist(members) = &program.symbols[group].class
+    {
+        members
+            .iter()
+            .try_for_each(|member| check_no_address(program, program.symbols[member.variable].data_type(), span))?;
+    }
     for (_, result) in io.specifiers.iter().filter(|(name, _)| io.sets(name)) {
         check_is_variable(program, result)?;
     }
-    io.items.iter().try_for_each(|item| check_item(program, io.verb, item))?;
+    io.items.iter().try_for_each(|item| check_item(place, io.verb, item))?;
     specifiers::check(io, span)?;
     let Format::Text(format) = &io.format else { return Ok(()) };
     formats::check(format)?;
+    if io.verb == IoVerb::Read {
+        formats::check_for_input(program, format)?;
+    }
     if specifiers::handles_errors(io) { Ok(()) } else { formats::check_items(program, format, &io.items) }
 }
 
-fn check_item(program: &Program, verb: IoVerb, item: &Expr) -> Fallible {
+fn check_item(place: &Place, verb: IoVerb, item: &Expr) -> Fallible {
+    let program = place.program;
     if let ExprKind::ImpliedDo(items, _) = &item.kind {
-        return items.iter().try_for_each(|inner| check_item(program, verb, inner));
+        return items.iter().try_for_each(|inner| check_item(place, verb, inner));
     }
-    if holds_address(program, item.ty) {
-        let message = "a value with pointer or allocatable components cannot be read or written whole";
-        return Err(Diagnostic::error(item.span, message).with_help("list its components"));
+    check_no_address(program, item.ty, item.span)?;
+    let is_hidden = |part: &Symbol| part.has(Attrs::PRIVATE) && part.module.as_deref() != place.module();
+    // Compilers print the address in a `c_ptr`.
+    let hidden =
+        components::find(program, item.ty, &|part| is_hidden(part) && part.module.as_deref() != Some("iso_c_binding"));
+    if let Some(part) = hidden {
+        return fail(
+            item.span,
+            format!("the component '{}' is private, so this cannot be read or written here", part.name),
+        );
     }
     if verb == IoVerb::Read { check_is_variable(program, item) } else { Ok(()) }
 }
 
-fn holds_address(program: &Program, ty: Type) -> bool {
-    let mut components = program.components(ty).iter().map(|&id| &program.symbols[id]);
-    components.any(|component| component.has(Attrs::INDIRECT) || holds_address(program, component.data_type()))
+fn check_no_address(program: &Program, ty: Type, span: Span) -> Fallible {
+    if components::find(program, ty, &|part| part.has(Attrs::INDIRECT)).is_some() {
+        let message = "a value with pointer or allocatable components cannot be read or written whole";
+        return Err(Diagnostic::error(span, message).with_help("list its components"));
+    }
+    Ok(())
+}
+
+pub fn check_namelist(program: &Program, group: &Symbol, members: &[Member]) -> Fallible {
+    match members.iter().find(|member| program.symbols[member.variable].shape.is_assumed_size()) {
+        Some(member) => {
+            fail(group.span, format!("'{}' has an assumed size, so it cannot be in a namelist", member.name))
+        }
+        None => Ok(()),
+    }
 }

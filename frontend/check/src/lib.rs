@@ -2,24 +2,31 @@
 
 mod allocation;
 mod calls;
+mod components;
 mod definability;
+mod designators;
 mod externals;
 mod formats;
 mod generics;
 mod interfaces;
+mod interoperability;
+mod intrinsics;
 mod io;
 mod jumps;
 mod masked;
 mod openmp;
 mod place;
 mod pointers;
+mod procedures;
 mod purity;
 mod select;
 mod shapes;
+mod specifications;
 mod specifiers;
+mod storage;
 
 use crate::externals::Definitions;
-use crate::place::Place;
+use crate::place::{Place, is_own};
 use fortile_source::{Diagnostic, Fallible, Span};
 use fortile_tree::characteristics::Returns;
 use fortile_tree::omp::Reducer;
@@ -32,6 +39,8 @@ pub fn check(program: &Program) -> Vec<Diagnostic> {
     program.formats.iter().for_each(|format| checker.report(formats::check(format)));
     program.procedures.iter().for_each(|procedure| checker.procedure(procedure, None));
     let mut diagnostics = checker.diagnostics;
+    interoperability::check_labels(program, &mut diagnostics);
+    storage::check_initial_values(program, &mut diagnostics);
     diagnostics.sort_by(|a, b| (a.span.start, &a.message).cmp(&(b.span.start, &b.message)));
     // Typing copies some things, such as a clause to each leaf of a compound directive.
     diagnostics.dedup();
@@ -51,16 +60,30 @@ impl<'a> Checker<'a> {
     }
 
     fn symbol(&mut self, id: SymbolId) {
-        let symbol = &self.program.symbols[id];
+        let (program, symbol) = (self.program, &self.program.symbols[id]);
+        if symbol.is_procedure() {
+            self.report(self.definitions.check_interface(id));
+        }
+        if !is_own(program, symbol) {
+            return;
+        }
         symbol.specification().into_iter().for_each(|expr| self.expression(expr));
+        self.report(interoperability::check(program, symbol));
         match &symbol.class {
-            Class::Generic(specifics) => generics::check(self.program, symbol, specifics, &mut self.diagnostics),
-            Class::Procedure(_) => self.report(self.definitions.check_interface(id)),
-            _ => {}
+            Class::Variable => self.report(storage::check(program, symbol)),
+            Class::Generic(specifics) => generics::check(program, symbol, specifics, &mut self.diagnostics),
+            Class::Namelist(members) => self.report(io::check_namelist(program, symbol, members)),
+            Class::Procedure(_) => self.report(procedures::check_indirect(program, id)),
+            Class::Constant(_) | Class::StatementFunction(..) | Class::Type(_) => {}
+        }
+        if let Some(signature) = &symbol.signature {
+            procedures::check_signature(program, symbol, signature, &mut self.diagnostics);
+            purity::check_signature(program, signature, &mut self.diagnostics);
         }
     }
 
     fn procedure(&mut self, procedure: &'a Procedure, host: Option<&'a Procedure>) {
+        specifications::check(self.program, procedure, &mut self.diagnostics);
         purity::check_definition(self.program, procedure, &mut self.diagnostics);
         self.block(&mut Place::start_of(self.program, procedure, host), &procedure.body);
         jumps::check(self.program, &procedure.body, &mut self.diagnostics);
@@ -87,10 +110,12 @@ impl<'a> Checker<'a> {
             }
             StmtKind::Call(call) => self.call(call, Returns::Nothing, statement.span),
             StmtKind::Where(branches) => masked::check_where(program, branches),
-            StmtKind::Forall(.., body) => masked::check_forall(body),
+            StmtKind::Forall(loops, _, body) => masked::check_forall(loops, body),
+            StmtKind::Associate(names, body) => masked::check_concurrent_bounds(program, names, body),
+            StmtKind::Intrinsic(intrinsic, args) => intrinsics::check(program, *intrinsic, args, statement.span),
             StmtKind::Allocate(allocate) => allocation::check_allocate(program, allocate),
             StmtKind::Deallocate(objects, status) => allocation::check_deallocate(program, objects, status),
-            StmtKind::Io(io) => io::check(program, io, statement.span),
+            StmtKind::Io(io) => io::check(place, io, statement.span),
             StmtKind::Select(selector, cases) => {
                 select::check(selector, cases, statement.span, &mut self.diagnostics);
                 Ok(())
@@ -104,11 +129,9 @@ impl<'a> Checker<'a> {
                     .for_each(|reducer| self.reducer(place, reducer));
                 Ok(())
             }
-            StmtKind::Intrinsic(..)
-            | StmtKind::If(_)
+            StmtKind::If(_)
             | StmtKind::Do(..)
             | StmtKind::Repeat(_)
-            | StmtKind::Associate(..)
             | StmtKind::Block(..)
             | StmtKind::Label(_)
             | StmtKind::Goto(_)
@@ -129,7 +152,8 @@ impl<'a> Checker<'a> {
             let outcome = match &part.kind {
                 ExprKind::Call(call) => self.call(call, Returns::Value { ty: part.ty, rank: part.rank }, part.span),
                 ExprKind::Structure(values) => pointers::check_components(self.program, part.ty, values),
-                _ => Ok(()),
+                ExprKind::Intrinsic(intrinsic, args) => intrinsics::check(self.program, *intrinsic, args, part.span),
+                _ => designators::check(self.program, part),
             };
             self.report(outcome);
         });
@@ -137,6 +161,7 @@ impl<'a> Checker<'a> {
     }
 
     fn call(&self, call: &Call, expected: Returns, span: Span) -> Fallible {
+        calls::check_any(self.program, call, expected)?;
         let Some(signature) = &call.signature else { return self.definitions.check_call(call, expected, span) };
         if signature.attrs.contains(Attrs::ELEMENTAL) {
             shapes::check_arrays(self.program, call.args.iter().flatten())?;

@@ -1,8 +1,8 @@
-//! What `where` and `forall` may hold.
+//! What `where` and `forall` may hold, and the bounds of `forall` and `do concurrent`.
 
 use crate::shapes::check_conformance;
-use fortile_source::{Fallible, fail};
-use fortile_tree::{Branch, Expr, Program, Stmt, StmtKind};
+use fortile_source::{Diagnostic, Fallible, fail};
+use fortile_tree::{Attrs, Branch, Expr, LoopControl, Program, Stmt, StmtKind, SymbolId};
 
 pub fn check_where(program: &Program, branches: &[Branch]) -> Fallible {
     let masks: Vec<&Expr> = branches.iter().filter_map(|(mask, _)| mask.as_ref()).collect();
@@ -22,7 +22,9 @@ pub fn check_where(program: &Program, branches: &[Branch]) -> Fallible {
     Ok(())
 }
 
-pub fn check_forall(body: &[Stmt]) -> Fallible {
+pub fn check_forall(loops: &[LoopControl], body: &[Stmt]) -> Fallible {
+    let indices: Vec<SymbolId> = loops.iter().map(|control| control.variable).collect();
+    check_bounds(&indices, loops.iter().flat_map(LoopControl::bounds))?;
     for statement in body {
         match statement.kind {
             StmtKind::Assign(..)
@@ -34,4 +36,27 @@ pub fn check_forall(body: &[Stmt]) -> Fallible {
         }
     }
     Ok(())
+}
+
+/// A `do concurrent` is an `associate` that holds its bounds, around a block that declares its indices.
+pub fn check_concurrent_bounds(program: &Program, names: &[(SymbolId, Expr)], body: &[Stmt]) -> Fallible {
+    match body {
+        [Stmt { kind: StmtKind::Block(indices, _), .. }]
+            if indices.iter().all(|&index| program.symbols[index].has(Attrs::CONCURRENT_INDEX)) =>
+        {
+            check_bounds(indices, names.iter().map(|name| &name.1))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_bounds<'a>(indices: &[SymbolId], mut bounds: impl Iterator<Item = &'a Expr>) -> Fallible {
+    match bounds.find(|bound| indices.iter().any(|&index| bound.mentions(index))) {
+        Some(bound) => {
+            let error =
+                Diagnostic::error(bound.span, "the bounds of an index cannot depend on an index of the same list");
+            Err(error.with_help("nest two constructs, or use a mask"))
+        }
+        None => Ok(()),
+    }
 }

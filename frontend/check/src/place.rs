@@ -1,6 +1,6 @@
 //! Where a statement stands.
 
-use fortile_tree::{Attrs, Expr, LoopControl, Procedure, Program, Stmt, StmtKind, SymbolId};
+use fortile_tree::{Attrs, Expr, LoopControl, Procedure, Program, Stmt, StmtKind, Symbol, SymbolId};
 
 pub struct Place<'a> {
     pub program: &'a Program,
@@ -24,9 +24,18 @@ impl<'a> Place<'a> {
     pub fn loop_over(&self, variable: SymbolId) -> Option<&'a LoopControl> {
         self.enclosing.iter().find_map(|outer| match &outer.kind {
             StmtKind::Do(control, _) if control.variable == variable => Some(control),
+            StmtKind::Do(control, _) if self.program.real_loops.get(&control.variable) == Some(&variable) => {
+                Some(control)
+            }
             StmtKind::Forall(loops, ..) => loops.iter().find(|control| control.variable == variable),
             _ => None,
         })
+    }
+
+    /// Whether typing made `statement`, to step the variable of a loop over reals.
+    pub fn steps_real_loop(&self, statement: &Stmt) -> bool {
+        matches!(self.enclosing.last().map(|outer| &outer.kind), Some(StmtKind::Do(control, body))
+            if self.program.real_loops.contains_key(&control.variable) && body.last().is_some_and(|last| std::ptr::eq(last, statement)))
     }
 
     /// The innermost `do concurrent` or `forall`.
@@ -55,4 +64,9 @@ pub fn is_unordered_loop(program: &Program, statement: &Stmt) -> bool {
         StmtKind::Forall(..) => true,
         _ => false,
     }
+}
+
+/// Whether the file declares it, and not a module from elsewhere.
+pub fn is_own(program: &Program, symbol: &Symbol) -> bool {
+    symbol.module.as_ref().is_none_or(|module| program.own_modules.contains(module))
 }

@@ -73,7 +73,7 @@ fn check_target(program: &Program, id: SymbolId, target: &Expr) -> Fallible {
 }
 
 /// `null()` with no mold fits every pointer.
-fn is_bare_null(target: &Expr) -> bool {
+pub fn is_bare_null(target: &Expr) -> bool {
     target.is_null() && target.ty == Type::Typeless
 }
 

@@ -5,7 +5,9 @@ use crate::place::Place;
 use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_tree::characteristics::{Characteristics, Entity, Form, Intent, Interface};
 use fortile_tree::effects::{Conduct, Effect, Effects, Object};
-use fortile_tree::{Attrs, Call, Class, Expr, Procedure, Program, Stmt, StmtKind, SymbolId};
+use fortile_tree::{
+    Attrs, Call, Class, Expr, ExprKind, Linkage, Procedure, Program, Signature, Stmt, StmtKind, SymbolId,
+};
 
 pub fn check_statement<'a>(place: &Place<'a>, statement: &'a Stmt) -> Fallible {
     let program = place.program;
@@ -17,7 +19,7 @@ pub fn check_statement<'a>(place: &Place<'a>, statement: &'a Stmt) -> Fallible {
         (Some(Stmt { kind: StmtKind::Forall(..), .. }), _) => "'forall'",
         (Some(_), _) => "'do concurrent'",
         (None, StmtKind::Forall(_, Some(mask), _)) => {
-            return check_calls(program, &Effects::by_interfaces(program).of_expression(mask), "'forall'");
+            return check_expression(program, mask, "'forall'");
         }
         (None, _) => return Ok(()),
     };
@@ -29,6 +31,11 @@ pub fn check_statement<'a>(place: &Place<'a>, statement: &'a Stmt) -> Fallible {
         return Err(impure_call(intrinsic.name(), context, statement.span));
     }
     if is_in_pure { check_side_effects(place, statement, conduct(&effects)) } else { Ok(()) }
+}
+
+/// For an expression that stands where only pure functions may be called.
+pub fn check_expression(program: &Program, expr: &Expr, context: &str) -> Fallible {
+    check_calls(program, &Effects::by_interfaces(program).of_expression(expr), context)
 }
 
 fn is_pure(program: &Program, procedure: SymbolId) -> bool {
@@ -69,11 +76,24 @@ fn check_side_effects<'a>(place: &Place<'a>, statement: &'a Stmt, conduct: Condu
         };
         check_is_own(place, variable, "change", span)?;
     }
+    statement.expressions().into_iter().try_for_each(|expr| check_constructors(place, expr))?;
     match &statement.kind {
         StmtKind::PointerAssign(.., target) => check_target(place, target),
         StmtKind::Block(locals, _) => locals.iter().try_for_each(|&local| check_local(place.program, local)),
         _ => Ok(()),
     }
+}
+
+/// A structure constructor sets pointers too.
+fn check_constructors(place: &Place, expr: &Expr) -> Fallible {
+    let mut targets = Vec::new();
+    expr.walk(&mut |part| {
+        if let ExprKind::Structure(values) = &part.kind {
+            let pairs = place.program.components(part.ty).iter().zip(values);
+            targets.extend(pairs.filter(|pair| place.program.symbols[*pair.0].has(Attrs::POINTER)).map(|pair| pair.1));
+        }
+    });
+    targets.into_iter().try_for_each(|target| check_target(place, target))
 }
 
 /// What a pointer points at can be changed through it.
@@ -87,7 +107,7 @@ fn check_is_own(place: &Place, variable: Option<SymbolId>, verb: &str, span: Spa
     let symbol = &place.program.symbols[variable];
     let is_function = place.program.signature_of(place.procedure.symbol).is_some_and(|own| own.result.is_some());
     let is_passed_by_reference = symbol.has(Attrs::DUMMY) && !symbol.has(Attrs::VALUE);
-    let what = if symbol.has(Attrs::COMMON) {
+    let what = if symbol.area.is_some_and(|area| place.program.areas[area].linkage == Linkage::Common) {
         "in a common block"
     } else if symbol.has(Attrs::MODULE) {
         "a variable of a module"
@@ -105,17 +125,23 @@ fn check_is_own(place: &Place, variable: Option<SymbolId>, verb: &str, span: Spa
         .with_help(format!("it may {verb} its own variables and, if it is a subroutine, the arguments that it sets")))
 }
 
-pub fn check_definition(program: &Program, procedure: &Procedure, diagnostics: &mut Vec<Diagnostic>) {
-    let Some(signature) = program.signature_of(procedure.symbol) else { return };
+/// For a procedure that is defined, or has an interface body.
+pub fn check_signature(program: &Program, signature: &Signature, diagnostics: &mut Vec<Diagnostic>) {
+    if !signature.attrs.intersects(Attrs::PURE | Attrs::ELEMENTAL) {
+        return;
+    }
     let own = Characteristics::of(program, signature);
     if own.is_elemental {
         diagnostics
             .extend(own.dummies.iter().chain(&own.result).filter_map(|part| check_elemental(program, part).err()));
     }
-    if !own.is_pure {
+    diagnostics.extend(own.dummies.iter().filter_map(|dummy| check_dummy(program, &own, dummy).err()));
+}
+
+pub fn check_definition(program: &Program, procedure: &Procedure, diagnostics: &mut Vec<Diagnostic>) {
+    if !is_pure(program, procedure.symbol) {
         return;
     }
-    diagnostics.extend(own.dummies.iter().filter_map(|dummy| check_dummy(program, &own, dummy).err()));
     diagnostics.extend(procedure.variables.iter().filter_map(|&local| check_local(program, local).err()));
     for internal in procedure.internal.iter().filter(|internal| !is_pure(program, internal.symbol)) {
         let symbol = &program.symbols[internal.symbol];
@@ -135,15 +161,20 @@ fn check_elemental(program: &Program, entity: &Entity) -> Fallible {
 fn check_dummy(program: &Program, owner: &Characteristics, dummy: &Entity) -> Fallible {
     let demand = match &dummy.form {
         Form::Procedure(Interface::Explicit(interface)) if interface.is_pure => return Ok(()),
+        Form::Procedure(_) if !owner.is_pure => return Ok(()),
         Form::Procedure(_) => "an interface that says 'pure'",
         Form::Data(_) if dummy.has(Attrs::VALUE | Attrs::POINTER) || dummy.intent == Intent::In => return Ok(()),
-        Form::Data(_) if owner.is_function() => "intent(in) or 'value'",
+        Form::Data(_) if owner.is_pure && owner.is_function() => "intent(in) or 'value'",
         Form::Data(_) if dummy.intent == Intent::Unspecified => "an intent or 'value'",
         Form::Data(_) => return Ok(()),
     };
     let symbol = &program.symbols[dummy.symbol];
-    let owner = if owner.is_function() { "function" } else { "subroutine" };
-    fail(symbol.span, format!("the argument '{}' of a pure {owner} needs {demand}", symbol.name))
+    let owner = match (owner.is_pure, owner.is_function()) {
+        (true, true) => "a pure function",
+        (true, false) => "a pure subroutine",
+        (false, _) => "an elemental procedure",
+    };
+    fail(symbol.span, format!("the argument '{}' of {owner} needs {demand}", symbol.name))
 }
 
 fn check_local(program: &Program, local: SymbolId) -> Fallible {

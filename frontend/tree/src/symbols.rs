@@ -28,6 +28,8 @@ pub struct Program {
     pub mappers: Vec<Mapper>,
     /// The last statement of each `do` construct, by the start of its first.
     pub loop_ends: std::collections::HashMap<u32, Span>,
+    /// The variable of each loop over reals, by the counter of its trips. The loop's last statement steps it.
+    pub real_loops: std::collections::HashMap<SymbolId, SymbolId>,
     /// The clauses of `requires` directives.
     pub requirements: Vec<(ClauseKind, Span)>,
 }

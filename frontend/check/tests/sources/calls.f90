@@ -33,7 +33,7 @@ subroutine caller(sized)
   call needs(x, x)  ! error: must have rank 2, not 0
   call needs(x, row(2))
   call needs(x, sized)
-  call needs(x, gappy(1))  ! warning: an element of one that may have gaps
+  call needs(x, gappy(1))  ! error: an element of one that may have gaps
   call aims(t)
   call aims(x)  ! error: must be a pointer or a target
 end
@@ -83,4 +83,30 @@ call add(x, row, 1.0)  ! error: must be an array, since it is set for each eleme
 call add(row([1, 2]), x, 1.0)
 call add(any_size, row, more)  ! error: an extent of 6 where 5 is needed
 call pattern  ! error: 'pattern' is an abstract interface
+end
+!---
+module sequences
+contains
+  subroutine four(a)
+    real :: a(4)
+  end
+  subroutine words(a)
+    character(2) :: a(4)
+  end
+  subroutine resize(a)
+    real, allocatable :: a(:)
+  end
+  function made()
+    real, allocatable :: made(:)
+  end
+  subroutine caller(old)
+    real :: table(3, 2), old(1)
+    character(3) :: names(3)
+    call four(table(3, 1))
+    call four(table(1, 2)) ! error: must have at least 4 elements, not 3
+    call four(old(1))
+    call words(names)
+    call words(names(2)) ! error: must have at least 8 characters, not 6
+    call resize(made()) ! error: must be an allocatable variable
+  end
 end

@@ -64,3 +64,14 @@ end do
 i = 2
 forall (j=1:3) j = 1  ! error: enclosing loop
 end
+!---
+subroutine over_reals
+  do x = 0, 1, 0.25
+    do y = 0, x
+      z = x + y
+    end do
+    x = 2 ! error: 'x' is the variable of an enclosing loop
+    y = 2
+  end do
+  x = 3
+end

@@ -91,3 +91,27 @@ subroutine fixed(text)
   character(3), pointer :: text
 end
 end
+!---
+module nesting
+contains
+  subroutine pair(a)
+    real :: a(2)
+  end
+  subroutine triple(a)
+    real :: a(3)
+  end
+  subroutine takes_pair(f)
+    procedure(pair) :: f
+  end
+  subroutine takes_caller(f)
+    procedure(caller) :: f
+  end
+  subroutine drives(g)
+    procedure(takes_pair) :: g
+  end
+  subroutine caller
+    call takes_pair(triple) ! error: its argument 'a' must have 2 elements, not 3
+    call drives(takes_pair)
+    call drives(takes_caller) ! error: its argument 'f' must have another interface
+  end
+end

@@ -78,3 +78,15 @@ end do
 forall (i=1:3) a(i) = next()  ! error: cannot be called in 'forall'
 forall (i=1:3, next() > 0) a(i) = 0  ! error: cannot be called in 'forall'
 end
+!---
+module links
+  type link
+    real, pointer :: to
+  end type
+contains
+  pure subroutine ties(given, tied)
+    real, target, intent(in) :: given
+    type(link), intent(out) :: tied
+    tied = link(given) ! error: cannot point at 'given', which is intent(in)
+  end
+end

@@ -30,3 +30,27 @@ print *, table(1:3, :) + table(:, 1:2) + table + grid  ! error: an extent of 4 w
 print *, matmul(grid, a)  ! error: the first extent of this must be 4, not 3
 print *, a + matmul(grid, b)
 end
+!---
+subroutine triangle(a, n)
+  real :: a(n, n)
+  forall (i = 1:n, j = 1:i) a(i, j) = 0 ! error: cannot depend on an index of the same list
+  do concurrent (i = 1:n, j = i:n) ! error: cannot depend on an index of the same list
+    a(i, j) = 0
+  end do
+  do concurrent (i = 1:n)
+    forall (j = 1:i) a(i, j) = 0
+  end do
+end
+!---
+module makers
+  type point
+    real :: x
+  end type
+contains
+  type(point) function origin()
+    origin%x = 0
+  end
+  subroutine show
+    print *, origin()%x ! error: cannot be taken from a function's result
+  end
+end

@@ -96,6 +96,7 @@ impl Body<'_, '_> {
                 .at(span),
         );
         let counter = self.exprs.typer.new_variable("trip", Type::INDEX, span);
+        self.exprs.typer.program.real_loops.extend(variable.as_symbol().map(|stepped| (counter, stepped)));
         let one = Expr::integer(1, Type::INDEX, span);
         let count = LoopControl {
             variable: counter,

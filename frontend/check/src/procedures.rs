@@ -1,0 +1,72 @@
+//! What the dummy arguments and the results of procedures may be.
+
+use crate::components;
+use fortile_source::{Diagnostic, Fallible, fail};
+use fortile_tree::characteristics::Intent;
+use fortile_tree::{Attrs, Length, Program, Signature, Symbol, SymbolId};
+
+/// For a procedure that is defined, or has an interface body.
+pub fn check_signature(
+    program: &Program,
+    procedure: &Symbol,
+    signature: &Signature,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    let dummies = signature.dummies.iter().map(|&id| &program.symbols[id]);
+    diagnostics.extend(dummies.filter_map(|dummy| check_dummy(program, dummy).err()));
+    if let Some(result) = signature.result.map(|id| &program.symbols[id]) {
+        diagnostics.extend(check_assumed_length(procedure, signature, result).err());
+    }
+}
+
+fn check_dummy(program: &Program, dummy: &Symbol) -> Fallible {
+    if !dummy.shape.is_assumed_size() {
+        return Ok(());
+    }
+    if dummy.has(Attrs::VALUE) {
+        return fail(dummy.span, format!("'{}' has an assumed size, so it cannot be passed by value", dummy.name));
+    }
+    match components::with_default_value(program, dummy.data_type()) {
+        Some(part) if dummy.intent() == Intent::Out && !program.is_c_address(dummy.data_type()) => {
+            let message =
+                format!("'{}' has an assumed size, so intent(out) cannot give it its default values", dummy.name);
+            Err(Diagnostic::error(dummy.span, message).with_note(part.span, "this has one"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Each caller declares the length, so the function must be one that needs no interface.
+fn check_assumed_length(function: &Symbol, signature: &Signature, result: &Symbol) -> Fallible {
+    let demand = match result {
+        _ if !matches!(result.length, Length::Assumed) || result.is_procedure() => return Ok(()),
+        _ if result.shape.rank() > 0 || result.has(Attrs::POINTER) => "return a scalar that is no pointer",
+        _ if signature.attrs.intersects(Attrs::PURE | Attrs::ELEMENTAL | Attrs::RECURSIVE) => {
+            "be neither pure, elemental nor recursive"
+        }
+        _ if function.has(Attrs::DUMMY | Attrs::ABSTRACT) => return Ok(()),
+        _ if function.has(Attrs::INTERNAL | Attrs::MODULE) => "be external",
+        _ => return Ok(()),
+    };
+    let error = Diagnostic::error(
+        function.span,
+        format!("'{}' has a result of assumed length, so it must {demand}", function.name),
+    );
+    Err(error.with_help("give the result a length, or make it 'character(:), allocatable'"))
+}
+
+/// Only its own name can call such a procedure. The function that stands for an intrinsic is none.
+pub fn is_elemental(program: &Program, procedure: SymbolId) -> bool {
+    program.signature_of(procedure).is_some_and(|signature| signature.attrs.contains(Attrs::ELEMENTAL))
+}
+
+pub fn check_indirect(program: &Program, id: SymbolId) -> Fallible {
+    let procedure = &program.symbols[id];
+    if procedure.has(Attrs::DUMMY | Attrs::POINTER) && is_elemental(program, id) {
+        return fail(
+            procedure.span,
+            format!("'{}' is a dummy argument or a pointer, so it cannot be elemental", procedure.name),
+        );
+    }
+    Ok(())
+}
