@@ -2,7 +2,7 @@
 
 use crate::shapes::check_conformance;
 use fortile_source::{Diagnostic, Fallible, fail};
-use fortile_tree::{Attrs, Branch, Expr, LoopControl, Program, Stmt, StmtKind, SymbolId};
+use fortile_tree::{Attrs, Branch, Call, Expr, LoopControl, Program, Stmt, StmtKind, SymbolId};
 
 pub fn check_where(program: &Program, branches: &[Branch]) -> Fallible {
     let masks: Vec<&Expr> = branches.iter().filter_map(|(mask, _)| mask.as_ref()).collect();
@@ -13,6 +13,14 @@ pub fn check_where(program: &Program, branches: &[Branch]) -> Fallible {
             StmtKind::Assign(target, value) if target.rank > 0 => {
                 check_shape(target)?;
                 check_shape(value)?;
+            }
+            StmtKind::Call(call)
+                if call.is_assignment && call.args.iter().flatten().take(1).any(|target| target.rank > 0) =>
+            {
+                if !call.signature.as_ref().is_some_and(|signature| signature.attrs.contains(Attrs::ELEMENTAL)) {
+                    return fail(statement.span, "a defined assignment in 'where' must be elemental");
+                }
+                call.args.iter().flatten().try_for_each(check_shape)?
             }
             StmtKind::Where(_) => statement.expressions().into_iter().try_for_each(check_shape)?,
             StmtKind::Label(_) => {}
@@ -31,7 +39,8 @@ pub fn check_forall(loops: &[LoopControl], body: &[Stmt]) -> Fallible {
             | StmtKind::PointerAssign(..)
             | StmtKind::Forall(..)
             | StmtKind::Where(_)
-            | StmtKind::Label(_) => {}
+            | StmtKind::Label(_)
+            | StmtKind::Call(Call { is_assignment: true, .. }) => {}
             _ => return fail(statement.span, "'forall' may hold only assignments, 'where' and 'forall'"),
         }
     }

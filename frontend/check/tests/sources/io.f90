@@ -37,3 +37,12 @@ subroutine outside(h, lines, rest)
   read (*, 1) n
 1 format (i0, a) ! warning: a format for input needs widths
 end
+!---
+subroutine structures
+  type owner
+    real, allocatable :: values(:)
+  end type
+  type(owner) :: held
+  namelist /group/ held
+  write (*, group) ! error: cannot be read or written whole
+end

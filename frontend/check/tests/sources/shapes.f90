@@ -54,3 +54,32 @@ contains
     print *, origin()%x ! error: cannot be taken from a function's result
   end
 end
+!---
+module masks
+  type cell
+    real :: x
+  end type
+  interface assignment(=)
+    module procedure from_real, from_integers
+  end interface
+contains
+  elemental subroutine from_real(to, from)
+    type(cell), intent(out) :: to
+    real, intent(in) :: from
+    to%x = from
+  end
+  subroutine from_integers(to, from)
+    type(cell), intent(out) :: to(:)
+    integer, intent(in) :: from(:)
+    to%x = from
+  end
+  subroutine fill(cells, mask)
+    type(cell) :: cells(3)
+    logical :: mask(2)
+    where (mask) cells(:2) = 1.0
+    where (mask) cells = 1.0 ! error: has an extent of 3 where 2 is needed
+    where (mask) cells(:2) = [1, 2] ! error: a defined assignment in 'where' must be elemental
+    forall (i = 1:3) cells(i) = 1.0
+    forall (i = 1:3) cells(i:i) = [i] ! error: 'from_integers' is not pure
+  end
+end
