@@ -1,10 +1,12 @@
 ! A real(4) procedure works through the real(8) one where widening changes nothing.
 module ieee_arithmetic
   use ieee_exceptions
+  use fortile_ieee_order
   implicit none
-  intrinsic :: ieee_is_nan, ieee_is_finite
-  ! No such intrinsic exists, so each of these is refused by name.
-  intrinsic :: ieee_get_underflow_mode, ieee_set_underflow_mode, ieee_int, ieee_real, ieee_fma, ieee_max_num, ieee_min_num
+  intrinsic :: ieee_is_nan, ieee_is_finite, ieee_int, ieee_real, ieee_selected_real_kind, ieee_support_rounding
+  intrinsic :: ieee_support_datatype, ieee_support_denormal, ieee_support_divide, ieee_support_inf, ieee_support_io
+  intrinsic :: ieee_support_nan, ieee_support_sqrt, ieee_support_standard, ieee_support_subnormal
+  intrinsic :: ieee_support_underflow_control
 
   type ieee_class_type
     integer(1), private :: which = 0
@@ -27,6 +29,8 @@ module ieee_arithmetic
 
   ! What fenv.h calls each mode.
   integer, parameter, private :: c_modes(0:3) = [3072, 0, 2048, 1024]
+  ! The bit of the vector unit's control word, which is the second of the modes.
+  integer, parameter, private :: flush_to_zero = 15
 
   interface operator(==)
     module procedure same_class, same_round
@@ -50,64 +54,73 @@ module ieee_arithmetic
     module procedure signbit_4, signbit_8
   end interface
   interface ieee_unordered
-    module procedure unordered_4, unordered_8
+    module procedure unordered_4, unordered_8, unordered_4_8, unordered_8_4
   end interface
   interface ieee_copy_sign
-    module procedure copy_sign_4, copy_sign_8
+    module procedure copy_sign_4, copy_sign_8, copy_sign_4_8, copy_sign_8_4
   end interface
   interface ieee_next_after
-    module procedure next_after_4, next_after_8
+    module procedure next_after_4, next_after_8, next_after_4_8, next_after_8_4
   end interface
   interface ieee_logb
     module procedure logb_4, logb_8
   end interface
   interface ieee_rem
-    module procedure rem_4, rem_8
+    module procedure rem_4, rem_8, rem_4_8, rem_8_4
   end interface
   interface ieee_rint
     module procedure rint_4, rint_8
   end interface
   interface ieee_scalb
-    module procedure scalb_4, scalb_8
+    module procedure scalb_4_1, scalb_4_2, scalb_4_4, scalb_4_8, scalb_8_1, scalb_8_2, scalb_8_4, scalb_8_8
+  end interface
+  interface ieee_next_up
+    module procedure next_up_4, next_up_8
+  end interface
+  interface ieee_next_down
+    module procedure next_down_4, next_down_8
+  end interface
+  interface ieee_fma
+    module procedure fma_4, fma_8
   end interface
   private :: same_class, same_round, other_class, other_round, class_4, class_8, value_4, value_8, is_negative_4, &
-    is_negative_8, is_normal_4, is_normal_8, signbit_4, signbit_8, unordered_4, unordered_8, copy_sign_4, copy_sign_8, &
-    next_after_4, next_after_8, logb_4, logb_8, rem_4, rem_8, rint_4, rint_8, scalb_4, scalb_8, class_of, bits_of, &
-    always, fegetround, fesetround, nextafter, nextafterf, logb, remainder, rint
-
-  interface ieee_support_datatype
-    module procedure always
-  end interface
-  interface ieee_support_denormal
-    module procedure always
-  end interface
-  interface ieee_support_subnormal
-    module procedure always
-  end interface
-  interface ieee_support_divide
-    module procedure always
-  end interface
-  interface ieee_support_inf
-    module procedure always
-  end interface
-  interface ieee_support_io
-    module procedure always
-  end interface
-  interface ieee_support_nan
-    module procedure always
-  end interface
-  interface ieee_support_sqrt
-    module procedure always
-  end interface
-  interface ieee_support_standard
-    module procedure always
-  end interface
+    is_negative_8, is_normal_4, is_normal_8, signbit_4, signbit_8, logb_4, logb_8, rint_4, rint_8, next_up_4, &
+    next_up_8, next_down_4, next_down_8, fma_4, fma_8, unordered_4, unordered_8, unordered_4_8, unordered_8_4, &
+    copy_sign_4, copy_sign_8, copy_sign_4_8, copy_sign_8_4, next_after_4, next_after_8, next_after_4_8, &
+    next_after_8_4, rem_4, rem_8, rem_4_8, rem_8_4, scalb_4_1, scalb_4_2, scalb_4_4, scalb_4_8, scalb_8_1, &
+    scalb_8_2, scalb_8_4, scalb_8_8, class_of, bits_of, whole_number, is_binary, fegetround, fesetround, &
+    fegetmode, fesetmode, feraiseexcept, nextafter, nextafterf, nextup, nextupf, fma, fmaf, logb, remainder, rint, &
+    roundeven
 
   interface
     integer function fegetround() bind(c)
     end function
     integer function fesetround(mode) bind(c)
       integer, value :: mode
+    end function
+    integer function fegetmode(words) bind(c)
+      integer :: words(2)
+    end function
+    integer function fesetmode(words) bind(c)
+      integer :: words(2)
+    end function
+    pure integer function feraiseexcept(bits) bind(c)
+      integer, value :: bits
+    end function
+    pure real(8) function nextup(x) bind(c)
+      real(8), value :: x
+    end function
+    pure real(4) function nextupf(x) bind(c)
+      real(4), value :: x
+    end function
+    pure real(8) function fma(a, b, c) bind(c)
+      real(8), value :: a, b, c
+    end function
+    pure real(4) function fmaf(a, b, c) bind(c)
+      real(4), value :: a, b, c
+    end function
+    pure real(8) function roundeven(x) bind(c)
+      real(8), value :: x
     end function
     pure real(8) function nextafter(x, y) bind(c)
       real(8), value :: x, y
@@ -291,49 +304,210 @@ contains
     rem_8 = remainder(x, y)
   end function
 
-  elemental real(4) function rint_4(x)
+  elemental logical function unordered_4_8(x, y)
     real(4), intent(in) :: x
-    rint_4 = real(rint(real(x, 8)), 4)
+    real(8), intent(in) :: y
+    unordered_4_8 = unordered_8(real(x, 8), y)
   end function
 
-  elemental real(8) function rint_8(x)
+  elemental logical function unordered_8_4(x, y)
     real(8), intent(in) :: x
-    rint_8 = rint(x)
+    real(4), intent(in) :: y
+    unordered_8_4 = unordered_8(x, real(y, 8))
   end function
 
-  elemental real(4) function scalb_4(x, i)
+  elemental real(4) function copy_sign_4_8(x, y)
     real(4), intent(in) :: x
-    integer, intent(in) :: i
-    scalb_4 = scale(x, i)
+    real(8), intent(in) :: y
+    copy_sign_4_8 = sign(x, merge(-1.0, 1.0, signbit_8(y)))
   end function
 
-  elemental real(8) function scalb_8(x, i)
+  elemental real(8) function copy_sign_8_4(x, y)
     real(8), intent(in) :: x
-    integer, intent(in) :: i
-    scalb_8 = scale(x, i)
+    real(4), intent(in) :: y
+    copy_sign_8_4 = sign(x, merge(-1.0_8, 1.0_8, signbit_4(y)))
   end function
 
-  subroutine ieee_get_rounding_mode(round_value)
+  elemental real(4) function next_after_4_8(x, y)
+    real(4), intent(in) :: x
+    real(8), intent(in) :: y
+    if (x == y .or. unordered_4_8(x, y)) then
+      next_after_4_8 = nextafterf(x, real(y, 4))
+    else
+      next_after_4_8 = nextafterf(x, value_4(x, merge(ieee_positive_inf, ieee_negative_inf, y > x)))
+    end if
+  end function
+
+  elemental real(8) function next_after_8_4(x, y)
+    real(8), intent(in) :: x
+    real(4), intent(in) :: y
+    next_after_8_4 = nextafter(x, real(y, 8))
+  end function
+
+  elemental real(8) function rem_4_8(x, y)
+    real(4), intent(in) :: x
+    real(8), intent(in) :: y
+    rem_4_8 = remainder(real(x, 8), y)
+  end function
+
+  elemental real(8) function rem_8_4(x, y)
+    real(8), intent(in) :: x
+    real(4), intent(in) :: y
+    rem_8_4 = remainder(x, real(y, 8))
+  end function
+
+  elemental real(4) function next_up_4(x)
+    real(4), intent(in) :: x
+    next_up_4 = nextupf(x)
+  end function
+
+  elemental real(4) function next_down_4(x)
+    real(4), intent(in) :: x
+    next_down_4 = -nextupf(-x)
+  end function
+
+  elemental real(4) function fma_4(a, b, c)
+    real(4), intent(in) :: a, b, c
+    fma_4 = fmaf(a, b, c)
+  end function
+
+  elemental real(8) function next_up_8(x)
+    real(8), intent(in) :: x
+    next_up_8 = nextup(x)
+  end function
+
+  elemental real(8) function next_down_8(x)
+    real(8), intent(in) :: x
+    next_down_8 = -nextup(-x)
+  end function
+
+  elemental real(8) function fma_8(a, b, c)
+    real(8), intent(in) :: a, b, c
+    fma_8 = fma(a, b, c)
+  end function
+
+  elemental real(4) function rint_4(x, round)
+    real(4), intent(in) :: x
+    type(ieee_round_type), intent(in), optional :: round
+    rint_4 = real(rint_8(real(x, 8), round), 4)
+  end function
+
+  elemental real(8) function rint_8(x, round)
+    real(8), intent(in) :: x
+    type(ieee_round_type), intent(in), optional :: round
+    if (.not. present(round)) then
+      rint_8 = rint(x)
+    else if (round == ieee_nearest .or. .not. ieee_is_finite(x)) then
+      rint_8 = roundeven(x)
+    else if (round == ieee_away) then
+      rint_8 = anint(x)
+    else
+      rint_8 = aint(x)
+      if (round == ieee_up .and. rint_8 < x) rint_8 = rint_8 + 1
+      if (round == ieee_down .and. rint_8 > x) rint_8 = rint_8 - 1
+    end if
+  end function
+
+  ! What ieee_int gives for a kind whose largest integer is `largest`. Out of range, that is the nearest end of it.
+  elemental integer(8) function whole_number(a, round, largest)
+    real(8), intent(in) :: a
+    type(ieee_round_type), intent(in) :: round
+    integer(8), intent(in) :: largest
+    real(8) :: rounded, least
+    integer :: status
+    rounded = rint_8(a, round)
+    least = real(-largest - 1, 8)
+    if (rounded >= least .and. rounded < -least) then
+      whole_number = int(rounded, 8)
+    else
+      whole_number = merge(-largest - 1, largest, signbit_8(a))
+      status = feraiseexcept(1)
+    end if
+  end function
+
+  elemental real(4) function scalb_4_1(x, i)
+    real(4), intent(in) :: x
+    integer(1), intent(in) :: i
+    scalb_4_1 = scale(x, i)
+  end function
+
+  elemental real(4) function scalb_4_2(x, i)
+    real(4), intent(in) :: x
+    integer(2), intent(in) :: i
+    scalb_4_2 = scale(x, i)
+  end function
+
+  elemental real(4) function scalb_4_4(x, i)
+    real(4), intent(in) :: x
+    integer(4), intent(in) :: i
+    scalb_4_4 = scale(x, i)
+  end function
+
+  elemental real(4) function scalb_4_8(x, i)
+    real(4), intent(in) :: x
+    integer(8), intent(in) :: i
+    scalb_4_8 = scale(x, max(-9999_8, min(i, 9999_8)))
+  end function
+
+  elemental real(8) function scalb_8_1(x, i)
+    real(8), intent(in) :: x
+    integer(1), intent(in) :: i
+    scalb_8_1 = scale(x, i)
+  end function
+
+  elemental real(8) function scalb_8_2(x, i)
+    real(8), intent(in) :: x
+    integer(2), intent(in) :: i
+    scalb_8_2 = scale(x, i)
+  end function
+
+  elemental real(8) function scalb_8_4(x, i)
+    real(8), intent(in) :: x
+    integer(4), intent(in) :: i
+    scalb_8_4 = scale(x, i)
+  end function
+
+  elemental real(8) function scalb_8_8(x, i)
+    real(8), intent(in) :: x
+    integer(8), intent(in) :: i
+    scalb_8_8 = scale(x, max(-9999_8, min(i, 9999_8)))
+  end function
+
+  ! No real has another radix, so a rounding mode for one changes nothing.
+  pure logical function is_binary(radix)
+    integer, intent(in), optional :: radix
+    is_binary = .true.
+    if (present(radix)) is_binary = radix == 2
+  end function
+
+  subroutine ieee_get_rounding_mode(round_value, radix)
     type(ieee_round_type), intent(out) :: round_value
-    round_value%mode = int(findloc(c_modes, fegetround(), 1) - 1, 1)
+    integer, intent(in), optional :: radix
+    round_value = ieee_other
+    if (is_binary(radix)) round_value%mode = int(findloc(c_modes, fegetround(), 1) - 1, 1)
   end subroutine
 
-  subroutine ieee_set_rounding_mode(round_value)
+  subroutine ieee_set_rounding_mode(round_value, radix)
     type(ieee_round_type), intent(in) :: round_value
+    integer, intent(in), optional :: radix
+    if (.not. is_binary(radix)) return
     if (.not. ieee_support_rounding(round_value)) error stop 'this processor has no such rounding mode'
     if (fesetround(c_modes(round_value%mode)) /= 0) error stop 'the rounding mode could not be set'
   end subroutine
 
-  pure logical function ieee_support_rounding(round_value, x)
-    type(ieee_round_type), intent(in) :: round_value
-    type(*), intent(in), optional :: x
-    ieee_support_rounding = round_value%mode <= ubound(c_modes, 1)
-  end function
+  subroutine ieee_get_underflow_mode(gradual)
+    logical, intent(out) :: gradual
+    integer :: words(2), status
+    status = fegetmode(words)
+    gradual = .not. btest(words(2), flush_to_zero)
+  end subroutine
 
-  ! Both kinds of real conform in full.
-  pure logical function always(x)
-    type(*), intent(in), optional :: x
-    always = .true.
-  end function
+  subroutine ieee_set_underflow_mode(gradual)
+    logical, intent(in) :: gradual
+    integer :: words(2), status
+    status = fegetmode(words)
+    words(2) = merge(ibclr(words(2), flush_to_zero), ibset(words(2), flush_to_zero), gradual)
+    status = fesetmode(words)
+  end subroutine
 
 end module ieee_arithmetic

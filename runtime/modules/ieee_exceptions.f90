@@ -1,6 +1,7 @@
 ! A procedure that calls one whose name starts with ieee_get_ or ieee_set_ is compiled without optimisation.
 module ieee_exceptions
   implicit none
+  intrinsic :: ieee_support_flag, ieee_support_halting
   private :: fetestexcept, fesetexcept, feclearexcept, fegetexcept, feenableexcept, fedisableexcept
   private :: fegetenv, fesetenv, fegetmode, fesetmode
 
@@ -27,16 +28,16 @@ module ieee_exceptions
     pure integer function fetestexcept(bits) bind(c)
       integer, value :: bits
     end function
-    integer function fesetexcept(bits) bind(c)
+    pure integer function fesetexcept(bits) bind(c)
       integer, value :: bits
     end function
-    integer function feclearexcept(bits) bind(c)
+    pure integer function feclearexcept(bits) bind(c)
       integer, value :: bits
     end function
-    integer function feenableexcept(bits) bind(c)
+    pure integer function feenableexcept(bits) bind(c)
       integer, value :: bits
     end function
-    integer function fedisableexcept(bits) bind(c)
+    pure integer function fedisableexcept(bits) bind(c)
       integer, value :: bits
     end function
     pure integer function fegetexcept() bind(c)
@@ -63,7 +64,7 @@ contains
     flag_value = fetestexcept(int(flag%bit)) /= 0
   end subroutine
 
-  impure elemental subroutine ieee_set_flag(flag, flag_value)
+  elemental subroutine ieee_set_flag(flag, flag_value)
     type(ieee_flag_type), intent(in) :: flag
     logical, intent(in) :: flag_value
     integer :: status
@@ -80,7 +81,7 @@ contains
     halting = iand(fegetexcept(), int(flag%bit)) /= 0
   end subroutine
 
-  impure elemental subroutine ieee_set_halting_mode(flag, halting)
+  elemental subroutine ieee_set_halting_mode(flag, halting)
     type(ieee_flag_type), intent(in) :: flag
     logical, intent(in) :: halting
     integer :: before
@@ -114,16 +115,5 @@ contains
     integer :: status
     status = fesetmode(modes%words)
   end subroutine
-
-  impure elemental logical function ieee_support_flag(flag, x)
-    type(ieee_flag_type), intent(in) :: flag
-    type(*), intent(in), optional :: x
-    ieee_support_flag = flag%bit /= 0
-  end function
-
-  pure logical function ieee_support_halting(flag)
-    type(ieee_flag_type), intent(in) :: flag
-    ieee_support_halting = flag%bit /= 0
-  end function
 
 end module ieee_exceptions

@@ -9,6 +9,7 @@ macro_rules! carried {
 /// The intrinsic modules and headers, by file name.
 pub const MODULES: &[(&str, &str)] = carried!(
     "__fortran_builtins.f90",
+    "fortile_ieee_order.f90",
     "fortile_intrinsics.f90",
     "ieee_arithmetic.f90",
     "ieee_exceptions.f90",

@@ -5,7 +5,7 @@ use fortile_source::{Fallible, Span};
 use fortile_tree::{Constant, Expr, ExprKind, Intrinsic, Operator, Type};
 
 impl Expressions<'_, '_> {
-    fn apply(&mut self, intrinsic: Intrinsic, args: &[&Expr], span: Span) -> Fallible<Expr> {
+    pub(super) fn apply(&mut self, intrinsic: Intrinsic, args: &[&Expr], span: Span) -> Fallible<Expr> {
         self.intrinsic_function(intrinsic, intrinsic.name(), args.iter().map(|&arg| arg.clone().into()).collect(), span)
     }
 
@@ -56,7 +56,7 @@ impl Expressions<'_, '_> {
                 };
                 self.binary(&operator, left, right, span)?
             }
-            _ => return Ok(None),
+            (_, given) => return self.ieee_function(intrinsic, given, ty, span),
         }))
     }
 }

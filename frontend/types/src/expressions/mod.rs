@@ -8,6 +8,7 @@ mod derived_intrinsics;
 mod designators;
 mod fold;
 mod generics;
+mod ieee;
 mod intrinsic_calls;
 mod literals;
 mod operators;
