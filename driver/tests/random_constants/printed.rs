@@ -3,7 +3,7 @@
 use crate::forms::Promise;
 
 /// How many representable numbers a vectorised function may lie from the C library's.
-const VECTOR_TOLERANCE: u128 = 4;
+const VECTOR_TOLERANCE: u128 = 1;
 /// The same, for a function of the folder's own and that of the Fortran runtime.
 const OWN_TOLERANCE: u128 = 8;
 

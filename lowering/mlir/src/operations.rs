@@ -49,7 +49,9 @@ pub fn emit<'c>(cx: &mut FunctionContext<'c, '_>, op: Op, ty: Ty, operands: &[Ex
         Op::Convert | Op::Narrow => arithmetic::convert(cx.code, values[0], from, ty, op == Op::Narrow),
         Op::Bits => cx.code.op("llvm.bitcast", &values, &[], ty),
         Op::Select | Op::Conditional => cx.code.op("llvm.select", &values, &[], ty),
-        Op::Parenthesised if may_be_fused(cx, &operands[0]) => arithmetic::fence(cx.code, values[0], ty),
+        Op::Parenthesised if cx.options.fast_math || may_be_fused(cx, &operands[0]) => {
+            arithmetic::fence(cx.code, values[0], ty)
+        }
         Op::Parenthesised => values[0],
         Op::Masked if cx.options.fast_math => values[1],
         Op::Masked => {

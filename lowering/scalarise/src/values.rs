@@ -61,6 +61,9 @@ pub fn operate(code: &mut Builder, operation: Operation, operands: Vec<Option<Va
     let first = operands.next().expect("an operation has an operand");
     match (operation, first, operands.next()) {
         (Operation::Convert, Value::Plain(value), _) => Value::Plain(converted(value, ty)),
+        (Operation::Parentheses, Value::Plain(value), _) if matches!(ty, Type::Real(_) | Type::Complex(_)) => {
+            Value::Plain(value.unary(Op::Parenthesised))
+        }
         (Operation::Unary(Operator::Not), value, _) => Value::Plain(!value.word()),
         (Operation::Unary(_), value, _) => Value::Plain(value.word().unary(Op::Neg)),
         (Operation::Binary(Operator::Concat), left, Some(right)) => text::concatenate(code, left, right),

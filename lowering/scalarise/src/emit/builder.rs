@@ -144,6 +144,9 @@ impl<'a> Builder<'a> {
                 Expr::Op(op, ty, operands.into_iter().map(|operand| self.regrouped(target, operand)).collect())
                     .unary(Op::Regroup)
             }
+            (Some(var), Expr::Op(Op::Parenthesised, _, mut operands)) if operands[0].mentions(var) => {
+                self.regrouped(target, operands.remove(0))
+            }
             (_, value) => value,
         }
     }

@@ -11,7 +11,7 @@ use fortile_openmp::{Placement, Terms};
 use fortile_tree as tree;
 
 /// `omp_default_mem_space`.
-const DEFAULT_SPACE: i64 = 0;
+const DEFAULT_SPACE: i64 = 99;
 
 /// Where an `allocate` clause puts its copies.
 pub fn placed_storage<'a>(cx: &mut Context<'a>, placement: &'a Placement<tree::Expr>) -> Storage {
