@@ -10,6 +10,10 @@ module fortile_intrinsics
     module procedure yn_4, yn_8, yn_orders_4, yn_orders_8
   end interface
 
+  interface ftell_subroutine
+    module procedure ftell_4, ftell_8
+  end interface
+
   interface erfc_scaled_function
     module procedure erfc_scaled_4, erfc_scaled_8
   end interface
@@ -252,6 +256,18 @@ contains
     character(*), intent(out) :: c
     integer, intent(out), optional :: status
     call give(hostnm_function(c), status)
+  end subroutine
+
+  subroutine ftell_4(unit, offset)
+    integer, intent(in) :: unit
+    integer(4), intent(out) :: offset
+    offset = int(ftell(unit), 4)
+  end subroutine
+
+  subroutine ftell_8(unit, offset)
+    integer, intent(in) :: unit
+    integer(8), intent(out) :: offset
+    offset = ftell(unit)
   end subroutine
 
   subroutine give(value, status)

@@ -45,6 +45,7 @@ impl Arguments {
             offloads: !self.devices().is_empty(),
             captures: self.fprofile_loops,
             checks_bounds: self.checks_bounds(),
+            is_optimised: self.level() > 0,
             traps: self.traps(),
             conversion: self.dialect.byte_order(),
         }

@@ -6,7 +6,7 @@ use crate::calls::{self, Problem};
 use crate::interfaces::{self, Difference};
 use fortile_source::{Diagnostic, Fallible, Severity, Span};
 use fortile_tree::characteristics::{Characteristics, Returns};
-use fortile_tree::{Call, Program, Symbol, SymbolId};
+use fortile_tree::{Call, ExprKind, Intrinsic, Program, Symbol, SymbolId};
 use std::collections::HashMap;
 
 pub struct Definitions<'a> {
@@ -31,6 +31,11 @@ impl<'a> Definitions<'a> {
         let Some((symbol, defined)) = call.callee.as_symbol().and_then(|callee| self.find(callee)) else {
             return Ok(());
         };
+        // It then says itself how its arguments are passed, as it would to C.
+        if call.args.iter().flatten().any(|actual| matches!(actual.kind, ExprKind::Intrinsic(Intrinsic::PercentVal, _)))
+        {
+            return Ok(());
+        }
         let name = &symbol.name;
         let report =
             |severity, message| Diagnostic::new(severity, span, message).with_note(symbol.span, "defined here");

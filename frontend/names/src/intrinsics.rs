@@ -10,7 +10,7 @@ use fortile_tree::{Category, Intrinsic};
 pub(crate) const CARRIED_MODULE: &str = "fortile_intrinsics";
 const CARRIED_FUNCTIONS: &str =
     "bessel_jn bessel_yn chdir erfc_scaled etime getcwd getpid hostnm irand rand rename second system time unlink";
-const CARRIED_SUBROUTINES: &str = "chdir etime getcwd hostnm random_init rename second system unlink";
+const CARRIED_SUBROUTINES: &str = "chdir etime ftell getcwd hostnm random_init rename second system unlink";
 
 /// Holds a function with an address for each intrinsic that can be passed as an argument.
 pub const SPECIFICS_MODULE: &str = "fortile_specifics";

@@ -63,6 +63,7 @@ pub(crate) fn join(lines: &[Text], options: &ScanOptions, joiner: &mut Joiner) {
             continue;
         }
         if !margin.is_continuation {
+            joiner.pad_hollerith(padding, line.origin(0));
             joiner.finish_statement();
             joiner.label = String::from_utf8_lossy(&margin.label).parse().ok();
             joiner.is_directive = is_directive;

@@ -20,7 +20,7 @@ pub(crate) fn join(lines: &[Text], options: &ScanOptions, joiner: &mut Joiner) {
         let first = line.skip_blanks(at);
         if pending.is_some() && line.bytes.get(first) == Some(&b'&') {
             at = first + 1;
-        } else if joiner.in_constant() {
+        } else if joiner.in_constant() || (pending.is_some() && joiner.doubles_quote(line.bytes[first])) {
             at = first;
         } else if pending.is_some() && (at < first || !is_directive) {
             joiner.push(b' ', line.origin(first));

@@ -75,8 +75,10 @@ pub(crate) struct Joiner {
     constant_start: usize,
     /// Whether the last byte is a backslash that starts an escape.
     is_escaping: bool,
-    /// Bytes still to come of an `nH` edit descriptor.
+    /// Bytes still to come after an `nH`.
     hollerith: usize,
+    /// Whether they are a constant, which is put in quotes so that no later stage need count them.
+    quotes_hollerith: bool,
     statements: Vec<Statement>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -90,13 +92,17 @@ impl Joiner {
         self.text.bytes.is_empty()
     }
 
+    /// Whether `byte` would double the quote that has just closed a constant.
+    pub fn doubles_quote(&self, byte: u8) -> bool {
+        matches!(byte, b'"' | b'\'') && self.text.bytes.last() == Some(&byte)
+    }
+
     pub fn push(&mut self, byte: u8, origin: u32) {
         if let Some(quote) = self.quote {
             return self.push_quoted(quote, byte, origin);
         }
         if self.hollerith > 0 {
-            self.hollerith -= 1;
-            return self.text.push(byte, origin);
+            return self.push_hollerith(byte, origin);
         }
         match byte {
             b';' if !self.is_directive => self.finish_statement(),
@@ -105,10 +111,15 @@ impl Joiner {
             _ => {
                 match byte {
                     b'"' | b'\'' => (self.quote, self.constant_start) = (Some(byte), self.text.bytes.len() + 1),
-                    b'h' | b'H' => self.hollerith = self.hollerith_count(),
+                    b'h' | b'H' => {
+                        (self.hollerith, self.quotes_hollerith) = (self.hollerith_count(), !self.is_format())
+                    }
                     _ => {}
                 }
                 self.text.push(byte.to_ascii_lowercase(), origin);
+                if self.hollerith > 0 && self.quotes_hollerith {
+                    self.text.push(b'\'', origin);
+                }
             }
         }
     }
@@ -127,15 +138,38 @@ impl Joiner {
         self.text.push(byte, origin);
     }
 
+    fn push_hollerith(&mut self, byte: u8, origin: u32) {
+        self.hollerith -= 1;
+        self.text.push(byte, origin);
+        if self.quotes_hollerith {
+            let quotes = usize::from(byte == b'\'') + usize::from(self.hollerith == 0);
+            (0..quotes).for_each(|_| self.text.push(b'\'', origin));
+        }
+    }
+
+    /// An editor may have dropped the blanks with which a constant ends its line.
+    pub fn pad_hollerith(&mut self, most: usize, origin: u32) {
+        (0..self.hollerith.min(most)).for_each(|_| self.push_hollerith(b' ', origin));
+    }
+
+    fn is_format(&self) -> bool {
+        let keyword = &self.text.bytes[self.text.skip_while(0, |byte| byte.is_ascii_digit() || byte == b' ')..];
+        let is_labelled = self.label.is_some() || keyword.len() < self.text.bytes.len();
+        is_labelled && keyword.strip_prefix(b"format").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"("))
+    }
+
+    /// The number before an `H`, if that is where an edit descriptor or a constant may start.
     fn hollerith_count(&self) -> usize {
         let digits = self.text.bytes.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
         let (before, count) = self.text.bytes.split_at(self.text.bytes.len() - digits);
-        let keyword = &self.text.bytes[self.text.skip_while(0, |byte| byte.is_ascii_digit() || byte == b' ')..];
-        let in_format = keyword.strip_prefix(b"format").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"("));
-        if !in_format || !matches!(before.last(), Some(b'(' | b',' | b'/' | b' ' | b':' | b'x')) {
-            return 0;
-        }
-        String::from_utf8_lossy(count).parse().unwrap_or(0)
+        let may_start = match before.trim_ascii_end().last() {
+            _ if digits == 0 || self.is_directive => false,
+            _ if self.is_format() => matches!(before.last(), Some(b'(' | b',' | b'/' | b' ' | b':' | b'x')),
+            // A repeat count, and not the size in `real*8 h`.
+            Some(b'*') => before.contains(&b'/'),
+            last => last.is_some_and(|last| b"([,/=.:)<>".contains(last)),
+        };
+        if may_start { String::from_utf8_lossy(count).parse().unwrap_or(0) } else { 0 }
     }
 
     pub fn finish_statement(&mut self) {
@@ -151,6 +185,9 @@ impl Joiner {
         }
         if self.quote.is_some() {
             self.diagnostics.push(Diagnostic::error(text.whole_span(), "character constant has no closing quote"));
+        } else if self.hollerith > 0 && self.quotes_hollerith {
+            self.diagnostics
+                .push(Diagnostic::error(text.whole_span(), "the statement ends inside a Hollerith constant"));
         } else if !text.bytes.is_empty() {
             self.statements.push(Statement { label, text, is_directive: self.is_directive, form: self.form });
         }

@@ -21,7 +21,7 @@ impl Text {
         Text { bytes: bytes.to_vec(), origins: vec![origin; bytes.len()], spent: Vec::new() }
     }
 
-    pub(crate) fn push(&mut self, byte: u8, origin: u32) {
+    pub fn push(&mut self, byte: u8, origin: u32) {
         self.bytes.push(byte);
         self.origins.push(origin);
     }
@@ -47,7 +47,7 @@ impl Text {
         self.append(other, 0..other.bytes.len());
     }
 
-    pub(crate) fn slice(&self, range: Range<usize>) -> Text {
+    pub fn slice(&self, range: Range<usize>) -> Text {
         let mut part = Text::default();
         part.append(self, range);
         part
@@ -64,7 +64,7 @@ impl Text {
         self.slice(start..self.bytes.trim_ascii_end().len().max(start))
     }
 
-    pub(crate) fn origin(&self, at: usize) -> u32 {
+    pub fn origin(&self, at: usize) -> u32 {
         self.origins.get(at).or(self.origins.last()).copied().unwrap_or_default()
     }
 

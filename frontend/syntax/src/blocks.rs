@@ -31,6 +31,16 @@ impl Builder<'_> {
                 stmt.kind = kind;
                 self.fill(&mut stmt, last)
             }
+            Line::Structure(name, fields) => {
+                block.extend(self.structure(name, fields, span));
+                self.depth -= 1;
+                return true;
+            }
+            Line::Records(declarations) => {
+                block.extend(self.record(declarations, span));
+                self.depth -= 1;
+                return true;
+            }
             Line::Directive(directive) => {
                 stmt.kind = self.directive(directive);
                 None

@@ -10,6 +10,7 @@ use crate::headings::{heading, procedure_heading};
 use crate::lexer::{Marker, TYPE_KEYWORDS, Token};
 use crate::omp::{self, Directive};
 use crate::pieces::{Piece, entity, label};
+use crate::structures;
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 
 /// One statement, before blocks are matched.
@@ -26,6 +27,9 @@ pub enum Line {
     Heading(Heading),
     Enumerators(Vec<Entity>),
     Specifics(Vec<Name>),
+    /// With the fields that it declares, if it stands in another.
+    Structure(Name, Option<StmtKind>),
+    Records(Vec<StmtKind>),
     Directive(Directive),
     EndDirective(Directive),
 }
@@ -75,6 +79,7 @@ const BLOCK_KEYWORDS: &[&str] = &[
     "module",
     "program",
     "select",
+    "structure",
     "subroutine",
     "type",
     "where",
@@ -90,6 +95,7 @@ const REFUSED: &[(&str, &str)] = &[
     ("sync", "coarrays (sync)"),
     ("codimension", "coarrays"),
     ("critical", "coarrays (critical)"),
+    ("union", "unions in a structure"),
     ("lock", "coarrays (lock)"),
     ("unlock", "coarrays (unlock)"),
 ];
@@ -152,6 +158,7 @@ const RULES: &[(&str, Rule)] = &[
         "read",
         |rest| if rest.peek() == Some(b'(') { io(IoVerb::Read, rest) } else { short_transfer(IoVerb::Read, rest) },
     ),
+    ("record", structures::record),
     ("return", |rest| Ok(Line::Simple(StmtKind::Return(rest.optional_expr()?)))),
     ("rewind", |rest| io(IoVerb::Rewind, rest)),
     ("select case", |mut rest| {
@@ -160,6 +167,7 @@ const RULES: &[(&str, Rule)] = &[
     }),
     ("sequence", |rest| rest.finish().map(|()| declaration(Declaration::Sequence))),
     ("stop", |rest| stop(rest, false)),
+    ("structure", structures::structure),
     ("use", |rest| Ok(Line::Simple(rest.statement(Marker::Use, Vec::new())?))),
     ("wait", |rest| io(IoVerb::Wait, rest)),
     ("where", |mut rest| {

@@ -40,12 +40,15 @@ pub enum Token {
     #[regex(r"\.[0-9]+", number)]
     #[regex(r"\.[a-z]+\.", dotted)]
     #[regex("['\"]", quoted)]
-    #[regex("[boz]['\"][0-9a-fA-F]+['\"]", boz)]
+    #[regex("[0-9]+h'", hollerith)]
+    #[regex("[bozx]['\"][0-9a-fA-F]+['\"]", boz)]
+    #[regex("['\"][0-9a-fA-F]+['\"][bozx]", boz)]
     Compound(Box<Token>),
     Integer(Literal),
     Real(Literal),
     Logical(Literal),
-    Boz(u64),
+    Boz(u128),
+    Hollerith(Vec<u8>),
     Text(Vec<u8>),
     Type(TypeKeyword),
     Marker(Marker),
@@ -169,7 +172,16 @@ fn dotted(lexer: &mut Lexer<Token>) -> Box<Token> {
 }
 
 fn quoted(lexer: &mut Lexer<Token>) -> Option<Box<Token>> {
-    let quote = lexer.slice()[0];
+    up_to_quote(lexer).map(|text| Box::new(Token::Text(text)))
+}
+
+/// The prescanner has put its characters in quotes.
+fn hollerith(lexer: &mut Lexer<Token>) -> Option<Box<Token>> {
+    up_to_quote(lexer).map(|text| Box::new(Token::Hollerith(text)))
+}
+
+fn up_to_quote(lexer: &mut Lexer<Token>) -> Option<Vec<u8>> {
+    let quote = *lexer.slice().last()?;
     let mut value = Vec::new();
     loop {
         let rest = lexer.remainder();
@@ -178,24 +190,19 @@ fn quoted(lexer: &mut Lexer<Token>) -> Option<Box<Token>> {
         value.extend_from_slice(&rest[..length + usize::from(doubled)]);
         lexer.bump(length + 1 + usize::from(doubled));
         if !doubled {
-            return Some(Box::new(Token::Text(value)));
+            return Some(value);
         }
     }
 }
 
 fn boz(lexer: &mut Lexer<Token>) -> Option<Box<Token>> {
-    let [base, _, digits @ .., _] = lexer.slice() else { return None };
+    let ([b'"' | b'\'', digits @ .., _, base] | [base, _, digits @ .., _]) = lexer.slice() else { return None };
     let radix = match base {
         b'b' => 2,
         b'o' => 8,
         _ => 16,
     };
-    u64::from_str_radix(&word(digits), radix).ok().map(|value| Box::new(Token::Boz(value)))
-}
-
-/// Whether the last token is the `8` of `real*8`, which a name may follow in fixed form.
-fn is_size(tokens: &[Spanned]) -> bool {
-    matches!(tokens, [_] | [.., (_, Token::Star, _), _])
+    u128::from_str_radix(&word(digits), radix).ok().map(|value| Box::new(Token::Boz(value)))
 }
 
 pub fn lex(text: &Text, range: Range<usize>) -> Fallible<Vec<Spanned>> {
@@ -213,14 +220,6 @@ pub fn lex(text: &Text, range: Range<usize>) -> Fallible<Vec<Spanned>> {
                     Some(Token::Integer(kind)) if kind.digits != "1" => return unsupported(span, "wide characters"),
                     _ => tokens.push((prefix.map_or(span.start, |prefix| prefix.0), *token, span.end)),
                 }
-            }
-            Ok(Token::Name(name))
-                if name.starts_with('h')
-                    && tokens.last().is_some_and(|last| {
-                        matches!(last.1, Token::Integer(_)) && last.2 == span.start && !is_size(&tokens)
-                    }) =>
-            {
-                return unsupported(span, "Hollerith constants");
             }
             Err(()) if text.bytes[range.start + place.start..].starts_with(b"..") => {
                 return unsupported(span, "assumed rank");
@@ -271,6 +270,12 @@ fn settle_brackets(tokens: Vec<Spanned>) -> Fallible<Vec<Spanned>> {
                 if first == "in" && second == "out" && opens_intent(&settled) =>
             {
                 (Token::Name("inout".into()), 2)
+            }
+            (Token::Percent, Some(Token::Name(name)), Some(Token::Open), _)
+                if matches!(name.as_str(), "val" | "ref" | "loc")
+                    && !matches!(settled.last(), Some((_, Token::Name(_) | Token::Close, _))) =>
+            {
+                (Token::Name(format!("%{name}")), 2)
             }
             (Token::Open, Some(Token::Slash), ..) => (Token::OpenArray, 2),
             (Token::Slash, Some(Token::Close), ..) if in_constructor => (Token::CloseArray, 2),

@@ -12,6 +12,7 @@ mod lexer;
 mod module_uses;
 pub mod omp;
 mod pieces;
+mod structures;
 mod units;
 
 lalrpop_util::lalrpop_mod!(

@@ -3,6 +3,7 @@
 use crate::ast::{Declaration, Heading, Label, Name, Stmt, StmtKind, Unit, UnitKind};
 use crate::classify::{Context, Line, classify};
 use crate::cursor::Cursor;
+use crate::structures::Records;
 use fortile_source::{Diagnostic, Span, Statement};
 
 /// Parses a whole file. A statement in error is skipped.
@@ -25,6 +26,7 @@ fn units(statements: &[Statement], is_module_file: bool) -> (Vec<Unit>, Vec<Diag
         depth: 0,
         block_constructs: 0,
         closed_label: None,
+        records: Records::default(),
     };
     let mut units = Vec::new();
     while let Some(first) = builder.next(Context::BetweenUnits) {
@@ -63,6 +65,7 @@ pub(crate) struct Builder<'a> {
     pub block_constructs: u32,
     /// The label of the statement just read, which may end several `do` loops.
     pub closed_label: Option<Label>,
+    pub records: Records,
 }
 
 pub(crate) const UNIT_KEYWORDS: &[&str] = &["", "program", "module", "subroutine", "function", "block data"];
@@ -86,7 +89,8 @@ impl Builder<'_> {
                 self.position = self.statements.len();
                 return None;
             }
-            let mut text = Cursor::new(statement);
+            let respelled = self.records.respelled(statement);
+            let mut text = Cursor::new(respelled.as_ref().unwrap_or(statement));
             text.has_escapes = self.is_module_file;
             match classify(text, statement.is_directive, context) {
                 Ok((name, line)) => return Some(Classified { label: statement.label, name, line, span }),

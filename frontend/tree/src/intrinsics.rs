@@ -196,9 +196,11 @@ intrinsics! {
         DotProduct "dot_product" "vector_a:IRZL+ vector_b:IRZL+" Common,
         Eoshift "eoshift" "array:*+ shift:I boundary:*? dim:I0?" First,
         Findloc "findloc" "array:IRZLC+ value:IRZLC0 dim:I0? mask:L? kind:I0? back:L0?" Integer,
+        Ftell "ftell" "unit:I0" Address,
         Iall "iall" "array:I+ dim:I0? mask:L?" First,
         Iany "iany" "array:I+ dim:I0? mask:L?" First,
         Iparity "iparity" "array:I+ dim:I0? mask:L?" First,
+        Malloc "malloc" "size:I0" Address,
         Matmul "matmul" "matrix_a:IRZL+ matrix_b:IRZL+" Common,
         Maxloc "maxloc" "array:IRC+ dim:I0? mask:L? kind:I0? back:L0?" Integer,
         Maxval "maxval" "array:IRC+ dim:I0? mask:L?" First,
@@ -208,11 +210,15 @@ intrinsics! {
         Null "null" "mold:*?" Nothing,
         Pack "pack" "array:*+ mask:L vector:*+?" First,
         Parity "parity" "mask:L+ dim:I0?" First,
+        PercentRef "%ref" "a:*" First,
+        PercentVal "%val" "a:IRZL0" First,
         Product "product" "array:IRZ+ dim:I0? mask:L?" First,
+        Reduce "reduce" "array:*+ operation:*0 dim:I0? mask:L? identity:*0? ordered:L0?" First,
         Repeat "repeat" "string:C0 ncopies:I0" Text,
         Reshape "reshape" "source:*+ shape:I+ pad:*+? order:I+?" First,
         SelectedCharKind "selected_char_kind" "name:C0" Integer,
         SelectedIntKind "selected_int_kind" "r:I0" Integer,
+        SelectedLogicalKind "selected_logical_kind" "bits:I0" Integer,
         SelectedRealKind "selected_real_kind" "p:I0? r:I0? radix:I0?" Integer,
         Spread "spread" "source:* dim:I0 ncopies:I0" First,
         Sum "sum" "array:IRZ+ dim:I0? mask:L?" First,
@@ -229,6 +235,8 @@ intrinsics! {
         DateAndTime "date_and_time" "date:C0!? time:C0!? zone:C0!? values:I+!?" Nothing,
         ExecuteCommandLine "execute_command_line" "command:C0 wait:L0? exitstat:I0!? cmdstat:I0!? cmdmsg:C0!?" Nothing,
         Exit "exit" "status:I0?" Nothing,
+        Free "free" "ptr:I0" Nothing,
+        Fseek "fseek" "unit:I0 offset:I0 whence:I0 status:I0!?" Nothing,
         GetCommand "get_command" "command:C0!? length:I0!? status:I0!?" Nothing,
         GetCommandArgument "get_command_argument" "number:I0 value:C0!? length:I0!? status:I0!?" Nothing,
         GetEnvironmentVariable "get_environment_variable" "name:C0 value:C0!? length:I0!? status:I0!? trim_name:L0?" Nothing,
@@ -273,10 +281,11 @@ const ALIASES: &[(Intrinsic, &str)] = &[
     (Intrinsic::IeeeSupportStandard, "ieee_support_inf ieee_support_io ieee_support_nan ieee_support_sqrt"),
     (Intrinsic::IeeeSupportStandard, "ieee_support_subnormal ieee_support_underflow_control"),
     (Intrinsic::Ieor, "xor"),
-    (Intrinsic::Int, "ifix idint"),
+    (Intrinsic::Int, "ifix idint int2 int8"),
     (Intrinsic::Ior, "or"),
     (Intrinsic::Isnan, "ieee_is_nan"),
     (Intrinsic::LenTrim, "lnblnk"),
+    (Intrinsic::Loc, "%loc"),
     (Intrinsic::Log, "alog dlog clog cdlog zlog"),
     (Intrinsic::Log10, "alog10 dlog10"),
     (Intrinsic::LogGamma, "lgamma algama dlgama"),
@@ -297,7 +306,7 @@ const ALIASES: &[(Intrinsic, &str)] = &[
 ];
 
 /// Standard intrinsics outside the subset, which must not be taken for external procedures.
-pub const REFUSED: &str = "extends_type_of num_images out_of_range reduce same_type_as this_image co_sum co_max \
+pub const REFUSED: &str = "extends_type_of num_images out_of_range same_type_as this_image co_sum co_max \
     co_min co_broadcast co_reduce atomic_define atomic_ref";
 
 impl Intrinsic {

@@ -6,6 +6,7 @@ pub mod characteristics;
 mod code;
 pub mod constant;
 pub mod effects;
+pub mod formats;
 pub mod inquiry;
 pub mod intrinsics;
 pub mod layout;

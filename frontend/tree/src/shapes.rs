@@ -92,7 +92,7 @@ impl Program {
             Shape | Lbound | Ubound => vec![Some(first.rank as i64)],
             Maxloc | Minloc | Findloc if named("dim").is_none() => vec![Some(first.rank as i64)],
             All | Any | Count | Iall | Iany | Iparity | Maxval | Minval | Norm2 | Parity | Product | Sum | Maxloc
-            | Minloc | Findloc => {
+            | Minloc | Findloc | Reduce => {
                 let mut extents = self.static_shape(first);
                 extents.remove(dim().filter(|&dim| dim < first.rank)?);
                 extents

@@ -282,6 +282,8 @@ pub struct Area {
     /// Too long for the image, and so stored when the program starts.
     pub fills: Vec<Fill>,
     pub is_threadprivate: bool,
+    /// Static only for its size. A call that finds it in use takes memory of its own.
+    pub is_unsaved: bool,
 }
 
 #[derive(Debug)]

@@ -32,6 +32,8 @@ pub struct Options {
     /// Otherwise `target` regions are for the host alone.
     pub offloads: bool,
     pub checks_bounds: bool,
+    /// Otherwise a library routine is faster than loops of the compiler's own.
+    pub is_optimised: bool,
     /// The floating-point exceptions that stop the program, as `fenv.h` numbers them.
     pub traps: i64,
     /// The byte order of unformatted files, as `FORT_CONVERT` names it.

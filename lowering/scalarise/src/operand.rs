@@ -117,6 +117,11 @@ impl<'a> Operand<'a> {
         }
     }
 
+    /// For a caller that converts the value itself.
+    pub fn unconverted(self) -> Operand<'a> {
+        if let ExprKind::Convert(inner) = &self.0.kind { Operand(inner) } else { self }
+    }
+
     /// The operator and the two sides of `.and.` or `.or.`, or any other operand as it is.
     pub fn into_connective(self) -> Result<(&'a Operator, [Operand<'a>; 2]), Operand<'a>> {
         match &self.0.kind {

@@ -17,6 +17,11 @@ pub(super) fn elemental(call: Call) -> Outcome<Constant> {
         Ior => bits | unsigned(call, 1)?,
         Ieor => bits ^ unsigned(call, 1)?,
         Not => !bits,
+        MergeBits => bits & unsigned(call, 2)? | unsigned(call, 1)? & !unsigned(call, 2)?,
+        Dshiftl | Dshiftr => {
+            let left = if call.intrinsic == Dshiftl { shift(2)? } else { width - shift(2)? };
+            bits.unbounded_shl(left) | unsigned(call, 1)?.unbounded_shr(width - left)
+        }
         Ibset => bits | single_bit()?,
         Ibclr => bits & !single_bit()?,
         Ibits => {

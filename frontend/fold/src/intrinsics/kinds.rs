@@ -59,6 +59,11 @@ pub(super) fn selected_int_kind(call: Call) -> Outcome<Constant> {
     Ok(Constant::Integer(found.map_or(-1, i128::from)))
 }
 
+pub(super) fn selected_logical_kind(call: Call) -> Outcome<Constant> {
+    let bits = call.integer(0)?;
+    Ok(Constant::Integer([1, 2, 4, 8].into_iter().find(|kind| 8 * kind >= bits).unwrap_or(-1)))
+}
+
 pub(super) fn selected_real_kind(call: Call) -> Outcome<Constant> {
     let (digits, range) = (call.optional_integer("p")?.unwrap_or(0), call.optional_integer("r")?.unwrap_or(0));
     if call.optional_integer("radix")?.is_some_and(|radix| radix != RADIX) {

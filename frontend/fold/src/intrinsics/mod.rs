@@ -68,8 +68,8 @@ fn of_scalars(call: Call) -> Outcome<Constant> {
     match call.intrinsic {
         Merge => call.value(if call.value(2)?.is_true() { 0 } else { 1 }).cloned(),
         Achar | Adjustl | Adjustr | Iachar | Index | LenTrim | Scan | Verify => characters::elemental(call),
-        Btest | Iand | Ibclr | Ibits | Ibset | Ieor | Ior | Ishft | Ishftc | Leadz | Not | Popcnt | Poppar | Shifta
-        | Shiftl | Shiftr | Trailz => bits::elemental(call),
+        Btest | Dshiftl | Dshiftr | MergeBits | Iand | Ibclr | Ibits | Ibset | Ieor | Ior | Ishft | Ishftc | Leadz
+        | Not | Popcnt | Poppar | Shifta | Shiftl | Shiftr | Trailz => bits::elemental(call),
         _ => numeric::elemental(call),
     }
 }
@@ -93,6 +93,7 @@ fn transformational(call: Call, length: Option<usize>) -> Outcome<Constant> {
         Trim => characters::trim(call),
         SelectedCharKind => kinds::selected_char_kind(call),
         SelectedIntKind => kinds::selected_int_kind(call),
+        SelectedLogicalKind => kinds::selected_logical_kind(call),
         SelectedRealKind => kinds::selected_real_kind(call),
         _ => Err(Reason::NeedsRunTime),
     }

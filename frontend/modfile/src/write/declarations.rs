@@ -81,7 +81,10 @@ impl<'m> Writer<'_, 'm, '_> {
             }
             (Kind::Procedure(Interface::Own(_)), _) => {}
             (Kind::Variable | Kind::Constant(_) | Kind::Procedure(_), _) => {
-                self.lines.push(entities::declaration(self.spelling, symbol, entity.attrs, None))
+                let pointer = entity.declared.located_by;
+                let attrs = if pointer.is_some() { entity.attrs - Attrs::TARGET } else { entity.attrs };
+                self.lines.push(entities::declaration(self.spelling, symbol, attrs, None));
+                self.lines.extend(pointer.map(|pointer| format!("pointer({},{})", names[pointer].name, entity.name)));
             }
             _ => {}
         }
@@ -263,7 +266,7 @@ impl Order<'_, '_> {
                 types.push(inner.ty);
             });
         }
-        let mut found = Vec::new();
+        let mut found = Vec::from_iter(names[id].declared.located_by);
         match names[id].kind {
             Kind::Type(inner) => found.extend(&names[inner].entities),
             Kind::Procedure(Interface::Like(model)) if !is_component || self.scope != self.module.scope => {

@@ -111,9 +111,6 @@ pub(super) fn find(resolver: &mut Resolver, scope: ScopeId, name: &Name) -> Fall
     let Some(found) = resolver.names.lookup(scope, &name.text) else { return Ok(None) };
     let (unit, ultimate) = (resolver.names.unit_of(scope), resolver.names.ultimate(found));
     if resolver.names.unit_of(resolver.names[ultimate].scope) != unit {
-        if resolver.names[ultimate].declared.located_by.is_some() {
-            return Err(Diagnostic::unsupported(name.span, "using what a host's Cray pointer points at"));
-        }
         capture(resolver, ultimate);
     }
     if resolver.names.unit_of(resolver.names[found].scope) == unit {

@@ -265,12 +265,12 @@ impl<'r, 'a, 'l> Declarer<'r, 'a, 'l> {
 
     fn cray_pointer(&mut self, pair: &'a CrayPointer) -> Fallible {
         let (pointer, pointee) = (self.local(&pair.pointer)?, self.shaped(&pair.pointee)?);
-        let is_in_module = self.resolver.names[self.scope].kind == ScopeKind::Module;
+        self.resolver.mentions.entry(pointee).or_default().push(pointer);
         attributes::make_data(&mut self.resolver.names[pointer], pair.pointer.span)?;
         self.resolver.names[pointer].declared.is_cray_pointer = true;
         let pointee = &mut self.resolver.names[pointee];
-        if is_in_module || pointee.has(Attrs::DUMMY) || matches!(pointee.kind, Kind::Procedure(_)) {
-            let feature = "a Cray pointer in a module, or to a procedure or a dummy argument";
+        if pointee.has(Attrs::DUMMY) || matches!(pointee.kind, Kind::Procedure(_)) {
+            let feature = "a Cray pointer to a procedure or a dummy argument";
             pointee.refuse(Diagnostic::unsupported(pair.pointer.span, feature));
         }
         pointee.declared.located_by = Some(pointer);

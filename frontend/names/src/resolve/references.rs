@@ -163,7 +163,7 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
             ExprKind::Integer(literal) | ExprKind::Real(literal) | ExprKind::Logical(literal) => {
                 self.kind(literal, expr)
             }
-            ExprKind::Boz(_) | ExprKind::Text(_) => {}
+            ExprKind::Boz(_) | ExprKind::Hollerith(_) | ExprKind::Text(_) => {}
             ExprKind::Name(text) => self.data(&Name { text: text.clone(), span: expr.span }),
             ExprKind::Apply(base, args) => {
                 match base.as_name() {

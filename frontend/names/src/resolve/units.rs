@@ -33,9 +33,8 @@ pub(super) fn program_unit(resolver: &mut Resolver, scope: ScopeId) {
         resolver.open_modules.pop();
     }
     refer(resolver, scope);
-    if kind == ScopeKind::Module
-        && resolver.names.modules.insert(name.text.clone(), Module { scope, span: name.span }).is_some()
-    {
+    let key = super::uses::module_key(&resolver.names, &name.text, resolver.names[scope].provenance.is_carried());
+    if kind == ScopeKind::Module && resolver.names.modules.insert(key, Module { scope, span: name.span }).is_some() {
         let message = format!("module '{}' is defined twice, or used before its definition", name.text);
         resolver.diagnostics.push(Diagnostic::error(name.span, message));
     }

@@ -42,9 +42,16 @@ fn refuse<'n>(resolver: &mut Resolver, scope: ScopeId, names: impl IntoIterator<
     }
 }
 
+/// An intrinsic module gives up its name to one of the program's own.
+pub(super) fn module_key(names: &Names, name: &str, is_intrinsic: bool) -> String {
+    let is_taken = names.modules.get(name).is_some_and(|known| !names[known.scope].provenance.is_carried());
+    if is_intrinsic && is_taken { format!("intrinsic {name}") } else { name.into() }
+}
+
 /// The scope of a module, which is read now unless it is known.
 pub(super) fn find_module(resolver: &mut Resolver, name: &Name, nature: Option<Nature>) -> Fallible<ScopeId> {
-    if let Some(module) = resolver.names.modules.get(&name.text) {
+    let key = module_key(&resolver.names, &name.text, nature == Some(Nature::Intrinsic));
+    if let Some(module) = resolver.names.modules.get(&key) {
         return Ok(module.scope);
     }
     if resolver.open_modules.iter().any(|open| open.text == name.text) {
@@ -61,7 +68,7 @@ pub(super) fn find_module(resolver: &mut Resolver, name: &Name, nature: Option<N
     }
     match resolver.diagnostics.drain(known_errors..).find(Diagnostic::is_error) {
         Some(problem) => {
-            resolver.names.modules.shift_remove(&name.text);
+            resolver.names.modules.shift_remove(&key);
             let error = Diagnostic::error(name.span, format!("cannot use module '{}'", name.text));
             Err(Diagnostic { help: problem.help, ..error.with_note(problem.span, problem.message) })
         }

@@ -5,7 +5,7 @@ use crate::expressions::Callee;
 use fortile_names::Usage;
 use fortile_source::{Fallible, Span, fail};
 use fortile_syntax::ast::{self, Arg, ArgValue};
-use fortile_tree::{Expr, ExprKind, Label, Operator, RETURN_LABEL, StmtKind, Type};
+use fortile_tree::{Expr, ExprKind, Intrinsic, Label, Operator, RETURN_LABEL, StmtKind, Type};
 
 impl Body<'_, '_> {
     pub fn call_statement(&mut self, written: &ast::Expr) -> Fallible<StmtKind> {
@@ -17,10 +17,13 @@ impl Body<'_, '_> {
         let name = head.as_name();
         let callee = match name.as_ref().map(|name| self.exprs.callee(name, &actuals, Usage::Subroutine)).transpose()? {
             Some(Callee::Intrinsic(intrinsic, _)) if labels.is_empty() => {
-                return Ok(StmtKind::Intrinsic(
-                    intrinsic,
-                    self.exprs.intrinsic_arguments(intrinsic, actuals, written.span)?,
-                ));
+                let args = self.exprs.intrinsic_arguments(intrinsic, actuals, written.span)?;
+                if let (Intrinsic::Mvbits, Some(Some(to))) = (intrinsic, args.get(3))
+                    && self.exprs.conformable_rank(args.iter().flatten())? != to.rank
+                {
+                    return fail(to.span, "the argument 'to' of 'mvbits' must be an array, since another is");
+                }
+                return Ok(StmtKind::Intrinsic(intrinsic, args));
             }
             Some(Callee::Procedure(callee)) => self.exprs.procedure_expr(callee, head.span),
             Some(_) => return fail(written.span, "only a subroutine of the program can have an alternate return"),

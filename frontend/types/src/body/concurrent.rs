@@ -4,12 +4,12 @@ use super::Body;
 use crate::omp;
 use crate::options::Concurrency;
 use fortile_openmp::{Leaf, Mapping, Terms};
-use fortile_source::{Diagnostic, Fallible, Span, unsupported};
+use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::{self, IndexHeader, Locality, LoopKind, Name};
 use fortile_syntax::omp::{Argument, Clause, Directive, Item};
 use fortile_tree::affine::Affine;
 use fortile_tree::effects::{Effect, Effects};
-use fortile_tree::{Call, Expr, ExprKind, Stmt, StmtKind, Subscript, SymbolId};
+use fortile_tree::{Attrs, Call, Expr, ExprKind, Intrinsic, Shape, Stmt, StmtKind, Subscript, SymbolId, Type};
 
 /// Whether `subscript` differs for each value of `index`, given that the rest is constant.
 fn follows(subscript: &Expr, index: SymbolId) -> bool {
@@ -141,20 +141,52 @@ impl Body<'_, '_> {
             specification.variables().iter().try_for_each(|name| self.exprs.variable(name).map(drop))?;
             for name in specification.own_variables() {
                 let (outer, local) = (self.exprs.variable(name)?, self.exprs.statement_entity(name)?);
-                if self.symbol(outer).has_descriptor() {
-                    return unsupported(name.span, "a local copy of a pointer or an assumed-shape array");
+                let attrs =
+                    self.symbol(outer).attrs & (Attrs::POINTER | Attrs::TARGET | Attrs::CONTIGUOUS | Attrs::VOLATILE);
+                if self.symbol(outer).has(Attrs::ALLOCATABLE) {
+                    return fail(name.span, "an allocatable cannot be local to the iterations");
                 }
-                self.exprs.symbol_mut(local).shape = self.symbol(outer).shape.clone();
+                let shape = self.shape_of_copy(outer, name.span);
+                let copy = self.exprs.symbol_mut(local);
+                (copy.shape, copy.attrs) =
+                    (shape, if attrs.contains(Attrs::POINTER) { attrs } else { attrs - Attrs::CONTIGUOUS });
                 locals.push(local);
                 if let Locality::LocalInit(_) = specification {
+                    let [to, from] = [local, outer].map(|id| self.exprs.symbol_expr(id, span));
+                    let is_pointer = attrs.contains(Attrs::POINTER);
                     copies.push(
-                        StmtKind::Assign(self.exprs.symbol_expr(local, span), self.exprs.symbol_expr(outer, span))
-                            .at(span),
+                        if is_pointer {
+                            StmtKind::PointerAssign(to, Vec::new(), from)
+                        } else {
+                            StmtKind::Assign(to, from)
+                        }
+                        .at(span),
                     );
                 }
             }
         }
         Ok((locals, copies))
+    }
+
+    /// The bounds are those that the array has, whatever has become of the variables in its declaration.
+    fn shape_of_copy(&self, array: SymbolId, span: Span) -> Shape {
+        let own = self.symbol(array);
+        if own.has(Attrs::POINTER) || own.static_bounds().is_some() {
+            return own.shape.clone();
+        }
+        let bound = |inquiry: Intrinsic, dim: usize| {
+            let args = vec![
+                Some(self.exprs.symbol_expr(array, span)),
+                Some(Expr::integer(dim as i64, Type::INDEX, span)),
+                None,
+            ];
+            Expr::scalar(ExprKind::Intrinsic(inquiry, args), Type::INDEX, span)
+        };
+        Shape::Explicit(
+            (1..=own.shape.rank())
+                .map(|dim| (bound(Intrinsic::Lbound, dim), Some(bound(Intrinsic::Ubound, dim))))
+                .collect(),
+        )
     }
 
     /// Under `default(none)` each variable from outside needs a locality. `own` are the indices and the local copies.

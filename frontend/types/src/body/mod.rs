@@ -135,7 +135,8 @@ impl<'t, 'a> Body<'t, 'a> {
                 _ => return fail(span, "a declaration cannot follow an executable statement"),
             },
             Written::Assign(target, value) => {
-                let (target, value) = (self.exprs.definable(target)?, self.exprs.value(value)?);
+                let (target, typed) = (self.exprs.definable(target)?, self.exprs.value(value)?);
+                let value = self.exprs.hollerith_as(value, typed, target.ty)?;
                 self.assignment(target, value, span)?
             }
             Written::PointerAssign(pointer, target) => self.pointer_assignment(pointer, target)?,

@@ -1,6 +1,7 @@
 //! Named constants, enumerators and initial values.
 
 use super::{Typer, variables};
+use crate::expressions::hollerith::{is_hollerith, whole_words};
 use fortile_fold::MAX_ELEMENTS;
 use fortile_names::{EntityId, Value};
 use fortile_source::{Fallible, fail};
@@ -58,10 +59,11 @@ pub(super) fn initial_value(
     let (ty, scope) = (typer.program.symbols[symbol].data_type(), typer.names[id].scope);
     let mut expressions = typer.within(scope);
     let typed = expressions.expr(written)?;
-    let typed = expressions.assignable(typed, ty)?;
+    let typed = expressions.assignable(expressions.hollerith_as(written, typed, ty)?, ty)?;
     let value = expressions.constant(&typed)?;
     let first_length = value.elements().first().and_then(Constant::as_text).map(|text| text.len() as i64);
     let length = typer.program.static_length(&typed).or(first_length).unwrap_or(0);
+    let length = if is_hollerith(written) { whole_words(length as usize) as i64 } else { length };
     let own = &mut typer.program.symbols[symbol];
     take_form_of_value(own, length, value.extents());
     let extents: Option<Vec<i64>> = own.static_bounds().map(|bounds| bounds.iter().map(|bound| bound.1).collect());
@@ -77,6 +79,31 @@ pub(super) fn initial_value(
             fail(own.span, format!("'{}' has a value here, so it needs a constant length", own.name))
         }
         None => Ok(value),
+    }
+}
+
+/// For a component, whose default may be written between slashes as in a `data` statement.
+pub(super) fn listed_value(
+    typer: &mut Typer,
+    id: EntityId,
+    symbol: SymbolId,
+    list: &[ast::DataValue],
+) -> Fallible<Constant> {
+    let (own, mut elements) = (typer.program.symbols[symbol].clone(), Vec::new());
+    let wanted = own.static_count().map_or(0, |count| count.min(MAX_ELEMENTS as u64) as usize);
+    let mut expressions = typer.within(typer.names[id].scope);
+    for ast::DataValue { repeat, value } in list {
+        let count = repeat.as_ref().map_or(Ok(1), |repeat| expressions.constant_integer(repeat))?.max(0) as usize;
+        let typed = expressions.scalar_of(value, "constant", |_| true)?;
+        let typed =
+            expressions.assignable(expressions.hollerith_as(value, typed, own.data_type())?, own.data_type())?;
+        let constant = expressions.constant(&typed)?.with_length(own.static_length().unwrap_or(0) as usize);
+        elements.resize(elements.len().saturating_add(count).min(wanted + 1), constant);
+    }
+    match own.static_bounds().filter(|_| elements.len() == wanted && own.static_count() == Some(wanted as u64)) {
+        Some(bounds) if bounds.is_empty() => Ok(elements.remove(0)),
+        Some(bounds) => Ok(Constant::Array(bounds.iter().map(|bound| bound.1).collect(), elements.into())),
+        None => fail(own.span, format!("'{}' needs one value for each element", own.name)),
     }
 }
 

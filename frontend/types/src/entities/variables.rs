@@ -125,8 +125,11 @@ pub(super) fn initialise(typer: &mut Typer, id: EntityId, symbol: SymbolId) -> F
         // The target of a component may be of the component's own type, so it waits until that is defined.
         Some(Initialiser::Target(_)) if typer.names[entity.scope].kind == ScopeKind::DerivedType => Constant::Null,
         Some(Initialiser::Target(target)) => initial_target(typer, id, symbol, target)?,
-        Some(Initialiser::Data(_)) if typer.names[entity.scope].kind == ScopeKind::DerivedType => {
-            return unsupported(entity.span, "a component's default value between slashes");
+        Some(Initialiser::Data(list)) if typer.names[entity.scope].kind == ScopeKind::DerivedType => {
+            if entity.has(Attrs::INDIRECT) {
+                return fail(entity.span, "a pointer or allocatable cannot be given a value here");
+            }
+            constants::listed_value(typer, id, symbol, list)?
         }
         // It is taken with the scope's `data` statements.
         Some(Initialiser::Data(_)) | None => return Ok(()),

@@ -1,5 +1,6 @@
 //! Procedure references: what is called, and which dummy each actual argument goes to.
 
+use super::hollerith::is_hollerith;
 use super::{Callee, Expressions};
 use fortile_names::Usage;
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
@@ -12,11 +13,12 @@ const LARGEST_STATEMENT_FUNCTION: usize = 100_000;
 pub struct Actual {
     pub keyword: Option<Name>,
     pub value: Expr,
+    pub is_hollerith: bool,
 }
 
 impl From<Expr> for Actual {
     fn from(value: Expr) -> Actual {
-        Actual { keyword: None, value }
+        Actual { keyword: None, value, is_hollerith: false }
     }
 }
 
@@ -52,7 +54,7 @@ impl Misplaced<'_> {
 /// For each of `dummies`, the index of its actual argument.
 pub fn positions<'a>(dummies: &[&str], actuals: &'a [Actual]) -> Result<Vec<Option<usize>>, Misplaced<'a>> {
     let mut slots = vec![None; dummies.len()];
-    for (index, Actual { keyword, value: actual }) in actuals.iter().enumerate() {
+    for (index, Actual { keyword, value: actual, .. }) in actuals.iter().enumerate() {
         let position = match keyword {
             None => index,
             Some(keyword) => {
@@ -80,7 +82,11 @@ impl Expressions<'_, '_> {
         let actual = |arg: &Arg| match &arg.value {
             ArgValue::Expr(written) => {
                 let value = self.expr(written)?;
-                self.check_one_array_part(&value).map(|()| Actual { keyword: arg.keyword.clone(), value })
+                self.check_one_array_part(&value).map(|()| Actual {
+                    keyword: arg.keyword.clone(),
+                    value,
+                    is_hollerith: is_hollerith(written),
+                })
             }
             ArgValue::Label(_) => fail(arg.span, "only a subroutine of the program can have an alternate return"),
             _ => fail(arg.span, "expected an argument; if this is meant as a subscript, the array is not declared"),
@@ -89,7 +95,15 @@ impl Expressions<'_, '_> {
         if let Some(arg) = unnamed {
             return fail(arg.span, "after an argument with a keyword, each argument needs a keyword");
         }
-        args.iter().map(actual).collect()
+        let actuals: Vec<Actual> = args.iter().map(actual).collect::<Fallible<_>>()?;
+        // `%ref` leaves a string's length where it is, after all other arguments.
+        let is_by_reference =
+            |arg: &Arg| arg.expr().and_then(|written| written.as_call()).is_some_and(|call| call.0.text == "%ref");
+        let strings = args.iter().zip(&actuals).filter(|(_, actual)| actual.value.ty == Type::Character);
+        match strings.skip_while(|(arg, _)| !is_by_reference(arg)).find(|(arg, _)| !is_by_reference(arg)) {
+            Some((arg, _)) => unsupported(arg.span, "a character argument after a string that is passed with '%ref'"),
+            None => Ok(actuals),
+        }
     }
 
     pub fn function_reference(&mut self, name: &Name, args: &[Arg], span: Span) -> Fallible<Expr> {
@@ -153,8 +167,13 @@ impl Expressions<'_, '_> {
     }
 
     /// Also returns the rank over which an elemental procedure is applied.
-    fn arranged_call(&mut self, callee: Expr, actuals: Vec<Actual>, span: Span) -> Fallible<(Call, usize)> {
+    fn arranged_call(&mut self, callee: Expr, mut actuals: Vec<Actual>, span: Span) -> Fallible<(Call, usize)> {
         let procedure = callee.whole().expect("a procedure is a name or a component");
+        for (position, actual) in actuals.iter_mut().enumerate() {
+            let dummy = self.program().signature_of(procedure).and_then(|signature| signature.dummies.get(position));
+            let dummy = dummy.map(|&id| (self.symbol(id).data_type(), self.symbol(id).shape.rank()));
+            self.hollerith_argument(actual, dummy)?;
+        }
         let symbol = self.symbol(procedure);
         if matches!(callee.kind, ExprKind::Component(..)) && !symbol.has(Attrs::NOPASS) {
             return unsupported(span, "passed-object dummy arguments");

@@ -48,9 +48,9 @@ impl Expressions<'_, '_> {
         if !specifics.iter().all(|&specific| self.is_library_procedure(specific)) {
             return None;
         }
-        let narrow = |Actual { keyword, value }: &Actual| {
+        let narrow = |Actual { keyword, value, is_hollerith }: &Actual| {
             let ty = self.narrowed(value.ty).filter(|ty| !matches!(ty, Type::Real(_))).unwrap_or(value.ty);
-            Actual { keyword: keyword.clone(), value: self.convert(value.clone(), ty) }
+            Actual { keyword: keyword.clone(), value: self.convert(value.clone(), ty), is_hollerith: *is_hollerith }
         };
         Some(actuals.iter().map(narrow).collect())
     }

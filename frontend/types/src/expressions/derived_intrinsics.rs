@@ -1,4 +1,4 @@
-//! Intrinsic functions that are defined by others, and so fold and vectorise as those do.
+//! Intrinsic functions that are defined by others, and so fold and vectorise as those do. None uses an argument twice.
 
 use super::Expressions;
 use fortile_source::{Fallible, Span};
@@ -28,17 +28,6 @@ impl Expressions<'_, '_> {
             (Maskl | Maskr, [count, ..]) => {
                 let rest = self.binary(&Operator::Subtract, width(ty), Expr::clone(count), span)?;
                 self.apply(if intrinsic == Maskl { Shiftl } else { Shiftr }, &[&number(-1, ty), &rest], span)?
-            }
-            (MergeBits, [chosen, other, mask]) => {
-                let differences = self.apply(Ieor, &[chosen, other], span)?;
-                let taken = self.apply(Iand, &[&differences, mask], span)?;
-                self.apply(Ieor, &[other, &taken], span)?
-            }
-            (Dshiftl | Dshiftr, [high, low, shift]) => {
-                let rest = self.binary(&Operator::Subtract, width(high.ty), Expr::clone(shift), span)?;
-                let (left, right) = if intrinsic == Dshiftl { (*shift, &rest) } else { (&rest, *shift) };
-                let parts = [self.apply(Shiftl, &[high, left], span)?, self.apply(Shiftr, &[low, right], span)?];
-                self.apply(Ior, &parts.each_ref(), span)?
             }
             (Bge | Bgt | Ble | Blt, [left, right]) => {
                 // With its top bit turned over, an unsigned number compares as a signed one.

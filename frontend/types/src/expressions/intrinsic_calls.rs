@@ -20,10 +20,10 @@ impl Expressions<'_, '_> {
         let is_variadic = matches!(intrinsic, Intrinsic::Max | Intrinsic::Min);
         if let (Some(dim), Some(_)) = (intrinsic.position("dim"), intrinsic.position("mask").filter(|&mask| mask > 0)) {
             // In `sum(a, m)` a logical stands for the mask.
-            if let Some(actual) =
-                actuals.get_mut(dim).filter(|actual| actual.keyword.is_none() && actual.value.ty.is_logical())
-            {
-                actual.keyword = Some(Name { text: "mask".into(), span });
+            if actuals.get(dim).is_some_and(|actual| actual.keyword.is_none() && actual.value.ty.is_logical()) {
+                for (actual, dummy) in actuals[dim..].iter_mut().zip(&dummies[dim + 1..]) {
+                    actual.keyword.get_or_insert(Name { text: dummy.name.into(), span });
+                }
             }
         }
         for actual in &mut actuals {
@@ -65,7 +65,8 @@ impl Expressions<'_, '_> {
             if dummy.accepts.contains('!') {
                 self.check_definable(arg)?;
             }
-            let only_inquires = intrinsic.category() == Category::Inquiry && intrinsic != Intrinsic::Shape;
+            let only_inquires = (intrinsic.category() == Category::Inquiry && intrinsic != Intrinsic::Shape)
+                || intrinsic == Intrinsic::PercentRef;
             if !only_inquires {
                 self.check_has_size(arg)?;
             }
@@ -127,8 +128,19 @@ impl Expressions<'_, '_> {
             // Its address outlives the statement.
             self.symbol_mut(root).attrs |= Attrs::TARGET;
         }
-        if written == "dcmplx" {
-            ty = Type::Complex(8);
+        match (written, &mut args[..]) {
+            ("dcmplx", _) => ty = Type::Complex(8),
+            ("int2", _) => ty = Type::Integer(2),
+            ("int8", _) => ty = Type::Integer(8),
+            (_, [Some(array), Some(operation), ..]) if intrinsic == Intrinsic::Reduce => {
+                *operation = self.reduction_step(array, operation.clone())?
+            }
+            (_, [Some(high), Some(low), _])
+                if matches!(intrinsic, Intrinsic::Dshiftl | Intrinsic::Dshiftr) && high.ty != low.ty =>
+            {
+                return fail(low.span, format!("'i' and 'j' of '{written}' need one kind"));
+            }
+            _ => {}
         }
         for part in
             args.iter_mut().take(2).flatten().filter(|part| intrinsic == Intrinsic::Cmplx && part.ty == Type::Typeless)
@@ -149,6 +161,7 @@ impl Expressions<'_, '_> {
             (Intrinsic::Int | Intrinsic::Real | Intrinsic::Dble | Intrinsic::Logical, Some(value)) => {
                 self.converted_value(value, ty)?
             }
+            (Intrinsic::PercentRef, Some(value)) => value,
             (Intrinsic::Cmplx, Some(value)) if args[1].is_none() => self.converted_value(value, ty)?,
             (Intrinsic::Dprod, Some(x)) => {
                 let [x, y] = [x, args[1].clone().expect("required")].map(|factor| self.convert(factor, ty));
@@ -215,7 +228,7 @@ impl Expressions<'_, '_> {
         if let Some(kind) = intrinsic.position("kind").and_then(|position| args[position].as_ref()) {
             ty = with_kind(ty, self.constant(kind)?.as_integer().unwrap_or(0), kind.span)?;
         }
-        for name in ["fsource", "boundary", "vector", "pad", "field"] {
+        for name in ["fsource", "boundary", "vector", "pad", "field", "identity"] {
             if let Some(slot) = intrinsic.position(name).map(|position| &mut args[position]) {
                 *slot = slot.take().map(|arg| self.assignable(arg, ty)).transpose()?;
             }
@@ -266,7 +279,7 @@ impl Expressions<'_, '_> {
         Ok(match intrinsic {
             Lbound | Ubound => usize::from(named("dim").is_none()),
             Shape | Pack => 1,
-            All | Any | Count | Iall | Iany | Iparity | Maxval | Minval | Norm2 | Parity | Product | Sum => {
+            All | Any | Count | Iall | Iany | Iparity | Maxval | Minval | Norm2 | Parity | Product | Reduce | Sum => {
                 named("dim").map_or(0, |_| rank(0) - 1)
             }
             Findloc | Maxloc | Minloc => named("dim").map_or(1, |_| rank(0) - 1),

@@ -23,8 +23,8 @@ pub fn text_literal(text: &[u8], span: Span) -> Expr {
 }
 
 /// It takes a type from where it is used.
-pub fn boz_literal(bits: u64, span: Span) -> Expr {
-    literal(Constant::Integer(bits.into()), Type::Typeless, span)
+pub fn boz_literal(bits: u128, span: Span) -> Expr {
+    literal(Constant::Integer(bits.cast_signed()), Type::Typeless, span)
 }
 
 impl Expressions<'_, '_> {

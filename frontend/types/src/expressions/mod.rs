@@ -8,10 +8,12 @@ mod derived_intrinsics;
 mod designators;
 mod fold;
 mod generics;
+pub(crate) mod hollerith;
 mod ieee;
 mod intrinsic_calls;
 mod literals;
 mod operators;
+mod reduce;
 mod references;
 mod type_specs;
 
@@ -65,7 +67,7 @@ impl<'t, 'a> Expressions<'t, 'a> {
             ast::ExprKind::Real(literal) => self.real_literal(literal, span),
             ast::ExprKind::Logical(literal) => self.logical_literal(literal, span),
             ast::ExprKind::Boz(bits) => Ok(boz_literal(*bits, span)),
-            ast::ExprKind::Text(text) => Ok(text_literal(text, span)),
+            ast::ExprKind::Text(text) | ast::ExprKind::Hollerith(text) => Ok(text_literal(text, span)),
             ast::ExprKind::Name(text) => self.named(&Name { text: text.clone(), span }),
             ast::ExprKind::Apply(base, args) => self.applied(base, args, span),
             ast::ExprKind::Component(base, name) => {
@@ -82,8 +84,11 @@ impl<'t, 'a> Expressions<'t, 'a> {
                 }
             },
             ast::ExprKind::Binary(operator, left, right) => {
-                let (left, right) = (self.value(left)?, self.value(right)?);
-                self.binary(operator, left, right, span)
+                let (first, second) = (self.value(left)?, self.value(right)?);
+                let (first_type, second_type) = (first.ty, second.ty);
+                let first = self.hollerith_as(left, first, second_type)?;
+                let second = self.hollerith_as(right, second, first_type)?;
+                self.binary(operator, first, second, span)
             }
             ast::ExprKind::Paren(inner) => self.value(inner).map(|inner| Expr { span, ..self.parenthesised(inner) }),
             ast::ExprKind::Complex(real, imaginary) => {

@@ -4,7 +4,7 @@ use crate::expressions::Expressions;
 use fortile_fold::{Bindings, Evaluator, MAX_ELEMENTS};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::{self, DataValue};
-use fortile_tree::{Attrs, Class, Expr, ExprKind, Fill, Image, Subscript, SymbolId, Type};
+use fortile_tree::{Attrs, Class, Constant, Expr, ExprKind, Fill, Image, Subscript, SymbolId, Type};
 
 /// Adjacent elements that take values in turn.
 struct Run {
@@ -57,11 +57,16 @@ fn data_image(exprs: &mut Expressions, value: &Expr, run: &Run) -> Fallible<Imag
     let constant = match run.pointer {
         Some(pointer) => exprs.initial_target(pointer, value)?,
         None if value.rank > 0 => return fail(value.span, "expected a scalar constant"),
+        // Programs that are older than the type keep their characters in numbers.
+        None if value.ty == Type::Character && run.ty.is_plain() => exprs.constant(value)?,
         None => exprs.constant(&exprs.assignable(value.clone(), run.ty)?)?,
     };
     let image = match run.pointer {
         Some(pointer) => exprs.program().object_image(exprs.symbol(pointer), &constant),
-        None => exprs.program().image(&constant.with_length(run.size as usize), run.ty),
+        None => exprs.program().image(
+            &constant.with_length(run.size as usize),
+            if constant.as_text().is_some() { value.ty } else { run.ty },
+        ),
     };
     if !image.addresses.is_empty() {
         exprs.typer.pointing.push(constant);
@@ -137,30 +142,74 @@ fn data_runs(exprs: &mut Expressions, object: &Expr, bindings: &mut Bindings, ru
     Ok(())
 }
 
-/// An array section, taken apart along its last range.
+/// The elements of a section, or the sections of one rank less that it is made of.
 fn section_elements(exprs: &Expressions, object: &Expr, bindings: &mut Bindings) -> Option<Vec<Expr>> {
-    if let ExprKind::Component(owner, id) = &object.kind
-        && owner.rank > 0
-    {
-        let selected =
-            |owner: Expr| Expr { rank: owner.rank, kind: ExprKind::Component(Box::new(owner), *id), ..*object };
-        let ranges = vec![Subscript::Range(Box::default()); owner.rank];
-        let section = match owner.whole().filter(|&id| exprs.symbol(id).shape.rank() > 0) {
-            Some(_) => Expr { kind: ExprKind::Index(owner.clone(), ranges), ..**owner },
-            None => Expr::clone(owner),
-        };
-        return Some(section_elements(exprs, &section, bindings)?.into_iter().map(selected).collect());
+    match &object.kind {
+        ExprKind::Index(base, subscripts) if base.parent().is_none_or(|owner| owner.rank == 0) => {
+            along_last_range(exprs, object, base, subscripts, bindings)
+        }
+        _ => {
+            let parent = object.parent().filter(|parent| parent.rank > 0)?;
+            let inner = match exprs
+                .program()
+                .whole_array(parent)
+                .filter(|_| parent.parent().is_none_or(|owner| owner.rank == 0))
+            {
+                Some(_) => along_last_range(
+                    exprs,
+                    parent,
+                    parent,
+                    &vec![Subscript::Range(Box::default()); parent.rank],
+                    bindings,
+                )?,
+                None => section_elements(exprs, parent, bindings)?,
+            };
+            Some(inner.into_iter().map(|element| selected_from(exprs, object, element)).collect())
+        }
     }
-    let ExprKind::Index(base, subscripts) = &object.kind else { return None };
-    let position = subscripts.iter().rposition(|subscript| matches!(subscript, Subscript::Range(_)))?;
-    let Subscript::Range(range) = &subscripts[position] else { return None };
-    let bounds = exprs.symbol(base.whole()?).static_bounds()?[position];
-    let element = |index: i64| {
-        let mut subscripts = subscripts.clone();
-        subscripts[position] = Subscript::Value(Expr::integer(index, Type::INDEX, object.span));
-        Expr { kind: ExprKind::Index(base.clone(), subscripts), rank: object.rank - 1, ..*object }
+}
+
+/// What `object` selects from its parent, but from `element`.
+fn selected_from(exprs: &Expressions, object: &Expr, element: Expr) -> Expr {
+    let (mut selected, inherited) = (object.clone(), element.parent().map_or(0, |owner| owner.rank));
+    selected.rank = match &object.kind {
+        ExprKind::Component(_, id) => element.rank.max(exprs.symbol(*id).shape.rank()),
+        ExprKind::Index(..) => inherited,
+        _ => element.rank,
     };
-    Some(
-        Evaluator::new(exprs.program(), bindings).range_values(range, bounds, object.span).ok()?.map(element).collect(),
-    )
+    if let ExprKind::Component(parent, _)
+    | ExprKind::ComplexPart(parent, _)
+    | ExprKind::Index(parent, _)
+    | ExprKind::Substring(parent, ..) = &mut selected.kind
+    {
+        **parent = element;
+    }
+    selected
+}
+
+fn along_last_range(
+    exprs: &Expressions,
+    section: &Expr,
+    base: &Expr,
+    subscripts: &[Subscript],
+    bindings: &mut Bindings,
+) -> Option<Vec<Expr>> {
+    let position =
+        subscripts.iter().rposition(|subscript| !matches!(subscript, Subscript::Value(index) if index.rank == 0))?;
+    let mut evaluator = Evaluator::new(exprs.program(), bindings);
+    let indices: Vec<i64> = match &subscripts[position] {
+        Subscript::Range(range) => evaluator
+            .range_values(range, exprs.symbol(base.whole()?).static_bounds()?[position], section.span)
+            .ok()?
+            .collect(),
+        Subscript::Value(vector) => {
+            evaluator.value(vector).ok()?.elements().iter().map(Constant::as_integer).collect::<Option<_>>()?
+        }
+    };
+    let element = |index: i64| {
+        let mut subscripts = subscripts.to_vec();
+        subscripts[position] = Subscript::Value(Expr::integer(index, Type::INDEX, section.span));
+        Expr { kind: ExprKind::Index(Box::new(base.clone()), subscripts), rank: section.rank - 1, ..*section }
+    };
+    Some(indices.into_iter().map(element).collect())
 }

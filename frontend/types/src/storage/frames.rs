@@ -29,9 +29,13 @@ pub(super) struct CommonBlock {
     pub members: Vec<SymbolId>,
 }
 
-fn is_data(symbol: &Symbol) -> bool {
+fn is_data(symbol: &Symbol, scope: ScopeKind) -> bool {
     match symbol.class {
-        Class::Variable => symbol.located_by.is_none(),
+        // It has no memory of its own, but its bounds are taken on entry.
+        Class::Variable if symbol.located_by.is_some() => {
+            scope != ScopeKind::Main && symbol.specification().iter().any(|part| part.as_constant().is_none())
+        }
+        Class::Variable => true,
         _ => symbol.is_procedure() && symbol.has(Attrs::POINTER | Attrs::DUMMY),
     }
 }
@@ -66,7 +70,7 @@ impl Frame {
                 || options.all_recursive
                 || signature.is_none_or(|signature| !signature.attrs.is_empty()),
             prefix,
-            variables: typed().filter(|&symbol| is_data(&symbols[symbol])).chain(keepers).collect(),
+            variables: typed().filter(|&symbol| is_data(&symbols[symbol], scope.kind)).chain(keepers).collect(),
             constants: typed()
                 .filter(|&symbol| scope.kind == ScopeKind::Module && !is_imported && is_in_memory(&symbols[symbol]))
                 .collect(),

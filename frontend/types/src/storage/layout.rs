@@ -56,7 +56,16 @@ struct Layout<'p> {
 }
 
 fn new_area(link_name: String, linkage: Linkage) -> Area {
-    Area { link_name, linkage, size: 0, alignment: 1, image: None, fills: Vec::new(), is_threadprivate: false }
+    Area {
+        link_name,
+        linkage,
+        size: 0,
+        alignment: 1,
+        image: None,
+        fills: Vec::new(),
+        is_threadprivate: false,
+        is_unsaved: false,
+    }
 }
 
 impl Layout<'_> {
@@ -146,6 +155,8 @@ impl Layout<'_> {
         let linkage = match (block, frame.kind) {
             (Some(_), _) => Linkage::Common,
             _ if frame.is_imported => Linkage::Imported,
+            // C may define the variable too.
+            (_, ScopeKind::Module) if members().all(|member| member.has(Attrs::BIND_C)) => Linkage::Common,
             (_, ScopeKind::Module) => Linkage::Exported,
             _ if frame.kind == ScopeKind::Main || offsets.keys().any(|&id| self.is_static(frame, id)) => {
                 Linkage::Internal
@@ -155,6 +166,9 @@ impl Layout<'_> {
         let namesake = members().min_by_key(|member| &member.name).expect("a group has members");
         let link_name = block.map(|block| &block.link_name).or(namesake.link_name.as_ref()).cloned();
         let mut area = new_area(link_name.unwrap_or_else(|| format!("{}E{}", frame.prefix, namesake.name)), linkage);
+        area.is_unsaved = linkage == Linkage::Internal
+            && frame.kind == ScopeKind::Procedure
+            && !members().any(|member| member.has(Attrs::SAVE | Attrs::THREADPRIVATE));
         area.is_threadprivate = members().any(|member| member.has(Attrs::THREADPRIVATE));
         for (&id, &offset) in &offsets {
             area.size = area.size.max((offset - start) as u64 + self.static_size(id)?);
@@ -248,7 +262,7 @@ fn check_targets(program: &Program, value: &Constant) -> Fallible {
     match value {
         Constant::Target(target) if target.designator.ty != Type::Procedure => {
             let area = program.symbols[target.root].area.map(|area| &program.areas[area]);
-            if area.is_none_or(|area| area.linkage == Linkage::Automatic) {
+            if area.is_none_or(|area| area.linkage == Linkage::Automatic || area.is_unsaved) {
                 return fail(target.designator.span, "this initial target lacks the save attribute");
             }
             Ok(())

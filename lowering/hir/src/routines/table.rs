@@ -71,6 +71,8 @@ routines! {
         Snprintf "snprintf" (OUT, I64, IN, IN, I64, I64, I64) -> I32 [];
         MapMemory "mmap" (KEPT, I64, I32, I32, I32, I64) -> PTR [HEAP STATE ANY_MEMORY];
         ProtectMemory "mprotect" (KEPT, I64, I32) -> I32 [STATE ANY_MEMORY];
+        TryLock "pthread_mutex_trylock" (UPDATED) -> I32 [SYNCHRONISES];
+        Unlock "pthread_mutex_unlock" (UPDATED) -> I32 [SYNCHRONISES];
         Sleep "sleep" (I32) -> I32 [IO];
         GetFloatEnvironment "fegetenv" (OUT) -> I32 [STATE];
         UpdateFloatEnvironment "feupdateenv" (IN) -> I32 [STATE];
@@ -110,6 +112,10 @@ routines! {
         SetExponent8 "_FortranASetExponent8" (F64, I64) -> F64 [];
         ErfcScaled8 "_FortranAErfcScaled8" (F64) -> F64 [];
         SelectedCharKind "_FortranASelectedCharKind" (IN, I32, IN, I64) -> I32 [];
+        Matmul4 "_FortranAMatmulDirectReal4Real4" (DATA_OUT, DATA_IN, DATA_IN, IN, I32) [];
+        Matmul8 "_FortranAMatmulDirectReal8Real8" (DATA_OUT, DATA_IN, DATA_IN, IN, I32) [];
+        Ftell "_FortranAFtell" (I32) -> I64 [IO];
+        Fseek "_FortranAFseek" (I32, I64, I32, IN, I32) -> I32 [IO];
         CpuTime "_FortranACpuTime" () -> F64 [STATE];
         ClockCount "_FortranASystemClockCount" (I32) -> I64 [STATE];
         ClockRate "_FortranASystemClockCountRate" (I32) -> I64 [];

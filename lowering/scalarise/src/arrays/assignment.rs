@@ -1,7 +1,7 @@
 //! Intrinsic assignment.
 
-use super::Array;
 use super::overlap::{self, Overlap};
+use super::{Array, conformance};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Slot};
 use crate::expressions::Need;
@@ -56,6 +56,7 @@ pub fn assign_in_place<'a>(cx: &mut Context<'a>, target: Operand<'a>, value: Ope
     }
     let may_overlap = Overlap::of(cx).may_overwrite(&target, &value);
     let (source, target) = (right_side(cx, value, may_overlap), designators::reference(cx, target));
+    conformance::check(cx, "the two sides of this assignment", &target.extents(), &source.extents);
     copy_elements(cx, &target, &source);
 }
 

@@ -1,6 +1,6 @@
 //! Array and structure constructors.
 
-use super::{Array, assignment};
+use super::{Array, assignment, conformance};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Value};
 use crate::operand::{Item, Operand};
@@ -16,6 +16,8 @@ pub fn array<'a>(cx: &mut Context<'a>, items: Vec<Item<'a>>, length: Option<Oper
     let size = match length {
         _ if ty != Type::Character => Some(cx.type_size(ty)),
         Some(length) => Some(values::index(cx, length).max(0.into())),
+        // The lengths are compared as they become known.
+        None if cx.checks_bounds => None,
         None => known_length(cx, &items),
     };
     let size = size.map(|size| cx.code.freeze(size));
@@ -85,7 +87,8 @@ fn growing<'a>(cx: &mut Context<'a>, ty: Type, size: Option<Expr>, items: Vec<It
     let (length, size) = match size {
         Some(size) => (None, size),
         None => {
-            let length = cx.code.mutable("length", (-1).into());
+            let first = known_length(cx, &items).unwrap_or((-1).into());
+            let length = cx.code.mutable("length", first);
             (Some(length.clone()), length.load().max(0.into()))
         }
     };
@@ -109,6 +112,11 @@ fn each_element<'a>(cx: &mut Context<'a>, items: Vec<Item<'a>>, length: Option<&
                 let array = arrays::evaluate(cx, value);
                 if let Some(length) = length {
                     cx.code.set(length, length.load().test(Op::Lt, 0).select(array.size.clone(), length.load()));
+                    conformance::refuse_if(
+                        cx,
+                        length.load().binary(Op::Ne, array.size.clone()),
+                        "the lengths in this array constructor differ",
+                    );
                 }
                 cx.each(&array.extents, &mut |cx, indices| {
                     let value = array.at(cx, indices);
@@ -129,6 +137,11 @@ fn each_in_loop<'a>(
     cx.counted_loop(header, |cx| each_element(cx, items, length, take));
 }
 
+fn may_be_unallocated(program: &Program, value: &tree::Expr) -> bool {
+    let given = if let ExprKind::Convert(inner) = &value.kind { inner } else { value };
+    given.whole().is_some_and(|id| program.symbols[id].has(Attrs::INDIRECT))
+}
+
 pub fn structure<'a>(cx: &mut Context<'a>, ty: Type, values: Vec<Operand<'a>>) -> Reference {
     let record = cx.code.temporary(ty, cx.type_size(ty), &[]);
     ownership::initialise(cx, &record);
@@ -141,11 +154,10 @@ pub fn structure<'a>(cx: &mut Context<'a>, ty: Type, values: Vec<Operand<'a>>) -
                 let source = arrays::evaluate(cx, value);
                 assignment::copy_elements(cx, &component, &source);
             }
-            component if value.whole().is_some_and(|id| cx.symbol(id).has(Attrs::INDIRECT)) => {
-                let given = designators::slot(cx, value);
-                cx.when(given.is_set(), |cx| {
-                    assignment::assign_allocatable(cx, &component, Array::whole(given.target()))
-                });
+            component if may_be_unallocated(cx.program, &value) => {
+                let given = designators::slot(cx, value.unconverted());
+                let source = Array::whole(given.target()).converted(cx, cx.symbol(id).data_type());
+                cx.when(given.is_set(), |cx| assignment::assign_allocatable(cx, &component, source));
             }
             component => {
                 let source = arrays::evaluate(cx, value);

@@ -1,6 +1,6 @@
 //! Operators and elemental intrinsic functions.
 
-use super::Array;
+use super::{Array, conformance};
 use crate::context::Context;
 use crate::emit::{Value, stored};
 use crate::operand::{Operand, Operation};
@@ -29,6 +29,7 @@ pub fn apply<'a>(
         arrays.push(array);
     }
     let extents = arrays::common_extents(arrays.iter().flatten().map(|array| array.extents.clone()));
+    arrays.iter().flatten().for_each(|array| conformance::check(cx, "the operands", &extents, &array.extents));
     let mut sizes = arrays.iter().flatten().map(|array| array.size.clone());
     let size = match operation {
         _ if ty != Type::Character => cx.type_size(ty),

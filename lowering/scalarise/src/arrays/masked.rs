@@ -1,7 +1,7 @@
 //! `where`.
 
-use super::Array;
 use super::overlap::Overlap;
+use super::{Array, conformance};
 use crate::calls::{self, Called};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Value};
@@ -59,6 +59,9 @@ pub fn lower<'a>(cx: &mut Context<'a>, branches: &'a [tree::Branch], mut control
 fn assign_where<'a>(cx: &mut Context<'a>, target: Operand<'a>, value: Operand<'a>, mask: &Array<'a>) {
     let may_overlap = Overlap::of(cx).may_overwrite(&target, &value);
     let (mut source, target) = (arrays::evaluate(cx, value), designators::reference(cx, target));
+    for other in [&source, mask] {
+        conformance::check(cx, "the arrays and the mask of this assignment", &target.extents(), &other.extents);
+    }
     if may_overlap {
         source = Array::of(saved_where(cx, &source, &target.extents(), mask));
     }

@@ -1,6 +1,7 @@
 //! Array expressions, as recipes for their elements, so that an expression needs one loop nest and no temporary.
 
 pub mod assignment;
+pub mod conformance;
 pub mod constructors;
 pub mod elemental;
 pub mod forall;
@@ -78,6 +79,17 @@ impl<'a> Array<'a> {
         (self.element)(cx, indices)
     }
 
+    /// It keeps its bounds.
+    pub fn converted(self, cx: &Context, ty: Type) -> Array<'a> {
+        if ty == self.ty || !ty.is_plain() {
+            return self;
+        }
+        let elements = self.derive(self.extents.clone(), move |cx, source, indices| {
+            Value::Plain(converted(source.at(cx, indices).word(), ty))
+        });
+        Array { ty, size: cx.type_size(ty), lowers: self.lowers, ..elements }
+    }
+
     /// An array of the same type, whose elements `element` takes from this one.
     pub fn derive(
         &self,
@@ -89,12 +101,10 @@ impl<'a> Array<'a> {
     }
 }
 
-/// The extents of conforming arrays, constant where any of them has a constant.
+/// The extents of conforming arrays, from the one of which most are constant.
 pub fn common_extents(shapes: impl IntoIterator<Item = Vec<Expr>>) -> Vec<Expr> {
-    let better = |known: Vec<Expr>, other: Vec<Expr>| {
-        known.into_iter().zip(other).map(|(a, b)| if b.as_int().is_some() { b } else { a }).collect()
-    };
-    shapes.into_iter().filter(|shape| !shape.is_empty()).reduce(better).unwrap_or_default()
+    let unknown = |shape: &Vec<Expr>| shape.iter().filter(|extent| extent.as_int().is_none()).count();
+    shapes.into_iter().filter(|shape| !shape.is_empty()).min_by_key(unknown).unwrap_or_default()
 }
 
 /// A scalar is evaluated here, once.

@@ -4,12 +4,12 @@ use super::convention::{self, Manner, Passed};
 use super::{Called, results};
 use crate::arrays::{self, Array};
 use crate::context::Context;
-use crate::emit::{Builder, Flow, Reference};
+use crate::emit::{Builder, Flow, Reference, stored};
 use crate::operand::Operand;
 use crate::storage::{Binding, designators, variables};
 use crate::values;
 use fortile_hir::{Expr, Language, Origin, Place, Routine};
-use fortile_tree::{Attrs, Symbol, Type};
+use fortile_tree::{Attrs, ExprKind, Intrinsic, Symbol, Type};
 
 pub enum Actual<'a> {
     Absent,
@@ -43,6 +43,12 @@ pub fn pass<'a>(cx: &mut Context<'a>, called: &Called<'a>, position: usize, actu
     let passed = match (actual, indirect) {
         (Actual::Written(operand), Some(symbol)) => Passed { word: pass_indirect(cx, operand, symbol), length: None },
         (Actual::Written(operand), None) if operand.is_null() => Passed { word: Expr::NULL, length: None },
+        (Actual::Written(operand), None)
+            if dummy.symbol.is_none() && matches!(operand.kind, ExprKind::Intrinsic(Intrinsic::PercentVal, _)) =>
+        {
+            let ty = stored(operand.ty);
+            Passed { word: values::plain(cx, operand).convert(ty), length: None }
+        }
         (Actual::Written(operand), None) if operand.ty == Type::Procedure => pass_procedure(cx, operand),
         (Actual::Written(operand), None) => {
             let is_variable = cx.program.is_variable(&operand);

@@ -3,7 +3,7 @@
 use super::arguments::Actual;
 use super::convention::{self, Manner, Passed};
 use super::{Called, invoke, results};
-use crate::arrays::{self, Array, Given};
+use crate::arrays::{self, Array, Given, conformance};
 use crate::context::Context;
 use crate::emit::Flow;
 use crate::operand::{Invocation, Operand};
@@ -62,7 +62,16 @@ impl<'a> Application<'a> {
             let is_optional = cx.symbol(dummy).has(Attrs::OPTIONAL);
             given.push(arg.filter(|arg| !arg.is_null()).map(|arg| argument(cx, arg, is_optional, evaluation)));
         }
-        Application { called, signature, args: given }
+        let application = Application { called, signature, args: given };
+        for array in application.args.iter().flatten().filter(|given| given.presence.is_none()) {
+            conformance::check(
+                cx,
+                "the arguments of this elemental call",
+                &application.extents(),
+                &array.array.extents,
+            );
+        }
+        application
     }
 
     /// Those of an array that is sure to be present, if there is one.

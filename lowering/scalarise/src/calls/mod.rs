@@ -16,8 +16,8 @@ pub use carried::Carried;
 pub use hosts::Linked;
 
 use crate::context::Context;
-use crate::emit::{Flow, Reference};
-use crate::operand::{Invocation, Operand};
+use crate::emit::{Flow, Reference, Value};
+use crate::operand::{Form, Invocation, Operand};
 use crate::storage::Binding;
 use crate::values;
 use arguments::Actual;
@@ -51,6 +51,13 @@ impl<'a> Called<'a> {
         (Called::new(cx, call.callee, call.signature), [(); 2].map(|()| sides.next().expect("it has two sides")))
     }
 
+    /// The operation of `reduce`, which the front end gives as a call on two elements.
+    pub fn of_reduction(cx: &mut Context<'a>, step: Operand<'a>) -> Called<'a> {
+        let Form::Let(_, call) = step.open() else { unreachable!("it binds the elements") };
+        let Form::Call(call) = call.open() else { unreachable!("and passes them") };
+        Called::new(cx, call.callee, call.signature)
+    }
+
     fn language(&self) -> Language {
         convention::language(self.signature)
     }
@@ -80,6 +87,12 @@ pub fn function_result<'a>(cx: &mut Context<'a>, call: Invocation<'a>, ty: Type)
 pub fn assignment<'a>(cx: &mut Context<'a>, called: &Called<'a>, target: Binding, value: Reference) {
     let actuals = [target, Binding::Direct(value)].map(|side| Actual::Located(Box::new(side), None));
     invoke(cx, called, actuals.into(), None);
+}
+
+pub fn combined<'a>(cx: &mut Context<'a>, operation: &Called<'a>, operands: [Reference; 2]) -> Value {
+    let ty = operands[0].ty;
+    let actuals = operands.map(|operand| Actual::Located(Box::new(Binding::Direct(operand)), None));
+    invoke(cx, operation, actuals.into(), Some(ty)).expect("a function has a result").data().load()
 }
 
 fn call_once<'a>(cx: &mut Context<'a>, call: Invocation<'a>, result: Option<Type>) -> Option<Binding> {

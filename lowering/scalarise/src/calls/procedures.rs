@@ -20,7 +20,10 @@ pub fn lower<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&H
     let is_captured = |id: &SymbolId| {
         let variable = cx.symbol(*id);
         variable.has(Attrs::CAPTURED)
-            && variable.area.is_none_or(|area| cx.program.areas[area].linkage == tree::Linkage::Automatic)
+            && variable
+                .area
+                .map(|area| &cx.program.areas[area])
+                .is_none_or(|area| area.linkage == tree::Linkage::Automatic || area.is_unsaved)
     };
     let captured: Vec<SymbolId> = procedure.variables.iter().copied().filter(is_captured).collect();
     hosts::find_linked(cx, procedure, &captured);

@@ -1,7 +1,7 @@
 //! Intrinsic functions that work along a dimension, which may be known only at run time.
 
 use super::{elements, elements_or, word_or};
-use crate::arrays::{self, Array};
+use crate::arrays::{self, Array, conformance};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Value, stored, text};
 use crate::operand::Arguments;
@@ -24,7 +24,7 @@ pub struct Evaluated<'a> {
     pub dim: Option<usize>,
 }
 
-pub type Function<'a> = fn(&mut Context<'a>, Evaluated<'a>) -> Array<'a>;
+type Function<'f, 'a> = &'f dyn Fn(&mut Context<'a>, Evaluated<'a>) -> Array<'a>;
 
 pub fn inserted(indices: &[Expr], position: usize, index: Expr) -> Vec<Expr> {
     [&indices[..position], &[index], &indices[position..]].concat()
@@ -39,7 +39,7 @@ pub fn along<'a>(
     mut args: Arguments<'a>,
     ty: Type,
     rank: usize,
-    function: Function<'a>,
+    function: Function<'_, 'a>,
 ) -> Array<'a> {
     let (intrinsic, array) = (args.intrinsic, elements(cx, args.required(0)));
     let second = ["value", "vector_b", "shift", "ncopies"].into_iter().find_map(|name| args.named(name));
@@ -51,6 +51,10 @@ pub fn along<'a>(
     let dim = args.named("dim").map(|dim| word_or(cx, Some(dim), 1.into()));
     let all = arrays::broadcast(cx, Value::Plain(true.into()), Type::LOGICAL);
     let (mask, back) = (elements_or(cx, args.named("mask"), all), word_or(cx, args.named("back"), false.into()));
+    let what = format!("the arguments of '{}'", intrinsic.name());
+    for other in second.iter().filter(|_| intrinsic == Intrinsic::DotProduct).chain([&mask]) {
+        conformance::check(cx, &what, &array.extents, &other.extents);
+    }
     let choices = array.extents.len() + usize::from(intrinsic == Intrinsic::Spread);
     let known = dim.as_ref().map(|dim| dim.as_int().map_or(0, |dim| dim as usize - 1));
     let evaluated = Evaluated { intrinsic, ty, array, second, mask, back, boundary, dim: known };
@@ -80,7 +84,7 @@ fn along_any<'a>(
     dim: Expr,
     choices: usize,
     rank: usize,
-    function: Function<'a>,
+    function: Function<'_, 'a>,
 ) -> Array<'a> {
     let dim = cx.code.freeze(dim);
     let is_wrong = dim.clone().test(Op::Lt, 1).or(dim.clone().test(Op::Gt, choices as i64));

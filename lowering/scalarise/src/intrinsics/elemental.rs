@@ -76,7 +76,10 @@ pub fn evaluate(code: &mut Builder, intrinsic: Intrinsic, mut operands: Vec<Opti
         (Max | Min, [Value::Text(..), ..]) => text::extreme(code, operands, intrinsic == Max),
         (_, [Value::Text(..), ..]) => Value::Plain(text_search(code, intrinsic, operands).convert(stored(ty))),
         _ => {
-            let is_used_twice = matches!(intrinsic, Modulo | Ishft | Ishftc | Sign | Conjg | Isnan | Abs);
+            let is_used_twice = matches!(
+                intrinsic,
+                Dshiftl | Dshiftr | MergeBits | Modulo | Ishft | Ishftc | Sign | Conjg | Isnan | Abs
+            );
             let words = operands
                 .into_iter()
                 .map(|operand| if is_used_twice { code.shared(operand.word()) } else { operand.word() })
@@ -148,6 +151,12 @@ fn numeric(code: &mut Builder, intrinsic: Intrinsic, words: Vec<Expr>, result: T
         Ior => a.or(b),
         Ieor => a.binary(Op::Xor, b),
         Not => !a,
+        MergeBits => a.and(c.clone()).or(b.and(!c)),
+        Dshiftl | Dshiftr => {
+            let (count, bits) = (c.convert(Ty::I64), Expr::from(8 * i64::from(ty.bytes)));
+            let left = if intrinsic == Dshiftl { count } else { bits.clone() - count };
+            shift(Op::ShiftLeft, a, left.clone()).or(shift(Op::ShiftRight, b, bits - left))
+        }
         Btest => a.and(bit()).is_nonzero(),
         Ibclr => a.and(!bit()),
         Ibset => a.or(bit()),

@@ -47,6 +47,12 @@ pub fn scalar<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type, span:
                 .into_iter()
                 .fold((-1).into(), |wider, (most, kind)| range.clone().test(Op::Le, most).select(kind.into(), wider))
         }
+        Intrinsic::SelectedLogicalKind => {
+            let bits = values::index(cx, args.required(0));
+            [8, 4, 2, 1]
+                .into_iter()
+                .fold((-1).into(), |wider, kind| bits.clone().test(Op::Le, 8 * kind).select(kind.into(), wider))
+        }
         Intrinsic::SelectedRealKind => {
             let [digits, range, radix] =
                 [("p", 0), ("r", 0), ("radix", 2)].map(|(name, default)| word_or(cx, args.named(name), default.into()));

@@ -3,7 +3,9 @@
 mod dimensions;
 pub mod elemental;
 mod inquiry;
+mod matmul;
 mod rearranging;
+mod reduce;
 mod reductions;
 pub mod subroutines;
 
@@ -15,7 +17,7 @@ use crate::emit::{Value, converted, text};
 use crate::operand::{Arguments, Operand};
 use crate::storage::ownership;
 use crate::{calls, values};
-use fortile_hir::Expr;
+use fortile_hir::{Expr, Routine, Ty};
 use fortile_source::Span;
 use fortile_tree::{self as tree, Attrs, ExprKind, Intrinsic, Type};
 
@@ -24,12 +26,22 @@ pub fn function<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type, ran
     use Intrinsic::*;
     let value = match args.intrinsic {
         All | Any | Count | Iall | Iany | Iparity | Maxval | Minval | Norm2 | Parity | Product | Sum | DotProduct => {
-            return dimensions::along(cx, args, ty, rank, reductions::reduction);
+            return dimensions::along(cx, args, ty, rank, &reductions::reduction);
         }
-        Findloc | Maxloc | Minloc => return dimensions::along(cx, args, ty, rank, reductions::location),
-        Cshift | Eoshift => return dimensions::along(cx, args, ty, rank, rearranging::shifted),
-        Spread => return dimensions::along(cx, args, ty, rank, rearranging::spread),
-        Matmul => return reductions::matmul(cx, args, ty),
+        Findloc | Maxloc | Minloc => return dimensions::along(cx, args, ty, rank, &reductions::location),
+        Cshift | Eoshift => return dimensions::along(cx, args, ty, rank, &rearranging::shifted),
+        Spread => return dimensions::along(cx, args, ty, rank, &rearranging::spread),
+        Reduce => return reduce::lower(cx, args, ty, rank),
+        PercentVal => values::evaluate(cx, args.required(0)),
+        Ftell => {
+            let unit = values::plain(cx, args.required(0)).convert(Ty::I32);
+            Value::Plain(cx.code.ask(Routine::Ftell, [unit]))
+        }
+        Malloc => {
+            let bytes = values::index(cx, args.required(0));
+            Value::Plain(cx.code.ask(Routine::Malloc, [bytes]).convert(Ty::I64))
+        }
+        Matmul => return matmul::lower(cx, args, ty),
         Pack => return rearranging::pack(cx, args),
         Unpack => return rearranging::unpack(cx, args),
         Reshape => return rearranging::reshape(cx, args, rank),

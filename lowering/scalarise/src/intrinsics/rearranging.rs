@@ -2,7 +2,7 @@
 
 use super::dimensions::{Evaluated, inserted, without};
 use super::{elements, inquiry};
-use crate::arrays::{self, Array, Given};
+use crate::arrays::{self, Array, Given, conformance};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Value, int32, product};
 use crate::operand::{Arguments, Operand};
@@ -28,6 +28,14 @@ pub fn shifted<'a>(cx: &mut Context<'a>, Evaluated { array, second, boundary, di
     let (source, shift, dim) =
         (Array::of(arrays::in_memory(cx, &array)), second.expect("it is required"), dim.unwrap_or(0));
     let shift = if shift.extents.is_empty() { shift } else { Array::of(arrays::in_memory(cx, &shift)) };
+    for other in boundary.iter().chain([&shift]) {
+        conformance::check(
+            cx,
+            "a shift's array and its other arguments",
+            &without(&source.extents, dim),
+            &other.extents,
+        );
+    }
     source.derive(source.extents.clone(), move |cx, source, indices| {
         let (line, extent) = (without(indices, dim), source.extents[dim].clone());
         let shift = shift.at(cx, &line).word().convert(Ty::I64);
@@ -49,6 +57,7 @@ pub fn pack<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Array<'a> {
     let [source, mask] = [0, 1].map(|position| elements(cx, args.required(position)));
     let vector = args.named("vector").map(|vector| arrays::optional(cx, vector));
     let vector = vector.map(|Given { array, presence }| (array, presence.unwrap_or(true.into())));
+    conformance::check(cx, "the array and the mask of 'pack'", &source.extents, &mask.extents);
     let mut room = product(&source.extents);
     if let Some((vector, presence)) = &vector {
         room = presence.clone().conditional(vector.extents[0].clone(), room);
@@ -58,6 +67,7 @@ pub fn pack<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Array<'a> {
         cx.code.mutable("count", 0.into()),
     );
     let append = |cx: &mut Context<'a>, value: Value| {
+        conformance::refuse_if(cx, count.load().binary(Op::Ge, room.clone()), "the vector of 'pack' is too short");
         ownership::store_new(cx, &result.element(&[count.load()]), value);
         cx.code.set(&count, count.load() + 1);
     };
@@ -69,7 +79,7 @@ pub fn pack<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Array<'a> {
         });
     });
     if let Some((vector, presence)) = vector {
-        cx.times(presence.select(room - count.load(), 0.into()), |cx, _| {
+        cx.times(presence.select(room.clone() - count.load(), 0.into()), |cx, _| {
             let value = vector.at(cx, &[count.load()]);
             append(cx, value);
         });
@@ -81,6 +91,7 @@ pub fn pack<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Array<'a> {
 
 pub fn unpack<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Array<'a> {
     let [vector, mask, field] = [0, 1, 2].map(|position| elements(cx, args.required(position)));
+    conformance::check(cx, "the mask and the field of 'unpack'", &mask.extents, &field.extents);
     let (result, next) =
         (cx.code.temporary(vector.ty, vector.size.clone(), &mask.extents), cx.code.mutable("next", 0.into()));
     cx.each(&mask.extents, &mut |cx, indices| {
@@ -89,6 +100,11 @@ pub fn unpack<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Array<'a> {
             ownership::store_new(cx, &result.element(indices), value);
         };
         let from_vector = |cx: &mut Context<'a>| {
+            conformance::refuse_if(
+                cx,
+                next.load().binary(Op::Ge, vector.extents[0].clone()),
+                "the vector of 'unpack' is too short",
+            );
             take(cx, &vector, &[next.load()]);
             cx.code.set(&next, next.load() + 1);
         };
@@ -115,11 +131,22 @@ pub fn reshape<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, rank: usize) -
         let Given { array, presence } = arrays::optional(cx, pad);
         cx.provided(presence, |cx| arrays::flattened(cx, &array))
     });
+    let is_short = product(&source.extents).binary(Op::Lt, product(&extents)).and(pad.is_none().into());
+    conformance::refuse_if(cx, is_short, "the source of 'reshape' has too few elements");
+    conformance::refuse_if(
+        cx,
+        extents.iter().fold(false.into(), |any: Expr, extent| any.or(extent.clone().test(Op::Lt, 0))),
+        "an extent for 'reshape' is negative",
+    );
     let order = match args.named("order") {
         Some(order) => components_of(cx, order, rank),
         None if pad.is_none() => return arrays::reshaped(cx, &source, extents),
         None => (1..=rank as i64).map(Expr::from).collect(),
     };
+    for dim in 1..=rank as i64 {
+        let is_missing = order.iter().fold(true.into(), |all: Expr, given| all.and(given.clone().test(Op::Ne, dim)));
+        conformance::refuse_if(cx, is_missing, "the order for 'reshape' does not name each dimension once");
+    }
     let flat = arrays::flattened(cx, &source);
     source.derive(extents.clone(), move |_, _, indices| {
         let pick = |dim: &Expr, from: &[Expr]| {

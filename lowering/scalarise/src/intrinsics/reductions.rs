@@ -1,15 +1,14 @@
 //! Intrinsic functions that combine the elements of arrays, as loops that the optimiser sees.
 
 use super::dimensions::{Evaluated, inserted, without};
-use super::{elements, vector_of};
-use crate::arrays::{self, Array};
+use super::vector_of;
+use crate::arrays::Array;
 use crate::context::Context;
 use crate::emit::{Flow, Value, arithmetic, complex, converted, int32, stored, text};
-use crate::operand::Arguments;
 use crate::storage::ownership;
 use fortile_hir::{Expr, Kind, Math, Op, Place, Routine, Ty};
 use fortile_tree::omp::ReductionOperator::{self, Add, And, Eqv, Iand, Ieor, Ior, Max, Min, Multiply, Neqv, Or};
-use fortile_tree::{ExprKind, Intrinsic, Type};
+use fortile_tree::{Intrinsic, Type};
 
 /// The value that leaves any other unchanged when the two are combined.
 pub fn identity(operator: ReductionOperator, ty: Type) -> Expr {
@@ -45,7 +44,7 @@ pub fn combine(operator: ReductionOperator) -> Op {
 }
 
 /// Visits the elements that yield one result: all of them, or the line along `dim` at `outer`.
-fn each_selected<'a>(
+pub(super) fn each_selected<'a>(
     cx: &mut Context<'a>,
     extents: &[Expr],
     dim: Option<usize>,
@@ -181,30 +180,4 @@ pub fn location<'a>(cx: &mut Context<'a>, args: Evaluated<'a>) -> Array<'a> {
             vector_of(cx, found, ty)
         }
     }
-}
-
-pub fn matmul<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type) -> Array<'a> {
-    let [left, right] = [0, 1].map(|position| {
-        let operand = args.required(position);
-        let is_view = match &operand.kind {
-            ExprKind::Intrinsic(Intrinsic::Transpose, inner) => {
-                inner.iter().flatten().all(|inner| inner.root().is_some())
-            }
-            _ => false,
-        };
-        let array = elements(cx, operand);
-        if is_view { array } else { Array::of(arrays::in_memory(cx, &array)) }
-    });
-    let (rows, columns) = (&left.extents[..left.extents.len() - 1], &right.extents[1..]);
-    let result = cx.code.temporary(ty, cx.type_size(ty), &[rows, columns].concat());
-    let (add, multiply) = if ty.is_logical() { (Or, Op::And) } else { (Add, Op::Mul) };
-    let zero = arrays::broadcast(cx, Value::Plain(identity(add, ty)), ty);
-    arrays::fill(cx, &result, &zero);
-    cx.each(&[rows, &right.extents].concat(), &mut |cx, indices| {
-        let (row, inner_and_column) = indices.split_at(rows.len());
-        let term = left.at(cx, &indices[..=rows.len()]).word().binary(multiply, right.at(cx, inner_and_column).word());
-        let element = result.element(&[row, &inner_and_column[1..]].concat());
-        ownership::store(cx, &element, Value::Plain(element.load().word().binary(combine(add), term)));
-    });
-    Array::temporary(result)
 }

@@ -29,6 +29,18 @@ pub fn lower<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) {
             let seconds = values::plain(cx, args.required(0)).convert(Ty::I32);
             cx.code.ask(Routine::Sleep, [seconds]);
         }
+        Free => {
+            let address = values::index(cx, args.required(0)).convert(Ty::PTR);
+            cx.code.run(Routine::Free, [address]);
+        }
+        Fseek => {
+            let words = [Ty::I32, Ty::I64, Ty::I32].into_iter().enumerate();
+            let words =
+                words.map(|(position, ty)| values::plain(cx, args.required(position)).convert(ty)).chain(position);
+            let words: Vec<Expr> = words.collect();
+            let status = cx.code.ask(Routine::Fseek, words);
+            args.named("status").into_iter().for_each(|variable| store_if_given(cx, variable, status.clone()));
+        }
         MoveAlloc => allocation::move_alloc(cx, args.required(0), args.required(1)),
         CFPointer | CFProcpointer => pointer_from_c(cx, args),
         Mvbits => move_bits(cx, args),

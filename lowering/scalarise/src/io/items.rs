@@ -7,18 +7,29 @@ use crate::headers;
 use crate::operand::{Control, Item};
 use crate::storage::{designators, variables};
 use fortile_hir::{Expr, Place, Routine, StmtKind};
-use fortile_tree::{self as tree, Attrs, IoVerb, SymbolId, Type};
+use fortile_tree::{self as tree, Attrs, Format, Io, IoVerb, SymbolId, Type, formats};
 
 /// The data transfer of one statement.
 pub struct Transfer {
     cookie: Expr,
     /// Input has this flag, since after a failure the subscripts and bounds of later items may be unset.
     goes_on: Option<Place>,
+    sends_logicals_as_integers: bool,
+}
+
+/// Old programs keep characters in logicals, whose bytes the runtime edits with `A` only if it is told of integers.
+/// It writes an integer with `L`, but does not read one so, and `G` would show a number.
+fn may_edit_logicals_as_text(io: &Io) -> bool {
+    let Format::Text(format) = &io.format else { return false };
+    let Ok(Some(edits)) = formats::read(format) else { return false };
+    let has = |letter: u8| edits.letters.contains(&letter);
+    has(b'A') && !has(b'G') && !(has(b'L') && io.verb == IoVerb::Read)
 }
 
 impl Transfer {
-    pub fn begin(code: &mut Builder, verb: IoVerb, cookie: Expr) -> Transfer {
-        Transfer { cookie, goes_on: (verb == IoVerb::Read).then(|| code.mutable("ok", true.into())) }
+    pub fn begin(code: &mut Builder, io: &Io, cookie: Expr) -> Transfer {
+        let goes_on = (io.verb == IoVerb::Read).then(|| code.mutable("ok", true.into()));
+        Transfer { cookie, goes_on, sends_logicals_as_integers: may_edit_logicals_as_text(io) }
     }
 
     pub fn items<'a>(&self, cx: &mut Context<'a>, items: Vec<Item<'a>>) {
@@ -61,7 +72,11 @@ impl Transfer {
             }
             return;
         }
-        let args = [self.cookie.clone(), cx.code.descriptor(data)];
+        let ty = match data.ty {
+            Type::Logical(kind) if self.sends_logicals_as_integers => Type::Integer(kind),
+            ty => ty,
+        };
+        let args = [self.cookie.clone(), cx.code.descriptor(&Reference { ty, ..data.clone() })];
         match &self.goes_on {
             Some(goes_on) => {
                 let succeeded = cx.code.ask(Routine::InputDescriptor, args);

@@ -42,7 +42,7 @@ pub fn lower<'a>(cx: &mut Context<'a>, io: &'a Io) {
                 [cookie.clone(), group],
             );
         }
-        Transfer::begin(&mut cx.code, io.verb, cookie.clone()).items(cx, Item::list(&io.items));
+        Transfer::begin(&mut cx.code, io, cookie.clone()).items(cx, Item::list(&io.items));
         specifiers::fetch_results(cx, io, &cookie);
         cx.code.ask(Routine::EndIoStatement, [cookie])
     });

@@ -2,8 +2,8 @@
 
 use super::images;
 use crate::context::Context;
-use crate::emit::{CACHE_LINE, SMALLEST_ALIGNED};
-use fortile_hir::{self as hir, Expr};
+use crate::emit::{CACHE_LINE, Flow, SMALLEST_ALIGNED, Storage};
+use fortile_hir::{self as hir, Expr, Routine};
 use fortile_tree::{self as tree, Attrs, Fill, SymbolId};
 use std::collections::{HashMap, HashSet};
 
@@ -11,6 +11,8 @@ use std::collections::{HashMap, HashSet};
 pub struct Statics {
     /// The global of each area that is used so far.
     globals: HashMap<tree::AreaId, hir::GlobalId>,
+    /// For each unsaved area, the mutex that says whether it is in use.
+    locks: HashMap<tree::AreaId, hir::GlobalId>,
     /// What is to be stored when the program starts.
     fills: Vec<(hir::GlobalId, Vec<Fill>)>,
 }
@@ -55,6 +57,24 @@ pub fn address(cx: &mut Context, id: tree::AreaId) -> Expr {
     }
     fill_later(cx, global, area.fills.clone());
     Expr::Global(global)
+}
+
+/// An unsaved area, unless an outer call or another thread has it, and then memory from the heap.
+pub fn borrow(cx: &mut Context, id: tree::AreaId) -> Expr {
+    const MUTEX_WORDS: usize = 5;
+    let area = &cx.program.areas[id];
+    let lock = Expr::Global(*cx.statics.locks.entry(id).or_insert_with(|| {
+        let unlocked = hir::Global::of_words(format!("{}.lock", area.link_name), vec![0.into(); MUTEX_WORDS]);
+        cx.code.module.hir.globals.alloc(unlocked)
+    }));
+    let (home, is_taken) = (address(cx, id), cx.code.ask(Routine::TryLock, [lock.clone()]).is_nonzero());
+    let memory = cx.code.mutable("local", home);
+    cx.provided(Some(is_taken.clone()), |cx| {
+        let own = cx.code.reserve("local", (area.size as i64).into(), &Storage::Heap);
+        cx.code.set(&memory, own);
+    });
+    cx.defer(|cx| cx.when(!is_taken, |cx| cx.code.run(Routine::Unlock, [lock])));
+    cx.code.freeze(memory.load())
 }
 
 /// The global starts as zero, and gets these values when the program starts.

@@ -12,14 +12,14 @@ use fortile_tree::{self as tree, Attrs, Class, Length, Program, Shape, Symbol, S
 use std::collections::{HashMap, HashSet};
 
 pub fn lookup(cx: &mut Context, id: SymbolId) -> Binding {
-    if let Some(known) = cx.names.get(id) {
-        return known.clone();
-    }
-    let symbol = cx.symbol(id);
+    let (symbol, known) = (cx.symbol(id), cx.names.get(id).cloned());
     if let Some(pointer) = symbol.located_by {
-        let address = lookup(cx, pointer).data().place().load().convert(Ty::PTR);
-        let data = laid_over(cx, symbol, address, None, Origin::Unknown).data();
-        return Binding::Direct(Reference { always_exists: false, ..data });
+        let base = lookup(cx, pointer).data().place().load().convert(Ty::PTR);
+        let layout = known.unwrap_or_else(|| laid_over(cx, symbol, Expr::NULL, None, Origin::Unknown)).data();
+        return Binding::Direct(Reference { base, always_exists: false, ..layout });
+    }
+    if let Some(known) = known {
+        return known;
     }
     match (&symbol.class, symbol.area) {
         (Class::Constant(value), _) => {
@@ -186,7 +186,12 @@ pub fn declare<'a>(
                     .clone();
                 laid_over(cx, symbol, memory.offset(symbol.offset as i64), None, origin)
             }
+            Some((id, area)) if area.is_unsaved => {
+                let memory = areas.entry(id).or_insert_with(|| statics::borrow(cx, id)).clone();
+                laid_over(cx, symbol, memory.offset(symbol.offset as i64), None, origin)
+            }
             Some(_) => continue,
+            None if symbol.located_by.is_some() => laid_over(cx, symbol, Expr::NULL, None, Origin::Unknown),
             None if fits_register(cx.program, id) && !symbol.has(Attrs::CAPTURED) => {
                 bind_register(cx, id);
                 continue;
