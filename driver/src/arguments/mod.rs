@@ -116,6 +116,9 @@ pub struct Arguments {
     /// Do not call vector versions of exp, log, sin, cos and pow
     #[arg(long)]
     pub fno_vector_math: bool,
+    /// Optimise even the largest procedures in full, however long that takes
+    #[arg(long)]
+    fno_optimization_limits: bool,
     /// Report the loop nests that were transformed
     #[arg(long = "Rpass", value_name = "PASS", value_parser = ["polyhedral"])]
     pub report_passed: Option<String>,

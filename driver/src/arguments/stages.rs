@@ -63,6 +63,7 @@ impl Arguments {
         let target = self.march.target.clone();
         fortile_mlir::Options {
             target: self.mtune.iter().fold(target, |target, tuning| target.tuned_for(&tuning.target)),
+            limits_effort: !self.fno_optimization_limits,
             contracts: self.ffp_contract != "off",
             has_lines: self.g_level > 0 || self.g_dwarf.is_some(),
             dwarf_version: self.g_dwarf,

@@ -176,6 +176,16 @@ impl Stmt {
         });
     }
 
+    /// Of the deepest nest in it, or that it is.
+    pub fn loop_depth(&self) -> usize {
+        let own = match &self.kind {
+            StmtKind::Do(..) | StmtKind::Repeat(_) => 1,
+            StmtKind::Nest(headers, _) => headers.len(),
+            _ => 0,
+        };
+        own + self.blocks().into_iter().flatten().map(Stmt::loop_depth).max().unwrap_or(0)
+    }
+
     pub fn called_routine(&self) -> Option<Routine> {
         match self.kind {
             StmtKind::Call { callee: Callee::Routine(routine), .. } => Some(routine),
@@ -195,6 +205,14 @@ impl Stmt {
             StmtKind::Omp(construct) => Some(construct),
             _ => None,
         }
+    }
+}
+
+impl crate::Function {
+    /// The time that optimisers take grows with the cube of the depth of a nest, or faster.
+    pub fn is_too_deep_to_optimise(&self) -> bool {
+        const DEEPEST_OPTIMISED: usize = 48;
+        self.body.iter().any(|statement| statement.loop_depth() > DEEPEST_OPTIMISED)
     }
 }
 

@@ -32,7 +32,7 @@ pub use target::Target;
 use builder::Builder;
 use declarations::Declarations;
 use fortile_hir as hir;
-use fortile_source::{Diagnostic, SourceMap, Span};
+use fortile_source::{Diagnostic, Severity, SourceMap, Span};
 use fortile_timing::Timer;
 use melior::ir::operation::{OperationLike, OperationMutLike, OperationPrintingFlags};
 use melior::ir::{Location, Module};
@@ -59,6 +59,8 @@ pub struct Options {
     pub dwarf_version: Option<u32>,
     /// Whether loops may call vector versions of mathematical functions.
     pub vector_math: bool,
+    /// Whether a function may be too large to optimise.
+    pub limits_effort: bool,
     /// Whether device constructs call the offload runtime.
     pub offloads: bool,
 }
@@ -90,10 +92,19 @@ pub fn compile(
     } else {
         timer.time("legalise OpenMP", || omp::legalise(&mut code, &mut declarations));
         let failed = |message: Option<String>| message.map(|message| Diagnostic::error(Span::default(), message));
-        llvm::generate(&module, program, options, output, timer)
-            .map_err(|message| diagnostics.extend(failed(message)))
-            .ok()
+        let outcome = llvm::generate(&module, program, options, output, timer);
+        outcome.map_err(|message| diagnostics.extend(failed(message))).ok().map(|(bytes, unoptimised)| {
+            let functions =
+                program.functions.iter().filter(|function| unoptimised.contains(program.link_name(function.id)));
+            diagnostics.extend(functions.map(|function| too_large(function.span)));
+            bytes
+        })
     };
     diagnostics.extend(reports.located(sources));
     (bytes, diagnostics)
+}
+
+fn too_large(procedure: Span) -> Diagnostic {
+    Diagnostic::new(Severity::Remark, procedure, "this procedure is too large to be optimised in full")
+        .with_help("split it, or pass -fno-optimization-limits and wait longer")
 }

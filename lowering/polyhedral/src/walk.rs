@@ -16,7 +16,7 @@ use std::slice;
 const LONGEST_RUN: usize = 32;
 
 pub fn optimise_function(function: &mut Function, setting: &mut Setting) -> Vec<NestReport> {
-    if !has_loop(&function.body) {
+    if !has_loop(&function.body) || function.is_too_deep_to_optimise() {
         return Vec::new();
     }
     let body = std::mem::take(&mut function.body);
@@ -54,7 +54,16 @@ struct Walker<'a, 's> {
 }
 
 impl Walker<'_, '_> {
-    fn block(&mut self, block: Block, after: &Live) -> Block {
+    fn block(&mut self, mut block: Block, after: &Live) -> Block {
+        // Each link of a chain of `else if` holds all the later ones, so to search or copy it would take quadratic time.
+        if let [leading @ .., Stmt { kind: StmtKind::If(_, then, otherwise), .. }] = &mut block[..]
+            && !has_loop(leading)
+        {
+            for arm in [then, otherwise] {
+                *arm = self.block(std::mem::take(arm), after);
+            }
+            return block;
+        }
         if !has_loop(&block) {
             return block;
         }
@@ -143,7 +152,7 @@ impl Walker<'_, '_> {
     }
 
     fn improved(&mut self, nest: &Stmt, after: &Live) -> Result<Block, Refusal> {
-        if loop_depth(nest) < 2 {
+        if nest.loop_depth() < 2 {
             return Err((Reason::NoGain, nest.site));
         }
         // The loops of a team are slow until they are walked by rows, even as a last resort.
@@ -159,7 +168,7 @@ impl Walker<'_, '_> {
         let block = inner(self);
         self.is_reported = was_reported;
         let is_scheduled = self.reports[earlier..].iter().any(|report| !report.schedule.is_empty());
-        if !was_reported && !is_scheduled && loop_depth(nest) > 1 {
+        if !was_reported && !is_scheduled && nest.loop_depth() > 1 {
             self.reports.push(NestReport::new(nest.site, Outcome::Kept(reason, blamed)));
         }
         block
@@ -172,7 +181,7 @@ impl Walker<'_, '_> {
             inner.as_construct().is_some_and(|construct| !matches!(construct.leaf, Leaf::Simd | Leaf::Atomic))
         };
         let is_innermost_or_plain =
-            loop_depth(nest) == 1 || !nest.any(|inner| matches!(inner.kind, StmtKind::Call { .. }));
+            nest.loop_depth() == 1 || !nest.any(|inner| matches!(inner.kind, StmtKind::Call { .. }));
         let can_be_copied = !nest.any(is_heavy) && jumps::labels(block).is_disjoint(&self.side_entrances);
         let version = (can_be_copied && is_innermost_or_plain).then(|| UnitStrides::assume(block))?;
         (!version.conditions.is_empty()).then_some(version)
@@ -223,22 +232,13 @@ fn is_sweeping(parallel: &Stmt) -> bool {
     parallel.blocks().into_iter().flatten().any(repeats_work)
 }
 
-fn loop_depth(statement: &Stmt) -> usize {
-    let own = match &statement.kind {
-        StmtKind::Do(..) | StmtKind::Repeat(_) => 1,
-        StmtKind::Nest(headers, _) => headers.len(),
-        _ => 0,
-    };
-    own + statement.blocks().into_iter().flatten().map(loop_depth).max().unwrap_or(0)
-}
-
 /// How many statements at the start of the block are nests of one depth, with only their set-up between them.
 fn fusible_run(block: &[Stmt]) -> usize {
-    let depth = loop_depth(&block[0]);
+    let depth = block[0].loop_depth();
     let is_plain = |inner: &Stmt| matches!(inner.kind, StmtKind::Do(..) | StmtKind::Assign(..) | StmtKind::If(..));
     let is_nest = |statement: &Stmt| {
         matches!(statement.kind, StmtKind::Do(..))
-            && loop_depth(statement) == depth
+            && statement.loop_depth() == depth
             && !statement.any(|inner| !is_plain(inner))
     };
     if !is_nest(&block[0]) {

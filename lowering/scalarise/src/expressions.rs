@@ -5,7 +5,7 @@ use crate::arrays::{self, Array, constructors};
 use crate::calls::{self, callees};
 use crate::context::Context;
 use crate::emit::Value;
-use crate::operand::{Form, Operand};
+use crate::operand::{Form, Operand, Operation};
 use crate::storage::{Binding, designators, images, variables};
 use crate::{intrinsics, values};
 use fortile_hir::{Expr, Op, Ty};
@@ -55,6 +55,11 @@ pub fn lower<'a>(cx: &mut Context<'a>, operand: Operand<'a>, need: Need) -> Outc
         }
         Form::Index(array, subscripts) => direct(designators::section(cx, array, subscripts, place)),
         Form::Substring(text, ends) => direct(designators::substring(cx, text, ends, place)),
+        // An array hands out copies of its elements, which in a long chain of operators would take quadratic time.
+        Form::Elemental(operation, operands) if rank == 0 && !matches!(operation, Operation::Intrinsic(_)) => {
+            let operands = operands.into_iter().map(|operand| Some(values::evaluate(cx, operand?))).collect();
+            Outcome::Scalar(values::operate(&mut cx.code, operation, operands, ty))
+        }
         Form::Elemental(operation, operands) => {
             let result = arrays::elemental::apply(cx, operation, operands, ty, rank);
             if rank == 0 { Outcome::Scalar(result.at(cx, &[])) } else { Outcome::Elements(result) }

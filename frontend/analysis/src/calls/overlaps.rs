@@ -6,7 +6,7 @@
 use super::{Callee, Summaries};
 use fortile_tree::effects::{Actions, Callees};
 use fortile_tree::{Attrs, Call, Expr, Program, SymbolId};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 impl Summaries<'_> {
     pub fn procedures_given_overlaps(&self) -> BTreeSet<SymbolId> {
@@ -30,13 +30,24 @@ impl Summaries<'_> {
             .filter(|(_, actual)| program.is_variable(actual))
             .map(|(position, actual)| (actual, self.argument(program, call, position)))
             .collect();
+        // Most variables have no other name, and need not be compared in pairs.
+        let mut on_roots: HashMap<Option<SymbolId>, Actions> = HashMap::new();
         variables.iter().enumerate().any(|(position, &(variable, actions))| {
-            let meets = |&(other, on_other): &(&Expr, Actions)| {
-                clash(actions, on_other) && may_overlap(program, variable, other)
+            let meets = |(place, &(other, on_other)): (usize, &(&Expr, Actions))| {
+                place != position && clash(actions, on_other) && may_overlap(program, variable, other)
             };
-            clash(actions, summary.actions_on(program, variable)) || variables[..position].iter().any(meets)
+            let on_root = on_roots.entry(variable.root()).or_insert(Actions::empty());
+            clash(actions, std::mem::replace(on_root, *on_root | actions))
+                || clash(actions, summary.actions_on(program, variable))
+                || (may_have_other_name(program, variable) && variables.iter().enumerate().any(meets))
         })
     }
+}
+
+fn may_have_other_name(program: &Program, variable: &Expr) -> bool {
+    let shared = Attrs::POINTER | Attrs::TARGET | Attrs::ASSOCIATE | Attrs::EQUIVALENCED;
+    let is_shared = |id: SymbolId| program.symbols[id].has(shared) || program.symbols[id].located_by.is_some();
+    variable.root().is_none() || variable.path().any(is_shared)
 }
 
 fn clash(one: Actions, other: Actions) -> bool {

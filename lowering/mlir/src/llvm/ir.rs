@@ -147,6 +147,19 @@ impl<'m> Module<'m> {
         })
     }
 
+    /// The address of a constant that no pass may look at.
+    pub fn opaque_constant(self, value: Value<'m>) -> Value<'m> {
+        assert!(value.is_constant());
+        // SAFETY: the value is a constant of the module's context.
+        unsafe {
+            let global = c::LLVMAddGlobal(self.0, c::LLVMTypeOf(value.0), c"".as_ptr());
+            c::LLVMSetInitializer(global, value.0);
+            c::LLVMSetLinkage(global, LLVMLinkage::LLVMPrivateLinkage);
+            c::LLVMSetExternallyInitialized(global, 1);
+            Value::new(global)
+        }
+    }
+
     /// Keeps declarations that nothing uses yet, until `release`. It is called once at most before that.
     pub fn keep(self, functions: &[Function<'m>]) {
         let mut kept: Vec<_> = functions.iter().map(|function| function.0).collect();
@@ -170,6 +183,13 @@ impl<'m> Module<'m> {
             }
         }
     }
+}
+
+fn attribute_kind(key: &str) -> u32 {
+    // SAFETY: the key is this long.
+    let kind = unsafe { c::LLVMGetEnumAttributeKindForName(key.as_ptr().cast(), key.len()) };
+    assert_ne!(kind, 0, "LLVM has no attribute '{key}'");
+    kind
 }
 
 impl<'m> Function<'m> {
@@ -229,12 +249,20 @@ impl<'m> Function<'m> {
         unsafe { c::LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, self.value().attribute(key, value)) }
     }
 
+    pub fn has_known_attribute(self, key: &str) -> bool {
+        // SAFETY: the function is alive, and LLVM knows the key.
+        !unsafe { c::LLVMGetEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute_kind(key)) }.is_null()
+    }
+
+    pub fn remove_known_attribute(self, key: &str) {
+        // SAFETY: the function is alive, and LLVM knows the key.
+        unsafe { c::LLVMRemoveEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute_kind(key)) }
+    }
+
     pub fn add_known_attribute(self, key: &str, value: u64) {
         // SAFETY: the function is alive, and LLVM knows the key.
         unsafe {
-            let kind = c::LLVMGetEnumAttributeKindForName(key.as_ptr().cast(), key.len());
-            assert_ne!(kind, 0, "LLVM has no attribute '{key}'");
-            let attribute = c::LLVMCreateEnumAttribute(self.value().context(), kind, value);
+            let attribute = c::LLVMCreateEnumAttribute(self.value().context(), attribute_kind(key), value);
             c::LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute);
         }
     }

@@ -1,6 +1,7 @@
 //! Every use of the C APIs of LLVM and MLIR that melior does not wrap.
 
 mod build;
+mod bulk;
 mod discarded_tasks;
 mod flags;
 mod ir;

@@ -1,5 +1,6 @@
 //! Optimises LLVM IR and generates code from it.
 
+use super::bulk::{self, Savings};
 use super::{c_string, discarded_tasks, flags, internal, ir, markers, nan_tests, prepare, take_message, vector_math};
 use crate::{Options, Output, target};
 use fortile_hir as hir;
@@ -21,6 +22,7 @@ use llvm_sys::transforms::pass_builder::{
 };
 use melior::ir::Module;
 use melior::ir::operation::{OperationLike, OperationRef};
+use std::collections::BTreeSet;
 use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 use std::sync::Once;
@@ -46,6 +48,33 @@ pub struct Machine<'a> {
     pub features: &'a str,
     pub level: u8,
     pub has_far_data: bool,
+}
+
+impl Machine<'_> {
+    /// Once the targets are registered.
+    fn create(&self) -> LLVMTargetMachineRef {
+        let [triple, processor, features] = [self.triple, self.processor, self.features].map(c_string);
+        let level = [
+            LLVMCodeGenOptLevel::LLVMCodeGenLevelNone,
+            LLVMCodeGenOptLevel::LLVMCodeGenLevelLess,
+            LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
+            LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive,
+        ];
+        let model =
+            if self.has_far_data { LLVMCodeModel::LLVMCodeModelLarge } else { LLVMCodeModel::LLVMCodeModelDefault };
+        // SAFETY: the strings outlive the call.
+        unsafe {
+            LLVMCreateTargetMachine(
+                LLVMGetTargetFromName(self.name.as_ptr()),
+                triple.as_ptr(),
+                processor.as_ptr(),
+                features.as_ptr(),
+                level[usize::from(self.level)],
+                LLVMRelocMode::LLVMRelocPIC,
+                model,
+            )
+        }
+    }
 }
 
 /// A module with all that it needs. Every raw value below belongs to it.
@@ -76,29 +105,35 @@ extern "C" fn report_errors_only(info: LLVMDiagnosticInfoRef, _: *mut c_void) {
     }
 }
 
-/// The error is absent if MLIR has reported it.
+/// The error is absent if MLIR has reported it. The names are those of the functions that were too large to optimise.
 pub fn generate(
     module: &Module,
     program: &hir::Module,
     options: &Options,
     output: Output,
     timer: &Timer,
-) -> Result<Vec<u8>, Option<String>> {
+) -> Result<(Vec<u8>, BTreeSet<String>), Option<String>> {
     let has_far_data = program.globals.values().map(|global| global.size).sum::<u64>() > MOST_NEAR_DATA;
     let (processor, features) = (&options.target.processor, &options.target.features);
     let machine =
         Machine { name: c"x86-64", triple: target::TRIPLE, processor, features, level: options.level, has_far_data };
-    let unit = timer.time("translate to LLVM IR", || {
+    let mut unit = timer.time("translate to LLVM IR", || {
         let unit = Unit::translate(module.as_operation(), &machine).ok_or(None)?;
         prepare::mark_detachable_tasks(unit.ir());
         discarded_tasks::add_support(&unit);
         prepare::functions(unit.ir(), &options.target);
+        bulk::unpool_constants(unit.ir());
         unit.verify().map(|()| unit).map_err(internal)
     })?;
-    if options.level > 0 {
-        timer.time("optimise LLVM IR", || unit.optimise_for_host(options)).map_err(internal)?;
+    let savings = match options.level {
+        0 => Savings::default(),
+        _ => timer.time("optimise LLVM IR", || unit.optimise_for_host(program, options)).map_err(internal)?,
+    };
+    if savings.needs_quick_code {
+        unit.change_machine(&Machine { level: 0, ..machine });
     }
-    timer.time("generate code", || unit.write(output)).map_err(internal)
+    let bytes = timer.time("generate code", || unit.write(output)).map_err(internal)?;
+    Ok((bytes, savings.unoptimised))
 }
 
 impl Unit {
@@ -120,27 +155,7 @@ impl Unit {
                 let words: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
                 llvm_sys::support::LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr());
             });
-            let [triple, processor, features] = [wanted.triple, wanted.processor, wanted.features].map(c_string);
-            let level = [
-                LLVMCodeGenOptLevel::LLVMCodeGenLevelNone,
-                LLVMCodeGenOptLevel::LLVMCodeGenLevelLess,
-                LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
-                LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive,
-            ];
-            let model = if wanted.has_far_data {
-                LLVMCodeModel::LLVMCodeModelLarge
-            } else {
-                LLVMCodeModel::LLVMCodeModelDefault
-            };
-            let machine = LLVMCreateTargetMachine(
-                LLVMGetTargetFromName(wanted.name.as_ptr()),
-                triple.as_ptr(),
-                processor.as_ptr(),
-                features.as_ptr(),
-                level[usize::from(wanted.level)],
-                LLVMRelocMode::LLVMRelocPIC,
-                model,
-            );
+            let machine = wanted.create();
             let context = LLVMContextCreate();
             LLVMContextSetDiagnosticHandler(context, Some(report_errors_only), null_mut());
             let unit = Unit {
@@ -150,6 +165,11 @@ impl Unit {
             };
             (!unit.module.is_null()).then_some(unit)
         }
+    }
+
+    fn change_machine(&mut self, wanted: &Machine) {
+        // SAFETY: only the unit holds the old one.
+        unsafe { LLVMDisposeTargetMachine(std::mem::replace(&mut self.machine, wanted.create())) }
     }
 
     pub fn ir(&self) -> ir::Module<'_> {
@@ -170,9 +190,14 @@ impl Unit {
         }
     }
 
-    fn optimise_for_host(&self, options: &Options) -> Result<(), String> {
+    fn optimise_for_host(&self, program: &hir::Module, options: &Options) -> Result<Savings, String> {
         let (keeps_flags, register_bytes) = (!options.fast_math, options.target.vector_bytes);
         self.simplify(options.level)?;
+        let savings = if options.limits_effort {
+            bulk::limit(self.ir(), program, || self.run_passes("function(loop-simplify),loop-extract", options.level))?
+        } else {
+            Savings::default()
+        };
         markers::replace_fences(self.ir());
         if keeps_flags {
             flags::guard_operations(self.ir());
@@ -192,7 +217,10 @@ impl Unit {
             vector_math::supply(self.ir(), options);
         }
         self.run_passes("strip-dead-prototypes", options.level)?;
-        if cfg!(debug_assertions) { self.verify() } else { Ok(()) }
+        if cfg!(debug_assertions) {
+            self.verify()?;
+        }
+        Ok(savings)
     }
 
     /// A GPU has no flags to keep, and no vectors.

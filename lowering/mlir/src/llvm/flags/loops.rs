@@ -11,6 +11,7 @@ use std::collections::{HashMap, HashSet};
 /// A loop with a constant count up to this may be unrolled, and so is taken for a part of the code around it.
 const MOST_UNROLLED: i64 = 128;
 
+#[derive(Default)]
 pub struct Loops<'m> {
     /// The blocks that can be reached, each after those that dominate it.
     pub order: Vec<Block<'m>>,
@@ -24,6 +25,10 @@ pub struct Loops<'m> {
 
 impl<'m> Loops<'m> {
     pub fn of(function: Function<'m>) -> Loops<'m> {
+        // No pass will move anything in it.
+        if function.has_known_attribute("optnone") {
+            return Loops::default();
+        }
         let flow = Flow::of(function);
         let returns: Vec<_> =
             flow.order.iter().copied().filter(|&node| flow.graph[node].terminator().is(LLVMRet)).collect();
