@@ -76,6 +76,9 @@ fn compare_entities(program: &Program, needed: &Entity, found: &Entity) -> Optio
     if let Some(&(attribute, words)) = PASSING.iter().find(|known| needed.has(known.0) != found.has(known.0)) {
         return Some(format!("must {} {words}", if needed.has(attribute) { "be" } else { "not be" }));
     }
+    if needed.intent == Intent::In && found.intent.sets() {
+        return Some(format!("must have intent(in), not {}", describe_intent(found.intent)));
+    }
     match (&needed.form, &found.form) {
         (Form::Data(needed), Form::Data(found)) => compare_data(needed, found),
         (Form::Procedure(Interface::Explicit(needed)), Form::Procedure(Interface::Explicit(found))) => {
@@ -131,6 +134,9 @@ pub fn need_for_explicit(program: &Program, procedure: &Characteristics) -> Opti
         }
         if let Some((_, words)) = PASSING.iter().find(|known| dummy.has(known.0)) {
             return Some(format!("its argument '{name}' is {words}"));
+        }
+        if dummy.has(Attrs::TARGET | Attrs::VOLATILE) && !program.symbols[dummy.symbol].has(Attrs::INFERRED) {
+            return Some(format!("its argument '{name}' is a target, volatile or asynchronous"));
         }
     }
     let reason = match &procedure.result {

@@ -73,7 +73,9 @@ impl<'a> Checker<'a> {
             Class::Variable => self.report(storage::check(program, symbol)),
             Class::Generic(specifics) => generics::check(program, symbol, specifics, &mut self.diagnostics),
             Class::Namelist(members) => self.report(io::check_namelist(program, symbol, members)),
-            Class::Procedure(_) => self.report(procedures::check_indirect(program, id)),
+            Class::Procedure(_) => {
+                self.report(procedures::check_indirect(program, id).and_then(|()| pointers::check_initial(program, id)))
+            }
             Class::Constant(_) | Class::StatementFunction(..) | Class::Type(_) => {}
         }
         if let Some(signature) = &symbol.signature {
@@ -83,6 +85,7 @@ impl<'a> Checker<'a> {
     }
 
     fn procedure(&mut self, procedure: &'a Procedure, host: Option<&'a Procedure>) {
+        self.report(procedures::check_definition(self.program, procedure.symbol));
         specifications::check(self.program, procedure, &mut self.diagnostics);
         purity::check_definition(self.program, procedure, &mut self.diagnostics);
         self.block(&mut Place::start_of(self.program, procedure, host), &procedure.body);

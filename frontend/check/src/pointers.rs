@@ -5,7 +5,7 @@ use crate::shapes::check_has_size;
 use fortile_source::{Diagnostic, Fallible, fail};
 use fortile_tree::characteristics::Interface;
 use fortile_tree::inquiry::trip_count;
-use fortile_tree::{Attrs, Expr, ExprKind, Program, Subscript, Symbol, SymbolId, Type};
+use fortile_tree::{Attrs, Constant, Expr, ExprKind, Program, Subscript, Symbol, SymbolId, Type};
 
 /// The lower bound that one dimension of a pointer is given, and its upper bound if the target is remapped.
 type Bounds = (Expr, Option<Expr>);
@@ -26,6 +26,14 @@ pub fn check_assignment(program: &Program, pointer: &Expr, bounds: &[Bounds], ta
         check_rank(&program.symbols[id], target)?;
     }
     check_target(program, id, target)
+}
+
+/// For a procedure pointer, whose target typing has not compared with its interface.
+pub fn check_initial(program: &Program, pointer: SymbolId) -> Fallible {
+    match &program.symbols[pointer].initial {
+        Some(Constant::Target(target)) => check_interface(program, pointer, &target.designator),
+        _ => Ok(()),
+    }
 }
 
 /// Of a structure constructor.

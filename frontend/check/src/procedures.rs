@@ -38,21 +38,36 @@ fn check_dummy(program: &Program, dummy: &Symbol) -> Fallible {
 
 /// Each caller declares the length, so the function must be one that needs no interface.
 fn check_assumed_length(function: &Symbol, signature: &Signature, result: &Symbol) -> Fallible {
-    let demand = match result {
-        _ if !matches!(result.length, Length::Assumed) || result.is_procedure() => return Ok(()),
-        _ if result.shape.rank() > 0 || result.has(Attrs::POINTER) => "return a scalar that is no pointer",
-        _ if signature.attrs.intersects(Attrs::PURE | Attrs::ELEMENTAL | Attrs::RECURSIVE) => {
-            "be neither pure, elemental nor recursive"
-        }
-        _ if function.has(Attrs::DUMMY | Attrs::ABSTRACT) => return Ok(()),
-        _ if function.has(Attrs::INTERNAL | Attrs::MODULE) => "be external",
-        _ => return Ok(()),
-    };
-    let error = Diagnostic::error(
-        function.span,
-        format!("'{}' has a result of assumed length, so it must {demand}", function.name),
-    );
-    Err(error.with_help("give the result a length, or make it 'character(:), allocatable'"))
+    if !has_assumed_length(result) {
+        Ok(())
+    } else if result.shape.rank() > 0 || result.has(Attrs::POINTER) {
+        refuse_assumed_length(function, "return a scalar that is no pointer")
+    } else if signature.attrs.intersects(Attrs::PURE | Attrs::ELEMENTAL | Attrs::RECURSIVE) {
+        refuse_assumed_length(function, "be neither pure, elemental nor recursive")
+    } else {
+        Ok(())
+    }
+}
+
+pub fn check_definition(program: &Program, procedure: SymbolId) -> Fallible {
+    let function = &program.symbols[procedure];
+    let result = program.signature_of(procedure).and_then(|signature| signature.result);
+    if function.has(Attrs::INTERNAL | Attrs::MODULE)
+        && result.is_some_and(|id| has_assumed_length(&program.symbols[id]))
+    {
+        return refuse_assumed_length(function, "be external");
+    }
+    Ok(())
+}
+
+fn has_assumed_length(result: &Symbol) -> bool {
+    matches!(result.length, Length::Assumed) && !result.is_procedure()
+}
+
+fn refuse_assumed_length(function: &Symbol, demand: &str) -> Fallible {
+    let message = format!("'{}' has a result of assumed length, so it must {demand}", function.name);
+    Err(Diagnostic::error(function.span, message)
+        .with_help("give the result a length, or make it 'character(:), allocatable'"))
 }
 
 /// Only its own name can call such a procedure. The function that stands for an intrinsic is none.

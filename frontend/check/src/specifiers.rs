@@ -24,6 +24,8 @@ fn broken_rule(io: &Io) -> Option<&'static str> {
     let is_numbered = io.unit.is_some() && !is_internal;
     let is_edited = matches!(io.format, Format::Text(_));
     let is_directed = matches!(io.format, Format::List | Format::Namelist(_));
+    let asynchronous = io.specifier("asynchronous").and_then(|value| value.as_constant()?.as_text());
+    let is_asynchronous = asynchronous.is_some_and(|word| word.trim_ascii().eq_ignore_ascii_case(b"yes"));
     Some(match io.verb {
         IoVerb::Open if has("newunit") && is_numbered => "'open' takes either a unit or 'newunit='",
         IoVerb::Open if has("newunit") && !has("file") && !has("status") => "'newunit=' needs 'file=' or 'status='",
@@ -32,6 +34,22 @@ fn broken_rule(io: &Io) -> Option<&'static str> {
             (true, true) => "a statement takes either 'rec=' or 'pos='",
             (true, _) | (_, true) if is_internal => "'rec=' and 'pos=' need a numbered unit",
             (true, _) if is_directed => "'rec=' needs an explicit format, or none",
+            (true, _) if has("end") => "'rec=' and 'end=' exclude each other",
+            _ if io.verb == IoVerb::Read && ["delim", "sign"].into_iter().any(has) => {
+                "'delim=' and 'sign=' are for output"
+            }
+            _ if io.verb == IoVerb::Write && ["blank", "pad", "size"].into_iter().any(has) => {
+                "'blank=', 'pad=' and 'size=' are for input"
+            }
+            _ if !is_edited
+                && !is_directed
+                && ["blank", "decimal", "delim", "pad", "round", "sign"].into_iter().any(has) =>
+            {
+                "a mode of editing needs a format"
+            }
+            _ if has("asynchronous") && asynchronous.is_none() => "'asynchronous=' needs a constant",
+            _ if has("id") && !is_asynchronous => "'id=' needs asynchronous='yes'",
+            _ if is_asynchronous && is_internal => "an internal file cannot be asynchronous",
             _ if has("advance") && !is_edited => "'advance=' needs an explicit format",
             _ if has("eor") && !has("advance") => "'eor=' needs advance='no'",
             _ => return None,

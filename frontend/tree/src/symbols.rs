@@ -156,7 +156,17 @@ bitflags::bitflags! {
         const HOST_ONLY = 1 << 31;
         /// Named with `device_type(nohost)`.
         const DEVICE_ONLY = 1 << 32;
+        /// Its own scope does not declare it a target or volatile: `loc` or an inner scope makes it so.
+        const INFERRED = 1 << 33;
         const INDIRECT = Self::ALLOCATABLE.bits() | Self::POINTER.bits();
+    }
+}
+
+impl Attrs {
+    /// With `TARGET` or `VOLATILE`, which the entity's own scope does not give it.
+    pub fn inferring(self, added: Attrs) -> Attrs {
+        let is_declared = self.intersects(Attrs::TARGET | Attrs::VOLATILE);
+        self | added | if is_declared { Attrs::empty() } else { Attrs::INFERRED }
     }
 }
 

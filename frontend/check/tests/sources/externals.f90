@@ -65,3 +65,18 @@ function returns()  ! warning: it must be a subroutine
 end
 subroutine acts()  ! warning: it must be a function
 end
+!---
+subroutine aims(x)
+  real, target :: x
+end
+subroutine watches(x)
+  real, volatile :: x
+end
+subroutine locates(x)
+  print *, loc(x)
+end
+subroutine caller
+  call aims(x) ! error: its argument 'x' is a target, volatile or asynchronous
+  call watches(x) ! error: needs an explicit interface
+  call locates(x)
+end

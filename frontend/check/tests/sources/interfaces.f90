@@ -115,3 +115,18 @@ contains
     call drives(takes_caller) ! error: its argument 'f' must have another interface
   end
 end
+!---
+module intents
+contains
+  subroutine reads(x)
+    real, intent(in) :: x
+  end
+  subroutine sets(x)
+    real, intent(out) :: x
+    x = 0
+  end
+  subroutine caller
+    procedure(reads), pointer :: chosen
+    chosen => sets ! error: its argument 'x' must have intent(in), not intent(out)
+  end
+end

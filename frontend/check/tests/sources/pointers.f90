@@ -43,3 +43,16 @@ subroutine undeclared_intrinsic
   f => cos
   f => iabs ! error: it must be a function that returns real(4)
 end
+!---
+module initial_targets
+  procedure(takes_real), pointer :: right => takes_real
+  procedure(takes_real), pointer :: wrong => takes_integer ! error: 'wrong' cannot point at 'takes_integer'
+  type table
+    procedure(takes_real), pointer, nopass :: entry => takes_integer ! error: must be real(4), not integer(4)
+  end type
+contains
+  subroutine takes_real(x)
+  end
+  subroutine takes_integer(n)
+  end
+end

@@ -1,4 +1,8 @@
 module results
+  interface
+    character(*) function plain()
+    end
+  end interface
 contains
   character(*) function word() ! error: has a result of assumed length, so it must be external
   end

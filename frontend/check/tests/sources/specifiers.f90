@@ -12,3 +12,15 @@ read (1, *, rec=1) i  ! error: 'rec=' needs an explicit format, or none
 write (*, *, advance='no') i  ! error: 'advance=' needs an explicit format
 read (1, '(i3)', eor=10) i  ! error: 'eor=' needs advance='no'
 10 end
+!---
+subroutine transfers(word)
+character(3) :: word
+read (1, '(a)', rec=1, end=9) word  ! error: 'rec=' and 'end=' exclude each other
+read (1, *, sign='plus') x  ! error: are for output
+write (1, *, pad='no') x  ! error: are for input
+write (1, decimal='comma') x  ! error: a mode of editing needs a format
+write (1, *, asynchronous=word) x  ! error: 'asynchronous=' needs a constant
+write (1, *, id=n) x  ! error: 'id=' needs asynchronous='yes'
+write (1, *, id=n, asynchronous='YES ') x
+write (word, *, asynchronous='yes') x  ! error: an internal file cannot be asynchronous
+9 end

@@ -112,8 +112,8 @@ subroutine initial(n)
 end
 !---
 subroutine contradicts
-  real :: a(2), b(2) ! error: the equivalences of 'b' contradict each other
-  equivalence (a(1), b(1)), (a(1), b(2))
+  real :: a(2), b(2)
+  equivalence (a(1), b(1)), (a(1), b(2)) ! error: the equivalences of 'b' contradict each other
 end
 subroutine precedes
   real :: a(2) ! error: cannot extend a common block before its start
@@ -132,4 +132,29 @@ subroutine directives(a, n)
   !$omp tile sizes(2, 2) ! error: 'tile' needs as many perfectly nested loops as it has sizes
   do i = 1, n
   end do
+end
+!---
+program main
+  entry other ! error: only an external or a module procedure can have an entry
+end
+!---
+module sealed
+  type handle
+    integer, private :: number = 0
+  end type
+end
+subroutine arguments(x, wide)
+  use sealed
+  real(8) :: wide
+  external :: action
+  half(y) = y / 2
+  print *, half(1) ! error: the argument 'y' must be real(4), not integer(4)
+  print *, half(wide), dsqrt(wide), dmax1(wide, x), dfloat(1), dim(x, x)
+  print *, dsqrt(x) ! error: 'dsqrt' takes double precision; 'sqrt' takes every kind
+  print *, iand(z'f0', z'3c') ! error: this constant has no type, and 'iand' gives it none
+  print *, iand(z'f0', 60)
+  print *, storage_size(z'f0') ! error: and 'storage_size' gives it none
+  print *, sizeof(action) ! error: cannot be a procedure
+  call action(handle(3)) ! error: the component 'number' is private
+  call action(handle())
 end

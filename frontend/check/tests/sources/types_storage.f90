@@ -29,10 +29,6 @@ subroutine s(x)
 equivalence (x, y)  ! error: can be equivalenced
 end
 !---
-real a(2), b(2)  ! error: contradict each other
-equivalence (a(1), b(1)), (a(1), b(2))
-end
-!---
 subroutine s(n)
 real, save :: a(n)  ! error: constant bounds
 end

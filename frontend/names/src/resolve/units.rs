@@ -135,10 +135,13 @@ fn result<'a>(resolver: &mut Resolver<'a, '_>, scope: ScopeId, heading: &'a Head
 /// Declares the dummy arguments and the results that only the other entries have.
 fn other_entries<'a>(resolver: &mut Resolver<'a, '_>, scope: ScopeId, unit: &'a Unit) -> Fallible {
     let owner = resolver.names[scope].owner.expect("a unit has a name");
+    // The first stands for the procedure's own heading.
+    if let Some(written) = unit.body.iter().filter_map(Stmt::as_entry).nth(1)
+        && (resolver.names[scope].kind != ScopeKind::Procedure || resolver.names[owner].has(Attrs::INTERNAL))
+    {
+        return fail(written.name.span, "only an external or a module procedure can have an entry");
+    }
     for entry in unit.body.iter().filter_map(Stmt::as_entry) {
-        if resolver.names[scope].kind != ScopeKind::Procedure || resolver.names[owner].has(Attrs::INTERNAL) {
-            return fail(entry.name.span, "only an external or a module procedure can have an entry");
-        }
         for dummy in &entry.dummies {
             if let ast::Dummy::Named(name) = dummy
                 && resolver.names[scope].get(&name.text).is_none()

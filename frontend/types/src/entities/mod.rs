@@ -153,15 +153,9 @@ impl<'a> Typer<'a> {
     fn blank_symbol(&self, id: EntityId, class: Class) -> Symbol {
         let entity = &self.names[id];
         let module = self.names.module_of(entity.scope).map(|module| self.names.name_of(module).into());
-        let volatile = if self.made_volatile.contains(&id) { Attrs::VOLATILE } else { Attrs::empty() };
-        Symbol {
-            name: entity.name.clone(),
-            span: entity.span,
-            class,
-            attrs: entity.attrs | volatile,
-            module,
-            ..Symbol::default()
-        }
+        let attrs =
+            if self.made_volatile.contains(&id) { entity.attrs.inferring(Attrs::VOLATILE) } else { entity.attrs };
+        Symbol { name: entity.name.clone(), span: entity.span, class, attrs, module, ..Symbol::default() }
     }
 
     /// A variable of the compiler's own, which no name leads to.

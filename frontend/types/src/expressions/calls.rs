@@ -6,6 +6,7 @@ use fortile_names::Usage;
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::{Arg, ArgValue, Name};
 use fortile_tree::{Attrs, Call, Class, Expr, ExprKind, StmtKind, Symbol, SymbolId, Type};
+use std::mem::discriminant;
 
 const LARGEST_STATEMENT_FUNCTION: usize = 100_000;
 
@@ -132,7 +133,13 @@ impl Expressions<'_, '_> {
             );
         }
         let bind = |(&dummy, actual): (&SymbolId, Actual)| {
-            Ok((dummy, self.assignable(actual.value, self.symbol(dummy).data_type())?))
+            let (ty, given) = (self.symbol(dummy).data_type(), actual.value.ty);
+            if given.is_numeric() && ty.is_numeric() && discriminant(&given) != discriminant(&ty) {
+                let [needed, found] = [ty, given].map(|ty| self.program().describe_type(ty));
+                let message = format!("the argument '{}' must be {needed}, not {found}", self.symbol(dummy).name);
+                return fail(actual.value.span, message);
+            }
+            Ok((dummy, self.assignable(actual.value, ty)?))
         };
         let mut bindings: Vec<_> = dummies.iter().zip(actuals).map(bind).collect::<Fallible<_>>()?;
         if body.ty == Type::Character {

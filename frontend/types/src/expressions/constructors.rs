@@ -86,6 +86,7 @@ impl Expressions<'_, '_> {
         let names: Vec<&str> = components.iter().map(|&component| self.symbol(component).name.as_str()).collect();
         let mut values = Vec::new();
         for (given, &component) in arrange(name, &names, actuals)?.into_iter().zip(components) {
+            given.iter().try_for_each(|value| self.check_accessible(component, value.span))?;
             let symbol = self.symbol(component);
             let (ty, rank) = (symbol.data_type(), symbol.shape.rank());
             let default = symbol.initial.clone().or((symbol.has(Attrs::ALLOCATABLE)

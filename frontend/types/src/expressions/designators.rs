@@ -109,11 +109,8 @@ impl Expressions<'_, '_> {
             return Err(error.suggesting(&name.text, components.iter().map(|&id| self.symbol(id).name.as_str())));
         };
         self.typer.complete_component(id).map_err(|error| Diagnostic { span: name.span, ..error })?;
-        let (component, names) = (self.symbol(id), self.names());
-        let module = names.module_of(self.scope).map(|module| names.name_of(module));
-        if component.has(Attrs::PRIVATE) && component.module.as_deref() != module && self.is_in_source() {
-            return fail(name.span, format!("the component '{}' is private", name.text));
-        }
+        self.check_accessible(id, name.span)?;
+        let component = self.symbol(id);
         if base.rank > 0 && component.has(Attrs::INDIRECT) {
             return fail(name.span, "an allocatable or pointer component cannot be taken from a whole array");
         }
@@ -125,6 +122,15 @@ impl Expressions<'_, '_> {
         };
         // An array component of a constant keeps its name, for the sake of its bounds and of subscripts.
         Ok(if component.shape.rank() > 0 { selected } else { self.folded(selected) })
+    }
+
+    pub fn check_accessible(&self, component: SymbolId, span: Span) -> Fallible {
+        let (component, names) = (self.symbol(component), self.names());
+        let module = names.module_of(self.scope).map(|module| names.name_of(module));
+        if component.has(Attrs::PRIVATE) && component.module.as_deref() != module && self.is_in_source() {
+            return fail(span, format!("the component '{}' is private", component.name));
+        }
+        Ok(())
     }
 
     /// An array component of an array needs subscripts.

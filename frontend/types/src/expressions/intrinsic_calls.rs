@@ -3,11 +3,29 @@
 use super::Expressions;
 use super::calls::{Actual, arrange};
 use super::type_specs::with_kind;
-use fortile_source::{Fallible, Span, fail};
+use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::Name;
 use fortile_tree::intrinsics::Yields;
 use fortile_tree::operations::common_type;
 use fortile_tree::{Attrs, Category, Constant, Expr, ExprKind, Intrinsic, Operator, Type};
+
+/// Where the kind of the first argument matters, a BOZ constant there needs a second to take it from.
+fn check_boz_has_kind(intrinsic: Intrinsic, args: &[Option<Expr>]) -> Fallible {
+    let operands = match intrinsic.category() {
+        Category::Inquiry => 1,
+        _ if intrinsic.yields() == Yields::Common => 2,
+        _ => return Ok(()),
+    };
+    match &args[..operands.min(args.len())] {
+        [Some(first), rest @ ..]
+            if first.as_boz().is_some() && rest.iter().flatten().all(|other| other.as_boz().is_some()) =>
+        {
+            let message = format!("this constant has no type, and '{}' gives it none", intrinsic.name());
+            Err(Diagnostic::error(first.span, message).with_help("convert it, as in int(z'ff')"))
+        }
+        _ => Ok(()),
+    }
+}
 
 impl Expressions<'_, '_> {
     pub fn intrinsic_arguments(
@@ -32,6 +50,7 @@ impl Expressions<'_, '_> {
         let extra = if is_variadic { actuals.split_off(actuals.len().min(2)) } else { Vec::new() };
         let mut args = arrange(intrinsic.name(), &dummies.iter().map(|dummy| dummy.name).collect::<Vec<_>>(), actuals)?;
         args.extend(extra.into_iter().map(|actual| Some(actual.value)));
+        check_boz_has_kind(intrinsic, &args)?;
         let partner = args.iter().flatten().map(|arg| arg.ty).find(|&ty| ty != Type::Typeless).filter(|_| {
             intrinsic.yields() == Yields::Common || matches!(intrinsic, Intrinsic::Dshiftl | Intrinsic::Dshiftr)
         });
@@ -61,6 +80,9 @@ impl Expressions<'_, '_> {
                 && !matches!(intrinsic, Intrinsic::Associated | Intrinsic::Null | Intrinsic::Kind | Intrinsic::Rank)
             {
                 return fail(arg.span, format!("{what} needs data, and null() has none"));
+            }
+            if arg.ty == Type::Procedure && matches!(intrinsic, Intrinsic::Sizeof | Intrinsic::StorageSize) {
+                return fail(arg.span, format!("{what} cannot be a procedure"));
             }
             if dummy.accepts.contains('!') {
                 self.check_definable(arg)?;
@@ -126,7 +148,12 @@ impl Expressions<'_, '_> {
             .filter(|root| intrinsic == Intrinsic::Loc && !self.symbol(*root).has(Attrs::INDIRECT | Attrs::MODULE))
         {
             // Its address outlives the statement.
-            self.symbol_mut(root).attrs |= Attrs::TARGET;
+            self.symbol_mut(root).attrs = self.symbol(root).attrs.inferring(Attrs::TARGET);
+        }
+        let is_double = written.starts_with('d') && ![intrinsic.name(), "dcmplx"].contains(&written);
+        if is_double && ty.kind() < 8 {
+            let error = Diagnostic::error(span, format!("'{written}' takes double precision"));
+            return Err(error.with_help(format!("'{}' takes every kind", intrinsic.name())));
         }
         match (written, &mut args[..]) {
             ("dcmplx", _) => ty = Type::Complex(8),

@@ -20,7 +20,8 @@ pub struct Frame {
     /// The constants of a module that flang's objects expect in memory.
     pub(super) constants: Vec<SymbolId>,
     pub(super) commons: Vec<CommonBlock>,
-    pub(super) equivalences: Vec<Equivalence>,
+    /// Each with where it is written.
+    pub(super) equivalences: Vec<(Equivalence, Span)>,
 }
 
 pub(super) struct CommonBlock {
@@ -75,7 +76,12 @@ impl Frame {
                 .filter(|&symbol| scope.kind == ScopeKind::Module && !is_imported && is_in_memory(&symbols[symbol]))
                 .collect(),
             commons,
-            equivalences: table.equivalences(id).to_vec(),
+            equivalences: table
+                .equivalences(id)
+                .iter()
+                .cloned()
+                .zip(scope.equivalences.iter().map(|set| set[0].span))
+                .collect(),
         }
     }
 }

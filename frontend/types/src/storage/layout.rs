@@ -3,7 +3,7 @@
 use super::frames::{CommonBlock, Frame};
 use crate::options::Options;
 use fortile_names::ScopeKind;
-use fortile_source::{Diagnostic, Fallible, fail};
+use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_tree::{Area, AreaId, Attrs, Class, Constant, Fill, Image, Linkage, Program, Symbol, SymbolId, Type};
 use indexmap::IndexMap;
 use std::collections::HashMap;
@@ -75,8 +75,8 @@ impl Layout<'_> {
 
     fn frame(&mut self, frame: &Frame) -> Fallible {
         let mut groups: Vec<Group> = frame.commons.iter().map(|block| self.common(block)).collect::<Fallible<_>>()?;
-        for set in &frame.equivalences {
-            let merged = self.merge(set, &mut groups)?;
+        for (set, span) in &frame.equivalences {
+            let merged = self.merge(set, *span, &mut groups)?;
             groups.push(merged);
         }
         for &id in &frame.variables {
@@ -99,7 +99,7 @@ impl Layout<'_> {
     }
 
     /// Takes the groups of the set's members out of `groups`, and makes one of them.
-    fn merge<'f>(&self, set: &[(SymbolId, i64)], groups: &mut Vec<Group<'f>>) -> Fallible<Group<'f>> {
+    fn merge<'f>(&self, set: &[(SymbolId, i64)], span: Span, groups: &mut Vec<Group<'f>>) -> Fallible<Group<'f>> {
         let mut merged = Group::default();
         for &(id, shared_byte) in set {
             let group = match groups.iter().position(|group| group.offsets.contains_key(&id)) {
@@ -110,7 +110,9 @@ impl Layout<'_> {
             let conflicts = merged.offsets.get(&id).is_some_and(|&offset| offset != -shared_byte);
             if conflicts || (group.block.is_some() && merged.block.is_some()) {
                 let symbol = self.symbol(id);
-                return fail(symbol.span, format!("the equivalences of '{}' contradict each other", symbol.name));
+                let error =
+                    Diagnostic::error(span, format!("the equivalences of '{}' contradict each other", symbol.name));
+                return Err(error.with_note(symbol.span, "declared here"));
             }
             merged.block = merged.block.or(group.block);
             merged.offsets.extend(group.offsets.into_iter().map(|(member, offset)| (member, offset + shift)));
