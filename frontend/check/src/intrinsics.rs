@@ -14,7 +14,7 @@ pub fn check(program: &Program, intrinsic: Intrinsic, args: &[Option<Expr>], spa
         Ibclr | Ibset => call.check_range("pos", 0..=bits - 1),
         Ibits => call.check_field("pos", bits),
         Mvbits => call.if_reached(call.check_field("frompos", bits).and(call.check_field("topos", bits))),
-        Shifta | Shiftl | Shiftr => call.check_range("shift", 0..=bits),
+        Dshiftl | Dshiftr | Shifta | Shiftl | Shiftr => call.check_range("shift", 0..=bits),
         Ishft => call.check_range("shift", -bits..=bits),
         Ishftc => {
             call.check_range("size", 1..=bits)?;

@@ -103,6 +103,9 @@ impl Builder<'_> {
                         span,
                     });
                 }
+                // It may be a part of the refused feature, as `rank (1)` is of `select rank`.
+                Err(error) if error.lack.is_none() && self.diagnostics.iter().any(|earlier| earlier.lack.is_some()) => {
+                }
                 Err(error) => self.diagnostics.push(error),
             }
         }

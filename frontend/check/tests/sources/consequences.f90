@@ -62,3 +62,16 @@ module printing
   interface write(formatted) ! error: not supported: defined input and output
   end interface
 end
+!---
+subroutine ranks(a)
+  select rank (a) ! error: not supported: assumed rank (select rank)
+  rank (1)
+    print *, a
+  rank default
+  end select
+end
+!---
+subroutine teams
+  change team (own) ! error: not supported: coarrays (teams)
+  end team
+end

@@ -5,6 +5,7 @@ subroutine bits(i, long)
   i = ishft(i, -33) ! error: between -32 and 32
   i = ishft(i, -32) + shiftl(i, 32) + ibits(i, 0, 32)
   i = shiftr(i, -1) ! error: between 0 and 32
+  i = dshiftl(i, i, 33) ! error: the argument 'shift' of 'dshiftl' must lie between 0 and 32
   i = ishftc(i, 5, 4) ! error: the argument 'shift' of 'ishftc' must lie between -4 and 4
   i = ibits(i, 30, 3) ! error: the argument 'len' of 'ibits' must lie between 0 and 2
   call mvbits(i, 0, 8, i, 28) ! warning: the argument 'len' of 'mvbits'

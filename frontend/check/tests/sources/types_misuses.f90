@@ -153,6 +153,7 @@ subroutine arguments(x, wide)
   print *, dsqrt(x) ! error: 'dsqrt' takes double precision; 'sqrt' takes every kind
   print *, iand(z'f0', z'3c') ! error: this constant has no type, and 'iand' gives it none
   print *, iand(z'f0', 60)
+  print *, maskl(33) ! error: a mask of this kind has from 0 to 32 bits
   print *, storage_size(z'f0') ! error: and 'storage_size' gives it none
   print *, sizeof(action) ! error: cannot be a procedure
   call action(handle(3)) ! error: the component 'number' is private

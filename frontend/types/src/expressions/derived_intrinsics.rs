@@ -1,7 +1,7 @@
 //! Intrinsic functions that are defined by others, and so fold and vectorise as those do. None uses an argument twice.
 
 use super::Expressions;
-use fortile_source::{Fallible, Span};
+use fortile_source::{Fallible, Span, fail};
 use fortile_tree::{Constant, Expr, ExprKind, Intrinsic, Operator, Type};
 
 impl Expressions<'_, '_> {
@@ -26,6 +26,10 @@ impl Expressions<'_, '_> {
             (CompilerVersion, _) => text(concat!("fortile ", env!("CARGO_PKG_VERSION"))),
             (Rank, [subject]) => number(subject.rank as i64, ty),
             (Maskl | Maskr, [count, ..]) => {
+                let bits = 8 * i64::from(ty.kind());
+                if count.as_integer().is_some_and(|count| !(0..=bits).contains(&count)) {
+                    return fail(count.span, format!("a mask of this kind has from 0 to {bits} bits"));
+                }
                 let rest = self.binary(&Operator::Subtract, width(ty), Expr::clone(count), span)?;
                 self.apply(if intrinsic == Maskl { Shiftl } else { Shiftr }, &[&number(-1, ty), &rest], span)?
             }
