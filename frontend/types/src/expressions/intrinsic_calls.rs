@@ -141,6 +141,12 @@ impl Expressions<'_, '_> {
             intrinsic = Intrinsic::Atan2;
         }
         let mut args = self.intrinsic_arguments(intrinsic, actuals, span)?;
+        // These take an integer, where `real` and `dble` take the bits of a real.
+        if let ("float" | "dfloat", Some(Some(bits))) = (written, args.first_mut())
+            && bits.as_boz().is_some()
+        {
+            *bits = self.assignable(bits.clone(), Type::INDEX)?;
+        }
         let mut ty = self.result_type(intrinsic, &mut args, span)?;
         if let Some(root) = args
             .first()

@@ -35,7 +35,7 @@ pub fn lay_out(
     let mut layout = Layout { program, has_devices: !options.device_traits.is_empty(), shared_areas: HashMap::new() };
     let mut errors: Vec<Diagnostic> = frames.iter().filter_map(|frame| layout.frame(frame).err()).collect();
     if errors.is_empty() {
-        errors.extend(data.into_iter().try_for_each(|(id, fill)| layout.write_image(id, fill)).err());
+        errors.extend(data.into_iter().try_for_each(|(id, fill)| layout.write_image(id, fill, Source::Given)).err());
         let declared = program
             .symbols
             .values()
@@ -66,6 +66,14 @@ fn new_area(link_name: String, linkage: Linkage) -> Area {
         is_threadprivate: false,
         is_unsaved: false,
     }
+}
+
+/// Of an initial value.
+#[derive(Clone, Copy)]
+enum Source {
+    Given,
+    /// Its zeros may be components that have none, and so leave what an equivalenced variable has put there.
+    Default,
 }
 
 impl Layout<'_> {
@@ -223,10 +231,11 @@ impl Layout<'_> {
             return Ok(());
         }
         let fills = self.program.fills(symbol, symbol.initial.as_ref().unwrap_or(&Constant::Null));
-        fills.into_iter().filter(|fill| !fill.value.is_zero()).try_for_each(|fill| self.write_image(id, fill))
+        let source = if symbol.initial.is_some() { Source::Given } else { Source::Default };
+        fills.into_iter().filter(|fill| !fill.value.is_zero()).try_for_each(|fill| self.write_image(id, fill, source))
     }
 
-    fn write_image(&mut self, id: SymbolId, fill: Fill) -> Fallible {
+    fn write_image(&mut self, id: SymbolId, fill: Fill, source: Source) -> Fallible {
         let symbol = &self.program.symbols[id];
         let Some(area) = symbol.area.map(|area| &mut self.program.areas[area]) else {
             return fail(symbol.span, format!("'{}' cannot be given an initial value", symbol.name));
@@ -244,7 +253,13 @@ impl Layout<'_> {
         }
         image.bytes.resize(image.bytes.len().max(fill.end() as usize), 0);
         let Image { bytes, addresses } = &fill.value;
-        fill.starts().for_each(|start| image.bytes[start as usize..][..bytes.len()].copy_from_slice(bytes));
+        for start in fill.starts() {
+            let stored = &mut image.bytes[start as usize..][..bytes.len()];
+            match source {
+                Source::Given => stored.copy_from_slice(bytes),
+                Source::Default => stored.iter_mut().zip(bytes).for_each(|(stored, byte)| *stored |= byte),
+            }
+        }
         if addresses.is_empty() {
             return Ok(());
         }

@@ -60,7 +60,7 @@ fn fallback<'a>(
 ) -> Option<Array<'a>> {
     let (Operation::Intrinsic(intrinsic), position) = (operation, earlier.len()) else { return None };
     let value = match intrinsic {
-        Intrinsic::Max | Intrinsic::Min if position >= 2 && result.is_plain() => return earlier[0].clone(),
+        Intrinsic::Max | Intrinsic::Min if position >= 2 => return earlier[0].clone(),
         Intrinsic::Cmplx if position == 1 => Expr::number(0, stored(own)),
         Intrinsic::Index | Intrinsic::Scan | Intrinsic::Verify if position == 2 => false.into(),
         Intrinsic::Ishftc if position == 2 => Expr::Int(8 * i64::from(result.kind()), stored(own)),

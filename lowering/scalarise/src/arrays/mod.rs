@@ -141,12 +141,7 @@ pub fn optional<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Given<'a> {
     let Some((id, presence)) = variable.as_symbol().and_then(|id| Some((id, cx.names.presence(id)?))) else {
         return Given { array: evaluate(cx, operand), presence: None };
     };
-    let (mut array, ty) = (Array::of(variables::lookup(cx, id).data()), operand.ty);
-    if array.ty != ty && ty.is_plain() {
-        array = Array::new(array.extents.clone(), ty, cx.type_size(ty), move |cx, indices| {
-            Value::Plain(converted(array.at(cx, indices).word(), ty))
-        });
-    }
+    let array = Array::of(variables::lookup(cx, id).data()).converted(cx, operand.ty);
     Given { array, presence: Some(presence) }
 }
 
@@ -155,7 +150,9 @@ impl<'a> Given<'a> {
     pub fn or(self, fallback: Array<'a>) -> Array<'a> {
         let Given { array, presence: Some(presence) } = self else { return self.array };
         let extents = if fallback.extents.is_empty() { array.extents.clone() } else { fallback.extents.clone() };
-        Array::new(extents, array.ty, fallback.size.clone(), move |cx, indices| {
+        let (own, other) = (array.size.clone(), fallback.size.clone());
+        let size = if own == other { own } else { presence.clone().conditional(own, other) };
+        Array::new(extents, array.ty, size, move |cx, indices| {
             Value::chosen(presence.clone(), array.at(cx, indices), fallback.at(cx, indices))
         })
     }

@@ -30,8 +30,9 @@ impl Value {
     /// Only the chosen value is read. Strings have the same length.
     pub fn chosen(condition: Expr, then: Value, otherwise: Value) -> Value {
         match then {
-            Value::Text(address, _) => {
+            Value::Text(address, own) => {
                 let [other, length] = otherwise.text();
+                let length = if own == length { length } else { condition.clone().conditional(own, length) };
                 Value::Text(condition.conditional(address, other), length)
             }
             then => then.map(|word| condition.clone().conditional(word, otherwise.clone().word())),

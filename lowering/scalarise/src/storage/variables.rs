@@ -179,16 +179,19 @@ pub fn declare<'a>(
         }
         let origin = origin_of(cx, id);
         let binding = match symbol.area.map(|area| (area, &cx.program.areas[area])) {
-            Some((id, area)) if area.linkage == tree::Linkage::Automatic => {
-                let memory = areas
-                    .entry(id)
-                    .or_insert_with(|| cx.code.reserve("equivalence", (area.size as i64).into(), &Storage::Automatic))
-                    .clone();
-                laid_over(cx, symbol, memory.offset(symbol.offset as i64), None, origin)
-            }
-            Some((id, area)) if area.is_unsaved => {
-                let memory = areas.entry(id).or_insert_with(|| statics::borrow(cx, id)).clone();
-                laid_over(cx, symbol, memory.offset(symbol.offset as i64), None, origin)
+            Some((id, area)) if area.linkage == tree::Linkage::Automatic || area.is_unsaved => {
+                let memory = areas.entry(id).or_insert_with(|| match area.is_unsaved {
+                    true => statics::borrow(cx, id),
+                    false => cx.code.reserve("equivalence", (area.size as i64).into(), &Storage::Automatic),
+                });
+                let binding = laid_over(cx, symbol, memory.clone().offset(symbol.offset as i64), None, origin);
+                if cx.program.needs_initialisation(symbol.data_type()) {
+                    ownership::begin(cx, &binding);
+                    // That has cleared the components without a default, to which another member may give one.
+                    let merged = area.image.iter().map(|image| tree::Fill::new(0, image.clone(), 1));
+                    images::store(cx, memory.clone(), &merged.chain(area.fills.clone()).collect::<Vec<_>>());
+                }
+                binding
             }
             Some(_) => continue,
             None if symbol.located_by.is_some() => laid_over(cx, symbol, Expr::NULL, None, Origin::Unknown),
