@@ -27,6 +27,17 @@ contains
     end do
   end subroutine
 
+  subroutine nested(n, x, y)
+    integer :: n, i
+    real(8) :: x(n), y(n)
+    do i = 1, n
+      if (x(i) >= 0) then
+        y(i) = 3*x(i)
+        if (x(i) /= 0) y(i) = 1/x(i)
+      end if
+    end do
+  end subroutine
+
   subroutine products(n, x, y)
     integer :: n
     real(8) :: x(n), y(n)
@@ -172,6 +183,7 @@ program guarded_operations
   call try('quotients', quotients, 0d0)
   call try('functions', functions, -1d0)
   call try('functions of zero', functions, 0d0)
+  call try('nested', nested, 0d0)
   call try('products', products, 1d300)
   call try('conversions', conversions, 1d300)
   call try('comparisons', comparisons, ieee_value(1d0, ieee_quiet_nan))

@@ -274,6 +274,7 @@ impl Writer {
                 "s = s + s",
                 "end do",
             ],
+            &["do p = 1, 4", "t = int(real(s))", "if (real(t) == 0) exit", "s = s/real(t) + half", "end do"],
             &["do p = 1, mod(i + j, 5)", "s = half*s + t", "end do"],
             &["p = 3", "if (real(t) > 0) then", "do k = 1, mod(l, 4)", "s = half*s - t", "end do", "p = k", "end if"],
         ]);

@@ -1,4 +1,4 @@
-//! The Fortran around the nests: it fills the arrays, calls each nest, and prints a hash of every bit.
+//! The Fortran around the nests: it fills the arrays, calls each nest, and prints its flags and a hash of every bit.
 
 use crate::nest::{ELEMENTS, Nest};
 
@@ -15,7 +15,7 @@ const TRIAL: &str = "
     TYPE, allocatable :: pool(:)
     integer(4), allocatable :: bits(:)
     integer(8) :: hash, state
-    integer :: top, deep, side, at(0:11), p, draw
+    integer :: top, deep, side, at(0:11), p, draw, raised
     top = max(n, m, l, 17)
     deep = merge(top, 0, has_cubes)
     side = top + 2*MARGIN + 1
@@ -35,15 +35,30 @@ const TRIAL: &str = "
       pool(p) = ANY_VALUE
       if ((p >= at(3) .and. p < at(4)) .or. (p >= at(7) .and. p < at(8))) pool(p) = WEIGHT
     end do
+    draw = feclearexcept(usual_flags)
     call nest(n, m, l, top, deep, pool(at(0)), pool(at(1)), pool(at(2)), pool(at(3)), pool(at(4)), pool(at(5)), &
               pool(at(6)), pool(at(7)), pool(at(8)), pool(at(9)), pool(at(10)))
+    raised = fetestexcept(usual_flags)
     bits = transfer(pool, [0_4])
     hash = 0
     do p = 1, size(bits)
       hash = iand(hash*131 + bits(p) + ishft(hash, -29), 2_8**54 - 1)
     end do
-    print '(4(i0, 1x), i0)', number, n, m, l, hash
+    print '(5(i0, 1x), i0)', number, n, m, l, raised, hash
   end subroutine
+";
+
+/// Invalid, division by zero and overflow. With the IEEE modules the trials would not be optimised.
+const FLAGS: &str = "
+  integer, parameter :: usual_flags = 13
+  interface
+    integer function feclearexcept(flags) bind(c)
+      integer, value :: flags
+    end function
+    integer function fetestexcept(flags) bind(c)
+      integer, value :: flags
+    end function
+  end interface
 ";
 
 pub fn trials() -> String {
@@ -55,7 +70,7 @@ pub fn trials() -> String {
     };
     let weights = "real, parameter :: weights(0:7) = [0.25, -0.5, 1.0, 0.5, -0.25, 0.125, -1.0, 0.0]";
     format!(
-        "module trials\n  implicit none\n  {weights}\ncontains{}end module\n",
+        "module trials\n  implicit none\n  {weights}{FLAGS}contains{}end module\n",
         ELEMENTS.iter().map(trial).collect::<String>()
     )
 }

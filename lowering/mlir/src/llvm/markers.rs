@@ -34,10 +34,15 @@ impl Marker {
         Marker::ALL.into_iter().find(|marker| function.name().starts_with(marker.prefix()))
     }
 
+    /// A number for its place tells a marker from one on the same value under fewer conditions, which would replace it.
+    fn parameters(self, ty: Numeric) -> Vec<Numeric> {
+        if self == Marker::Fence { vec![ty] } else { vec![ty, Element::Integer(32).times(ty.lanes)] }
+    }
+
     fn declare(self, module: Module, ty: Numeric) -> Function {
         let name = format!("{}{ty}", self.prefix());
         module.named(&name).unwrap_or_else(|| {
-            let function = module.declare_pure(&name, &[ty], ty);
+            let function = module.declare_pure(&name, &self.parameters(ty), ty);
             // A marker is no reason not to inline.
             function.add_attribute("call-inline-cost", "0");
             if self == Marker::Fence {
@@ -47,15 +52,20 @@ impl Marker {
         })
     }
 
-    pub fn on<'m>(self, code: &Builder<'m>, value: Value<'m>) -> Value<'m> {
-        code.call(self.declare(code.module, value.ty()), &[value])
+    pub fn on<'m>(self, code: &Builder<'m>, value: Value<'m>, place: u64) -> Value<'m> {
+        let place = self.parameters(value.ty()).get(1).map(|&ty| code.integer(place, ty));
+        code.call(self.declare(code.module, value.ty()), &[&[value], place.as_slice()].concat())
     }
+}
+
+pub fn fenced<'m>(code: &Builder<'m>, value: Value<'m>) -> Value<'m> {
+    Marker::Fence.on(code, value, 0)
 }
 
 pub fn replace_fences(module: Module) {
     let fences = module.functions().into_iter().filter(|function| function.intrinsic() == Some("arithmetic"));
     for fence in fences.flat_map(Function::calls) {
-        fence.give_way_to(Marker::Fence.on(&Builder::before(module, fence), fence.operands()[0]));
+        fence.give_way_to(fenced(&Builder::before(module, fence), fence.operands()[0]));
     }
 }
 
@@ -67,10 +77,25 @@ pub fn offer_vector_versions(module: Module) -> Vec<Function> {
         let Some(scalar) = module.named(&format!("{}{}", marker.prefix(), element.times(1))) else { continue };
         let mut offers = Vec::new();
         for ty in LANES.map(|lanes| element.times(lanes)) {
-            let masked = (marker != Marker::Fence)
-                .then(|| ('M', module.declare_pure(&format!("{}{ty}.masked", marker.prefix()), &[ty, ty.mask()], ty)));
+            let parameters = marker.parameters(ty);
+            let masked = (marker != Marker::Fence).then(|| {
+                (
+                    'M',
+                    module.declare_pure(
+                        &format!("{}{ty}.masked", marker.prefix()),
+                        &[&parameters[..], &[ty.mask()]].concat(),
+                        ty,
+                    ),
+                )
+            });
             for (letter, version) in [('N', marker.declare(module, ty))].into_iter().chain(masked) {
-                offers.push(format!("_ZGV_LLVM_{letter}{}v_{}({})", ty.lanes, scalar.name(), version.name()));
+                offers.push(format!(
+                    "_ZGV_LLVM_{letter}{}{}_{}({})",
+                    ty.lanes,
+                    "v".repeat(parameters.len()),
+                    scalar.name(),
+                    version.name()
+                ));
                 versions.push(version);
             }
         }
@@ -89,8 +114,8 @@ pub fn resolve(module: Module, register_bytes: u32) {
             let value = operands[0];
             let fits_register =
                 ty.lanes == 1 || (16..=register_bytes).contains(&ty.bytes()) && ty.lanes.is_power_of_two();
-            call.give_way_to(match (marker, operands.get(1)) {
-                (Marker::Fence, _) => fence(&code, value),
+            call.give_way_to(match (marker, operands.get(2)) {
+                (Marker::Fence, _) => final_fence(&code, value),
                 (_, Some(&mask)) => code.select(mask, value, idle(&code, marker, ty)),
                 // The code generator too moves out of a loop what does not change in it, however it is guarded.
                 _ if value.block() != call.block() && !value.is_constant() && fits_register => {
@@ -111,10 +136,10 @@ fn idle<'m>(code: &Builder<'m>, marker: Marker, ty: Numeric) -> Value<'m> {
     }
 }
 
-fn fence<'m>(code: &Builder<'m>, value: Value<'m>) -> Value<'m> {
+fn final_fence<'m>(code: &Builder<'m>, value: Value<'m>) -> Value<'m> {
     match (value.opcode(), &value.operands()[..]) {
         _ if value.is_constant() => value,
-        (Some(LLVMFNeg), &[negated]) => code.negated(fence(code, negated)),
+        (Some(LLVMFNeg), &[negated]) => code.negated(final_fence(code, negated)),
         // NVIDIA's assembler sees no fence, and fuses any product that is not spelled as rounded.
         (Some(LLVMFMul), &[left, right]) => {
             let rounded = Builder::before(code.module, value).binary(LLVMFMul, left, right);

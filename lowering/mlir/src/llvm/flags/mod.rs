@@ -11,7 +11,7 @@ pub use lanes::fill_unused;
 
 use super::build::Builder;
 use super::ir::{Block, Function, Module, Value};
-use super::markers::Marker;
+use super::markers::{Marker, fenced};
 use llvm_sys::LLVMOpcode::{
     LLVMCall, LLVMFAdd, LLVMFCmp, LLVMFDiv, LLVMFMul, LLVMFNeg, LLVMFPExt, LLVMFPToSI, LLVMFPTrunc, LLVMFRem, LLVMFSub,
     LLVMPHI, LLVMSelect,
@@ -33,10 +33,12 @@ pub fn guard_operations(module: Module) {
     let definitions = module.definitions();
     let loops: HashMap<_, _> = definitions.iter().map(|&function| (function, Loops::of(function))).collect();
     let inlined = places_of_calls(&loops);
+    let mut place = 0;
     for function in definitions {
         let inlined = inlined.get(&function).copied().unwrap_or_default();
-        let mut guard = Guard { module, loops: &loops[&function], inlined, varying: HashSet::new() };
+        let mut guard = Guard { module, loops: &loops[&function], inlined, place, varying: HashSet::new() };
         loops[&function].order.iter().for_each(|&block| guard.block(block));
+        place = guard.place;
     }
 }
 
@@ -106,12 +108,15 @@ struct Guard<'a, 'm> {
     module: Module<'m>,
     loops: &'a Loops<'m>,
     inlined: Inlined,
+    /// The number of the current block in its module.
+    place: u64,
     /// The instructions so far that may change from one iteration of their innermost loop to the next.
     varying: HashSet<Value<'m>>,
 }
 
 impl<'m> Guard<'_, 'm> {
     fn block(&mut self, block: Block<'m>) {
+        self.place += 1;
         let header = self.loops.header_of(block);
         let inlined = if header.is_some() { Inlined::Plainly } else { self.inlined };
         let is_guarded = self.loops.is_guarded(block) || inlined == Inlined::UnderCondition;
@@ -169,7 +174,7 @@ impl<'m> Guard<'_, 'm> {
         let running = running.filter(|_| instruction.may_be_regrouped() || is_extreme(instruction));
         for (position, &operand) in operands.iter().enumerate() {
             if operand.is_real() && running.map_or(!operand.is_constant(), |running| running != position) {
-                let guarded = *marked.entry((marker, operand)).or_insert_with(|| marker.on(&code, operand));
+                let guarded = *marked.entry((marker, operand)).or_insert_with(|| marker.on(&code, operand, self.place));
                 instruction.set_operand(position, guarded);
             }
         }
@@ -185,8 +190,7 @@ impl<'m> Guard<'_, 'm> {
             let has_constant = is_choice && operand.operands().into_iter().any(Value::is_constant);
             let may_be_choice = has_poles(instruction) && operand.callee().is_some_and(Function::is_defined);
             if (has_constant && !instruction.may_be_regrouped()) || may_be_choice {
-                instruction
-                    .set_operand(position, Marker::Fence.on(&Builder::before(self.module, instruction), operand));
+                instruction.set_operand(position, fenced(&Builder::before(self.module, instruction), operand));
             }
         }
     }
