@@ -4,7 +4,7 @@
 
 use super::build::Builder;
 use super::ir::{Element, Function, Module, Numeric, Value};
-use llvm_sys::LLVMOpcode::{LLVMBitCast, LLVMFMul, LLVMFNeg};
+use llvm_sys::LLVMOpcode::{LLVMBitCast, LLVMFMul, LLVMFNeg, LLVMSelect};
 
 const LANES: [u32; 5] = [2, 4, 8, 16, 32];
 pub const VARIANTS: &str = "vector-function-abi-variant";
@@ -111,7 +111,9 @@ pub fn resolve(module: Module, register_bytes: u32) {
     {
         for call in function.calls() {
             let (code, operands, ty) = (Builder::before(module, call), call.operands(), call.ty());
-            let value = operands[0];
+            // The code generator too would apply an operation to the choices of a selection.
+            let is_selected = marker != Marker::Fence && operands[0].is(LLVMSelect);
+            let value = if is_selected { final_fence(&code, operands[0]) } else { operands[0] };
             let fits_register =
                 ty.lanes == 1 || (16..=register_bytes).contains(&ty.bytes()) && ty.lanes.is_power_of_two();
             call.give_way_to(match (marker, operands.get(2)) {

@@ -1,7 +1,7 @@
 //! Finds the loops of a function, and the blocks that run in every iteration of each.
 
 use crate::llvm::ir::{Block, Function, Value};
-use llvm_sys::LLVMOpcode::{LLVMICmp, LLVMPHI, LLVMRet};
+use llvm_sys::LLVMOpcode::{LLVMGetElementPtr, LLVMICmp, LLVMLoad, LLVMPHI, LLVMRet, LLVMStore};
 use petgraph::Direction::Incoming;
 use petgraph::algo::dominators::simple_fast;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -34,6 +34,8 @@ impl<'m> Loops<'m> {
             flow.order.iter().copied().filter(|&node| flow.graph[node].terminator().is(LLVMRet)).collect();
         let mut regions = vec![(None, returns)];
         let (mut headers, mut all_headers) = (HashMap::new(), HashSet::new());
+        let walks = |node: &NodeIndex| flow.graph[*node].instructions().into_iter().any(accesses_element);
+        let walkers: HashSet<_> = flow.order.iter().copied().filter(walks).collect();
         // An outer loop comes before those inside it.
         for &header in &flow.order {
             let predecessors = flow.graph.neighbors_directed(header, Incoming);
@@ -49,8 +51,13 @@ impl<'m> Loops<'m> {
                 flow.graph.neighbors(node).any(|next| !body.contains(&next))
                     && !tests_count(flow.graph[node], flow.graph[header])
             };
-            regions
-                .push((Some(flow.graph[header]), body.iter().copied().filter(leaves_early).chain(latches).collect()));
+            // LLVM may find that an inner loop which walks no array need run only once. Then it is a branch like any other.
+            if !headers.contains_key(&flow.graph[header]) || body.iter().any(|node| walkers.contains(node)) {
+                regions.push((
+                    Some(flow.graph[header]),
+                    body.iter().copied().filter(leaves_early).chain(latches).collect(),
+                ));
+            }
             headers.extend(body.iter().map(|&node| (flow.graph[node], flow.graph[header])));
         }
         let mut unguarded = HashSet::new();
@@ -83,6 +90,11 @@ impl<'m> Loops<'m> {
     pub fn is_guarded(&self, block: Block<'m>) -> bool {
         !self.unguarded.contains(&block)
     }
+}
+
+fn accesses_element(instruction: Value) -> bool {
+    let is_element = |address: &Value| address.is(LLVMGetElementPtr);
+    (instruction.is(LLVMLoad) || instruction.is(LLVMStore)) && instruction.operands().last().is_some_and(is_element)
 }
 
 fn is_short_count(latch: Block) -> bool {

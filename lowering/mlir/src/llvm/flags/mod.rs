@@ -36,7 +36,9 @@ pub fn guard_operations(module: Module) {
     let mut place = 0;
     for function in definitions {
         let inlined = inlined.get(&function).copied().unwrap_or_default();
-        let mut guard = Guard { module, loops: &loops[&function], inlined, place, varying: HashSet::new() };
+        let [varying, carried, choices_of_constants] = Default::default();
+        let mut guard =
+            Guard { module, loops: &loops[&function], inlined, place, varying, carried, choices_of_constants };
         loops[&function].order.iter().for_each(|&block| guard.block(block));
         place = guard.place;
     }
@@ -112,6 +114,10 @@ struct Guard<'a, 'm> {
     place: u64,
     /// The instructions so far that may change from one iteration of their innermost loop to the next.
     varying: HashSet<Value<'m>>,
+    /// The values so far that a loop carries, and the choices that may give one.
+    carried: HashSet<Value<'m>>,
+    /// The choices so far that may give a constant.
+    choices_of_constants: HashSet<Value<'m>>,
 }
 
 impl<'m> Guard<'_, 'm> {
@@ -123,6 +129,7 @@ impl<'m> Guard<'_, 'm> {
         // The markers of this block, by what they stand for.
         let mut marked = HashMap::new();
         for instruction in block.instructions() {
+            self.note_if_choice(instruction, block);
             let is_invariant = header.is_some_and(|header| !self.note_if_varying(instruction, header));
             let is_nan_where_idle = match marker_for(instruction) {
                 Some(marker)
@@ -148,6 +155,23 @@ impl<'m> Guard<'_, 'm> {
         }
     }
 
+    fn note_if_choice(&mut self, instruction: Value<'m>, block: Block<'m>) {
+        if !instruction.is_real() || !(instruction.is(LLVMPHI) || instruction.is(LLVMSelect)) {
+            return;
+        }
+        let (choices, is_start) = (instruction.operands(), instruction.is(LLVMPHI) && self.loops.is_loop_header(block));
+        // A loop that is unrolled leaves its variables as ordinary values.
+        if (is_start && self.loops.header_of(block) == Some(block))
+            || choices.iter().any(|choice| self.carried.contains(choice))
+        {
+            self.carried.insert(instruction);
+        }
+        if !is_start && choices.iter().any(|choice| choice.is_constant() || self.choices_of_constants.contains(choice))
+        {
+            self.choices_of_constants.insert(instruction);
+        }
+    }
+
     /// Memory is taken not to change, since a marker that is not needed does little harm.
     fn note_if_varying(&mut self, instruction: Value<'m>, header: Block<'m>) -> bool {
         let varies = |operand: Value<'m>| {
@@ -170,7 +194,7 @@ impl<'m> Guard<'_, 'm> {
     ) {
         let (operands, code) = (instruction.operands(), Builder::before(self.module, instruction));
         // A marker on the running value would hide a reduction, so the other operand has to do.
-        let running = operands.iter().position(|operand| operand.is(LLVMPHI));
+        let running = operands.iter().position(|operand| self.carried.contains(operand));
         let running = running.filter(|_| instruction.may_be_regrouped() || is_extreme(instruction));
         for (position, &operand) in operands.iter().enumerate() {
             if operand.is_real() && running.map_or(!operand.is_constant(), |running| running != position) {
@@ -185,11 +209,8 @@ impl<'m> Guard<'_, 'm> {
         for (position, operand) in
             instruction.operands().into_iter().enumerate().filter(|(_, operand)| operand.is_real())
         {
-            let is_carried = operand.block().is_some_and(|block| self.loops.is_loop_header(block));
-            let is_choice = operand.is(LLVMSelect) || operand.is(LLVMPHI) && !is_carried;
-            let has_constant = is_choice && operand.operands().into_iter().any(Value::is_constant);
             let may_be_choice = has_poles(instruction) && operand.callee().is_some_and(Function::is_defined);
-            if (has_constant && !instruction.may_be_regrouped()) || may_be_choice {
+            if (self.choices_of_constants.contains(&operand) && !instruction.may_be_regrouped()) || may_be_choice {
                 instruction.set_operand(position, fenced(&Builder::before(self.module, instruction), operand));
             }
         }
