@@ -36,9 +36,17 @@ pub fn guard_operations(module: Module) {
     let mut place = 0;
     for function in definitions {
         let inlined = inlined.get(&function).copied().unwrap_or_default();
-        let [varying, carried, choices_of_constants] = Default::default();
-        let mut guard =
-            Guard { module, loops: &loops[&function], inlined, place, varying, carried, choices_of_constants };
+        let [varying, carried, choices_of_constants, from_guarded] = Default::default();
+        let mut guard = Guard {
+            module,
+            loops: &loops[&function],
+            inlined,
+            place,
+            varying,
+            carried,
+            choices_of_constants,
+            from_guarded,
+        };
         loops[&function].order.iter().for_each(|&block| guard.block(block));
         place = guard.place;
     }
@@ -118,6 +126,8 @@ struct Guard<'a, 'm> {
     carried: HashSet<Value<'m>>,
     /// The choices so far that may give a constant.
     choices_of_constants: HashSet<Value<'m>>,
+    /// The reals so far that may come of a guarded operation.
+    from_guarded: HashSet<Value<'m>>,
 }
 
 impl<'m> Guard<'_, 'm> {
@@ -131,9 +141,19 @@ impl<'m> Guard<'_, 'm> {
         for instruction in block.instructions() {
             self.note_if_choice(instruction, block);
             let is_invariant = header.is_some_and(|header| !self.note_if_varying(instruction, header));
-            let is_nan_where_idle = match marker_for(instruction) {
+            // LLVM may let some paths skip an operation. The lanes that take them can hold our NaNs.
+            let may_meet_nans = instruction.operands().iter().any(|operand| self.from_guarded.contains(operand));
+            let (marker, is_inlined_pole) =
+                (marker_for(instruction), inlined == Inlined::InLoop && has_poles(instruction));
+            if instruction.is_real() && (may_meet_nans || is_guarded && marker == Some(Marker::NanWhereIdle)) {
+                self.from_guarded.insert(instruction);
+            }
+            let is_nan_where_idle = match marker {
                 Some(marker)
-                    if is_guarded || is_invariant || (inlined == Inlined::InLoop && has_poles(instruction)) =>
+                    if is_guarded
+                        || is_invariant
+                        || is_inlined_pole
+                        || (may_meet_nans && marker == Marker::OneWhereIdle) =>
                 {
                     self.mark_operands(instruction, marker, &mut marked);
                     marker == Marker::NanWhereIdle
