@@ -50,6 +50,10 @@ fuzz-devices count="500":
 fuzz-constants count="20000":
     FORTILE_CONSTANTS={{count}} cargo test --locked -p fortile --test random_constants folded -- --nocapture
 
+# Compare this many random programs at -O0 and -O3, and with gfortran or flang
+fuzz-programs count="20000":
+    FORTILE_PROGRAMS={{count}} cargo test --locked --release -p fortile --test random_programs -- --nocapture
+
 # Fuzz the preprocessor, the parser or the module_file reader, starting from the tests; needs cargo-fuzz
 fuzz target seconds="300":
     mkdir -p target/corpus/{{target}}

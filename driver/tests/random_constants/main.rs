@@ -8,20 +8,19 @@ mod forms;
 mod operands;
 mod printed;
 mod program;
+#[path = "../seeded/mod.rs"]
+mod seeded;
 mod values;
 
 use case::Case;
 use fortile_tree::{Category, Intrinsic};
 use printed::Optimisation;
+use seeded::{keep, setting};
 use std::path::Path;
 use std::process::Command;
 
 /// How often a quick run tries each form.
 const QUICK_ROUNDS: u64 = 4;
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().expect("a number"))
-}
 
 fn run(command: &mut Command) -> Result<String, String> {
     let output = command.output().map_err(|error| error.to_string())?;
@@ -71,8 +70,7 @@ fn folded_expressions_equal_computed_ones() {
         // Optimising takes longest, so one round in four does it.
         let optimisation = if start / round % 4 == 3 { Optimisation::Full } else { Optimisation::None };
         if let Err(failure) = compare(folder, &cases, optimisation) {
-            let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("constants_{start}.f90"));
-            std::fs::write(&kept, program::printing() + &source).expect("a writable folder");
+            let kept = keep(&format!("constants_{start}.f90"), &(program::printing() + &source));
             eprintln!("{failure}see {}", kept.display());
             failures.push(start);
         }

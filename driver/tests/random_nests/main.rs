@@ -7,8 +7,11 @@ mod devices;
 mod families;
 mod nest;
 mod program;
+#[path = "../seeded/mod.rs"]
+mod seeded;
 mod wild;
 
+use seeded::{keep, setting};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
@@ -30,10 +33,6 @@ const TRANSFORMATIONS: [&str; 12] = [
     "vectorised by",
     "jammed by",
 ];
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().expect("a number"))
-}
 
 /// Returns standard output and standard error.
 fn run(command: &mut Command) -> Result<(String, String), String> {
@@ -65,9 +64,8 @@ fn folder_with_trials() -> tempfile::TempDir {
 }
 
 fn keep_failure(folder: &Path, name: &str, failure: &str) {
-    let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let source = std::fs::read_to_string(folder.join("nests.f90")).expect("it was just written");
-    std::fs::write(&kept, program::trials() + &source).expect("a writable folder");
+    let kept = keep(name, &(program::trials() + &source));
     eprintln!("{failure}; see {}", kept.display());
 }
 
