@@ -57,6 +57,10 @@ impl Compiler {
         Self { command: command.into(), flags, threads, support: OnceLock::new() }
     }
 
+    pub fn is_installed(&self) -> bool {
+        Command::new(&self.command).arg("--version").output().is_ok()
+    }
+
     pub fn name(&self) -> String {
         format!("{} {}", self.command, self.flags.join(" "))
     }

@@ -18,6 +18,7 @@ use draft::{Draft, Edits};
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use seeded::{keep, setting};
 use std::collections::BTreeMap;
+use std::io::Write;
 
 use verdict::{Mismatch, Panel, Verdict};
 
@@ -65,6 +66,12 @@ fn report_shrunk(panel: &Panel, number: u64, mut mismatch: Mismatch) {
 fn programs_print_what_a_peer_prints() {
     let (first, count) = (setting("FORTILE_SEED", 0), setting("FORTILE_PROGRAMS", QUICK_RUN));
     let panel = Panel::new(&std::env::var("FORTILE_COMPILER").unwrap_or(env!("CARGO_BIN_EXE_fortile").into()));
+    if !panel.has_peers() {
+        assert!(std::env::var_os("FORTILE_REQUIRE_TOOLS").is_none(), "gfortran or flang-22 is missing");
+        // The test harness would hide `eprintln!`.
+        std::io::stderr().write_all(b"skipped: random programs need gfortran and flang-22\n").ok();
+        return;
+    }
     let numbers: Vec<u64> = (first..first + count).collect();
     let batches: Vec<&[u64]> = numbers.chunks(PROGRAMS_PER_LINK).collect();
     let verdicts: Vec<_> = batches.into_par_iter().flat_map_iter(|batch| judge(&panel, batch)).collect();

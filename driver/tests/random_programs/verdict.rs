@@ -59,6 +59,10 @@ impl Panel {
         }
     }
 
+    pub fn has_peers(&self) -> bool {
+        self.gfortran.is_installed() && self.flang.is_installed()
+    }
+
     pub fn judge(&self, programs: &[Program]) -> Vec<Verdict> {
         let programs: Vec<&Program> = programs.iter().collect();
         let [plain, optimised, peer] =
