@@ -1,6 +1,7 @@
 ! Each guard keeps its operation from raising a flag, and loops with guards are still vectorised.
 ! RUN: %fortile -O0 %s && ./a.out | FileCheck %s
 ! RUN: %fortile -O2 %s && ./a.out | FileCheck %s
+! RUN: %fortile -O3 -march=native -fno-polyhedral %s && ./a.out | FileCheck %s
 ! RUN: %fortile -O3 -march=native %s && ./a.out | FileCheck %s
 ! RUN: %fortile -O2 -march=x86-64-v3 -emit-llvm %s -o - | FileCheck %s --check-prefix=CODE
 ! CHECK-NOT: raises
@@ -154,6 +155,21 @@ contains
     end do
   end subroutine
 
+  ! The conversion comes before the exit, but after that of the iteration before.
+  subroutine unrolled_exit(n, x, y)
+    integer :: n, i, p
+    real(8) :: x(n), y(n), s, t
+    do i = 1, n
+      s = x(i)
+      do p = 1, 4
+        t = int(s)
+        if (t == 0) exit
+        s = s/t + 0.5d0
+      end do
+      y(i) = s + p
+    end do
+  end subroutine
+
   subroutine short_vectors(n, x, y)
     integer :: n
     real(8) :: x(n), y(n)
@@ -194,6 +210,7 @@ program guarded_operations
   call try('no iterations', no_iterations, 0d0)
   call try('early exit', early_exit, 0d0)
   call try('outer loop', outer_loop, 0d0)
+  call try('unrolled exit', unrolled_exit, 0d0)
   call try('short vectors', short_vectors, 0d0)
   call try('padded product', padded_product, 1d308)
   print '(a)', 'done'

@@ -7,11 +7,12 @@ use fortile_source::{Diagnostic, Span};
 
 /// They ask for what happens anyway.
 const ALWAYS_SO: &str = "fPIC fpic fPIE fpie m64 Wall Wextra W pipe Qunused-arguments fallow-argument-mismatch \
-    fallow-invalid-boz fdefault-double-8 fdollar-ok fcray-pointer fall-intrinsics fmax-identifier-length=* \
-    fpad-source fsign-zero frealloc-lhs falign-commons frecord-marker=4 fno-f2c fwrapv fcommon fcoarray=none \
-    finit-global-zero fsave-main-program fno-save-main-program fno-unsafe-cray-pointers fno-openmp-simd fno-openacc \
-    fno-lto fintegrated-as finput-charset=utf-8 finput-charset=UTF-8 mcmodel=* mfpmath=sse msse msse2 \
-    static-libgfortran static-libquadmath static-libflangrt offload-host-device fhonor-nans fhonor-infinities";
+    fallow-invalid-boz fdefault-double-8 fdollar-ok fcray-pointer fdec-structure fall-intrinsics \
+    fmax-identifier-length=* fpad-source fsign-zero frealloc-lhs falign-commons frecord-marker=4 fno-f2c fwrapv \
+    fcommon fcoarray=none finit-global-zero fsave-main-program fno-save-main-program fno-unsafe-cray-pointers \
+    fno-openmp-simd fno-openacc fno-lto fintegrated-as finput-charset=utf-8 finput-charset=UTF-8 mcmodel=* mfpmath=sse \
+    msse msse2 static-libgfortran static-libquadmath static-libflangrt offload-host-device fhonor-nans \
+    fhonor-infinities";
 
 /// They change no result of a valid program.
 const NO_EFFECT: &str = "W* R* pedantic* ansi param=* mllvm=* mmlir=* save-temps* funroll* fno-unroll* fpeel-loops \

@@ -147,6 +147,7 @@ const NUMBERS: &str = "
     I     is_iostat_end({-3..1})
     I     is_iostat_eor({-3..1})
     I     selected_int_kind({-1..40 scalar})
+    I     selected_logical_kind({-1..40 scalar})
     I     selected_real_kind({-1..20 scalar}<, r={I 0..100 scalar}>)
     I     selected_real_kind(r=int({0..120 scalar}) * 3)";
 

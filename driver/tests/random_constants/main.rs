@@ -85,7 +85,10 @@ fn every_function_that_can_be_constant_has_a_form() {
         forms.iter().any(|form| form.text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name))
     };
     // These are either never constant or never computed.
-    let one_sided = [Intrinsic::CommandArgumentCount, Intrinsic::Null, Intrinsic::SelectedCharKind];
+    let one_sided = {
+        use Intrinsic::*;
+        [CommandArgumentCount, Ftell, IeeeInt, Malloc, Null, PercentRef, PercentVal, Reduce, SelectedCharKind]
+    };
     let functions = Intrinsic::ALL.iter().filter(|intrinsic| {
         matches!(intrinsic.category(), Category::Elemental | Category::Transformational)
             && !one_sided.contains(intrinsic)

@@ -67,10 +67,12 @@ pub fn limit(
         // The pass erases no function, so these outlast it.
         let known = module.definitions();
         let is_spared = |&function: &Function| !is_bulky(function) || deep.contains(owner(function));
-        let spared: Vec<Function> = known.iter().copied().filter(is_spared).collect();
+        let mut spared: Vec<Function> = known.iter().copied().filter(is_spared).collect();
         if spared.len() == known.len() {
             break;
         }
+        // One that uses the IEEE flags has the mark for good.
+        spared.retain(|function| !function.has_known_attribute("optnone"));
         spared.iter().for_each(|function| function.add_known_attribute("optnone", 0));
         extract_loops()?;
         spared.iter().for_each(|function| function.remove_known_attribute("optnone"));

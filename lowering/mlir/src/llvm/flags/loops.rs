@@ -33,24 +33,27 @@ impl<'m> Loops<'m> {
         let returns: Vec<_> =
             flow.order.iter().copied().filter(|&node| flow.graph[node].terminator().is(LLVMRet)).collect();
         let mut regions = vec![(None, returns)];
-        let (mut headers, mut all_headers) = (HashMap::new(), HashSet::new());
+        let (mut headers, mut all_headers, mut cut_short) = (HashMap::new(), HashSet::new(), HashMap::new());
         let walks = |node: &NodeIndex| flow.graph[*node].instructions().into_iter().any(accesses_element);
         let walkers: HashSet<_> = flow.order.iter().copied().filter(walks).collect();
         // An outer loop comes before those inside it.
         for &header in &flow.order {
             let predecessors = flow.graph.neighbors_directed(header, Incoming);
             let latches: Vec<_> = predecessors.filter(|&node| flow.dominates(header, node)).collect();
-            if !latches.is_empty() {
-                all_headers.insert(flow.graph[header]);
+            if latches.is_empty() {
+                continue;
+            }
+            all_headers.insert(flow.graph[header]);
+            let body = flow.body(header, &latches);
+            let leaves = |node: NodeIndex| flow.graph.neighbors(node).any(|next| !body.contains(&next));
+            let leaves_early = |&node: &NodeIndex| leaves(node) && !tests_count(flow.graph[node], flow.graph[header]);
+            // Once such a loop is unrolled, each iteration but the first is under the conditions of those before it.
+            if body.iter().filter(|&&node| leaves(node)).count() > 1 {
+                cut_short.extend(body.iter().map(|&node| (flow.graph[node], flow.graph[header])));
             }
             if latches.iter().all(|&latch| is_short_count(flow.graph[latch])) {
                 continue;
             }
-            let body = flow.body(header, &latches);
-            let leaves_early = |&node: &NodeIndex| {
-                flow.graph.neighbors(node).any(|next| !body.contains(&next))
-                    && !tests_count(flow.graph[node], flow.graph[header])
-            };
             // LLVM may find that an inner loop which walks no array need run only once. Then it is a branch like any other.
             if !headers.contains_key(&flow.graph[header]) || body.iter().any(|node| walkers.contains(node)) {
                 regions.push((
@@ -68,6 +71,7 @@ impl<'m> Loops<'m> {
             });
             unguarded.extend(sure.map(|node| flow.graph[node]).filter(|block| headers.get(block).copied() == header));
         }
+        unguarded.retain(|block| cut_short.get(block).is_none_or(|header| headers.get(header) != headers.get(block)));
         let order: Vec<_> = flow.order.iter().map(|&node| flow.graph[node]).collect();
         Loops { positions: order.iter().copied().zip(0..).collect(), order, headers, unguarded, all_headers }
     }
