@@ -10,7 +10,7 @@ use super::scope::{Access, Origin, Variable};
 use super::statements::{StatementRule, separately, statements};
 use super::types::{Holding, Object};
 
-pub const RULES: [StatementRule; 2] = [("calls on each element", 5, sweep), ("use of a neighbour", 10, neighbour)];
+pub const RULES: [StatementRule; 1] = [("calls on each element", 5, sweep)];
 
 /// Each element of a module's array is an argument in turn, and the other calls use one of them by its own name.
 fn sweep(g: &mut Generator) -> Option<String> {

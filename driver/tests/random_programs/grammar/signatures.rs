@@ -73,7 +73,12 @@ impl Dummies {
     /// Gives the route to the variable that the dummy is modelled on, if no other name may then reach it.
     fn add_output(&mut self, g: &mut Generator) -> Option<Route> {
         let intent = g.pick(&[Intent::InOut, Intent::InOut, Intent::Out]);
-        let routes = writable(g, |route| self.purity == Purity::Impure || !g.has(route.end().ty, Holding::Pointer));
+        let mut routes = writable(g, |route| self.purity == Purity::Impure || !g.has(route.end().ty, Holding::Pointer));
+        // These are few, and have the most ways of being passed.
+        let is_rich = |route: &Route| route.end().holding != Holding::Plain || route.end().ty.is_derived();
+        if routes.iter().any(is_rich) && g.chance(60) {
+            routes.retain(is_rich);
+        }
         let route = try_routes(g, routes, |_, route| Some(route.clone()))?;
         let end = route.end();
         let may_hold = if end.holding == Holding::Pointer {
