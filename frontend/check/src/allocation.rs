@@ -10,9 +10,15 @@ pub fn check_allocate(program: &Program, allocate: &Allocate) -> Fallible {
         let symbol = allocatable_or_pointer(program, object)?;
         check_bounds(object, bounds, model)?;
         match allocate.ty.or(model.map(|model| model.ty)) {
-            Some(given) if !program.same_type(given, object.ty) => {
+            Some(given) if !program.is_compatible(object.ty, given) => {
                 let [own, given] = [object.ty, given].map(|ty| program.describe_type(ty));
                 return fail(object.span, format!("this is {own}, so the statement must give that type, not {given}"));
+            }
+            None if object.ty.is_polymorphic()
+                && object.ty.derived().is_none_or(|id| program.types[id].is_abstract) =>
+            {
+                let own = program.describe_type(object.ty);
+                return fail(object.span, format!("this is {own}, so it needs a type, 'source=' or 'mold='"));
             }
             None if matches!(symbol.length, Length::Deferred) => {
                 return fail(object.span, "a deferred length needs a type, 'source=' or 'mold='");

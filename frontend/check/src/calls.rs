@@ -7,7 +7,7 @@ use fortile_tree::association::{Ranks, associate};
 use fortile_tree::characteristics::{
     Characteristics, Data, DeclaredType, Entity, Form, Intent, Interface, LengthClass, Returns, ShapeClass,
 };
-use fortile_tree::{Attrs, Call, Expr, ExprKind, Length, Program, Subscript, Symbol, Type};
+use fortile_tree::{Attrs, Call, Expr, ExprKind, Length, Program, Shape, Subscript, Symbol, Type};
 
 pub struct Problem {
     pub severity: Severity,
@@ -89,6 +89,7 @@ pub fn check_argument(
         Form::Procedure(interface) => check_procedure(program, interface, actual),
         Form::Data(data) => {
             check_usable(program, callee, dummy, actual)?;
+            check_dynamic_type(program, dummy, actual)?;
             check_size(program, data, actual)?;
             check_sequence(program, data, actual)?;
             check_length(program, dummy, data, actual)
@@ -112,9 +113,13 @@ fn check_procedure(program: &Program, dummy: &Interface, actual: &Expr) -> Resul
 
 /// The callee can find the shape that it needs, and store what it sets.
 fn check_usable(program: &Program, callee: &Characteristics, dummy: &Entity, actual: &Expr) -> Result<(), Problem> {
-    let needs_shape = callee.is_elemental || dummy.data().is_some_and(|data| !data.shape.is_sequence());
+    let needs_shape = callee.is_elemental
+        || dummy.data().is_some_and(|data| !data.shape.is_sequence() && data.shape != ShapeClass::AssumedRank);
     if needs_shape && actual.as_symbol().is_some_and(|array| program.symbols[array].shape.is_assumed_size()) {
         return refuse("cannot be an assumed-size array; pass a section with a last upper bound");
+    }
+    if dummy.intent != Intent::In && !dummy.has(Attrs::VALUE) && chooses_variable(program, actual) {
+        return refuse("may be set, and a conditional argument that chooses a variable is not supported there");
     }
     if dummy.has(Attrs::ALLOCATABLE) && dummy.intent != Intent::In && !program.is_variable(actual) {
         return refuse("must be an allocatable variable, which a function's result is not");
@@ -124,6 +129,20 @@ fn check_usable(program: &Program, callee: &Characteristics, dummy: &Entity, act
     }
     if dummy.intent.sets() && !callee.is_elemental && actual.has_vector_subscript() {
         return refuse("must have no vector subscript, since its intent is to be set");
+    }
+    Ok(())
+}
+
+fn chooses_variable(program: &Program, actual: &Expr) -> bool {
+    matches!(&actual.kind, ExprKind::Conditional(parts)
+        if parts[1..].iter().any(|part| program.is_variable(part) || chooses_variable(program, part)))
+}
+
+/// The callee could give an allocatable or a pointer a type that the caller's cannot have.
+fn check_dynamic_type(program: &Program, dummy: &Entity, actual: &Expr) -> Result<(), Problem> {
+    if dummy.has(Attrs::INDIRECT) && dummy.intent != Intent::In && !program.same_type(dummy.ty(), actual.ty) {
+        let [needed, found] = [dummy.ty(), actual.ty].map(|ty| program.describe_type(ty));
+        return refuse(format!("is allocatable or a pointer, so it must be {needed}, not {found}"));
     }
     Ok(())
 }
@@ -164,8 +183,10 @@ fn elements_from(program: &Program, element: &Expr) -> Option<i64> {
 fn check_sequence(program: &Program, dummy: &Data, actual: &Expr) -> Result<(), Problem> {
     let ExprKind::Index(array, _) = &actual.kind else { return Ok(()) };
     let may_have_gaps = program.whole_array(array).is_some_and(|array| {
-        array.has_descriptor() && !array.has(Attrs::ALLOCATABLE | Attrs::CONTIGUOUS | Attrs::ASSOCIATE)
+        matches!(array.shape, Shape::Open(_)) && !array.has(Attrs::ALLOCATABLE | Attrs::CONTIGUOUS | Attrs::ASSOCIATE)
     });
+    let may_have_gaps =
+        may_have_gaps || (actual.ty.is_polymorphic() && matches!(dummy.ty, DeclaredType::Exactly(Type::Derived(_))));
     if may_have_gaps && actual.rank == 0 && actual.ty != Type::Character && dummy.shape.is_sequence() {
         let text = "is an array, but this is an element of one that may have gaps; pass a section";
         return if dummy.ty == DeclaredType::Assumed { warn(text.into()) } else { refuse(text) };

@@ -1,9 +1,9 @@
 //! No reference fits two specific procedures of one generic, and those of an operator have its form.
 
 use fortile_source::{Diagnostic, Fallible, fail};
-use fortile_tree::characteristics::{Characteristics, Entity, Form, Intent, Returns};
+use fortile_tree::characteristics::{Characteristics, Entity, Form, Intent, LengthClass, Returns, ShapeClass};
 use fortile_tree::operations::{Purpose, common_type, intrinsic_binary, is_intrinsic_unary};
-use fortile_tree::{Attrs, Operator, Program, Symbol, SymbolId, Type};
+use fortile_tree::{ANY_RANK, Attrs, IoVerb, Operator, Program, Symbol, SymbolId, Transfer, Type};
 
 struct Specific<'a> {
     id: SymbolId,
@@ -11,15 +11,38 @@ struct Specific<'a> {
     characteristics: Characteristics,
 }
 
-pub fn check(program: &Program, generic: &Symbol, specifics: &[SymbolId], diagnostics: &mut Vec<Diagnostic>) {
-    let purpose = Purpose::of_generic(generic);
-    let specific = |&id: &SymbolId| {
+impl<'a> Specific<'a> {
+    fn of(program: &'a Program, id: SymbolId) -> Option<Specific<'a>> {
         let characteristics = Characteristics::of(program, program.signature_of(id)?);
         Some(Specific { id, symbol: &program.symbols[id], characteristics })
-    };
+    }
+
+    /// As a reference sees it, which does not list the object.
+    fn without_object(&self) -> Characteristics {
+        let mut listed = self.characteristics.clone();
+        if let Some(position) = self.symbol.passed_object {
+            listed.dummies.remove(position);
+        }
+        listed
+    }
+}
+
+pub fn check(program: &Program, generic: &Symbol, specifics: &[SymbolId], diagnostics: &mut Vec<Diagnostic>) {
     // Generics that only meet through `use` may clash, as long as no reference fits both.
+    check_specifics(program, &generic.name, specifics, |specific| specific.module == generic.module, diagnostics);
+}
+
+/// Reports only those that pass `is_own`.
+pub fn check_specifics(
+    program: &Program,
+    generic: &str,
+    specifics: &[SymbolId],
+    is_own: impl Fn(&Symbol) -> bool,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
+    let purpose = Purpose::of_generic(generic);
     let (own, used): (Vec<Specific>, Vec<Specific>) =
-        specifics.iter().filter_map(specific).partition(|specific| specific.symbol.module == generic.module);
+        specifics.iter().filter_map(|&id| Specific::of(program, id)).partition(|specific| is_own(specific.symbol));
     for (position, later) in own.iter().enumerate() {
         let mut earlier = used.iter().chain(&own[..position]);
         let outcome = check_form(&purpose, later)
@@ -28,19 +51,26 @@ pub fn check(program: &Program, generic: &Symbol, specifics: &[SymbolId], diagno
     }
 }
 
-fn check_pair(program: &Program, generic: &Symbol, purpose: &Purpose, [earlier, later]: [&Specific; 2]) -> Fallible {
+fn check_pair(program: &Program, generic: &str, purpose: &Purpose, [earlier, later]: [&Specific; 2]) -> Fallible {
     let (first, second) = (&earlier.characteristics, &later.characteristics);
     let rules = Rules { program };
     let are_apart = match purpose {
-        Purpose::Name => rules.tells_apart(first, second) || rules.tells_apart(second, first),
-        Purpose::Operator(_) | Purpose::Assignment => rules.operands_differ(first, second),
+        Purpose::Name => {
+            let (first, second) = (earlier.without_object(), later.without_object());
+            rules.tells_apart(&first, &second) || rules.tells_apart(&second, &first)
+        }
+        Purpose::Operator(_) | Purpose::Assignment | Purpose::Transfer(_) => rules.operands_differ(first, second),
     };
     let sort = |procedure: &Characteristics| (procedure.is_function(), procedure.alternate_returns.len());
-    if are_apart || sort(first) != sort(second) || program.same_procedure(earlier.id, later.id) {
+    let procedure = |specific: &Specific| match specific.symbol.has(Attrs::BINDING) {
+        true => program.bound_procedure(specific.id).unwrap_or(specific.id),
+        false => specific.id,
+    };
+    if are_apart || sort(first) != sort(second) || program.same_procedure(procedure(earlier), procedure(later)) {
         return Ok(());
     }
     let (one, other) = (&earlier.symbol.name, &later.symbol.name);
-    let message = format!("a reference to '{}' cannot tell '{other}' from '{one}'", generic.name);
+    let message = format!("a reference to '{generic}' cannot tell '{other}' from '{one}'");
     // Other compilers accept this, since a reference that gives the optional arguments may yet fit only one.
     let has_optional = first.dummies.iter().chain(&second.dummies).any(|dummy| dummy.has(Attrs::OPTIONAL));
     let report = if has_optional { Diagnostic::warning } else { Diagnostic::error };
@@ -64,7 +94,11 @@ impl Rules<'_> {
     fn tells_apart(&self, ours: &Characteristics, theirs: &Characteristics) -> bool {
         let required = || ours.dummies.iter().enumerate().filter(|(_, dummy)| !dummy.has(Attrs::OPTIONAL));
         let outnumbers = |sort: &Entity| {
-            let needed = required().filter(|(_, dummy)| !self.dummies_differ(sort, dummy)).count();
+            let is_of_sort = |dummy: &Entity| {
+                !self.dummies_differ(sort, dummy)
+                    && sort.data().is_none_or(|data| data.ty.accepts(self.program, dummy.ty()))
+            };
+            let needed = required().filter(|(_, dummy)| is_of_sort(dummy)).count();
             needed > theirs.dummies.iter().filter(|dummy| !self.dummies_differ(sort, dummy)).count()
         };
         let differs_from =
@@ -86,7 +120,9 @@ impl Rules<'_> {
             (Form::Data(ours), Form::Data(theirs)) => {
                 let share_type =
                     ours.ty.accepts(self.program, second.ty()) || theirs.ty.accepts(self.program, first.ty());
-                !share_type || first.rank() != second.rank() || excludes(first, second) || excludes(second, first)
+                let ranks = [first.rank(), second.rank()];
+                let share_rank = ranks[0] == ranks[1] || ranks.contains(&ANY_RANK);
+                !share_type || !share_rank || excludes(first, second) || excludes(second, first)
             }
             (Form::Procedure(ours), Form::Procedure(theirs)) => match (ours.returns(), theirs.returns()) {
                 (Returns::Unknown, Returns::Unknown) => false,
@@ -103,6 +139,7 @@ fn check_form(purpose: &Purpose, specific: &Specific) -> Fallible {
         Purpose::Name => None,
         Purpose::Operator(operator) => demand_on_operator(operator, procedure),
         Purpose::Assignment => demand_on_assignment(procedure),
+        Purpose::Transfer(transfer) => demand_on_transfer(*transfer, procedure),
     };
     demand.map_or(Ok(()), |demand| fail(specific.symbol.span, format!("'{}' {demand}", specific.symbol.name)))
 }
@@ -136,4 +173,36 @@ fn demand_on_assignment(procedure: &Characteristics) -> Option<&'static str> {
     }
     let converts = common_type(target.ty(), value.ty()).is_some() || [target.ty(), value.ty()] == [Type::Character; 2];
     (converts && [0, target.rank()].contains(&value.rank())).then_some(REDEFINES)
+}
+
+/// The runtime calls it, and so relies on every detail of how its arguments are passed.
+fn demand_on_transfer(transfer: Transfer, procedure: &Characteristics) -> Option<&'static str> {
+    let (number, text) = ((Type::INTEGER, 0), (Type::Character, 0));
+    let (others, demand): (&[(Type, usize)], _) = if transfer.is_formatted() {
+        (
+            &[number, text, (Type::INTEGER, 1), number, text],
+            "must be a subroutine of (dtv, unit, iotype, v_list, iostat, iomsg)",
+        )
+    } else {
+        (&[number, number, text], "must be a subroutine of (dtv, unit, iostat, iomsg)")
+    };
+    let fits = |(dummy, &(ty, rank)): (&Entity, &(Type, usize))| {
+        let is_passed_right = dummy.data().is_some_and(|data| {
+            let shape = if rank == 0 { ShapeClass::Scalar } else { ShapeClass::AssumedShape(rank) };
+            data.shape == shape && data.length.is_none_or(|length| length == LengthClass::Assumed)
+        });
+        is_passed_right && (dummy.ty() == ty || (dummy.ty().is_integer() && ty.is_integer()))
+    };
+    let Some((subject, rest)) = procedure.dummies.split_first() else { return Some(demand) };
+    if procedure.is_function() || rest.len() != others.len() || !rest.iter().zip(others).all(fits) {
+        Some(demand)
+    } else if procedure.dummies.iter().any(|dummy| dummy.has(Attrs::INDIRECT | Attrs::VALUE | Attrs::OPTIONAL)) {
+        Some("defines input or output, so no argument may be allocatable, a pointer, optional or passed by value")
+    } else if subject.ty().derived().is_none() || subject.rank() > 0 {
+        Some("defines input or output, so its first argument must be a scalar of a derived type")
+    } else if subject.intent != if transfer.verb() == IoVerb::Read { Intent::InOut } else { Intent::In } {
+        Some("must take its first argument with intent(inout) to read it, and intent(in) to write it")
+    } else {
+        None
+    }
 }

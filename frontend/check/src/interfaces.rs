@@ -1,7 +1,8 @@
 //! Whether one procedure may stand for another: as an argument, as the target of a pointer, or as its definition.
 
+use fortile_source::{Diagnostic, Span};
 use fortile_tree::characteristics::{Characteristics, Data, Entity, Form, Intent, Interface, LengthClass, ShapeClass};
-use fortile_tree::{Attrs, Program, SymbolId};
+use fortile_tree::{ANY_RANK, Attrs, Program, SymbolId};
 
 /// The attributes that change how an argument is passed.
 const PASSING: [(Attrs, &str); 4] = [
@@ -17,6 +18,32 @@ pub enum Difference {
     Harmful(String),
     /// The standard forbids it, but a call works.
     Formal(String),
+}
+
+impl Difference {
+    pub fn report(self, span: Span, message: impl FnOnce(String) -> String) -> Diagnostic {
+        match self {
+            Difference::Harmful(why) => Diagnostic::error(span, message(why)),
+            Difference::Formal(why) => Diagnostic::warning(span, message(why)),
+        }
+    }
+}
+
+/// For procedures that one reference may reach, whose keywords must therefore agree as well.
+pub fn difference_in_kin(program: &Program, needed: &Characteristics, found: &Characteristics) -> Option<Difference> {
+    let name = |dummy: &Entity| &program.symbols[dummy.symbol].name;
+    let renamed = needed.dummies.iter().zip(&found.dummies).find(|(ours, theirs)| name(ours) != name(theirs));
+    match (compare_explicit(program, needed, found), renamed) {
+        (harm @ Some(Difference::Harmful(_)), _) => harm,
+        (_, Some((ours, theirs))) => {
+            Some(Difference::Harmful(format!("its argument '{}' must be named '{}'", name(theirs), name(ours))))
+        }
+        _ if needed.is_elemental != found.is_elemental => Some(Difference::Harmful(format!(
+            "it must {} elemental",
+            if needed.is_elemental { "be" } else { "not be" }
+        ))),
+        (formal, None) => formal,
+    }
 }
 
 /// Compares `procedure` with the interface that a dummy or a pointer has.
@@ -131,6 +158,12 @@ pub fn need_for_explicit(program: &Program, procedure: &Characteristics) -> Opti
         let name = &program.symbols[dummy.symbol].name;
         if dummy.data().is_some_and(|data| matches!(data.shape, ShapeClass::AssumedShape(_))) {
             return Some(format!("its argument '{name}' has an assumed shape"));
+        }
+        if dummy.rank() == ANY_RANK {
+            return Some(format!("its argument '{name}' has an assumed rank"));
+        }
+        if dummy.ty().is_polymorphic() {
+            return Some(format!("its argument '{name}' is polymorphic"));
         }
         if let Some((_, words)) = PASSING.iter().find(|known| dummy.has(known.0)) {
             return Some(format!("its argument '{name}' is {words}"));

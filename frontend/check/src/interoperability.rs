@@ -1,6 +1,5 @@
 //! What `bind(c)` demands, so that C can have the same variable, type or procedure.
 
-use crate::place::is_own;
 use fortile_source::{Diagnostic, Fallible, fail};
 use fortile_tree::{Attrs, Class, Length, Program, Signature, Symbol, Type};
 use std::collections::HashMap;
@@ -48,6 +47,9 @@ fn check_components(program: &Program, ty: Type) -> Fallible {
 fn check_signature(program: &Program, signature: &Signature) -> Fallible {
     for dummy in signature.dummies.iter().map(|&id| &program.symbols[id]).filter(|dummy| !dummy.is_procedure()) {
         check_length(dummy)?;
+        if dummy.data_type().is_polymorphic() {
+            return fail(dummy.span, format!("in a bind(c) procedure, '{}' cannot be polymorphic", dummy.name));
+        }
         for (pair, words) in [
             (Attrs::OPTIONAL | Attrs::VALUE, "optional and passed by value"),
             (Attrs::POINTER | Attrs::CONTIGUOUS, "a pointer and contiguous"),
@@ -73,7 +75,7 @@ pub fn check_labels(program: &Program, diagnostics: &mut Vec<Diagnostic>) {
         |symbol: &Symbol| symbol.signature.as_ref().map_or(symbol.attrs, |own| own.attrs).contains(Attrs::BIND_C);
     let procedures = program.procedures.iter().filter(|procedure| !procedure.is_main);
     let variables = program.symbols.values().filter(|symbol| {
-        matches!(symbol.class, Class::Variable) && symbol.has(Attrs::BIND_C) && is_own(program, symbol)
+        matches!(symbol.class, Class::Variable) && symbol.has(Attrs::BIND_C) && !symbol.has(Attrs::IMPORTED)
     });
     let mut owners: HashMap<&str, &Symbol> = HashMap::new();
     for symbol in procedures.map(|procedure| &program.symbols[procedure.symbol]).chain(variables) {

@@ -2,7 +2,7 @@
 
 use crate::pointers;
 use fortile_source::{Diagnostic, Fallible, Severity, Span, fail};
-use fortile_tree::{Attrs, Constant, Expr, Intrinsic, Program, Type};
+use fortile_tree::{ANY_RANK, Attrs, Constant, Expr, Intrinsic, Program, Type};
 use std::ops::RangeInclusive;
 
 pub fn check(program: &Program, intrinsic: Intrinsic, args: &[Option<Expr>], span: Span) -> Fallible {
@@ -166,7 +166,9 @@ impl Reference<'_> {
         if !target.is_null() && !self.program.can_be_pointed_at(target) {
             return self.refuse("target", "be a pointer or a target, with no vector subscript");
         }
-        if !self.program.same_type(pointer.ty, target.ty) || pointer.rank != target.rank {
+        let share_type =
+            self.program.is_compatible(pointer.ty, target.ty) || self.program.is_compatible(target.ty, pointer.ty);
+        if !share_type || ![target.rank, ANY_RANK].contains(&pointer.rank) {
             return self.refuse("target", "have the type and the rank of the pointer");
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use crate::definability::check_is_variable;
 use crate::place::Place;
-use crate::{components, formats, specifiers};
+use crate::{formats, specifiers};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_tree::{Attrs, Class, Expr, ExprKind, Format, Io, IoVerb, Member, Program, Symbol, Type};
 
@@ -30,42 +30,66 @@ pub fn check(place: &Place, io: &Io, span: Span) -> Fallible {
     {
         members
             .iter()
-            .try_for_each(|member| check_no_address(program, program.symbols[member.variable].data_type(), span))?;
+            .try_for_each(|member| check_whole(program, io, program.symbols[member.variable].data_type(), span))?;
     }
     for (_, result) in io.specifiers.iter().filter(|(name, _)| io.sets(name)) {
         check_is_variable(program, result)?;
     }
-    io.items.iter().try_for_each(|item| check_item(place, io.verb, item))?;
+    io.items.iter().try_for_each(|item| check_item(place, io, item))?;
     specifiers::check(io, span)?;
     let Format::Text(format) = &io.format else { return Ok(()) };
     formats::check(format)?;
     if io.verb == IoVerb::Read {
         formats::check_for_input(program, format)?;
     }
-    if specifiers::handles_errors(io) { Ok(()) } else { formats::check_items(program, format, &io.items) }
+    if specifiers::handles_errors(io) || program.has_defined_items(io) {
+        Ok(())
+    } else {
+        formats::check_items(program, format, &io.items)
+    }
 }
 
-fn check_item(place: &Place, verb: IoVerb, item: &Expr) -> Fallible {
+fn check_item(place: &Place, io: &Io, item: &Expr) -> Fallible {
     let program = place.program;
     if let ExprKind::ImpliedDo(items, _) = &item.kind {
-        return items.iter().try_for_each(|inner| check_item(place, verb, inner));
+        return items.iter().try_for_each(|inner| check_item(place, io, inner));
     }
-    check_no_address(program, item.ty, item.span)?;
+    check_whole(program, io, item.ty, item.span)?;
     let is_hidden = |part: &Symbol| part.has(Attrs::PRIVATE) && part.module.as_deref() != place.module();
     // Compilers print the address in a `c_ptr`.
-    let hidden =
-        components::find(program, item.ty, &|part| is_hidden(part) && part.module.as_deref() != Some("iso_c_binding"));
+    let hidden = transferred_part(program, io, item.ty, &|part| {
+        is_hidden(part) && part.module.as_deref() != Some("iso_c_binding")
+    });
     if let Some(part) = hidden {
         return fail(
             item.span,
             format!("the component '{}' is private, so this cannot be read or written here", part.name),
         );
     }
-    if verb == IoVerb::Read { check_is_variable(program, item) } else { Ok(()) }
+    if io.verb == IoVerb::Read { check_is_variable(program, item) } else { Ok(()) }
 }
 
-fn check_no_address(program: &Program, ty: Type, span: Span) -> Fallible {
-    if components::find(program, ty, &|part| part.has(Attrs::INDIRECT)).is_some() {
+/// The first component that passes `test`, among those that the statement itself reads or writes.
+fn transferred_part<'a>(
+    program: &'a Program,
+    io: &Io,
+    ty: Type,
+    test: &impl Fn(&Symbol) -> bool,
+) -> Option<&'a Symbol> {
+    let parts = if program.has_defined_transfer(io, ty) { &[] } else { program.components(ty) };
+    parts.iter().map(|&id| &program.symbols[id]).find_map(|part| match part {
+        _ if test(part) => Some(part),
+        _ if part.has(Attrs::INDIRECT) => None,
+        _ => transferred_part(program, io, part.data_type(), test),
+    })
+}
+
+fn check_whole(program: &Program, io: &Io, ty: Type, span: Span) -> Fallible {
+    if ty.is_polymorphic() && !program.has_defined_transfer(io, ty) {
+        let message = "a polymorphic value can be read or written only by a procedure for defined input or output";
+        return Err(Diagnostic::error(span, message).with_help("list its components, or use 'select type'"));
+    }
+    if transferred_part(program, io, ty, &|part| part.has(Attrs::INDIRECT)).is_some() {
         let message = "a value with pointer or allocatable components cannot be read or written whole";
         return Err(Diagnostic::error(span, message).with_help("list its components"));
     }

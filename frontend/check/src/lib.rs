@@ -14,6 +14,7 @@ mod intrinsics;
 mod io;
 mod jumps;
 mod masked;
+mod objects;
 mod openmp;
 mod place;
 mod pointers;
@@ -26,7 +27,7 @@ mod specifiers;
 mod storage;
 
 use crate::externals::Definitions;
-use crate::place::{Place, is_own};
+use crate::place::Place;
 use fortile_source::{Diagnostic, Fallible, Span};
 use fortile_tree::characteristics::Returns;
 use fortile_tree::omp::Reducer;
@@ -36,6 +37,12 @@ use fortile_tree::{Attrs, Call, Class, Expr, ExprKind, Procedure, Program, Stmt,
 pub fn check(program: &Program) -> Vec<Diagnostic> {
     let mut checker = Checker { program, definitions: Definitions::of(program), diagnostics: Vec::new() };
     program.symbols.iter().for_each(|(id, _)| checker.symbol(id));
+    for (id, _) in program.types.iter().filter(|(_, ty)| ty.is_own) {
+        objects::check(program, id, &mut checker.diagnostics);
+    }
+    for &(definition, interface) in &program.separate {
+        checker.report(procedures::check_separate(program, definition, interface));
+    }
     program.formats.iter().for_each(|format| checker.report(formats::check(format)));
     program.procedures.iter().for_each(|procedure| checker.procedure(procedure, None));
     let mut diagnostics = checker.diagnostics;
@@ -64,7 +71,7 @@ impl<'a> Checker<'a> {
         if symbol.is_procedure() {
             self.report(self.definitions.check_interface(id));
         }
-        if !is_own(program, symbol) {
+        if symbol.has(Attrs::IMPORTED) {
             return;
         }
         symbol.specification().into_iter().for_each(|expr| self.expression(expr));
@@ -73,6 +80,7 @@ impl<'a> Checker<'a> {
             Class::Variable => self.report(storage::check(program, symbol)),
             Class::Generic(specifics) => generics::check(program, symbol, specifics, &mut self.diagnostics),
             Class::Namelist(members) => self.report(io::check_namelist(program, symbol, members)),
+            Class::Procedure(_) if symbol.has(Attrs::BINDING) => {}
             Class::Procedure(_) => {
                 self.report(procedures::check_indirect(program, id).and_then(|()| pointers::check_initial(program, id)))
             }

@@ -1,6 +1,6 @@
 //! Where a statement stands.
 
-use fortile_tree::{Attrs, Expr, LoopControl, Procedure, Program, Stmt, StmtKind, Symbol, SymbolId};
+use fortile_tree::{Attrs, Expr, LoopControl, Procedure, Program, Stmt, StmtKind, SymbolId};
 
 pub struct Place<'a> {
     pub program: &'a Program,
@@ -64,9 +64,4 @@ pub fn is_unordered_loop(program: &Program, statement: &Stmt) -> bool {
         StmtKind::Forall(..) => true,
         _ => false,
     }
-}
-
-/// Whether the file declares it, and not a module from elsewhere.
-pub fn is_own(program: &Program, symbol: &Symbol) -> bool {
-    symbol.module.as_ref().is_none_or(|module| program.own_modules.contains(module))
 }

@@ -53,7 +53,11 @@ fn check_target(program: &Program, id: SymbolId, target: &Expr) -> Fallible {
     }
     check_has_size(program, target)?;
     let pointer = &program.symbols[id];
-    if !program.same_type(pointer.data_type(), target.ty) {
+    // Such a type has no extensions, so the target can be of nothing else.
+    let is_recovered = target.ty == Type::Class(None)
+        && pointer.data_type().is_object()
+        && !program.is_extensible(pointer.data_type());
+    if !is_recovered && !program.is_compatible(pointer.data_type(), target.ty) {
         let [needed, found] = [pointer.data_type(), target.ty].map(|ty| program.describe_type(ty));
         return fail(target.span, format!("the target of '{}' must be {needed}, not {found}", pointer.name));
     }

@@ -1,8 +1,8 @@
 //! What the dummy arguments and the results of procedures may be.
 
-use crate::components;
+use crate::{components, interfaces};
 use fortile_source::{Diagnostic, Fallible, fail};
-use fortile_tree::characteristics::Intent;
+use fortile_tree::characteristics::{Characteristics, Intent};
 use fortile_tree::{Attrs, Length, Program, Signature, Symbol, SymbolId};
 
 /// For a procedure that is defined, or has an interface body.
@@ -84,4 +84,17 @@ pub fn check_indirect(program: &Program, id: SymbolId) -> Fallible {
         );
     }
     Ok(())
+}
+
+/// The definition of a separate module procedure repeats its interface.
+pub fn check_separate(program: &Program, definition: SymbolId, interface: SymbolId) -> Fallible {
+    let Some((declared, defined)) = program.signature_of(interface).zip(program.signature_of(definition)) else {
+        return Ok(());
+    };
+    let [declared, defined] = [declared, defined].map(|signature| Characteristics::of(program, signature));
+    let Some(why) = interfaces::difference_in_kin(program, &declared, &defined) else { return Ok(()) };
+    let symbol = &program.symbols[definition];
+    Err(why
+        .report(symbol.span, |why| format!("'{}' differs from its interface: {why}", symbol.name))
+        .with_note(program.symbols[interface].span, "the interface"))
 }

@@ -75,7 +75,13 @@ impl<'a> Evaluator<'a> {
             ExprKind::Constructor(items, length) => return self.array_constructor(items, length.as_deref(), expr.span),
             ExprKind::Structure(values) => return self.structure_constructor(values, expr.ty),
             ExprKind::Call(call) => return self.call(call, expr),
-            ExprKind::ImpliedDo(..) | ExprKind::Let(..) | ExprKind::IsOnHost => Err(Reason::NeedsRunTime),
+            ExprKind::Conditional(parts) => {
+                let is_first = matches!(self.value(&parts[0])?, Constant::Logical(true));
+                return self.value(&parts[if is_first { 1 } else { 2 }]);
+            }
+            ExprKind::ImpliedDo(..) | ExprKind::Let(..) | ExprKind::IsOnHost | ExprKind::Selected(_) => {
+                Err(Reason::NeedsRunTime)
+            }
         };
         outcome.map_err(|reason| reason.at(expr.span))
     }

@@ -29,7 +29,7 @@ impl Evaluator<'_> {
         let wrong = |why: &'static str| Reason::NoInitialTarget(why).at(designator.span);
         let root = designator.root().filter(|&id| has_fixed_address(&self.program.symbols[id]));
         let root = root.ok_or(wrong("is neither a saved variable nor an external or module procedure"))?;
-        if !self.program.same_type(designator.ty, pointer.data_type()) || designator.rank != pointer.shape.rank() {
+        if !self.program.is_compatible(pointer.data_type(), designator.ty) || designator.rank != pointer.shape.rank() {
             return Err(wrong("has another type or rank than the pointer"));
         }
         let (offset, size, mut dimensions) = match designator.ty {

@@ -4,7 +4,7 @@ use crate::header::{self, Checksum, Header};
 use crate::specifics;
 use fortile_names::{Library, ModuleSource, Names, Provenance, SPECIFICS_MODULE};
 use fortile_source::{Diagnostic, Fallible, FileId, ScanOptions, SourceMap, fail, prescan};
-use fortile_syntax::ast::{Name, Nature, Unit, UnitKind};
+use fortile_syntax::ast::{Name, Nature, Unit};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -101,10 +101,7 @@ impl<'a> ModuleLibrary<'a, '_> {
             let error = Diagnostic::error(module.span, format!("cannot use module '{}'", module.text));
             return Err(error.with_note(problem.span, problem.message));
         }
-        match units
-            .into_iter()
-            .find(|unit| unit.heading.kind == UnitKind::Module && unit.heading.name.text == module.text)
-        {
+        match units.into_iter().find(|unit| unit.heading.module_key().as_ref() == Some(&module.text)) {
             Some(unit) => Ok(ModuleSource { unit: self.units.alloc(unit), provenance }),
             None => fail(module.span, format!("the file of module '{}' defines another module", module.text)),
         }

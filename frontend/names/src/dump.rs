@@ -55,6 +55,11 @@ impl Names<'_> {
             Kind::StatementFunction { .. } => "statement function".into(),
             Kind::Generic(_) => format!("generic ({})", self.list(&self.specifics(id))),
             Kind::Type(_) => "type".into(),
+            Kind::Binding(procedure) => format!("binding ({})", self.list(procedure.as_slice())),
+            Kind::GenericBinding(specifics) => {
+                let names: Vec<&str> = specifics.iter().map(|name| name.text.as_str()).collect();
+                format!("generic binding ({})", names.join(", "))
+            }
             Kind::Namelist(members) => format!("namelist ({})", self.list(members)),
             Kind::Unit(_) => "unit".into(),
             Kind::Bound => "bound".into(),

@@ -35,11 +35,15 @@ pub enum Kind<'a> {
         body: &'a Expr,
     },
     Generic(Generic),
-    /// With the scope of its components.
+    /// With the scope of its components and its bindings.
     Type(ScopeId),
+    /// A type-bound procedure, with what it is bound to or, if it is deferred, its interface.
+    Binding(Option<EntityId>),
+    /// The specifics go by name, since an extension may override them.
+    GenericBinding(Vec<&'a Name>),
     /// The members go by the names that they have in the group's scope.
     Namelist(Vec<EntityId>),
-    /// A module, a main program or a block data unit.
+    /// A module, a submodule, a main program or a block data unit.
     Unit(ScopeId),
     /// An associate name, an index, or another name that a statement or a construct gives its meaning.
     Bound,
@@ -89,6 +93,8 @@ pub struct Declared<'a> {
     pub dimensions: Option<&'a [Arg]>,
     pub initialiser: Option<&'a Initialiser>,
     pub binding: Option<&'a Binding>,
+    /// The dummy argument that `pass` names.
+    pub passed_object: Option<&'a Name>,
     pub is_cray_pointer: bool,
     /// The Cray pointer that holds its address.
     pub located_by: Option<EntityId>,
@@ -125,7 +131,8 @@ impl Entity<'_> {
             Kind::Procedure(_) => "a procedure",
             Kind::Intrinsic => "an intrinsic procedure",
             Kind::StatementFunction { .. } => "a statement function",
-            Kind::Generic(_) => "a generic name",
+            Kind::Generic(_) | Kind::GenericBinding(_) => "a generic name",
+            Kind::Binding(_) => "a type-bound procedure",
             Kind::Type(_) => "a derived type",
             Kind::Namelist(_) => "a namelist group",
             Kind::Unit(_) => "a program unit",

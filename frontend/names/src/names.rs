@@ -4,7 +4,7 @@ use crate::entity::{Declared, Entity, EntityId, Kind};
 use crate::library::Provenance;
 use crate::scope::{Common, ImplicitRule, Scope, ScopeId, ScopeKind, ScopedDirective};
 use fortile_source::Span;
-use fortile_syntax::ast::{BlockNumber, Name};
+use fortile_syntax::ast::{BlockNumber, Heading, Name, UnitKind};
 use fortile_tree::Attrs;
 use indexmap::{IndexMap, IndexSet};
 use la_arena::{Idx, RawIdx};
@@ -17,7 +17,7 @@ pub struct Names<'a> {
     entities: Vec<Entity<'a>>,
     /// The program units of the file, in order.
     pub units: Vec<ScopeId>,
-    /// The file's own and those from elsewhere, each after those that it uses.
+    /// The file's own and those from elsewhere, each after those that it uses. A submodule is `module-submodule`.
     pub modules: IndexMap<String, Module>,
     pub(crate) blocks: HashMap<(ScopeId, BlockNumber), ScopeId>,
     pub(crate) constructs: HashMap<(ScopeId, Vec<String>), ScopeId>,
@@ -49,8 +49,24 @@ impl<'a> Names<'a> {
         self.ancestors(scope).find(|&scope| self[scope].is_unit()).expect("a file counts as a unit")
     }
 
+    /// For what lies in a submodule, it is the module that this extends.
     pub fn module_of(&self, scope: ScopeId) -> Option<ScopeId> {
-        self.ancestors(scope).find(|&scope| self[scope].kind == ScopeKind::Module)
+        self.ancestors(scope).filter(|&scope| self[scope].kind == ScopeKind::Module).last()
+    }
+
+    /// That of its interface, for a procedure that starts with `module procedure`.
+    pub fn heading(&self, scope: ScopeId) -> Option<&'a Heading> {
+        let own = &self[scope].unit?.heading;
+        match self[scope].interface {
+            Some(interface) if own.kind == UnitKind::SeparateBody => self.heading(interface),
+            _ => Some(own),
+        }
+    }
+
+    /// The components of a type, which are all the entities of its scope but the bindings.
+    pub fn components(&self, inside: ScopeId) -> impl Iterator<Item = EntityId> {
+        let is_bound = |&id: &EntityId| matches!(self[id].kind, Kind::Binding(_) | Kind::GenericBinding(_));
+        self[inside].entities.iter().copied().filter(move |id| !is_bound(id))
     }
 
     /// The name of the unit, the procedure or the type.
@@ -174,9 +190,10 @@ impl<'a> Names<'a> {
         self.visible(scope).filter_map(|scope| scope.mappers.get(identifier)).flatten().copied().collect()
     }
 
-    /// The scopes whose `implicit` statements hold in `scope`. An interface body has none but its own.
+    /// The scopes whose `implicit` statements hold in `scope`. An interface body or a submodule has only its own.
     pub(crate) fn implicit_scopes(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
-        let host = |&inner: &ScopeId| self[inner].parent.filter(|_| self[inner].kind != ScopeKind::InterfaceBody);
+        let inherits = |inner: &Scope| !matches!(inner.kind, ScopeKind::InterfaceBody | ScopeKind::Module);
+        let host = move |&inner: &ScopeId| self[inner].parent.filter(|_| inherits(&self[inner]));
         std::iter::successors(Some(scope), host)
     }
 

@@ -15,6 +15,7 @@ pub type ScopeId = Idx<Scope<'static>>;
 pub enum ScopeKind {
     /// Holds the program units, none of which it gives a name.
     File,
+    /// Or a submodule, whose host is what it extends.
     Module,
     Main,
     BlockData,
@@ -44,6 +45,10 @@ pub struct Scope<'a> {
     pub result: Option<EntityId>,
     /// The procedures after `contains`.
     pub contained: Vec<ScopeId>,
+    /// Of a separate module procedure: the interface body that it defines.
+    pub interface: Option<ScopeId>,
+    /// The final subroutines of a type.
+    pub finals: Vec<EntityId>,
     pub used_modules: Vec<UsedModule>,
     /// The blank common block has an empty name.
     pub commons: IndexMap<String, Common<'a>>,
@@ -118,6 +123,8 @@ impl Scope<'_> {
             dummies: Vec::new(),
             result: None,
             contained: Vec::new(),
+            interface: None,
+            finals: Vec::new(),
             used_modules: Vec::new(),
             commons: IndexMap::new(),
             equivalences: Vec::new(),
@@ -139,6 +146,10 @@ impl Scope<'_> {
 
     pub fn is_private(&self, name: &str) -> bool {
         self.access.get(name).map_or(self.default_access, |given| given.0) == Access::Private
+    }
+
+    pub fn is_submodule(&self) -> bool {
+        self.unit.is_some_and(|unit| unit.heading.ancestry.is_some())
     }
 
     pub fn is_unit(&self) -> bool {

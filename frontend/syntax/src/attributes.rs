@@ -1,6 +1,6 @@
 //! Tells what the words in a declaration mean.
 
-use crate::ast::{Access, Arg, Attribute, AttributeKind, Binding, Intent, Name, Nature};
+use crate::ast::{Access, Arg, Attribute, AttributeKind, Binding, Intent, Name, Nature, TypeSpec};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
 
 /// Those that take no parentheses.
@@ -9,10 +9,12 @@ const PLAIN: &[(&str, AttributeKind)] = &[
     ("allocatable", AttributeKind::Allocatable),
     ("asynchronous", AttributeKind::Asynchronous),
     ("contiguous", AttributeKind::Contiguous),
+    ("deferred", AttributeKind::Deferred),
     ("external", AttributeKind::External),
     ("intrinsic", AttributeKind::Intrinsic),
-    ("kind", AttributeKind::TypeParameter),
-    ("len", AttributeKind::TypeParameter),
+    ("kind", AttributeKind::Kind),
+    ("len", AttributeKind::Len),
+    ("non_overridable", AttributeKind::NonOverridable),
     ("nopass", AttributeKind::NoPass),
     ("optional", AttributeKind::Optional),
     ("parameter", AttributeKind::Parameter),
@@ -30,11 +32,12 @@ pub fn attribute(word: Name, args: Vec<Arg>) -> Fallible<Attribute> {
     let Name { text, span } = word;
     let kind = match text.as_str() {
         "bind" => AttributeKind::Bind(binding(&args, span)?),
-        "codimension" => AttributeKind::Codimension,
+        "codimension" => AttributeKind::Codimension(args),
         "dimension" => AttributeKind::Dimension(args),
-        "extends" => AttributeKind::Extends,
+        "extends" => AttributeKind::Extends(Box::new(TypeSpec::naming(only_name(&args, span)?))),
         "intent" => AttributeKind::Intent(intent(&args, span)?),
-        "pass" => AttributeKind::Pass,
+        "pass" if args.is_empty() => AttributeKind::Pass(None),
+        "pass" => AttributeKind::Pass(Some(only_name(&args, span)?)),
         _ => match PLAIN.iter().find(|known| known.0 == text) {
             Some((_, kind)) if args.is_empty() => kind.clone(),
             Some(_) => return fail(span, format!("'{text}' takes no parentheses here")),
@@ -45,6 +48,13 @@ pub fn attribute(word: Name, args: Vec<Arg>) -> Fallible<Attribute> {
         },
     };
     Ok(Attribute { kind, span })
+}
+
+fn only_name(args: &[Arg], span: Span) -> Fallible<Name> {
+    match args {
+        [only] if let Some(name) = only.name() => Ok(name),
+        _ => fail(span, "expected one name in parentheses after this"),
+    }
 }
 
 fn only_word(args: &[Arg]) -> Option<String> {

@@ -97,6 +97,18 @@ impl Builder<'_> {
                 }
                 "select"
             }
+            StmtKind::SelectType(selection) | StmtKind::SelectRank(selection) => {
+                while let Some(Line::Guard(guard)) =
+                    self.next_if(|line| matches!(line, Line::Guard(_))).map(|next| next.line)
+                {
+                    selection.cases.push((guard, self.block(None)));
+                }
+                "select"
+            }
+            StmtKind::Critical(_, body) => {
+                *body = self.block(None);
+                "critical"
+            }
             StmtKind::Forall(_, body) => {
                 *body = self.block(None);
                 "forall"

@@ -1,16 +1,15 @@
 //! Decides what kind of statement a line is, and parses it. No keyword is reserved.
 
 use crate::ast::{
-    Arg, ArgValue, Attribute, AttributeKind, BlockNumber, CrayPointer, Declaration, Entity, Expr, Group, Heading,
-    IndexHeader, InterfaceKind, IoVerb, Label, Listed, Locality, LoopControl, LoopKind, Name, Stmt, StmtKind,
-    TypeKeyword, UnitKind,
+    Arg, ArgValue, BlockNumber, CrayPointer, Declaration, Entity, Expr, Group, Guard, Heading, ImageVerb, IndexHeader,
+    InterfaceKind, IoVerb, Label, Listed, Locality, LoopControl, LoopKind, Name, Stmt, StmtKind, TypeKeyword, UnitKind,
 };
 use crate::cursor::{Cursor, piece};
-use crate::headings::{heading, procedure_heading};
+use crate::headings::{self, heading, procedure_heading};
 use crate::lexer::{Marker, TYPE_KEYWORDS, Token};
 use crate::omp::{self, Directive};
 use crate::pieces::{Piece, entity, label};
-use crate::structures;
+use crate::{objects, structures};
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 
 /// One statement, before blocks are matched.
@@ -21,6 +20,7 @@ pub enum Line {
     Else(Option<Expr>),
     ElseWhere(Option<Expr>),
     Case(Option<Vec<Arg>>),
+    Guard(Guard),
     /// The keyword after `end`, or nothing, and the name after that.
     End(&'static str, Option<Name>),
     Contains,
@@ -38,6 +38,8 @@ pub enum Line {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Context {
     BetweenUnits,
+    /// After `contains`.
+    Contained,
     Interface,
     Body,
 }
@@ -50,6 +52,7 @@ const ATTRIBUTES: &[&str] = &[
     "allocatable",
     "asynchronous",
     "bind",
+    "codimension",
     "contiguous",
     "dimension",
     "external",
@@ -89,21 +92,11 @@ const BLOCK_KEYWORDS: &[&str] = &[
 ];
 
 const REFUSED: &[(&str, &str)] = &[
-    ("submodule", "submodules"),
-    ("select type", "polymorphism (select type)"),
-    ("select rank", "assumed rank (select rank)"),
-    ("sync", "coarrays (sync)"),
-    ("codimension", "coarrays"),
-    ("critical", "coarrays (critical)"),
-    ("change team", "coarrays (teams)"),
-    ("form team", "coarrays (teams)"),
-    ("event post", "coarrays (events)"),
-    ("event wait", "coarrays (events)"),
-    ("fail image", "coarrays (fail image)"),
+    ("change team", "teams of images"),
+    ("form team", "teams of images"),
+    ("sync team", "teams of images"),
     ("unsigned", "unsigned integers"),
     ("union", "unions in a structure"),
-    ("lock", "coarrays (lock)"),
-    ("unlock", "coarrays (unlock)"),
 ];
 
 const RULES: &[(&str, Rule)] = &[
@@ -120,6 +113,7 @@ const RULES: &[(&str, Rule)] = &[
     ("common", |rest| Ok(declaration(Declaration::Common(groups(rest)?)))),
     ("contains", |rest| rest.finish().map(|()| Line::Contains)),
     ("continue", |rest| rest.finish().map(|()| Line::Simple(StmtKind::Continue))),
+    ("critical", |rest| Ok(Line::Open(StmtKind::Critical(optional_args(rest)?, Vec::new()), None))),
     ("cycle", |rest| Ok(Line::Simple(StmtKind::Cycle(last_name(rest)?)))),
     ("data", |rest| Ok(Line::Simple(rest.statement(Marker::Data, Vec::new())?))),
     ("deallocate", |rest| Ok(Line::Simple(StmtKind::Deallocate(only_args(rest)?)))),
@@ -136,6 +130,12 @@ const RULES: &[(&str, Rule)] = &[
     ("enumerator", enumerators),
     ("equivalence", |rest| Ok(Line::Simple(rest.statement(Marker::Equivalence, Vec::new())?))),
     ("error stop", |rest| stop(rest, true)),
+    ("event post", |rest| images(ImageVerb::EventPost, rest)),
+    ("event wait", |rest| images(ImageVerb::EventWait, rest)),
+    ("fail image", |rest| images(ImageVerb::FailImage, rest)),
+    ("final", objects::finals),
+    ("generic", objects::generic),
+    ("lock", |rest| images(ImageVerb::Lock, rest)),
     ("exit", |rest| Ok(Line::Simple(StmtKind::Exit(last_name(rest)?)))),
     ("flush", |rest| io(IoVerb::Flush, rest)),
     ("forall", |mut rest| {
@@ -164,6 +164,7 @@ const RULES: &[(&str, Rule)] = &[
         "read",
         |rest| if rest.peek() == Some(b'(') { io(IoVerb::Read, rest) } else { short_transfer(IoVerb::Read, rest) },
     ),
+    ("rank", objects::rank_guard),
     ("record", structures::record),
     ("return", |rest| Ok(Line::Simple(StmtKind::Return(rest.optional_expr()?)))),
     ("rewind", |rest| io(IoVerb::Rewind, rest)),
@@ -171,9 +172,16 @@ const RULES: &[(&str, Rule)] = &[
         let selector = rest.parentheses()?.expr()?;
         rest.finish().map(|()| Line::Open(StmtKind::Select(selector, Vec::new()), None))
     }),
+    ("select rank", |rest| Ok(Line::Open(StmtKind::SelectRank(objects::selection(rest)?), None))),
+    ("select type", |rest| Ok(Line::Open(StmtKind::SelectType(objects::selection(rest)?), None))),
     ("sequence", |rest| rest.finish().map(|()| declaration(Declaration::Sequence))),
     ("stop", |rest| stop(rest, false)),
     ("structure", structures::structure),
+    ("submodule", |rest| headings::submodule(rest).map(Line::Heading)),
+    ("sync all", |rest| images(ImageVerb::SyncAll, rest)),
+    ("sync images", |rest| images(ImageVerb::SyncImages, rest)),
+    ("sync memory", |rest| images(ImageVerb::SyncMemory, rest)),
+    ("unlock", |rest| images(ImageVerb::Unlock, rest)),
     ("use", |rest| Ok(Line::Simple(rest.statement(Marker::Use, Vec::new())?))),
     ("wait", |rest| io(IoVerb::Wait, rest)),
     ("where", |mut rest| {
@@ -205,15 +213,20 @@ pub fn statement(text: Cursor, context: Context) -> Fallible<Line> {
         rest.eat("::");
         return Ok(Line::Specifics(rest.names()?));
     }
+    if context == Context::Contained && rest.keyword("module procedure") {
+        return unit_heading(UnitKind::SeparateBody, rest);
+    }
     if let Some(heading) = procedure_heading(text, context)? {
         return Ok(Line::Heading(heading));
     }
+    if let Some(guard) = objects::type_guard(text)? {
+        return Ok(Line::Guard(guard));
+    }
     if let Some(tokens) = rest.type_keyword() {
         return match &tokens[0].1 {
-            Token::Type(TypeKeyword::Type) if rest.peek() != Some(b'(') => match rest.bytes().ends_with(b")") {
-                true => parameterised_type(rest),
-                false => Ok(Line::Open(rest.statement(Marker::DerivedType, Vec::new())?, None)),
-            },
+            Token::Type(TypeKeyword::Type) if rest.peek() != Some(b'(') => {
+                Ok(Line::Open(rest.statement(Marker::DerivedType, Vec::new())?, None))
+            }
             _ => Ok(Line::Simple(rest.statement(Marker::Typed, tokens)?)),
         };
     }
@@ -257,7 +270,7 @@ fn is_assignment(mut text: Cursor) -> bool {
     false
 }
 
-fn declaration(declaration: Declaration) -> Line {
+pub fn declaration(declaration: Declaration) -> Line {
     Line::Simple(StmtKind::Declaration(Box::new(declaration)))
 }
 
@@ -265,7 +278,7 @@ fn open_declaration(declaration: Declaration) -> Line {
     Line::Open(StmtKind::Declaration(Box::new(declaration)), None)
 }
 
-fn last_name(mut rest: Cursor) -> Fallible<Option<Name>> {
+pub fn last_name(mut rest: Cursor) -> Fallible<Option<Name>> {
     let name = rest.name();
     rest.finish().map(|()| name)
 }
@@ -273,6 +286,14 @@ fn last_name(mut rest: Cursor) -> Fallible<Option<Name>> {
 fn only_args(mut rest: Cursor) -> Fallible<Vec<Arg>> {
     let args = rest.parentheses()?.args()?;
     rest.finish().map(|()| args)
+}
+
+fn optional_args(rest: Cursor) -> Fallible<Vec<Arg>> {
+    if rest.is_empty() { Ok(Vec::new()) } else { only_args(rest) }
+}
+
+fn images(verb: ImageVerb, rest: Cursor) -> Fallible<Line> {
+    Ok(Line::Simple(StmtKind::Images(verb, optional_args(rest)?)))
 }
 
 /// Names before the first pair of slashes belong to a group with no name.
@@ -310,20 +331,7 @@ fn unit_heading(kind: UnitKind, rest: Cursor) -> Fallible<Line> {
     Ok(Line::Heading(Heading::new(kind, name)))
 }
 
-/// The parameters stand as an attribute, which a later stage refuses.
-fn parameterised_type(rest: Cursor) -> Fallible<Line> {
-    let mut named = rest.split_once("::").map_or(rest, |parts| parts.1);
-    let Some(name) = named.name().filter(|name| name.text != "is") else {
-        return unsupported(rest.span(), "polymorphism (type is)");
-    };
-    let parameters = Attribute { kind: AttributeKind::TypeParameter, span: rest.span() };
-    Ok(open_declaration(Declaration::DerivedType { name, attributes: vec![parameters], body: Vec::new() }))
-}
-
 fn interface_kind(rest: Cursor) -> Fallible<InterfaceKind> {
-    if rest.spelling().ends_with("formatted)") {
-        return Ok(InterfaceKind::DefinedIo(Name { text: rest.spelling(), span: rest.span() }));
-    }
     Ok(rest.names()?.pop().map_or(InterfaceKind::Specific, InterfaceKind::Generic))
 }
 

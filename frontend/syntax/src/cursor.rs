@@ -1,6 +1,6 @@
 //! A stretch of a statement's text, from which keywords and brackets are peeled before the rest is parsed.
 
-use crate::ast::{Arg, Expr, Literal, Name, StmtKind, TypeSpec};
+use crate::ast::{Arg, Expr, Literal, Name, StmtKind, TypeKeyword, TypeSpec};
 use crate::escapes;
 use crate::lexer::{Marker, Spanned, TYPE_KEYWORDS, Token, lex, promote_type};
 use crate::pieces::{Piece, parse_piece};
@@ -189,7 +189,7 @@ impl<'a> Cursor<'a> {
     pub fn tokens(&self) -> Fallible<Vec<Spanned>> {
         let mut tokens = lex(self.text, self.at..self.end)?;
         for (_, token, _) in &mut tokens {
-            if let Token::Text(text) = token
+            if let Token::Text((text, _)) = token
                 && self.has_escapes
             {
                 *text = escapes::decode(text);
@@ -201,7 +201,13 @@ impl<'a> Cursor<'a> {
     /// Takes a type's keyword and any `*8`, which the lexer would join to a name such as `d1`.
     pub fn type_keyword(&mut self) -> Option<Vec<Spanned>> {
         let before = *self;
-        let keyword = self.longest(TYPE_KEYWORDS.iter().copied())?;
+        // In fixed form, `type offset` starts with `typeof` too.
+        let is_whole = |(words, keyword): &(&str, TypeKeyword)| {
+            let mut after = before;
+            !matches!(keyword, TypeKeyword::TypeOf | TypeKeyword::ClassOf)
+                || (after.keyword(words) && after.peek() == Some(b'('))
+        };
+        let keyword = self.longest(TYPE_KEYWORDS.iter().copied().filter(is_whole))?;
         let Span { start, end } = self.span_since(before);
         let mut tokens = vec![(start, Token::Type(keyword), end)];
         let mut after = *self;

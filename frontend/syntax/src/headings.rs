@@ -1,8 +1,8 @@
-//! The first statement of a subroutine, a function or an entry.
+//! The first statement of a subroutine, a function, an entry or a submodule.
 
-use crate::ast::{Arg, ArgValue, Dummy, Heading, Prefix, UnitKind};
+use crate::ast::{Ancestry, Arg, ArgValue, Dummy, Heading, Prefix, UnitKind};
 use crate::attributes::binding;
-use crate::classify::Context;
+use crate::classify::{Context, last_name};
 use crate::cursor::{Cursor, piece};
 use crate::pieces::Piece;
 use fortile_source::{Fallible, fail};
@@ -20,7 +20,8 @@ const PREFIXES: [(&str, Prefix); 6] = [
 pub fn procedure_heading(mut rest: Cursor, context: Context) -> Fallible<Option<Heading>> {
     let (mut prefixes, mut result_type) = (Vec::new(), None);
     let kind = loop {
-        let allowed = PREFIXES.into_iter().filter(|prefix| prefix.1 != Prefix::Module || context == Context::Interface);
+        let may_be_separate = matches!(context, Context::Interface | Context::Contained);
+        let allowed = PREFIXES.into_iter().filter(|prefix| prefix.1 != Prefix::Module || may_be_separate);
         if let Some(prefix) = rest.longest(allowed) {
             prefixes.push(prefix);
         } else if let Some(kind) =
@@ -54,6 +55,19 @@ pub fn heading(kind: UnitKind, rest: Cursor) -> Fallible<Heading> {
         }
     }
     Ok(heading)
+}
+
+pub fn submodule(mut rest: Cursor) -> Fallible<Heading> {
+    let (whole, mut inside) = (rest.span(), rest.parentheses()?);
+    let (module, has_parent, parent) = (inside.name(), inside.eat(":"), inside.name());
+    inside.finish()?;
+    match (module, last_name(rest)?) {
+        (Some(module), Some(name)) if has_parent == parent.is_some() => {
+            let ancestry = Ancestry { module, parent };
+            Ok(Heading { ancestry: Some(ancestry), ..Heading::new(UnitKind::Submodule, name) })
+        }
+        _ => fail(whole, "expected 'submodule (module[:parent]) name'"),
+    }
 }
 
 fn dummy(arg: &Arg) -> Fallible<Dummy> {

@@ -1,7 +1,7 @@
 //! Tokens. Every word is a name; the classifier supplies the keywords.
 
 use crate::ast::{Literal, Operator, TypeKeyword};
-use fortile_source::{Fallible, Span, Text, fail, unsupported};
+use fortile_source::{Fallible, Span, Text, fail};
 use logos::{Lexer, Logos};
 use std::ops::Range;
 
@@ -49,7 +49,8 @@ pub enum Token {
     Logical(Literal),
     Boz(u128),
     Hollerith(Vec<u8>),
-    Text(Vec<u8>),
+    /// With the kind that is written before it.
+    Text((Vec<u8>, Option<String>)),
     Type(TypeKeyword),
     Marker(Marker),
     #[token("==", |_| Operator::Eq)]
@@ -82,6 +83,12 @@ pub enum Token {
     Close,
     #[token("[")]
     OpenArray,
+    /// Starts cobounds or cosubscripts.
+    OpenImage,
+    #[token("..")]
+    AnyRank,
+    #[token("?")]
+    Question,
     #[token("]")]
     CloseArray,
     #[token(",")]
@@ -172,7 +179,7 @@ fn dotted(lexer: &mut Lexer<Token>) -> Box<Token> {
 }
 
 fn quoted(lexer: &mut Lexer<Token>) -> Option<Box<Token>> {
-    up_to_quote(lexer).map(|text| Box::new(Token::Text(text)))
+    up_to_quote(lexer).map(|text| Box::new(Token::Text((text, None))))
 }
 
 /// The prescanner has put its characters in quotes.
@@ -216,13 +223,15 @@ pub fn lex(text: &Text, range: Range<usize>) -> Fallible<Vec<Spanned>> {
                         && last.2 == span.start
                         && text.bytes[..range.start + place.start].ends_with(b"_")
                 });
-                match prefix.as_ref().map(|prefix| &prefix.1) {
-                    Some(Token::Integer(kind)) if kind.digits != "1" => return unsupported(span, "wide characters"),
-                    _ => tokens.push((prefix.map_or(span.start, |prefix| prefix.0), *token, span.end)),
-                }
-            }
-            Err(()) if text.bytes[range.start + place.start..].starts_with(b"..") => {
-                return unsupported(span, "assumed rank");
+                tokens.push(match (prefix, *token) {
+                    (Some((start, Token::Integer(kind), _)), Token::Text((text, _))) => {
+                        (start, Token::Text((text, Some(kind.digits))), span.end)
+                    }
+                    (Some((start, Token::Name(kind), _)), Token::Text((text, _))) => {
+                        (start, Token::Text((text, kind.strip_suffix('_').map(String::from))), span.end)
+                    }
+                    (_, token) => (span.start, token, span.end),
+                });
             }
             Ok(token) => tokens.push((span.start, token, span.end)),
             Err(()) => {
@@ -262,10 +271,16 @@ fn settle_brackets(tokens: Vec<Spanned>) -> Fallible<Vec<Spanned>> {
                     None => (Token::Name(name), 1),
                 }
             }
-            (Token::Integer(kind), Some(text @ Token::Text(_)), ..) if kind.digits == "1" && kind.kind.is_some() => {
-                (text.clone(), 2)
+            (Token::Name(verb), Some(Token::Open), Some(Token::Name(form)), Some(Token::Close))
+                if matches!((verb.as_str(), form.as_str()), ("read" | "write", "formatted" | "unformatted")) =>
+            {
+                (Token::Name(format!("{verb}({form})")), 4)
             }
-            (Token::Name(kind), Some(text @ Token::Text(_)), ..) if kind.ends_with("c_char_") => (text.clone(), 2),
+            (Token::Name(first), Some(Token::Name(second)), Some(Token::Close), _)
+                if first == "double" && second == "precision" && !open.is_empty() =>
+            {
+                (Token::Name("doubleprecision".into()), 2)
+            }
             (Token::Name(first), Some(Token::Name(second)), Some(Token::Close), _)
                 if first == "in" && second == "out" && opens_intent(&settled) =>
             {
@@ -283,7 +298,7 @@ fn settle_brackets(tokens: Vec<Spanned>) -> Fallible<Vec<Spanned>> {
                 if matches!(settled.last(), Some((_, Token::Name(_) | Token::Close, _)))
                     && !ends_control_list(&settled) =>
             {
-                return unsupported(span, "coarrays");
+                (Token::OpenImage, 1)
             }
             (Token::DoubleColon, ..) if in_constructor => {
                 promote_type(&mut settled, open[open.len() - 1] + 1);
@@ -296,10 +311,10 @@ fn settle_brackets(tokens: Vec<Spanned>) -> Fallible<Vec<Spanned>> {
             (token, ..) => (token, 1),
         };
         match token {
-            Token::Open | Token::OpenArray if open.len() >= MAX_BRACKET_DEPTH => {
+            Token::Open | Token::OpenArray | Token::OpenImage if open.len() >= MAX_BRACKET_DEPTH => {
                 return fail(span, format!("brackets may nest at most {MAX_BRACKET_DEPTH} deep"));
             }
-            Token::Open | Token::OpenArray => open.push(settled.len()),
+            Token::Open | Token::OpenArray | Token::OpenImage => open.push(settled.len()),
             Token::Close | Token::CloseArray => drop(open.pop()),
             _ => {}
         }
@@ -319,12 +334,17 @@ fn opens_intent(tokens: &[Spanned]) -> bool {
 
 /// Whether the tokens are one bracketed list, as in `write (*, *) [1, 2]`.
 fn ends_control_list(tokens: &[Spanned]) -> bool {
+    bracketed_length(tokens) == tokens.len()
+}
+
+/// How many of the tokens, from the first on, make a list in parentheses.
+fn bracketed_length(tokens: &[Spanned]) -> usize {
     let mut depth = 0;
     let closes = tokens.iter().position(|(_, token, _)| {
         depth += i32::from(*token == Token::Open) - i32::from(*token == Token::Close);
         depth == 0
     });
-    tokens[0].1 == Token::Open && closes == Some(tokens.len() - 1)
+    closes.filter(|_| tokens[0].1 == Token::Open).map_or(0, |last| last + 1)
 }
 
 pub const TYPE_KEYWORDS: &[(&str, TypeKeyword)] = &[
@@ -338,10 +358,12 @@ pub const TYPE_KEYWORDS: &[(&str, TypeKeyword)] = &[
     ("byte", TypeKeyword::Byte),
     ("type", TypeKeyword::Type),
     ("class", TypeKeyword::Class),
+    ("typeof", TypeKeyword::TypeOf),
+    ("classof", TypeKeyword::ClassOf),
     ("procedure", TypeKeyword::Procedure),
 ];
 
-/// Rewrites the name at `at` as a type: a keyword, or `type(name)`.
+/// Rewrites the name at `at` as a type: a keyword, or `type(name(parameters))`.
 pub fn promote_type(tokens: &mut Vec<Spanned>, at: usize) {
     let words: Vec<&str> = tokens[at..]
         .iter()
@@ -349,10 +371,14 @@ pub fn promote_type(tokens: &mut Vec<Spanned>, at: usize) {
         .collect();
     let (Some(&(start, _, end)), false) = (tokens.get(at), words.is_empty()) else { return };
     let name = words.concat();
+    let count = words.len();
     let replacement = match TYPE_KEYWORDS.iter().find(|(keyword, _)| keyword.replace(' ', "") == name) {
         Some(&(_, keyword)) => vec![Token::Type(keyword)],
-        None => vec![Token::Type(TypeKeyword::Type), Token::Open, Token::Name(name), Token::Close],
+        None => {
+            let after = at + count + bracketed_length(&tokens[at + count..]);
+            tokens.insert(after, (end, Token::Close, tokens[after - 1].2));
+            vec![Token::Type(TypeKeyword::Type), Token::Open, Token::Name(name)]
+        }
     };
-    let count = words.len();
     tokens.splice(at..at + count, replacement.into_iter().map(|token| (start, token, end)));
 }

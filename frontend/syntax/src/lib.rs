@@ -10,6 +10,7 @@ pub mod escapes;
 mod headings;
 mod lexer;
 mod module_uses;
+mod objects;
 pub mod omp;
 mod pieces;
 mod structures;

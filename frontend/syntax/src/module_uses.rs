@@ -1,6 +1,6 @@
 //! The modules that a source defines and uses, by which sources are put in order.
 
-use crate::ast::{Declaration, Stmt, StmtKind, Unit, UnitKind};
+use crate::ast::{Declaration, Stmt, StmtKind, Unit};
 
 #[derive(Default)]
 pub struct ModuleUses {
@@ -21,9 +21,8 @@ impl ModuleUses {
     }
 
     fn note_unit(&mut self, unit: &Unit) {
-        if unit.heading.kind == UnitKind::Module {
-            self.defined.push(unit.heading.name.text.clone());
-        }
+        self.defined.extend(unit.heading.module_key());
+        self.used.extend(unit.heading.ancestry.as_ref().map(|ancestry| ancestry.parent_key().text));
         self.note_block(&unit.body);
         unit.contained.iter().for_each(|inner| self.note_unit(inner));
     }

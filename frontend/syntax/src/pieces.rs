@@ -63,7 +63,7 @@ pub fn unary(start: u32, operator: Operator, operand: Expr) -> Expr {
 }
 
 pub fn entity(name: Name, dimensions: Option<Vec<Arg>>) -> Entity {
-    Entity { name, dimensions, length: None, initialiser: None }
+    Entity { name, dimensions, codimensions: None, length: None, initialiser: None }
 }
 
 pub fn block_name(start: u32, name: Option<Name>, end: u32) -> Listed {

@@ -1,6 +1,6 @@
 //! DEC's `structure` and `record`, which become sequence types and variables of them.
 
-use crate::ast::{Declaration, Entity, Name, Stmt, StmtKind, TypeKeyword};
+use crate::ast::{Declaration, Entity, Name, Stmt, StmtKind, TypeDefinition, TypeKeyword};
 use crate::classify::Line;
 use crate::cursor::Cursor;
 use crate::lexer::{Marker, Token};
@@ -60,14 +60,17 @@ impl Builder<'_> {
     /// The structures inside it come first, as types of the same scope.
     pub fn structure(&mut self, name: Name, fields: Option<StmtKind>, span: Span) -> Vec<Stmt> {
         self.records.is_in_use = true;
-        let is_type = |inner: &Stmt| matches!(inner.as_declaration(), Some(Declaration::DerivedType { .. }));
+        let is_type = |inner: &Stmt| matches!(inner.as_declaration(), Some(Declaration::DerivedType(_)));
         let (mut statements, mut body): (Vec<Stmt>, Vec<Stmt>) = self.block(None).into_iter().partition(is_type);
         self.end("structure", None, span);
         self.records.fields.extend(body.iter().flat_map(entities).map(|field| field.name.text.clone()));
         let at = |kind: StmtKind| Stmt { label: None, name: None, kind, span };
         let declare = |declaration: Declaration| at(StmtKind::Declaration(Box::new(declaration)));
         body.insert(0, declare(Declaration::Sequence));
-        statements.push(declare(Declaration::DerivedType { name, attributes: Vec::new(), body }));
+        statements.push(declare(Declaration::DerivedType(TypeDefinition {
+            body,
+            ..TypeDefinition::new(name, Vec::new(), Vec::new())
+        })));
         statements.extend(fields.map(at));
         statements
     }

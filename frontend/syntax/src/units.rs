@@ -1,6 +1,6 @@
 //! Builds program units and the declarations that hold other statements.
 
-use crate::ast::{Declaration, Heading, Label, Name, Stmt, StmtKind, Unit, UnitKind};
+use crate::ast::{Declaration, Heading, Label, Name, Stmt, StmtKind, TypeDefinition, Unit, UnitKind};
 use crate::classify::{Context, Line, classify};
 use crate::cursor::Cursor;
 use crate::structures::Records;
@@ -68,7 +68,8 @@ pub(crate) struct Builder<'a> {
     pub records: Records,
 }
 
-pub(crate) const UNIT_KEYWORDS: &[&str] = &["", "program", "module", "subroutine", "function", "block data"];
+pub(crate) const UNIT_KEYWORDS: &[&str] =
+    &["", "program", "module", "submodule", "subroutine", "function", "procedure", "block data"];
 const MAX_DEPTH: usize = 1000;
 
 fn refused(name: Option<Name>, error: Diagnostic) -> StmtKind {
@@ -103,7 +104,7 @@ impl Builder<'_> {
                         span,
                     });
                 }
-                // It may be a part of the refused feature, as `rank (1)` is of `select rank`.
+                // It may be a part of the refused feature, as `map` is of `union`.
                 Err(error) if error.lack.is_none() && self.diagnostics.iter().any(|earlier| earlier.lack.is_some()) => {
                 }
                 Err(error) => self.diagnostics.push(error),
@@ -153,6 +154,8 @@ impl Builder<'_> {
         let keyword = match heading.kind {
             UnitKind::Program => "program",
             UnitKind::Module => "module",
+            UnitKind::Submodule => "submodule",
+            UnitKind::SeparateBody => "procedure",
             UnitKind::Subroutine => "subroutine",
             UnitKind::Function => "function",
             UnitKind::BlockData => "block data",
@@ -170,7 +173,7 @@ impl Builder<'_> {
         }
         let mut contained = Vec::new();
         if self.next_if(|line| matches!(line, Line::Contains)).is_some() {
-            contained = self.procedures(Context::BetweenUnits).0;
+            contained = self.procedures(Context::Contained).0;
         }
         body.extend(self.end(keyword, Some(&heading.name), heading.name.span));
         self.depth -= 1;
@@ -181,7 +184,9 @@ impl Builder<'_> {
         let (mut units, mut specifics) = (Vec::new(), Vec::new());
         while let Some(next) = self.next(context) {
             match next.line {
-                Line::Heading(heading) if matches!(heading.kind, UnitKind::Subroutine | UnitKind::Function) => {
+                Line::Heading(heading)
+                    if matches!(heading.kind, UnitKind::Subroutine | UnitKind::Function | UnitKind::SeparateBody) =>
+                {
                     units.extend(crate::entries::split(self.unit(heading)))
                 }
                 Line::Specifics(names) => specifics.extend(names),
@@ -201,14 +206,10 @@ impl Builder<'_> {
                 (*bodies, *procedures) = self.procedures(Context::Interface);
                 self.end("interface", None, span);
             }
-            Declaration::DerivedType { name, body, .. } => {
+            Declaration::DerivedType(TypeDefinition { name, body, bindings, .. }) => {
                 *body = self.block(None);
-                if let Some(contains) = self.next_if(|line| matches!(line, Line::Contains)) {
-                    let error = Diagnostic::unsupported(contains.span, "type-bound procedures");
-                    let reported = self.diagnostics.len();
-                    while self.next_if(|line| !matches!(line, Line::End(..))).is_some() {}
-                    self.diagnostics.truncate(reported);
-                    body.insert(0, Stmt { label: None, name: None, kind: refused(None, error), span });
+                if self.next_if(|line| matches!(line, Line::Contains)).is_some() {
+                    *bindings = self.block(None);
                 }
                 self.end("type", Some(name), span);
             }

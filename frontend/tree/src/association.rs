@@ -3,7 +3,7 @@
 use crate::characteristics::{
     Characteristics, Data, DeclaredType, Entity, Form, Intent, Interface, Returns, ShapeClass,
 };
-use crate::{Attrs, Expr, ExprKind, Program, Type};
+use crate::{ANY_RANK, Attrs, Expr, ExprKind, Program, Type};
 
 /// Which ranks a dummy takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +44,7 @@ impl Mismatch {
             Mismatch::Type { needed, found } => {
                 format!("must be {}, not {}", program.describe_type(needed), program.describe_type(found))
             }
+            Mismatch::Rank { needed, found: ANY_RANK } => format!("must have rank {needed}, not an assumed rank"),
             Mismatch::Rank { needed, found } => format!("must have rank {needed}, not {found}"),
             Mismatch::Result { needed, found } => {
                 format!("must be {}, not {}", needed.describe(program), found.describe(program))
@@ -75,7 +76,8 @@ pub fn associate(program: &Program, dummy: &Entity, actual: Option<&Expr>, ranks
 
 fn match_rank(dummy: &Data, actual: &Expr, ranks: Ranks) -> Result<(), Mismatch> {
     let fits = match ranks {
-        _ if actual.rank == dummy.shape.rank() => true,
+        _ if actual.rank == dummy.shape.rank() || dummy.shape == ShapeClass::AssumedRank => true,
+        _ if actual.rank == ANY_RANK => false,
         Ranks::Exact => false,
         Ranks::Sequences => dummy.shape.is_sequence() && starts_sequence(dummy, actual),
         Ranks::Any => true,

@@ -1,6 +1,6 @@
 //! The characteristics of a procedure: all that a caller may rely on, as one value.
 
-use crate::{Attrs, Length, Program, Shape, Signature, Symbol, SymbolId, Type};
+use crate::{ANY_RANK, Attrs, Length, Program, Shape, Signature, Symbol, SymbolId, Type};
 
 /// Dummy procedures that are nested deeper count as having no interface, which ends a recursive one.
 const DEEPEST_INTERFACE: usize = 3;
@@ -74,6 +74,7 @@ pub enum ShapeClass {
     AssumedSize(usize),
     AssumedShape(usize),
     Deferred(usize),
+    AssumedRank,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -183,6 +184,7 @@ impl Data {
             Shape::Explicit(_) => {
                 ShapeClass::Explicit((0..rank).map(|dimension| program.declared_bounds(symbol, dimension).1).collect())
             }
+            Shape::AssumedRank => ShapeClass::AssumedRank,
             Shape::Open(_) if symbol.has(Attrs::INDIRECT) => ShapeClass::Deferred(rank),
             Shape::Open(_) => ShapeClass::AssumedShape(rank),
         };
@@ -194,7 +196,7 @@ impl DeclaredType {
     /// Whether an entity of this type may be associated with one of type `actual`.
     pub fn accepts(self, program: &Program, actual: Type) -> bool {
         match self {
-            DeclaredType::Exactly(ty) => program.same_type(ty, actual),
+            DeclaredType::Exactly(ty) => program.is_compatible(ty, actual),
             DeclaredType::Assumed => true,
         }
     }
@@ -204,6 +206,7 @@ impl ShapeClass {
     pub fn rank(&self) -> usize {
         match self {
             ShapeClass::Scalar => 0,
+            ShapeClass::AssumedRank => ANY_RANK,
             ShapeClass::Explicit(extents) => extents.len(),
             ShapeClass::AssumedSize(rank) | ShapeClass::AssumedShape(rank) | ShapeClass::Deferred(rank) => *rank,
         }

@@ -1,7 +1,7 @@
 //! Checked expressions and statements.
 
 use crate::omp::Construct;
-use crate::{Constant, Intrinsic, Signature, SymbolId, Type};
+use crate::{Constant, Intrinsic, Signature, SymbolId, Transfer, Type};
 use fortile_source::Span;
 pub use fortile_syntax::ast::{IoVerb, Operator};
 use std::rc::Rc;
@@ -20,6 +20,8 @@ pub enum ExprKind {
     /// A variable, a named array constant or a procedure.
     Symbol(SymbolId),
     Component(Box<Expr>, SymbolId),
+    /// Only as a callee: the binding or the procedure component of the argument that is its passed object.
+    Selected(SymbolId),
     /// `%re`, or `%im` if true.
     ComplexPart(Box<Expr>, bool),
     Index(Box<Expr>, Vec<Subscript>),
@@ -37,6 +39,8 @@ pub enum ExprKind {
     ImpliedDo(Vec<Expr>, Box<LoopControl>),
     /// One value for each component.
     Structure(Vec<Expr>),
+    /// Only the chosen value is evaluated.
+    Conditional(Box<[Expr; 3]>),
     /// Whether the host runs this, and not a device.
     IsOnHost,
     /// A statement function's body, with its dummies bound to values.
@@ -95,6 +99,11 @@ impl Expr {
         }
     }
 
+    /// What stands for a type alone.
+    pub fn mold(ty: Type, span: Span) -> Expr {
+        Expr::scalar(ExprKind::Constant(Constant::Null), ty, span)
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self.kind, ExprKind::Constant(Constant::Null))
     }
@@ -118,7 +127,7 @@ impl Expr {
     /// The variable or component that a designator names whole.
     pub fn whole(&self) -> Option<SymbolId> {
         match self.kind {
-            ExprKind::Symbol(symbol) | ExprKind::Component(_, symbol) => Some(symbol),
+            ExprKind::Symbol(symbol) | ExprKind::Component(_, symbol) | ExprKind::Selected(symbol) => Some(symbol),
             _ => None,
         }
     }
@@ -244,9 +253,17 @@ pub struct Io {
     /// `err=`, `end=` and `eor=`.
     pub jumps: Vec<(&'static str, Label)>,
     pub items: Vec<Expr>,
+    /// The procedures for defined input or output that the scope has, apart from those that are bound to types.
+    pub defined: Vec<SymbolId>,
 }
 
 impl Io {
+    /// Nothing unless it reads or writes.
+    pub fn transfer(&self) -> Option<Transfer> {
+        let is_formatted = !matches!(self.format, Format::Unformatted);
+        Transfer::ALL.into_iter().find(|sort| (sort.verb(), sort.is_formatted()) == (self.verb, is_formatted))
+    }
+
     pub fn specifier(&self, name: &str) -> Option<&Expr> {
         self.specifiers.iter().find(|given| given.0 == name).map(|given| &given.1)
     }

@@ -34,7 +34,11 @@ impl Program {
 
     /// The bytes of one element.
     pub fn static_element_size(&self, expr: &Expr) -> Option<i64> {
-        let length = if expr.ty == Type::Character { self.static_length(expr)? } else { 1 };
+        let length = match expr.ty {
+            Type::Character => self.static_length(expr)?,
+            Type::Class(_) | Type::Typeless => return None,
+            _ => 1,
+        };
         length.checked_mul(self.type_size(expr.ty) as i64)
     }
 

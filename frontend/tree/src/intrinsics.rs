@@ -163,6 +163,7 @@ intrinsics! {
         CompilerVersion "compiler_version" "" Text,
         Digits "digits" "x:IR" Integer,
         Epsilon "epsilon" "x:R" First,
+        ExtendsTypeOf "extends_type_of" "a:* mold:*" Logical,
         Huge "huge" "x:IR" First,
         IeeeSupportFlag "ieee_support_flag" "flag:*0 x:R?" Logical,
         IeeeSupportRounding "ieee_support_rounding" "round_value:*0 x:R?" Logical,
@@ -180,6 +181,7 @@ intrinsics! {
         Radix "radix" "x:IR" Integer,
         Range "range" "x:IRZ" Integer,
         Rank "rank" "a:*" Integer,
+        SameTypeAs "same_type_as" "a:* b:*" Logical,
         Shape "shape" "source:* kind:I0?" Integer,
         Size "size" "array:*+ dim:I0? kind:I0?" Integer,
         Sizeof "sizeof" "x:*" Address,
@@ -240,7 +242,7 @@ intrinsics! {
         GetCommand "get_command" "command:C0!? length:I0!? status:I0!?" Nothing,
         GetCommandArgument "get_command_argument" "number:I0 value:C0!? length:I0!? status:I0!?" Nothing,
         GetEnvironmentVariable "get_environment_variable" "name:C0 value:C0!? length:I0!? status:I0!? trim_name:L0?" Nothing,
-        MoveAlloc "move_alloc" "from:* to:*" Nothing,
+        MoveAlloc "move_alloc" "from:* to:* stat:I0!? errmsg:C0!?" Nothing,
         Mvbits "mvbits" "from:I frompos:I len:I to:I! topos:I" Nothing,
         Pause "pause statement" "code:IC0?" Nothing,
         RandomNumber "random_number" "harvest:R!" Nothing,
@@ -306,7 +308,7 @@ const ALIASES: &[(Intrinsic, &str)] = &[
 ];
 
 /// Standard intrinsics outside the subset, which must not be taken for external procedures.
-pub const REFUSED: &str = "extends_type_of num_images out_of_range same_type_as this_image co_sum co_max \
+pub const REFUSED: &str = "num_images out_of_range this_image co_sum co_max \
     co_min co_broadcast co_reduce atomic_define atomic_ref";
 
 impl Intrinsic {

@@ -10,6 +10,13 @@ pub mod descriptor {
     pub const ELEMENT_SIZE: i64 = 8;
     /// Version, rank, type, attribute and flags, in one word.
     pub const HEADER: i64 = 16;
+    pub const RANK: i64 = 20;
+    pub const TYPE_CODE: i64 = 21;
+    pub const ATTRIBUTE: i64 = 22;
+    /// Its lowest bit says whether there is an addendum.
+    pub const FLAGS: i64 = 23;
+    /// The type code of every derived type.
+    pub const STRUCTURE: i8 = 42;
     pub const DIMENSIONS: i64 = 24;
     pub const DIMENSION_SIZE: i64 = 24;
     pub const LOWER: i64 = 0;
@@ -24,22 +31,28 @@ pub mod descriptor {
     }
 
     pub fn size(ty: Type, rank: usize) -> u64 {
-        addendum(rank) as u64 + if matches!(ty, Type::Derived(_)) { ADDENDUM_SIZE } else { 0 }
+        addendum(rank) as u64 + if ty.is_object() { ADDENDUM_SIZE } else { 0 }
+    }
+
+    /// As `ISO_Fortran_binding.h` has it.
+    pub fn type_code(ty: Type) -> i8 {
+        let step = |kind: u8| kind.ilog2() as i8;
+        match ty {
+            Type::Integer(kind) => 7 + step(kind),
+            Type::Real(kind) => 25 + step(kind),
+            Type::Complex(kind) => 32 + step(kind),
+            Type::Logical(1) => 39,
+            Type::Logical(kind) => 12 + step(kind),
+            Type::Character => 40,
+            Type::Derived(_) | Type::Class(Some(_)) | Type::Procedure => STRUCTURE,
+            Type::Class(None) | Type::Typeless => -1,
+        }
     }
 
     pub fn header(ty: Type, rank: usize, attrs: crate::Attrs) -> i64 {
-        let code: i64 = match ty {
-            Type::Integer(kind) => 7 + i64::from(kind.ilog2()),
-            Type::Real(kind) => 25 + i64::from(kind.ilog2()),
-            Type::Complex(kind) => 32 + i64::from(kind.ilog2()),
-            Type::Logical(1) => 39,
-            Type::Logical(kind) => 12 + i64::from(kind.ilog2()),
-            Type::Character => 40,
-            Type::Derived(_) | Type::Procedure | Type::Typeless => 42,
-        };
         let attribute =
             i64::from(attrs.contains(crate::Attrs::POINTER)) + 2 * i64::from(attrs.contains(crate::Attrs::ALLOCATABLE));
-        let has_addendum = i64::from(matches!(ty, Type::Derived(_)));
+        let (code, has_addendum) = (i64::from(type_code(ty).cast_unsigned()), i64::from(ty.is_object()));
         VERSION | (rank as i64) << 32 | code << 40 | attribute << 48 | has_addendum << 56
     }
 }
@@ -61,7 +74,7 @@ impl Symbol {
         match &self.shape {
             Shape::Scalar => Some(Vec::new()),
             Shape::Explicit(bounds) => bounds.iter().map(dimension).collect(),
-            Shape::Open(_) => None,
+            Shape::Open(_) | Shape::AssumedRank => None,
         }
     }
 
@@ -71,11 +84,12 @@ impl Symbol {
 }
 
 impl Program {
-    /// The size of one element, or of one character.
+    /// The size of one element of the declared type, or of one character.
     pub fn type_size(&self, ty: Type) -> u64 {
         match ty {
             Type::Complex(kind) => 2 * u64::from(kind),
-            Type::Derived(id) => self.types[id].size,
+            Type::Derived(id) | Type::Class(Some(id)) => self.types[id].size,
+            Type::Class(None) => 0,
             Type::Procedure => 8,
             _ => u64::from(ty.kind()),
         }
@@ -106,10 +120,7 @@ impl Program {
     }
 
     pub fn components(&self, ty: Type) -> &[SymbolId] {
-        match ty {
-            Type::Derived(id) => &self.types[id].components,
-            _ => &[],
-        }
+        ty.derived().map_or(&[], |id| &self.types[id].components)
     }
 
     /// Whether it is `c_ptr` or `c_funptr`, which are passed by value and returned as one word.
@@ -117,12 +128,12 @@ impl Program {
         matches!(self.components(ty), [only] if self.symbols[*only].module.as_deref() == Some("iso_c_binding"))
     }
 
-    /// Whether a value of the type holds allocatable components at any depth.
+    /// Whether a value of the type may hold allocatable components at any depth.
     pub fn owns_memory(&self, ty: Type) -> bool {
-        matches!(ty, Type::Derived(id) if self.types[id].owns_memory)
+        ty.is_polymorphic() || matches!(ty, Type::Derived(id) if self.types[id].owns_memory)
     }
 
     pub fn needs_initialisation(&self, ty: Type) -> bool {
-        matches!(ty, Type::Derived(id) if self.types[id].needs_initialisation)
+        ty.is_polymorphic() || matches!(ty, Type::Derived(id) if self.types[id].needs_initialisation)
     }
 }

@@ -10,6 +10,7 @@ pub mod formats;
 pub mod inquiry;
 pub mod intrinsics;
 pub mod layout;
+mod objects;
 pub mod omp;
 pub mod operations;
 pub mod printer;
@@ -25,7 +26,8 @@ pub use code::{
 pub use constant::{Address, Constant, Fill, Image};
 pub use intrinsics::{Category, Intrinsic};
 pub use layout::descriptor;
+pub use objects::{ASSIGNMENT, BoundGeneric, BoundProcedures, Transfer};
 pub use symbols::{
-    Area, AreaId, Attrs, Class, DerivedType, Length, Linkage, Member, Procedure, Program, Shape, Signature, Symbol,
-    SymbolId, Type, TypeId,
+    ANY_RANK, Area, AreaId, Attrs, Class, DerivedType, Length, Linkage, Member, Procedure, Program, Shape, Signature,
+    Symbol, SymbolId, Type, TypeId,
 };

@@ -1,6 +1,6 @@
 //! The operands that intrinsic operations take.
 
-use crate::{Expr, Operator, Program, Symbol, Type};
+use crate::{ASSIGNMENT, Expr, Operator, Program, Transfer, Type};
 use fortile_source::{Diagnostic, Fallible};
 
 /// What a generic is for.
@@ -8,16 +8,18 @@ pub enum Purpose {
     Name,
     Operator(Operator),
     Assignment,
+    Transfer(Transfer),
 }
 
 impl Purpose {
     /// The generic of an operator, or of assignment, is declared under a name that no identifier can have.
-    pub fn of_generic(generic: &Symbol) -> Purpose {
+    pub fn of_generic(name: &str) -> Purpose {
         use Operator::{
             Add, And, Concat, Divide, Eq, Eqv, Ge, Gt, Le, Lt, Multiply, Ne, Neqv, Not, Or, Power, Subtract,
         };
-        let Some(spelling) = generic.name.strip_prefix("operator(").and_then(|rest| rest.strip_suffix(')')) else {
-            return if generic.name == "assignment(=)" { Purpose::Assignment } else { Purpose::Name };
+        let Some(spelling) = name.strip_prefix("operator(").and_then(|rest| rest.strip_suffix(')')) else {
+            let other = if name == ASSIGNMENT { Purpose::Assignment } else { Purpose::Name };
+            return Transfer::named(name).map_or(other, Purpose::Transfer);
         };
         let intrinsic =
             [Add, Subtract, Multiply, Divide, Power, Concat, Eq, Ne, Lt, Le, Gt, Ge, Not, And, Or, Eqv, Neqv];

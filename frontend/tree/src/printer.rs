@@ -1,7 +1,7 @@
 //! Writes types, constants and expressions back as Fortran.
 
 use crate::intrinsics::Yields;
-use crate::{Attrs, Constant, Expr, ExprKind, Program, Subscript, Symbol, SymbolId, Type, TypeId, constant};
+use crate::{Attrs, Constant, Expr, ExprKind, Program, Subscript, SymbolId, Type, TypeId, constant};
 
 /// Says how to spell what has a name.
 pub trait Names {
@@ -55,6 +55,8 @@ impl Printer<'_> {
             Type::Logical(kind) => format!("logical({kind})"),
             Type::Character => "character".into(),
             Type::Derived(id) => format!("type({})", self.names.derived_type(id)),
+            Type::Class(Some(id)) => format!("class({})", self.names.derived_type(id)),
+            Type::Class(None) => "class(*)".into(),
             Type::Procedure => "procedure".into(),
             Type::Typeless => "type(*)".into(),
         }
@@ -81,10 +83,7 @@ impl Printer<'_> {
             Constant::Text(text) => self.names.text(text.bytes()),
             Constant::Null => "null()".into(),
             Constant::Target(target) => self.expr(&target.designator),
-            Constant::Record(values) => self.structure(ty, |index, component| {
-                let has_value = values[index] != Constant::Null || component.has(Attrs::INDIRECT);
-                has_value.then(|| self.constant(&values[index], component.data_type()))
-            }),
+            Constant::Record(values) => self.structure(ty, self.component_constants(values, ty)),
             Constant::Array(extents, elements) => {
                 let length = || elements.first().and_then(Constant::as_text).map_or(0, <[u8]>::len).to_string();
                 let vector = format!(
@@ -101,14 +100,32 @@ impl Printer<'_> {
         }
     }
 
-    fn structure(&self, ty: Type, value: impl Fn(usize, &Symbol) -> Option<String>) -> String {
-        let components = self.program.components(ty).iter().map(|&id| &self.program.symbols[id]).enumerate();
-        // Each compiler has its own name for the one component of a C address.
-        let keyword = |component: &Symbol| {
-            if self.program.is_c_address(ty) { String::new() } else { format!("{}=", component.name) }
+    /// The components that have values, with those of the parent in its place.
+    fn component_constants(&self, values: &[Constant], ty: Type) -> Vec<(SymbolId, String)> {
+        let listed = |(&id, value): (&SymbolId, &Constant)| match (&self.program.symbols[id], value) {
+            (parent, Constant::Record(inner)) if parent.has(Attrs::PARENT) => {
+                self.component_constants(inner, parent.data_type())
+            }
+            (component, Constant::Null) if !component.has(Attrs::INDIRECT) => Vec::new(),
+            (component, _) => vec![(id, self.constant(value, component.data_type()))],
         };
-        let given = components.filter_map(|(index, component)| Some(keyword(component) + &value(index, component)?));
-        format!("{}({})", self.constructor_type(ty, String::new), join(given, |text| text))
+        self.program.components(ty).iter().zip(values).flat_map(listed).collect()
+    }
+
+    fn structure(&self, ty: Type, values: Vec<(SymbolId, String)>) -> String {
+        // Each compiler has its own name for the one component of a C address.
+        let given = |(id, value): (SymbolId, String)| {
+            if self.program.is_c_address(ty) { value } else { format!("{}={value}", self.program.symbols[id].name) }
+        };
+        format!("{}({})", self.constructor_type(ty, String::new), join(values, given))
+    }
+
+    /// What stands before `%`, without the parent components that lead to an inherited one.
+    fn holder(&self, base: &Expr) -> String {
+        match &base.kind {
+            ExprKind::Component(child, id) if self.program.symbols[*id].has(Attrs::PARENT) => self.holder(child),
+            _ => self.expr(base),
+        }
     }
 
     fn optional(&self, expr: Option<&Expr>) -> String {
@@ -134,7 +151,12 @@ impl Printer<'_> {
         match &expr.kind {
             ExprKind::Constant(value) => self.constant(value, expr.ty),
             ExprKind::Symbol(id) => self.names.symbol(*id),
-            ExprKind::Component(base, id) => format!("{}%{}", self.expr(base), self.program.symbols[*id].name),
+            ExprKind::Component(base, id) => format!("{}%{}", self.holder(base), self.program.symbols[*id].name),
+            ExprKind::Selected(id) => self.program.symbols[*id].name.clone(),
+            ExprKind::Conditional(parts) => {
+                let [condition, then, otherwise] = parts.each_ref().map(|part| self.expr(part));
+                format!("({condition}?{then}:{otherwise})")
+            }
             ExprKind::ComplexPart(base, imaginary) => {
                 format!("{}%{}", self.expr(base), if *imaginary { "im" } else { "re" })
             }
@@ -186,14 +208,21 @@ impl Printer<'_> {
                 )
             }
             ExprKind::Call(call) => {
-                let given = call.args.iter().enumerate().filter_map(|(index, arg)| Some((index, arg.as_ref()?)));
+                let passed = match call.callee.kind {
+                    ExprKind::Selected(id) => self.program.symbols[id].passed_object,
+                    _ => None,
+                };
+                let object = passed.and_then(|position| call.args[position].as_ref());
+                let given = call.args.iter().enumerate().filter(|&(index, _)| Some(index) != passed);
+                let given = given.filter_map(|(index, arg)| Some((index, arg.as_ref()?)));
                 let keyword = |index: usize| {
                     call.signature
                         .as_ref()
                         .map(|signature| format!("{}=", self.program.symbols[signature.dummies[index]].name))
                 };
                 format!(
-                    "{}({})",
+                    "{}{}({})",
+                    object.map_or(String::new(), |object| self.holder(object) + "%"),
                     self.expr(&call.callee),
                     join(given, |(index, arg)| keyword(index).unwrap_or_default() + &self.expr(arg))
                 )
@@ -210,7 +239,10 @@ impl Printer<'_> {
                     join(control.bounds(), |bound| self.expr(bound))
                 )
             }
-            ExprKind::Structure(values) => self.structure(expr.ty, |index, _| Some(self.expr(&values[index]))),
+            ExprKind::Structure(values) => {
+                let components = self.program.components(expr.ty).iter().copied();
+                self.structure(expr.ty, components.zip(values.iter().map(|value| self.expr(value))).collect())
+            }
         }
     }
 }

@@ -20,7 +20,9 @@ fn are_alike(ours: &ExprKind, theirs: &ExprKind) -> bool {
     use ExprKind::*;
     match (ours, theirs) {
         (Constant(ours), Constant(theirs)) => ours == theirs,
-        (Symbol(ours), Symbol(theirs)) | (Component(_, ours), Component(_, theirs)) => ours == theirs,
+        (Symbol(ours), Symbol(theirs))
+        | (Selected(ours), Selected(theirs))
+        | (Component(_, ours), Component(_, theirs)) => ours == theirs,
         (ComplexPart(_, ours), ComplexPart(_, theirs)) => ours == theirs,
         (Index(_, ours), Index(_, theirs)) => ours.iter().zip(theirs).all(|pair| have_one_form(pair.0, pair.1)),
         (Substring(_, ours, _), Substring(_, theirs, _)) => ours.is_some() == theirs.is_some(),
@@ -32,7 +34,11 @@ fn are_alike(ours: &ExprKind, theirs: &ExprKind) -> bool {
         (Constructor(ours, _), Constructor(theirs, _)) => ours.len() == theirs.len(),
         (ImpliedDo(_, ours), ImpliedDo(_, theirs)) => ours.variable == theirs.variable,
         (Let(ours, _), Let(theirs, _)) => ours.iter().map(|bound| bound.0).eq(theirs.iter().map(|bound| bound.0)),
-        (Paren(_), Paren(_)) | (Convert(_), Convert(_)) | (Structure(_), Structure(_)) | (IsOnHost, IsOnHost) => true,
+        (Conditional(_), Conditional(_))
+        | (Paren(_), Paren(_))
+        | (Convert(_), Convert(_))
+        | (Structure(_), Structure(_))
+        | (IsOnHost, IsOnHost) => true,
         _ => false,
     }
 }

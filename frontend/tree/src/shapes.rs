@@ -1,7 +1,7 @@
 //! The extents of expressions, as far as they are known at compile time.
 
 use crate::inquiry::trip_count;
-use crate::{Category, Class, Constant, Expr, ExprKind, Intrinsic, Program, Subscript, Symbol};
+use crate::{ANY_RANK, Category, Class, Constant, Expr, ExprKind, Intrinsic, Program, Subscript, Symbol};
 
 /// One entry for each dimension, which is empty if that extent is not constant.
 type Extents = Vec<Option<i64>>;
@@ -24,7 +24,7 @@ impl Program {
             return Some(self.declared_shape(array));
         }
         match &expr.kind {
-            ExprKind::Constant(Constant::Null) => None,
+            ExprKind::Constant(Constant::Null) | ExprKind::Conditional(_) => None,
             ExprKind::Constant(value) => Some(value.extents().iter().copied().map(Some).collect()),
             ExprKind::Index(base, subscripts) => self.section_shape(base, subscripts),
             ExprKind::Constructor(items, _) => Some(vec![self.item_count(items)]),
@@ -89,7 +89,7 @@ impl Program {
         let dim = || usize::try_from(named("dim")?.as_integer()?).ok()?.checked_sub(1);
         let first = args.first()?.as_ref()?;
         Some(match intrinsic {
-            Shape | Lbound | Ubound => vec![Some(first.rank as i64)],
+            Shape | Lbound | Ubound => vec![(first.rank != ANY_RANK).then_some(first.rank as i64)],
             Maxloc | Minloc | Findloc if named("dim").is_none() => vec![Some(first.rank as i64)],
             All | Any | Count | Iall | Iany | Iparity | Maxval | Minval | Norm2 | Parity | Product | Sum | Maxloc
             | Minloc | Findloc | Reduce => {

@@ -1,7 +1,7 @@
 //! What names stand for.
 
 use crate::omp::{ClauseKind, Construct, Mapper};
-use crate::{Constant, Expr, Fill, Image, Stmt};
+use crate::{BoundProcedures, Constant, Expr, Fill, Image, Stmt};
 use fortile_source::Span;
 use la_arena::{Arena, Idx};
 use std::rc::Rc;
@@ -17,8 +17,8 @@ pub struct Program {
     pub types: Arena<DerivedType>,
     pub areas: Arena<Area>,
     pub procedures: Vec<Procedure>,
-    /// The names of the modules that this source defines.
-    pub own_modules: Vec<String>,
+    /// Each definition of a separate module procedure, with its interface.
+    pub separate: Vec<(SymbolId, SymbolId)>,
     /// The text of each `format` statement, used or not.
     pub formats: Vec<Expr>,
     /// The procedures of the intrinsic modules in use.
@@ -43,6 +43,8 @@ pub enum Type {
     Logical(u8),
     Character,
     Derived(TypeId),
+    /// This type or any extension of it. With none, it is `class(*)`.
+    Class(Option<TypeId>),
     Procedure,
     /// `type(*)`, a BOZ constant, or `null()` with no mold.
     Typeless,
@@ -72,6 +74,29 @@ impl Type {
         matches!(self, Type::Logical(_))
     }
 
+    /// The derived type that it is declared with.
+    pub fn derived(self) -> Option<TypeId> {
+        match self {
+            Type::Derived(id) => Some(id),
+            Type::Class(declared) => declared,
+            _ => None,
+        }
+    }
+
+    /// The type without its extensions.
+    pub fn declared(self) -> Type {
+        self.derived().map_or(self, Type::Derived)
+    }
+
+    pub fn is_polymorphic(self) -> bool {
+        matches!(self, Type::Class(_))
+    }
+
+    /// Whether it is derived or polymorphic.
+    pub fn is_object(self) -> bool {
+        matches!(self, Type::Derived(_) | Type::Class(_))
+    }
+
     /// Whether a value fits a register.
     pub fn is_plain(self) -> bool {
         self.is_numeric() || self.is_logical()
@@ -95,7 +120,12 @@ pub enum Shape {
     Explicit(Vec<(Expr, Option<Expr>)>),
     /// Lower bounds. With `allocatable` or `pointer` the shape is deferred and they mean nothing.
     Open(Vec<Expr>),
+    /// `(..)`.
+    AssumedRank,
 }
+
+/// Stands for the rank of what has an assumed one. No array has it.
+pub const ANY_RANK: usize = 16;
 
 impl Shape {
     pub fn rank(&self) -> usize {
@@ -103,6 +133,7 @@ impl Shape {
             Shape::Scalar => 0,
             Shape::Explicit(bounds) => bounds.len(),
             Shape::Open(lower) => lower.len(),
+            Shape::AssumedRank => ANY_RANK,
         }
     }
 
@@ -158,6 +189,14 @@ bitflags::bitflags! {
         const DEVICE_ONLY = 1 << 32;
         /// Its own scope does not declare it a target or volatile: `loc` or an inner scope makes it so.
         const INFERRED = 1 << 33;
+        /// The component that an extension has for all that it inherits.
+        const PARENT = 1 << 34;
+        /// A type-bound procedure. Its offset is its place in the table of bindings.
+        const BINDING = 1 << 35;
+        const DEFERRED = 1 << 36;
+        const NON_OVERRIDABLE = 1 << 37;
+        /// Declared in a module from elsewhere.
+        const IMPORTED = 1 << 38;
         const INDIRECT = Self::ALLOCATABLE.bits() | Self::POINTER.bits();
     }
 }
@@ -213,6 +252,8 @@ pub struct Symbol {
     pub module: Option<String>,
     /// The Cray pointer that holds its address.
     pub located_by: Option<SymbolId>,
+    /// Of a binding or a procedure component: the position of the dummy argument that takes the object.
+    pub passed_object: Option<usize>,
     /// The allocator and the alignment that an `allocate` directive gives it.
     pub allocator: Option<Box<[Expr; 2]>>,
 }
@@ -238,7 +279,9 @@ impl Symbol {
 
     /// Whether it is stored or passed as a descriptor.
     pub fn has_descriptor(&self) -> bool {
-        !self.is_procedure() && (self.has(Attrs::INDIRECT) || matches!(self.shape, Shape::Open(_)))
+        let is_described =
+            matches!(self.shape, Shape::Open(_) | Shape::AssumedRank) || self.data_type().is_polymorphic();
+        !self.is_procedure() && (self.has(Attrs::INDIRECT) || is_described)
     }
 }
 
@@ -257,9 +300,20 @@ pub struct Signature {
 #[derive(Debug, Default)]
 pub struct DerivedType {
     pub name: String,
-    /// The module whose specification part defines it.
-    pub module: Option<String>,
+    pub span: Span,
+    /// The start of the link names of the module or the submodule whose specification part defines it.
+    pub link_prefix: Option<String>,
+    /// Whether the file is the one that defines it.
+    pub is_own: bool,
+    /// The parent component comes first, if there is one.
     pub components: Vec<SymbolId>,
+    pub parent: Option<TypeId>,
+    pub is_abstract: bool,
+    pub procedures: BoundProcedures,
+    /// Whether it, its parent or a component has a final subroutine, or may have in its dynamic type.
+    pub may_be_finalised: bool,
+    /// The same for a defined assignment that is bound to a type.
+    pub may_define_assignment: bool,
     pub is_complete: bool,
     /// `sequence` or `bind(c)`: such types are the same wherever they are declared alike.
     pub is_sequence: bool,

@@ -34,7 +34,8 @@ impl Expr {
     pub fn operands(&self) -> Vec<&Expr> {
         use ExprKind::*;
         match &self.kind {
-            Constant(_) | Symbol(_) | IsOnHost => Vec::new(),
+            Constant(_) | Symbol(_) | Selected(_) | IsOnHost => Vec::new(),
+            Conditional(parts) => parts.iter().collect(),
             Component(base, _) | ComplexPart(base, _) | Paren(base) | Convert(base) | Unary(_, base) => vec![base],
             Index(base, subscripts) => {
                 let parts = subscripts.iter().flat_map(|subscript| match subscript {
@@ -75,7 +76,7 @@ impl Symbol {
     /// Its bounds and its length.
     pub fn specification(&self) -> Vec<&Expr> {
         let mut parts: Vec<&Expr> = match &self.shape {
-            Shape::Scalar => Vec::new(),
+            Shape::Scalar | Shape::AssumedRank => Vec::new(),
             Shape::Explicit(bounds) => {
                 bounds.iter().flat_map(|(lower, upper)| [lower].into_iter().chain(upper)).collect()
             }

@@ -5,7 +5,7 @@ use crate::options::Options;
 use crate::units;
 use fortile_names::{EntityId, Kind, Names, Provenance};
 use fortile_tree::printer::join;
-use fortile_tree::{Attrs, Class, Length, Program, Shape, SymbolId};
+use fortile_tree::{Attrs, BoundProcedures, Class, Length, Program, Shape, SymbolId};
 use std::collections::BTreeSet;
 
 /// What each name of each unit means, by alphabet. What comes from a module is typed for this, used or not.
@@ -30,7 +30,7 @@ fn entity(typer: &mut Typer, id: EntityId) -> String {
     }
     let homonym = typer.names.homonym(id).map_or(String::new(), |hidden| format!(" and {}", entity(typer, hidden)));
     let outcome = typer.symbol(id);
-    typer.finish_postponed();
+    typer.bind_procedures(0);
     outcome.map_or_else(|error| format!("error: {}", error.message), |found| symbol(&typer.program, found) + &homonym)
 }
 
@@ -53,6 +53,7 @@ fn symbol(program: &Program, id: SymbolId) -> String {
     }
     match &own.shape {
         Shape::Scalar => {}
+        Shape::AssumedRank => words.push("(..)".into()),
         Shape::Open(lower) => words.push(format!("({})", join(lower, |lower| program.describe(lower) + ":"))),
         Shape::Explicit(bounds) => {
             let upper = |upper: &Option<_>| upper.as_ref().map_or("*".into(), |upper| program.describe(upper));
@@ -63,8 +64,12 @@ fn symbol(program: &Program, id: SymbolId) -> String {
         }
     }
     // A module's variables are all saved, and what is captured is the business of the unit alone.
-    let hidden = Attrs::MODULE | Attrs::CAPTURED | if own.has(Attrs::MODULE) { Attrs::SAVE } else { Attrs::empty() };
+    let hidden = Attrs::MODULE
+        | Attrs::IMPORTED
+        | Attrs::CAPTURED
+        | if own.has(Attrs::MODULE) { Attrs::SAVE } else { Attrs::empty() };
     words.extend(lower_case(own.attrs - hidden));
+    words.extend(own.passed_object.map(|position| format!("object at {position}")));
     words.extend(own.link_name.iter().map(|name| format!("linked as {name}")));
     let value = |value| format!("= {}", program.describe_constant(value, own.data_type()));
     match &own.class {
@@ -86,6 +91,13 @@ fn symbol(program: &Program, id: SymbolId) -> String {
             let ty = &program.types[*ty];
             let sequence = if ty.is_sequence { " in sequence" } else { "" };
             words.push(format!("type of {} bytes{sequence} ({})", ty.size, list(&ty.components)));
+            let BoundProcedures { table, generics, finals } = &ty.procedures;
+            let names = |procedures: &[SymbolId]| join(procedures, |&id| qualified(program, id));
+            words.extend(table.iter().map(|&binding| symbol(program, binding)));
+            words.extend(generics.iter().map(|generic| format!("{} => {}", generic.name, names(&generic.specifics))));
+            if !finals.is_empty() {
+                words.push(format!("final({})", names(finals)));
+            }
         }
         Class::Namelist(members) => words.push(format!(
             "namelist({})",

@@ -21,8 +21,9 @@ pub struct Typed {
 pub fn type_file(names: &Names, options: &Options) -> (Typed, Vec<Diagnostic>) {
     let mut typer = Typer::new(names, options);
     type_units(&mut typer);
+    let completed = typer.bind_procedures(0);
     carried_procedures(&mut typer);
-    typer.finish_postponed();
+    typer.bind_procedures(completed);
     storage::add_borrowed_frames(&mut typer);
     let Typer { mut program, table, frames, data, pointing, mut diagnostics, .. } = typer;
     diagnostics.extend(defined_twice(&program));
@@ -49,7 +50,6 @@ pub(crate) fn type_units(typer: &mut Typer) {
                 typer.diagnostics.push(Diagnostic::error(first.span, "a module cannot hold executable statements"));
             }
             typer.program.procedures.extend(unit.internal);
-            typer.program.own_modules.push(names.name_of(scope).into());
         } else if typer.program.symbols[unit.symbol].link_name.is_some() {
             typer.program.procedures.push(unit);
         }
@@ -120,7 +120,10 @@ fn specify_entity(typer: &mut Typer, id: EntityId) -> Fallible {
         // The type has the error of its first component only.
         Kind::Type(inner) => {
             for &part in [&id].into_iter().chain(&typer.names[inner].entities) {
-                let outcome = typer.symbol(part);
+                let outcome = typer.symbol(part).and_then(|symbol| match typer.names[part].kind {
+                    Kind::Procedure(_) => typer.complete_component(symbol),
+                    _ => Ok(()),
+                });
                 typer.recover(outcome);
             }
         }

@@ -2,11 +2,11 @@
 //! as a scalar, as elements or as memory.
 
 use crate::arrays::{self, Array, constructors};
-use crate::calls::{self, callees};
+use crate::calls::{self, callees, dispatch};
 use crate::context::Context;
-use crate::emit::Value;
+use crate::emit::{Flow, Reference, Slot, Value, stored};
 use crate::operand::{Form, Operand, Operation};
-use crate::storage::{Binding, designators, images, variables};
+use crate::storage::{Binding, designators, images, ownership, variables};
 use crate::{intrinsics, values};
 use fortile_hir::{Expr, Op, Ty};
 use fortile_tree::{Attrs, SymbolId, Type};
@@ -43,6 +43,9 @@ pub fn lower<'a>(cx: &mut Context<'a>, operand: Operand<'a>, need: Need) -> Outc
         Form::Symbol(id) => Outcome::Stored(variables::lookup(cx, id)),
         Form::Component(owner, id) => {
             let owner = designators::locate(cx, owner, place).data();
+            if cx.symbol(id).has(Attrs::BINDING) {
+                return word(dispatch::procedure(cx, &owner, id));
+            }
             Outcome::Stored(designators::component(cx, &owner, id))
         }
         // The whole number can stay in a register.
@@ -71,9 +74,40 @@ pub fn lower<'a>(cx: &mut Context<'a>, operand: Operand<'a>, need: Need) -> Outc
         Form::Call(call) => Outcome::Stored(calls::function_result(cx, call, ty)),
         Form::Constructor(items, length) => Outcome::Elements(constructors::array(cx, items, length, ty)),
         Form::Structure(values) => direct(constructors::structure(cx, ty, values)),
+        Form::Conditional(parts) => conditional(cx, parts, ty, rank),
         Form::IsOnHost => word(Expr::Op(Op::IsOnHost, Ty::BOOL, Vec::new())),
         Form::Let(bindings, body) => Outcome::Scalar(statement_function(cx, bindings, body)),
     }
+}
+
+fn conditional<'a>(
+    cx: &mut Context<'a>,
+    [condition, then, otherwise]: [Operand<'a>; 3],
+    ty: Type,
+    rank: usize,
+) -> Outcome<'a> {
+    let condition = cx.settled(|cx| values::plain(cx, condition));
+    if rank == 0 && ty.is_plain() {
+        let result = Reference::to_register(&cx.code.variable("chosen", stored(ty)), ty);
+        let take = |cx: &mut Context<'a>, part: Operand<'a>| {
+            let value = values::evaluate(cx, part);
+            ownership::store(cx, &result, value);
+        };
+        cx.branch(condition, |cx| take(cx, then), |cx| take(cx, otherwise));
+        return Outcome::Scalar(result.load());
+    }
+    let mut result = Slot { attrs: Attrs::CONTIGUOUS, ..Slot::at(Expr::NULL, ty, rank) };
+    result.size = (ty != Type::Character && !ty.is_polymorphic()).then(|| cx.type_size(ty));
+    result.address = cx.code.scratch_descriptor(result.bytes());
+    let condition = cx.code.freeze(condition);
+    for (is_chosen, part) in [(condition.clone(), then), (!condition, otherwise)] {
+        cx.provided(Some(is_chosen), |cx| {
+            let value = arrays::evaluate(cx, part);
+            let value = arrays::materialise(cx, &value);
+            cx.code.point(&result, value);
+        });
+    }
+    Outcome::Elements(Array::temporary(cx.code.pin(result.target())))
 }
 
 fn statement_function<'a>(cx: &mut Context<'a>, bindings: Vec<(SymbolId, Operand<'a>)>, body: Operand<'a>) -> Value {

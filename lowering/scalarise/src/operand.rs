@@ -15,6 +15,7 @@ pub enum Form<'a> {
     Symbol(SymbolId),
     Component(Operand<'a>, SymbolId),
     ComplexPart(Operand<'a>, bool),
+    Conditional([Operand<'a>; 3]),
     Index(Operand<'a>, Vec<Subscript<'a>>),
     Substring(Operand<'a>, [Option<Operand<'a>>; 2]),
     Elemental(Operation<'a>, Vec<Option<Operand<'a>>>),
@@ -108,6 +109,8 @@ impl<'a> Operand<'a> {
             ExprKind::Constructor(items, length) => {
                 Form::Constructor(Item::list(items), length.as_deref().map(Operand))
             }
+            ExprKind::Conditional(parts) => Form::Conditional(parts.each_ref().map(Operand)),
+            ExprKind::Selected(_) => unreachable!("it stands only as a callee"),
             ExprKind::ImpliedDo(..) => unreachable!("it stands only in a list"),
             ExprKind::Structure(values) => Form::Structure(values.iter().map(Operand).collect()),
             ExprKind::IsOnHost => Form::IsOnHost,
@@ -120,6 +123,11 @@ impl<'a> Operand<'a> {
     /// For a caller that converts the value itself.
     pub fn unconverted(self) -> Operand<'a> {
         if let ExprKind::Convert(inner) = &self.0.kind { Operand(inner) } else { self }
+    }
+
+    /// For a caller that knows that nothing can tell the value from a copy.
+    pub fn unparenthesised(self) -> Operand<'a> {
+        if let ExprKind::Paren(inner) = &self.0.kind { Operand(inner) } else { self }
     }
 
     /// The operator and the two sides of `.and.` or `.or.`, or any other operand as it is.

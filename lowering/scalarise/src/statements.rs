@@ -5,11 +5,11 @@ use crate::context::Context;
 use crate::emit::{Flow, Value, arithmetic, int32};
 use crate::intrinsics::subroutines;
 use crate::operand::{Arguments, Control, Invocation, Operand};
-use crate::storage::{Binding, allocation, designators, pointers, variables};
+use crate::storage::{allocation, associations, pointers, variables};
 use crate::{calls, headers, io, jumps, nests, omp, values};
 use fortile_hir::effects::is_speculable;
 use fortile_hir::{Expr, Op, Routine, StmtKind, Ty};
-use fortile_tree::{self as tree, Attrs, StmtKind as Source, SymbolId};
+use fortile_tree::{self as tree, StmtKind as Source};
 
 pub fn block<'a>(cx: &mut Context<'a>, block: &'a [tree::Stmt]) {
     block.iter().for_each(|statement| lower(cx, statement));
@@ -30,6 +30,7 @@ fn by_kind<'a>(cx: &mut Context<'a>, statement: &'a tree::Stmt) {
         Source::PointerAssign(pointer, bounds, target) => {
             pointers::assign(cx, Operand::of(pointer), pointers::bounds(bounds), Operand::of(target))
         }
+        Source::Call(call) if call.is_assignment => assignment::defined(cx, Invocation::of(call)),
         Source::Call(call) => calls::subroutine_call(cx, Invocation::of(call)),
         Source::Intrinsic(intrinsic, args) => subroutines::lower(cx, Arguments::of(*intrinsic, args)),
         Source::If(branches) => if_construct(cx, branches),
@@ -48,7 +49,7 @@ fn by_kind<'a>(cx: &mut Context<'a>, statement: &'a tree::Stmt) {
             cx.code.emit(StmtKind::Repeat(body));
         }
         Source::Associate(names, body) => {
-            names.iter().for_each(|(name, selector)| associate(cx, *name, Operand::of(selector)));
+            names.iter().for_each(|(name, selector)| associations::bind(cx, *name, Operand::of(selector)));
             block(cx, body);
         }
         Source::Block(variables, body) => {
@@ -128,15 +129,6 @@ fn short_circuit<'a>(cx: &mut Context<'a>, condition: Operand<'a>) -> Expr {
             result.load()
         }
     }
-}
-
-fn associate<'a>(cx: &mut Context<'a>, name: SymbolId, selector: Operand<'a>) {
-    if cx.symbol(name).has(Attrs::READ_ONLY) {
-        return variables::bind_value(cx, name, selector);
-    }
-    let data = designators::with_bounds(cx, selector);
-    let whole = cx.code.pin(data);
-    cx.names.bind(name, Binding::Direct(whole));
 }
 
 fn stop<'a>(cx: &mut Context<'a>, is_error: bool, code: Option<Operand<'a>>, quiet: Option<Operand<'a>>) {

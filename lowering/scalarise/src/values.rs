@@ -27,7 +27,7 @@ pub fn constant(value: &Constant, ty: Type) -> Option<Expr> {
             complex(real_constant(*real, word.part()), real_constant(*imaginary, word.part()))
         }
         Constant::Logical(value) => (*value).into(),
-        Constant::Null if !matches!(ty, Type::Derived(_) | Type::Character) => Expr::NULL,
+        Constant::Null if !ty.is_object() && ty != Type::Character => Expr::NULL,
         Constant::Null | Constant::Text(_) | Constant::Array(..) | Constant::Record(_) | Constant::Target(_) => {
             return None;
         }

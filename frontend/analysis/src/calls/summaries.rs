@@ -1,7 +1,7 @@
 //! Works out the summary of each procedure. Those of recursive ones grow from nothing until none changes.
 
 use super::{CallGraph, Callee, ProcedureId, Summary};
-use fortile_tree::effects::{Actions, Callees, Effects, Footprint, Interfaces};
+use fortile_tree::effects::{Actions, Callees, Conduct, Effects, Footprint, Interfaces};
 use fortile_tree::{Attrs, Call, Class, Linkage, Procedure, Program, Signature, SymbolId};
 use la_arena::ArenaMap;
 use std::borrow::Cow;
@@ -67,7 +67,12 @@ impl<'a> Summaries<'a> {
         for call in footprint.calls.iter().filter(|call| !matches!(self.graph.callee(call), Callee::Defined(_))) {
             sum.add_callee(&mut summary, &self.of_call(call));
         }
-        if let Some(signature) = &self.program.symbols[procedure.symbol].signature {
+        let signature = self.program.symbols[procedure.symbol].signature.as_ref();
+        if footprint.conduct.contains(Conduct::UNKNOWN_CALL) {
+            let is_pure = signature.is_some_and(|own| own.attrs.contains(Attrs::PURE));
+            sum.add_callee(&mut summary, &if is_pure { Summary::unknown_but_pure() } else { Summary::unknown() });
+        }
+        if let Some(signature) = signature {
             for position in 0..signature.dummies.len() {
                 let actions = sum.on_argument(&summary, signature, position);
                 summary.dummies[position] |= actions;

@@ -3,7 +3,7 @@
 use fortile_openmp::{ClauseKind, Dependence, DependenceType, Leaf, LinearModifier, Terms};
 use fortile_source::{Diagnostic, Fallible, fail};
 use fortile_tree::omp::{Clause, Construct};
-use fortile_tree::{Attrs, Expr, Program, Symbol, Type};
+use fortile_tree::{ANY_RANK, Attrs, Expr, Program, Symbol, Type};
 
 /// What a variable is, and what the clause takes instead.
 type Objection = (&'static str, &'static str);
@@ -35,6 +35,9 @@ fn objection(clause: &Clause, item: &Expr, symbol: &Symbol) -> Option<Objection>
     Some(match &clause.terms {
         _ if sets_sharing && symbol.has(Attrs::THREADPRIVATE) => ("is threadprivate", "variables that are not"),
         Terms::Map(_) if symbol.has(Attrs::THREADPRIVATE) => ("is threadprivate", "variables that are not"),
+        _ if item.rank == ANY_RANK && clause.kind() != ClauseKind::Shared => {
+            ("has an assumed rank", "the name that 'select rank' gives it")
+        }
         _ if item.has_vector_subscript() => ("has a vector subscript", "elements and sections"),
         _ if clause.privatises() && item.as_symbol().is_some() && symbol.shape.is_assumed_size() => {
             ("has an assumed size", "variables whose size is known")

@@ -6,7 +6,7 @@ use crate::failure::{NotConstant, Reason};
 use fortile_source::Span;
 use fortile_tree::constant::Text;
 use fortile_tree::inquiry::trip_count;
-use fortile_tree::{Attrs, Constant, Expr, ExprKind, Intrinsic, Shape, Subscript, Type};
+use fortile_tree::{ANY_RANK, Attrs, Constant, Expr, ExprKind, Intrinsic, Shape, Subscript, Type};
 
 impl Evaluator<'_> {
     /// An integer result has yet to be fitted to its kind.
@@ -20,10 +20,21 @@ impl Evaluator<'_> {
         if let Some(answer) = kinds::of_type(intrinsic, subject.ty) {
             return Ok(answer);
         }
+        if subject.rank == ANY_RANK && !matches!(intrinsic, Intrinsic::Len | Intrinsic::NewLine) {
+            return Err(Reason::NeedsRunTime.at(subject.span));
+        }
         let dim = intrinsic.position("dim").and_then(|position| args[position].as_ref());
         Ok(match intrinsic {
             Intrinsic::NewLine => Constant::Text(Text::from_codes(['\n'.into()], subject.ty.kind())),
             Intrinsic::IsContiguous if self.is_explicit_array(subject) => Constant::Logical(true),
+            Intrinsic::SameTypeAs | Intrinsic::ExtendsTypeOf
+                if let (Type::Derived(own), Some(Type::Derived(mold))) =
+                    (subject.ty, args[1].as_ref().map(|mold| mold.ty)) =>
+            {
+                let is_ancestor =
+                    intrinsic == Intrinsic::ExtendsTypeOf && self.program.lineage(own).any(|id| id == mold);
+                Constant::Logical(own == mold || is_ancestor)
+            }
             Intrinsic::Len => Constant::Integer(self.length(subject)?.into()),
             Intrinsic::StorageSize => Constant::Integer(8 * i128::from(self.element_size(subject)?)),
             Intrinsic::Sizeof => {
@@ -133,7 +144,12 @@ impl Evaluator<'_> {
 
     /// In bytes.
     pub(super) fn element_size(&mut self, subject: &Expr) -> Result<i64, NotConstant> {
-        let length = if subject.ty == Type::Character { self.length(subject)? } else { 1 };
+        let length = match subject.ty {
+            Type::Character => self.length(subject)?,
+            Type::Class(_) => return Err(Reason::NeedsRunTime.at(subject.span)),
+            Type::Typeless if subject.as_constant().is_none() => return Err(Reason::NeedsRunTime.at(subject.span)),
+            _ => 1,
+        };
         Ok(length.saturating_mul(self.program.type_size(subject.ty) as i64))
     }
 }

@@ -1,8 +1,8 @@
 //! The declarations of a module, and of the interfaces of its procedures.
 
 use super::spelling::Spelling;
-use super::{Module, entities};
-use fortile_names::{Common, Dummy, EntityId, Generic, Interface, Kind, ScopeId, ScopeKind};
+use super::{Module, derived_types, entities};
+use fortile_names::{Common, Dummy, EntityId, Generic, Interface, Kind, Scope, ScopeId, ScopeKind};
 use fortile_openmp::Leaf;
 use fortile_syntax::ast::{Declaration, Stmt};
 use fortile_tree::printer::{Names, join};
@@ -20,7 +20,8 @@ pub fn of_module(module: Module, spelling: &Spelling) -> Vec<String> {
     writer
         .directives(module.scope, &[Leaf::DeclareReduction, Leaf::DeclareVariant, Leaf::DeclareMapper, Leaf::Requires]);
     writer.lines.push("contains".into());
-    scope.contained.iter().for_each(|&inner| writer.procedure(inner));
+    let has_no_interface = |&&inner: &&ScopeId| module.names[inner].interface.is_none();
+    scope.contained.iter().filter(has_no_interface).for_each(|&inner| writer.procedure(inner));
     writer.lines.push("end".into());
     writer.lines
 }
@@ -56,21 +57,9 @@ impl<'m> Writer<'_, 'm, '_> {
         }
         let Some(symbol) = self.symbol(id) else { return };
         match (&entity.kind, &symbol.class) {
-            (Kind::Type(_), &Class::Type(ty)) => {
+            (&Kind::Type(inside), &Class::Type(ty)) => {
                 let ty = &self.module.program.types[ty];
-                self.lines.push(format!("type{}::{}", if ty.is_bind_c { ",bind(c)" } else { "" }, ty.name));
-                if ty.is_sequence && !ty.is_bind_c {
-                    self.lines.push("sequence".into());
-                }
-                for component in ty.components.iter().map(|&id| &self.module.program.symbols[id]) {
-                    self.lines.push(entities::declaration(
-                        self.spelling,
-                        component,
-                        component.attrs,
-                        component.initial.as_ref(),
-                    ));
-                }
-                self.lines.push("end type".into());
+                self.lines.extend(derived_types::definition(self.module, self.spelling, ty, inside));
             }
             (&Kind::Procedure(Interface::Own(inner)), _) if names[inner].kind == ScopeKind::InterfaceBody => {
                 self.lines.push(if entity.has(Attrs::ABSTRACT) { "abstract interface" } else { "interface" }.into());
@@ -161,7 +150,7 @@ impl<'m> Writer<'_, 'm, '_> {
         let (spelling, scope) = (self.spelling, &self.module.names[id]);
         let Some(symbol) = scope.owner.and_then(|owner| self.symbol(owner)) else { return };
         self.lines.push(self.heading(id, symbol));
-        if scope.kind == ScopeKind::InterfaceBody {
+        if scope.kind == ScopeKind::InterfaceBody && !is_separate(scope) {
             self.lines.push("import".into());
         }
         spelling.within(id, || self.entities(id, scope.named_dummies().chain(scope.result)));
@@ -176,6 +165,7 @@ impl<'m> Writer<'_, 'm, '_> {
         let (names, scope) = (self.module.names, &self.module.names[scope]);
         let has = |attrs: Attrs| symbol.signature.as_ref().is_some_and(|signature| signature.attrs.contains(attrs));
         let prefixes = [
+            (is_separate(scope), "module "),
             (has(Attrs::RECURSIVE), "recursive "),
             (has(Attrs::PURE), "pure "),
             (has(Attrs::ELEMENTAL) && !has(Attrs::PURE), "impure "),
@@ -196,6 +186,10 @@ impl<'m> Writer<'_, 'm, '_> {
         }
         heading
     }
+}
+
+fn is_separate(scope: &Scope) -> bool {
+    scope.unit.is_some_and(|unit| unit.heading.is_separate())
 }
 
 fn device_type(symbol: &Symbol) -> &'static str {
@@ -269,7 +263,9 @@ impl Order<'_, '_> {
         let mut found = Vec::from_iter(names[id].declared.located_by);
         match names[id].kind {
             Kind::Type(inner) => found.extend(&names[inner].entities),
-            Kind::Procedure(Interface::Like(model)) if !is_component || self.scope != self.module.scope => {
+            Kind::Procedure(Interface::Like(model)) | Kind::Binding(Some(model))
+                if !is_component || self.scope != self.module.scope =>
+            {
                 found.push(model)
             }
             Kind::Procedure(Interface::Own(inner)) if names[inner].kind == ScopeKind::InterfaceBody => {
@@ -278,11 +274,7 @@ impl Order<'_, '_> {
             _ => {}
         }
         found.extend(symbols.into_iter().filter_map(|symbol| table.entity(symbol)));
-        found.extend(
-            types
-                .into_iter()
-                .filter_map(|ty| if let Type::Derived(ty) = ty { Some(table.type_entity(ty)) } else { None }),
-        );
+        found.extend(types.into_iter().filter_map(Type::derived).map(|ty| table.type_entity(ty)));
         found
     }
 }

@@ -7,6 +7,8 @@ use fortile_tree::{Attrs, Class, Constant, Length, Shape, Symbol};
 const ATTRIBUTES: &[(&str, Attrs)] = &[
     ("allocatable", Attrs::ALLOCATABLE),
     ("contiguous", Attrs::CONTIGUOUS),
+    ("deferred", Attrs::DEFERRED),
+    ("non_overridable", Attrs::NON_OVERRIDABLE),
     ("nopass", Attrs::NOPASS),
     ("optional", Attrs::OPTIONAL),
     ("pointer", Attrs::POINTER),
@@ -47,6 +49,7 @@ pub fn declaration(spelling: &Spelling, symbol: &Symbol, attrs: Attrs, default: 
         _ => ty,
     }];
     words.extend(attribute_words(attrs).into_iter().map(String::from));
+    words.extend(pass(spelling, symbol));
     if symbol.has(Attrs::BIND_C) {
         words.push(binding(spelling, symbol));
     }
@@ -60,6 +63,15 @@ pub fn declaration(spelling: &Spelling, symbol: &Symbol, attrs: Attrs, default: 
     format!("{}::{}{}{value}", words.join(","), symbol.name, bounds(&printer, symbol))
 }
 
+/// Nothing unless the object goes to another argument than the first.
+pub fn pass(spelling: &Spelling, symbol: &Symbol) -> Option<String> {
+    let (Class::Procedure(Some(interface)), Some(position @ 1..)) = (&symbol.class, symbol.passed_object) else {
+        return None;
+    };
+    let program = spelling.printer().program;
+    Some(format!("pass({})", program.symbols[program.signature_of(*interface)?.dummies[position]].name))
+}
+
 pub fn binding(spelling: &Spelling, symbol: &Symbol) -> String {
     if symbol.has(Attrs::ABSTRACT | Attrs::DUMMY) || (symbol.is_procedure() && symbol.has(Attrs::POINTER)) {
         return "bind(c)".into();
@@ -71,6 +83,7 @@ pub fn binding(spelling: &Spelling, symbol: &Symbol) -> String {
 fn bounds(printer: &Printer, symbol: &Symbol) -> String {
     let list = match &symbol.shape {
         Shape::Scalar => return String::new(),
+        Shape::AssumedRank => "..".into(),
         Shape::Open(lower) if symbol.has(Attrs::INDIRECT) => join(lower, |_| ":".into()),
         Shape::Open(lower) => join(lower, |lower| printer.index(lower) + ":"),
         Shape::Explicit(bounds) => join(bounds, |(lower, upper)| {

@@ -1,14 +1,16 @@
 //! Writes the interface of each module that a source defines.
 
 mod declarations;
+mod derived_types;
 mod entities;
 mod spelling;
 mod uses;
 
 use crate::header::with_header;
 use crate::library::Headers;
-use fortile_names::{Names, Provenance, ScopeId, ScopeKind};
+use fortile_names::{Names, Provenance, Scope, ScopeId, ScopeKind};
 use fortile_source::Diagnostic;
+use fortile_syntax::ast::{Ancestry, Heading};
 use fortile_tree::Program;
 use fortile_types::SymbolTable;
 use spelling::Spelling;
@@ -27,6 +29,16 @@ struct Module<'m, 'a> {
     scope: ScopeId,
 }
 
+impl Module<'_, '_> {
+    /// Whether submodules may see even its private names.
+    fn may_be_extended(self) -> bool {
+        let is_separate = |(id, scope): (ScopeId, &Scope)| {
+            scope.parent == Some(self.scope) && self.names.heading(id).is_some_and(Heading::is_separate)
+        };
+        self.names[self.scope].is_submodule() || self.names.scopes().any(is_separate)
+    }
+}
+
 /// The errors are for module files in use that were compiled against earlier versions of these modules.
 pub fn write_modules(
     names: &Names,
@@ -36,7 +48,7 @@ pub fn write_modules(
 ) -> (Vec<ModuleFile>, Vec<Diagnostic>) {
     let (mut files, mut checksums) = (Vec::new(), headers.checksums());
     for &scope in names.units.iter().filter(|&&scope| names[scope].kind == ScopeKind::Module) {
-        let (module, name) = (Module { names, program, table, scope }, names.name_of(scope));
+        let (module, heading) = (Module { names, program, table, scope }, names.heading(scope).expect("it is a unit"));
         let spelling = Spelling::new(module);
         let declarations = declarations::of_module(module, &spelling);
         let (uses, used_modules) = uses::of_module(module, &spelling.into_mentions());
@@ -44,9 +56,17 @@ pub fn write_modules(
             .into_iter()
             .filter(|&used| matches!(names[used].provenance, Provenance::Source | Provenance::ModuleFile));
         let needs: Vec<_> = files_used.map(|used| names.name_of(used)).map(|used| (used, checksums[used])).collect();
-        let (contents, checksum) = with_header(&needs, &[vec![format!("module {name}")], uses, declarations].concat());
-        checksums.insert(name, checksum);
-        files.push(ModuleFile { name: format!("{name}.mod"), contents });
+        let (contents, checksum) = with_header(&needs, &[vec![first_line(heading)], uses, declarations].concat());
+        if heading.ancestry.is_none() {
+            checksums.insert(&heading.name.text, checksum);
+        }
+        files.push(ModuleFile { name: format!("{}.mod", heading.module_key().expect("it is a module")), contents });
     }
     (files, headers.stale_modules(names, &checksums))
+}
+
+fn first_line(Heading { name, ancestry, .. }: &Heading) -> String {
+    let Some(Ancestry { module, parent }) = ancestry else { return format!("module {}", name.text) };
+    let parent = parent.as_ref().map_or(String::new(), |parent| format!(":{}", parent.text));
+    format!("submodule({}{parent}) {}", module.text, name.text)
 }

@@ -17,7 +17,7 @@ pub struct Mentions {
     pub names: HashSet<String>,
     /// The others, each with the private name that the file gives it.
     pub aliases: IndexMap<EntityId, String>,
-    /// Whether a directive is written as its text, which may have any name in it.
+    /// Whether a submodule, or a directive that is written as its text, may have any name in it.
     pub may_need_all: bool,
 }
 
@@ -38,7 +38,8 @@ impl<'m, 'a> Spelling<'m, 'a> {
                 used.entry(meant).or_insert(entity.name.as_str());
             }
         }
-        Spelling { module, used, scope: Cell::new(module.scope), mentions: RefCell::default() }
+        let mentions = Mentions { may_need_all: module.may_be_extended(), ..Mentions::default() };
+        Spelling { module, used, scope: Cell::new(module.scope), mentions: RefCell::new(mentions) }
     }
 
     pub fn into_mentions(self) -> Mentions {
@@ -62,15 +63,19 @@ impl<'m, 'a> Spelling<'m, 'a> {
 
     /// The module's own name for an entity, where no other will do.
     pub fn local(&self, id: EntityId) -> String {
-        let name = &self.module.names[id].name;
-        self.mentions.borrow_mut().names.insert(name.clone());
-        name.clone()
+        self.known_as(&self.module.names[id].name)
+    }
+
+    pub fn known_as(&self, name: &str) -> String {
+        self.mentions.borrow_mut().names.insert(name.into());
+        name.into()
     }
 
     pub fn entity(&self, id: EntityId) -> String {
         let names = self.module.names;
         let entity = &names[id];
-        if entity.scope == self.module.scope || names[entity.scope].kind != ScopeKind::Module {
+        let is_own = names.ancestors(self.module.scope).any(|scope| scope == entity.scope);
+        if is_own || names[entity.scope].kind != ScopeKind::Module {
             return entity.name.clone();
         }
         let home = names.name_of(entity.scope);

@@ -51,7 +51,9 @@ pub fn of_module(module: Module, mentions: &Mentions) -> (Vec<String>, IndexSet<
     }
     for (&id, alias) in &mentions.aliases {
         add(names[id].scope, &format!(",only:{alias}=>{}", names[id].name));
-        private.insert(alias);
+        if !own.is_submodule() {
+            private.insert(alias);
+        }
     }
     (lines.into_iter().chain(private.iter().map(|name| format!("private::{name}"))).collect(), modules)
 }

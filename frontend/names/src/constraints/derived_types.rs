@@ -5,7 +5,7 @@ use crate::entity::{EntityId, Kind};
 use crate::names::Names;
 use crate::scope::{ScopeId, ScopeKind};
 use fortile_source::{Diagnostic, Fallible, fail};
-use fortile_syntax::ast::{Attribute, AttributeKind, Declaration, Name, Stmt, TypeKeyword, TypeSpec};
+use fortile_syntax::ast::{AttributeKind, Declaration, Stmt, TypeDefinition, TypeKeyword, TypeSpec};
 use fortile_tree::Attrs;
 
 const INTRINSIC_TYPES: [&str; 7] =
@@ -16,7 +16,7 @@ pub(super) fn check(names: &Names, scope: ScopeId, errors: &mut Vec<Diagnostic>)
     errors.extend(result_type.and_then(|spec| check_type_spec(names, scope, spec).err()));
     errors.extend(declarations(&names[scope]).filter_map(|declaration| {
         match declaration {
-            Declaration::DerivedType { name, attributes, body } => check_definition(name, attributes, body),
+            Declaration::DerivedType(definition) => check_definition(definition),
             Declaration::Typed(spec, ..) => check_type_spec(names, scope, spec),
             _ => Ok(()),
         }
@@ -34,16 +34,18 @@ fn is_closed(names: &Names, ty: EntityId) -> bool {
         || matches!(names[ty].kind, Kind::Type(inner) if is_sequence(names[inner].specification))
 }
 
-fn check_definition(name: &Name, attributes: &[Attribute], body: &[Stmt]) -> Fallible {
+fn check_definition(TypeDefinition { name, attributes, body, bindings, .. }: &TypeDefinition) -> Fallible {
     let has = |test: fn(&AttributeKind) -> bool| attributes.iter().any(|attribute| test(&attribute.kind));
     let is_for_c = has(|kind| matches!(kind, AttributeKind::Bind(_)));
-    let is_extensible = has(|kind| matches!(kind, AttributeKind::Abstract | AttributeKind::Extends));
+    let is_extensible = has(|kind| matches!(kind, AttributeKind::Abstract | AttributeKind::Extends(_)));
     let why = if INTRINSIC_TYPES.contains(&name.text.as_str()) {
         "has the name of an intrinsic type"
     } else if is_for_c && is_sequence(body) {
         "cannot be both bind(c) and a sequence type"
     } else if is_extensible && (is_for_c || is_sequence(body)) {
         "is abstract or extends another, so it can be neither bind(c) nor a sequence type"
+    } else if !bindings.is_empty() && (is_for_c || is_sequence(body)) {
+        "has bindings, so it can be neither bind(c) nor a sequence type"
     } else {
         return Ok(());
     };

@@ -17,6 +17,10 @@ pub(super) fn check(names: &Names, scope: ScopeId, heading: &Heading) -> Fallibl
     if let Some((_, words)) = OPPOSITES.iter().find(|(pair, _)| pair.iter().all(has)) {
         return refuse(&format!("cannot be both {words}"));
     }
+    let host = names[scope].parent.map(|host| names[host].kind);
+    if heading.is_separate() && host != Some(ScopeKind::Module) {
+        return refuse("has the prefix 'module', so it belongs in a module or a submodule");
+    }
     if heading.result.is_some() && heading.kind != UnitKind::Function {
         return refuse("is a subroutine, so it has no result");
     }

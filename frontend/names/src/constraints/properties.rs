@@ -7,7 +7,7 @@ use crate::scope::{ScopeId, ScopeKind};
 use fortile_source::Span;
 use fortile_syntax::ast::{
     Access, Attribute, AttributeKind, Declaration, Entity, Expr, ExprKind, Initialiser, Intent, InterfaceKind, Listed,
-    Name, TypeForm, TypeKeyword, TypeSpec,
+    Name, TypeDefinition, TypeForm, TypeKeyword, TypeSpec,
 };
 use fortile_tree::Attrs;
 use indexmap::IndexMap;
@@ -107,20 +107,23 @@ impl Property {
             AttributeKind::Value => Self::Value,
             AttributeKind::Volatile => Self::Volatile,
             AttributeKind::Abstract
-            | AttributeKind::Codimension
+            | AttributeKind::Codimension(_)
+            | AttributeKind::Deferred
             | AttributeKind::Dimension(_)
-            | AttributeKind::Extends
+            | AttributeKind::Extends(_)
+            | AttributeKind::Kind
+            | AttributeKind::Len
+            | AttributeKind::NonOverridable
             | AttributeKind::NoPass
             | AttributeKind::Parameter
-            | AttributeKind::Pass
-            | AttributeKind::TypeParameter => return None,
+            | AttributeKind::Pass(_) => return None,
         })
     }
 
     fn of_type(spec: &TypeSpec) -> Option<Property> {
         match spec.form() {
             _ if spec.keyword == TypeKeyword::Procedure => Some(Self::External),
-            TypeForm::Polymorphic => Some(Self::Polymorphic),
+            _ if spec.is_polymorphic() => Some(Self::Polymorphic),
             TypeForm::Assumed => Some(Self::AssumedType),
             _ => None,
         }
@@ -210,7 +213,7 @@ impl Survey {
             Declaration::CrayPointers(pairs) => {
                 pairs.iter().for_each(|pair| self.add(&pair.pointee.name, [Property::CrayPointee]))
             }
-            Declaration::DerivedType { name, attributes, .. } => {
+            Declaration::DerivedType(TypeDefinition { name, attributes, .. }) => {
                 let access = attributes.iter().filter(|attribute| matches!(attribute.kind, AttributeKind::Access(_)));
                 self.add(name, access.filter_map(Property::of_attribute))
             }

@@ -25,6 +25,14 @@ pub(super) enum Link<'a> {
         group: EntityId,
         member: &'a Name,
     },
+    Binding {
+        binding: EntityId,
+        procedure: Name,
+    },
+    Final {
+        inside: ScopeId,
+        subroutine: &'a Name,
+    },
     /// Unlike other attributes, this may be given to a host's or a module's variable.
     Volatile(&'a Name),
 }
@@ -42,6 +50,13 @@ pub(super) fn link<'a>(resolver: &mut Resolver<'a, '_>, scope: ScopeId, link: Li
         Link::Specific { generic, specific } => {
             let specific = listed_specific(resolver, scope, specific)?;
             generics::parts(&mut resolver.names, generic).specifics.push(specific);
+        }
+        Link::Binding { binding, procedure } => {
+            resolver.names[binding].kind = Kind::Binding(Some(model(resolver, scope, &procedure)?));
+        }
+        Link::Final { inside, subroutine } => {
+            let subroutine = model(resolver, scope, subroutine)?;
+            resolver.names[inside].finals.push(subroutine);
         }
         Link::Member { group, member } => {
             let id = find_or_declare(resolver, scope, member)?;
@@ -72,7 +87,11 @@ fn model(resolver: &mut Resolver, scope: ScopeId, name: &Name) -> Fallible<Entit
     let found = resolver.names.specific(scope, &name.text);
     let written = found.map_or(name.text.clone(), |id| resolver.names[id].name.clone());
     match found.map(|id| (id, &resolver.names[id])) {
-        Some((id, entity)) if matches!(entity.kind, Kind::Procedure(_)) || entity.refusal.is_some() => return Ok(id),
+        Some((id, entity))
+            if matches!(entity.kind, Kind::Procedure(_) | Kind::Ambiguous(_)) || entity.refusal.is_some() =>
+        {
+            return Ok(id);
+        }
         Some((_, entity)) if !matches!(entity.kind, Kind::Intrinsic) => {}
         _ if intrinsics::is_supported(&written, Usage::Function, Provenance::Source) => {
             need_module(resolver, SPECIFICS_MODULE, name)?;
@@ -110,10 +129,10 @@ pub(super) fn need_module(resolver: &mut Resolver, module: &str, user: &Name) ->
 pub(super) fn find(resolver: &mut Resolver, scope: ScopeId, name: &Name) -> Fallible<Option<EntityId>> {
     let Some(found) = resolver.names.lookup(scope, &name.text) else { return Ok(None) };
     let (unit, ultimate) = (resolver.names.unit_of(scope), resolver.names.ultimate(found));
-    if resolver.names.unit_of(resolver.names[ultimate].scope) != unit {
+    if resolver.home_of(ultimate) != unit {
         capture(resolver, ultimate);
     }
-    if resolver.names.unit_of(resolver.names[found].scope) == unit {
+    if resolver.home_of(found) == unit {
         return Ok(Some(found));
     }
     Ok(Some(resolver.names.add(unit, name, Kind::Hosted(found))))
@@ -129,7 +148,7 @@ pub(super) fn find_or_declare(resolver: &mut Resolver, scope: ScopeId, name: &Na
 pub(super) fn capture(resolver: &mut Resolver, first: EntityId) {
     let mut reached = vec![first];
     while let Some(id) = reached.pop().map(|id| resolver.names.ultimate(id)) {
-        let unit = resolver.names.unit_of(resolver.names[id].scope);
+        let unit = resolver.home_of(id);
         let has_frame = matches!(resolver.names[unit].kind, ScopeKind::Main | ScopeKind::Procedure);
         if has_frame && !resolver.names[id].has(Attrs::CAPTURED) {
             resolver.names[id].attrs |= Attrs::CAPTURED;

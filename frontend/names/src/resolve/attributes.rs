@@ -3,17 +3,25 @@
 use super::Resolver;
 use crate::entity::{Entity, EntityId, Interface, Kind};
 use crate::intrinsics::{self, Usage};
+use crate::scope::ScopeKind;
 use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::{Access, Arg, Attribute, AttributeKind, Intent};
 use fortile_tree::Attrs;
 
 pub(super) fn apply<'a>(resolver: &mut Resolver<'a, '_>, id: EntityId, attribute: &'a Attribute) -> Fallible {
     let (span, provenance) = (attribute.span, resolver.names[resolver.names[id].scope].provenance);
+    let is_component = resolver.names[resolver.names[id].scope].kind == ScopeKind::DerivedType;
     let entity = &mut resolver.names[id];
     match &attribute.kind {
         AttributeKind::Allocatable => add(entity, Attrs::ALLOCATABLE, span)?,
         AttributeKind::Contiguous => add(entity, Attrs::CONTIGUOUS, span)?,
+        AttributeKind::NoPass | AttributeKind::Pass(_)
+            if !is_component || !matches!(entity.kind, Kind::Procedure(_)) =>
+        {
+            return fail(span, "only a binding or a procedure component has this attribute");
+        }
         AttributeKind::NoPass => add(entity, Attrs::NOPASS, span)?,
+        AttributeKind::Pass(dummy) => entity.declared.passed_object = dummy.as_ref(),
         AttributeKind::Optional => add(entity, Attrs::OPTIONAL, span)?,
         AttributeKind::Pointer => add(entity, Attrs::POINTER, span)?,
         AttributeKind::Protected => add(entity, Attrs::PROTECTED, span)?,
@@ -54,29 +62,16 @@ pub(super) fn apply<'a>(resolver: &mut Resolver<'a, '_>, id: EntityId, attribute
             }
         }
         AttributeKind::Access(access) => give_access(resolver, id, *access, span),
-        AttributeKind::Codimension => entity.refuse(Diagnostic::unsupported(span, "coarrays")),
-        AttributeKind::Pass => entity.refuse(Diagnostic::unsupported(span, "passed-object dummy arguments")),
-        AttributeKind::TypeParameter => entity.refuse(Diagnostic::unsupported(span, "parameterised derived types")),
-        AttributeKind::Abstract | AttributeKind::Extends => {
+        AttributeKind::Codimension(_) => entity.refuse(Diagnostic::unsupported(span, "coarrays")),
+        AttributeKind::Kind | AttributeKind::Len => {
+            entity.refuse(Diagnostic::unsupported(span, "parameterised derived types"))
+        }
+        AttributeKind::Deferred | AttributeKind::NonOverridable => {
+            return fail(span, "only a binding has this attribute");
+        }
+        AttributeKind::Abstract | AttributeKind::Extends(_) => {
             return fail(span, "only a derived type has this attribute");
         }
-    }
-    Ok(())
-}
-
-pub(super) fn apply_to_type<'a>(resolver: &mut Resolver<'a, '_>, id: EntityId, attribute: &'a Attribute) -> Fallible {
-    let (span, entity) = (attribute.span, &mut resolver.names[id]);
-    match attribute.kind {
-        AttributeKind::Bind(_) => entity.attrs |= Attrs::BIND_C,
-        AttributeKind::Access(access) => give_access(resolver, id, access, span),
-        AttributeKind::Abstract | AttributeKind::Extends => {
-            entity
-                .attrs
-                .set(Attrs::ABSTRACT, entity.has(Attrs::ABSTRACT) || matches!(attribute.kind, AttributeKind::Abstract));
-            entity.refuse(Diagnostic::unsupported(span, "type extension"))
-        }
-        AttributeKind::TypeParameter => entity.refuse(Diagnostic::unsupported(span, "parameterised derived types")),
-        _ => return fail(span, "a type can be 'public', 'private', 'bind(c)', 'abstract' or 'extends(parent)'"),
     }
     Ok(())
 }
@@ -89,7 +84,7 @@ fn add(entity: &mut Entity, attrs: Attrs, span: Span) -> Fallible {
     Ok(())
 }
 
-fn give_access(resolver: &mut Resolver, id: EntityId, access: Access, span: Span) {
+pub(super) fn give_access(resolver: &mut Resolver, id: EntityId, access: Access, span: Span) {
     let (scope, name) = (resolver.names[id].scope, resolver.names[id].name.clone());
     resolver.names[scope].access.insert(name, (access, span));
 }

@@ -1,13 +1,13 @@
 //! Enters the names that declarations introduce, and notes what they say of each.
 
 use super::associations::Link;
-use super::{Resolver, attributes, directives, generics, units};
+use super::{Resolver, attributes, derived_types, directives, generics, units};
 use crate::entity::{EntityId, Interface, Kind, Value};
 use crate::scope::{Common, ScopeId, ScopeKind};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::{
     self, Arg, Attribute, AttributeKind, CrayPointer, Declaration, ExprKind, Group, Initialiser, InterfaceKind, Listed,
-    Name, Operator, Stmt, TypeForm, TypeKeyword, TypeSpec, Unit,
+    Name, Operator, TypeForm, TypeKeyword, TypeSpec, Unit,
 };
 use fortile_tree::Attrs;
 
@@ -49,7 +49,14 @@ impl<'r, 'a, 'l> Declarer<'r, 'a, 'l> {
             Declaration::Namelist(groups) => groups.iter().try_for_each(|group| self.namelist(group))?,
             Declaration::Equivalence(sets) => sets.iter().try_for_each(|set| self.equivalence(set))?,
             Declaration::CrayPointers(pairs) => pairs.iter().try_for_each(|pair| self.cray_pointer(pair))?,
-            Declaration::DerivedType { name, attributes, body } => self.derived_type(name, attributes, body)?,
+            Declaration::DerivedType(definition) => {
+                self.links.extend(derived_types::declare(self.resolver, self.scope, definition)?)
+            }
+            Declaration::Generic { access, name, specifics } => {
+                let generic = self.generic(name, Vec::new(), specifics)?;
+                access.iter().for_each(|&access| attributes::give_access(self.resolver, generic, access, name.span));
+            }
+            Declaration::Final(_) => return fail(span, "'final' belongs after the 'contains' of a derived type"),
             Declaration::Interface { kind, bodies, procedures } => self.interface_block(kind, bodies, procedures)?,
             Declaration::Enum(enumerators) => self.enumerators(enumerators)?,
             Declaration::Directive(directive) => directives::declare(self.resolver, self.scope, directive),
@@ -72,6 +79,9 @@ impl<'r, 'a, 'l> Declarer<'r, 'a, 'l> {
         let id = self.local(&written.name)?;
         if let Some(dimensions) = &written.dimensions {
             attributes::give_shape(&mut self.resolver.names[id], dimensions, written.name.span)?;
+        }
+        if written.codimensions.is_some() {
+            self.resolver.names[id].refuse(Diagnostic::unsupported(written.name.span, "coarrays"));
         }
         Ok(id)
     }
@@ -138,9 +148,6 @@ impl<'r, 'a, 'l> Declarer<'r, 'a, 'l> {
                 (AttributeKind::Save, Listed::Group(_)) => {}
                 (AttributeKind::Bind(binding), Listed::Group(block)) => self.block(block).binding = Some(binding),
                 (_, Listed::Group(block)) => return fail(block.span, "a common block can have only 'save' and 'bind'"),
-                // `write(formatted)` and its like, whose interfaces are refused.
-                (AttributeKind::Access(_), Listed::Entity(entity))
-                    if entity.dimensions.is_some() && matches!(entity.name.text.as_str(), "read" | "write") => {}
                 (AttributeKind::Access(access), Listed::Entity(entity)) => {
                     let name = &entity.name;
                     self.resolver.names[self.scope].access.insert(name.text.clone(), (*access, name.span));
@@ -278,39 +285,6 @@ impl<'r, 'a, 'l> Declarer<'r, 'a, 'l> {
         Ok(())
     }
 
-    fn derived_type(&mut self, name: &Name, attributes: &'a [Attribute], body: &'a [Stmt]) -> Fallible {
-        let inner = self.resolver.names.add_scope(ScopeKind::DerivedType, self.scope);
-        let id = generics::declare_homonym(self.resolver, self.scope, name)?;
-        if self.resolver.names[id].declared.ty.is_some() || self.resolver.names[id].has(Attrs::DUMMY | Attrs::RESULT) {
-            return Err(self.resolver.redeclared(name.span, id));
-        }
-        self.resolver.names[id].kind = Kind::Type(inner);
-        (self.resolver.names[inner].owner, self.resolver.names[inner].specification) = (Some(id), body);
-        attributes.iter().try_for_each(|attribute| attributes::apply_to_type(self.resolver, id, attribute))?;
-        let mut components = Declarer::new(self.resolver, inner);
-        for statement in body {
-            let outcome = match statement.as_declaration() {
-                Some(declaration) if belongs_in_type(declaration) => {
-                    components.declaration(declaration, statement.span)
-                }
-                _ => fail(statement.span, "expected the declaration of a component"),
-            };
-            components.resolver.recover(outcome);
-        }
-        let links = components.links;
-        units::settle(self.resolver, inner);
-        let names = &mut self.resolver.names;
-        match names[id].refusal.clone() {
-            Some(reason) => {
-                for component in names[inner].entities.clone() {
-                    names[component].refusal = Some(reason.clone());
-                }
-            }
-            None => self.links.extend(links),
-        }
-        Ok(())
-    }
-
     fn interface_block(&mut self, kind: &'a InterfaceKind, bodies: &'a [Unit], listed: &'a [Name]) -> Fallible {
         let mut specifics = Vec::new();
         for body in bodies {
@@ -323,17 +297,18 @@ impl<'r, 'a, 'l> Declarer<'r, 'a, 'l> {
             self.interface_bodies.push(units::add_scope(self.resolver, ScopeKind::InterfaceBody, self.scope, id, body));
             specifics.push(id);
         }
-        let (InterfaceKind::Generic(name) | InterfaceKind::DefinedIo(name)) = kind else {
+        let InterfaceKind::Generic(name) = kind else {
             return listed
                 .first()
                 .map_or(Ok(()), |first| fail(first.span, "only a generic interface can list procedures"));
         };
-        let generic = generics::extend(self.resolver, self.scope, name, specifics)?;
-        if let InterfaceKind::DefinedIo(_) = kind {
-            self.resolver.names[generic].refuse(Diagnostic::unsupported(name.span, "defined input and output"));
-        }
+        self.generic(name, specifics, listed).map(drop)
+    }
+
+    fn generic(&mut self, name: &Name, bodies: Vec<EntityId>, listed: &'a [Name]) -> Fallible<EntityId> {
+        let generic = generics::extend(self.resolver, self.scope, name, bodies)?;
         self.links.extend(listed.iter().map(|specific| Link::Specific { generic, specific }));
-        Ok(())
+        Ok(generic)
     }
 
     /// What a statement outside the subset declares cannot be used, and the rest of its module can.
@@ -346,13 +321,5 @@ impl<'r, 'a, 'l> Declarer<'r, 'a, 'l> {
         };
         self.resolver.names[id].refuse(reason.clone());
         Ok(())
-    }
-}
-
-fn belongs_in_type(declaration: &Declaration) -> bool {
-    match declaration {
-        Declaration::Typed(..) | Declaration::Sequence | Declaration::Refused(..) => true,
-        Declaration::Attribute(Attribute { kind: AttributeKind::Access(_), .. }, listed) => listed.is_empty(),
-        _ => false,
     }
 }

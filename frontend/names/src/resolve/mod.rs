@@ -3,9 +3,11 @@
 mod associations;
 mod attributes;
 mod declarations;
+mod derived_types;
 mod directives;
 mod generics;
 mod references;
+mod separate;
 mod specification;
 mod statements;
 mod units;
@@ -28,6 +30,7 @@ pub fn resolve<'a>(units: &'a [Unit], library: &mut dyn Library<'a>) -> (Names<'
         open_modules: Vec::new(),
         mentions: HashMap::new(),
         called_intrinsics: HashSet::new(),
+        frames: HashMap::new(),
         failed_uses: Vec::new(),
         diagnostics: Vec::new(),
     };
@@ -61,6 +64,8 @@ struct Resolver<'a, 'l> {
     mentions: HashMap<EntityId, Vec<EntityId>>,
     /// The intrinsics that each unit has called without declaring them. It may then pass them as arguments too.
     called_intrinsics: HashSet<(ScopeId, String)>,
+    /// For an interface body, the `module procedure` that shares its dummy arguments.
+    frames: HashMap<ScopeId, ScopeId>,
     /// The errors of the file's own `use` statements.
     failed_uses: Vec<Diagnostic>,
     diagnostics: Vec<Diagnostic>,
@@ -70,6 +75,12 @@ impl<'a> Resolver<'a, '_> {
     /// Records an error and goes on.
     fn recover<T>(&mut self, outcome: Fallible<T>) -> Option<T> {
         outcome.map_err(|error| self.diagnostics.push(error)).ok()
+    }
+
+    /// The unit whose variable the entity is.
+    fn home_of(&self, id: EntityId) -> ScopeId {
+        let unit = self.names.unit_of(self.names[id].scope);
+        self.frames.get(&unit).copied().unwrap_or(unit)
     }
 
     /// Declares a name that must be new to `scope`.
@@ -83,7 +94,10 @@ impl<'a> Resolver<'a, '_> {
     /// The entity of this name that `scope` itself declares, which it does now if it has not yet.
     fn local(&mut self, scope: ScopeId, name: &Name) -> Fallible<EntityId> {
         match self.names[scope].get(&name.text) {
-            Some(id) if matches!(self.names[id].kind, Kind::Used(_) | Kind::Ambiguous(_)) => {
+            Some(id)
+                if matches!(self.names[id].kind, Kind::Used(_) | Kind::Ambiguous(_))
+                    || self.names[id].scope != scope =>
+            {
                 self.declare(scope, name, Kind::Undecided)
             }
             Some(id) => Ok(id),

@@ -6,8 +6,8 @@ use crate::intrinsics::{self, CARRIED_MODULE, SPECIFICS_MODULE, Usage};
 use crate::scope::{ScopeId, ScopeKind};
 use fortile_source::{Diagnostic, Fallible};
 use fortile_syntax::ast::{
-    Arg, ArgValue, Binding, DataValue, Expr, ExprKind, Initialiser, Literal, LoopControl, Name, Stmt, StmtKind,
-    TypeForm, TypeSpec,
+    Arg, ArgValue, Binding, DataValue, Expr, ExprKind, Initialiser, LoopControl, Name, Stmt, StmtKind, TypeForm,
+    TypeSpec,
 };
 use fortile_tree::Attrs;
 
@@ -108,8 +108,12 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
     pub fn type_spec(&mut self, spec: &TypeSpec) {
         match spec.form() {
             TypeForm::Intrinsic(_, parameters, size) => parameters.iter().chain(size).for_each(|arg| self.arg(arg)),
-            TypeForm::Named(name, _) => self.mention(&name),
-            TypeForm::Assumed | TypeForm::Polymorphic | TypeForm::Absent => {}
+            TypeForm::Named(name, parameters) => {
+                self.mention(&name);
+                parameters.iter().for_each(|arg| self.arg(arg));
+            }
+            TypeForm::Like(model) => self.expr(model),
+            TypeForm::Assumed | TypeForm::Unlimited | TypeForm::Absent => {}
         }
     }
 
@@ -124,7 +128,7 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
                 first.iter().chain(last).chain(step.as_deref()).for_each(|part| self.expr(part))
             }
             ArgValue::Star(lower) => lower.iter().for_each(|lower| self.expr(lower)),
-            ArgValue::Label(_) => {}
+            ArgValue::Label(_) | ArgValue::AnyRank => {}
         }
     }
 
@@ -161,9 +165,15 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
     pub fn expr(&mut self, expr: &Expr) {
         match &expr.kind {
             ExprKind::Integer(literal) | ExprKind::Real(literal) | ExprKind::Logical(literal) => {
-                self.kind(literal, expr)
+                self.kind(literal.kind.as_ref(), expr)
             }
-            ExprKind::Boz(_) | ExprKind::Hollerith(_) | ExprKind::Text(_) => {}
+            ExprKind::Text(_, kind) => self.kind(kind.as_ref(), expr),
+            ExprKind::Boz(_) | ExprKind::Hollerith(_) => {}
+            ExprKind::Coindexed(base, image) => {
+                self.expr(base);
+                image.iter().for_each(|arg| self.arg(arg));
+            }
+            ExprKind::Conditional(parts) => parts.iter().for_each(|part| self.expr(part)),
             ExprKind::Name(text) => self.data(&Name { text: text.clone(), span: expr.span }),
             ExprKind::Apply(base, args) => {
                 match base.as_name() {
@@ -188,9 +198,8 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
         }
     }
 
-    fn kind(&mut self, literal: &Literal, expr: &Expr) {
-        if let Some(text) = literal.kind.as_ref().filter(|kind| kind.starts_with(|first: char| !first.is_ascii_digit()))
-        {
+    fn kind(&mut self, written: Option<&String>, expr: &Expr) {
+        if let Some(text) = written.filter(|kind| kind.starts_with(|first: char| !first.is_ascii_digit())) {
             self.data(&Name { text: text.clone(), span: expr.span });
         }
     }

@@ -7,7 +7,7 @@ use crate::intrinsics::Usage;
 use crate::scope::ScopeKind;
 use fortile_source::Diagnostic;
 use fortile_syntax::ast::{
-    Arg, BlockNumber, Declaration, Expr, ExprKind, IndexHeader, Locality, LoopKind, Name, Stmt, StmtKind,
+    Arg, BlockNumber, Declaration, Expr, ExprKind, Guard, IndexHeader, Locality, LoopKind, Name, Stmt, StmtKind,
 };
 use fortile_tree::Attrs;
 
@@ -46,6 +46,21 @@ pub(super) fn statement<'a>(walker: &mut Walker<'_, 'a, '_>, kind: &'a StmtKind)
             associations.iter().for_each(|(_, selector)| walker.expr(selector));
             walker.binding_names(associations.iter().map(|(name, _)| name), |walker| block(walker, body));
         }
+        StmtKind::SelectType(selection) | StmtKind::SelectRank(selection) => {
+            walker.expr(&selection.selector);
+            for (guard, body) in &selection.cases {
+                match guard {
+                    Guard::TypeIs(spec) | Guard::ClassIs(spec) => walker.type_spec(spec),
+                    Guard::Rank(rank) => walker.arg(rank),
+                    Guard::Default(_) => {}
+                }
+                walker.binding_names([&selection.name], |walker| block(walker, body));
+            }
+        }
+        StmtKind::Critical(args, body) => {
+            args.iter().for_each(|arg| walker.arg(arg));
+            block(walker, body);
+        }
         StmtKind::Block(number, body) => block_construct(walker, *number, body),
         StmtKind::ComputedGoto(_, value) | StmtKind::ArithmeticIf(value, _) => walker.expr(value),
         StmtKind::AssignLabel(_, variable) | StmtKind::AssignedGoto(variable, _) => walker.data(variable),
@@ -55,7 +70,9 @@ pub(super) fn statement<'a>(walker: &mut Walker<'_, 'a, '_>, kind: &'a StmtKind)
             spec.iter().for_each(|spec| walker.type_spec(spec));
             args.iter().for_each(|arg| walker.arg(arg));
         }
-        StmtKind::Deallocate(args) | StmtKind::Nullify(args) => args.iter().for_each(|arg| walker.arg(arg)),
+        StmtKind::Deallocate(args) | StmtKind::Nullify(args) | StmtKind::Images(_, args) => {
+            args.iter().for_each(|arg| walker.arg(arg))
+        }
         StmtKind::Io(_, control, items) => {
             control.iter().for_each(|arg| walker.arg(arg));
             items.iter().for_each(|item| io_item(walker, item));

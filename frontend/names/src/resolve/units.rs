@@ -1,40 +1,42 @@
 //! Program units, the procedures in them, and interface bodies.
 
 use super::references::Walker;
-use super::{Resolver, specification};
+use super::{Resolver, separate, specification, uses};
 use crate::entity::{EntityId, Interface, Kind};
 use crate::names::Module;
 use crate::scope::{Dummy, ScopeId, ScopeKind};
 use fortile_source::{Diagnostic, Fallible, fail};
-use fortile_syntax::ast::{self, Heading, Prefix, Stmt, Unit, UnitKind};
+use fortile_syntax::ast::{self, Heading, Name, Stmt, Unit, UnitKind};
 use fortile_tree::Attrs;
 
 /// Makes the scope of a program unit, which is as yet empty.
 pub(super) fn announce<'a>(resolver: &mut Resolver<'a, '_>, unit: &'a Unit, file: ScopeId) -> ScopeId {
     let name = &unit.heading.name;
     let kind = match unit.heading.kind {
-        UnitKind::Module => ScopeKind::Module,
+        UnitKind::Module | UnitKind::Submodule => ScopeKind::Module,
         UnitKind::Program => ScopeKind::Main,
         UnitKind::BlockData => ScopeKind::BlockData,
-        UnitKind::Subroutine | UnitKind::Function => ScopeKind::Procedure,
+        UnitKind::Subroutine | UnitKind::Function | UnitKind::SeparateBody => ScopeKind::Procedure,
     };
     let owner = resolver.names.add_hidden(file, name, Kind::Undecided);
     add_scope(resolver, kind, file, owner, unit)
 }
 
 pub(super) fn program_unit(resolver: &mut Resolver, scope: ScopeId) {
-    let (kind, unit) = (resolver.names[scope].kind, resolver.names[scope].unit.expect("it is the scope of a unit"));
-    let name = &unit.heading.name;
-    if kind == ScopeKind::Module {
-        resolver.open_modules.push(name.clone());
+    let heading = &resolver.names[scope].unit.expect("it is the scope of a unit").heading;
+    let (name, Some(key)) = (&heading.name, heading.module_key()) else {
+        declare(resolver, scope);
+        return refer(resolver, scope);
+    };
+    resolver.open_modules.push(Name { text: key.clone(), span: name.span });
+    match heading.ancestry.as_ref().map_or(Ok(()), |ancestry| separate::find_host(resolver, scope, ancestry)) {
+        Ok(()) => declare(resolver, scope),
+        Err(error) => return uses::fail_to_use(resolver, scope, error),
     }
-    declare(resolver, scope);
-    if kind == ScopeKind::Module {
-        resolver.open_modules.pop();
-    }
+    resolver.open_modules.pop();
     refer(resolver, scope);
-    let key = super::uses::module_key(&resolver.names, &name.text, resolver.names[scope].provenance.is_carried());
-    if kind == ScopeKind::Module && resolver.names.modules.insert(key, Module { scope, span: name.span }).is_some() {
+    let key = uses::module_key(&resolver.names, &key, resolver.names[scope].provenance.is_carried());
+    if resolver.names.modules.insert(key, Module { scope, span: name.span }).is_some() {
         let message = format!("module '{}' is defined twice, or used before its definition", name.text);
         resolver.diagnostics.push(Diagnostic::error(name.span, message));
     }
@@ -56,9 +58,7 @@ pub(super) fn add_scope<'a>(
         _ => Kind::Unit(scope),
     };
     entity.declared.binding = unit.heading.binding.as_ref();
-    if unit.heading.prefixes.contains(&Prefix::Module) {
-        entity.refuse(Diagnostic::unsupported(unit.heading.name.span, "submodules (separate module procedures)"));
-    }
+    resolver.names[scope].sees_host |= unit.heading.is_separate();
     scope
 }
 
@@ -67,8 +67,18 @@ pub(super) fn declare(resolver: &mut Resolver, scope: ScopeId) {
     let unit = resolver.names[scope].unit.expect("it is the scope of a unit");
     let outcome = heading(resolver, scope, &unit.heading).and_then(|()| other_entries(resolver, scope, unit));
     resolver.recover(outcome);
+    if unit.heading.is_separate() && resolver.names[scope].kind == ScopeKind::Procedure {
+        if let Err(error) = separate::find_interface(resolver, scope, &unit.heading) {
+            // Every use of a dummy argument would be an error too.
+            return uses::fail_to_use(resolver, scope, error);
+        }
+    }
     for inner in &unit.contained {
-        let declared = resolver.declare(scope, &inner.heading.name, Kind::Undecided);
+        // The name of a separate procedure leads to its interface.
+        let declared = match &inner.heading {
+            heading if heading.is_separate() => Ok(resolver.names.add_hidden(scope, &heading.name, Kind::Undecided)),
+            heading => resolver.declare(scope, &heading.name, Kind::Undecided),
+        };
         if let Some(owner) = resolver.recover(declared) {
             let is_internal = resolver.names[scope].kind != ScopeKind::Module;
             resolver.names[owner].attrs.set(Attrs::INTERNAL, is_internal);

@@ -23,10 +23,15 @@ pub(super) fn bring_in_all(resolver: &mut Resolver, scope: ScopeId, statements: 
                 let renames = statements.iter().flat_map(|statement| &statement.renames);
                 refuse(resolver, scope, renames.map(|rename| &rename.local), error);
             }
-            Err(error) if resolver.names[scope].provenance == Provenance::Source => resolver.failed_uses.push(error),
-            Err(error) => resolver.diagnostics.push(error),
+            Err(error) => fail_to_use(resolver, scope, error),
         }
     }
+}
+
+/// Reports that names which the scope needs are missing.
+pub(super) fn fail_to_use(resolver: &mut Resolver, scope: ScopeId, error: Diagnostic) {
+    let is_own = resolver.names[scope].provenance == Provenance::Source;
+    if is_own { &mut resolver.failed_uses } else { &mut resolver.diagnostics }.push(error);
 }
 
 /// A module file may list names that this compiler cannot provide, and that its users may never need.

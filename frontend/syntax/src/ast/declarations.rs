@@ -16,6 +16,8 @@ pub enum TypeKeyword {
     Byte,
     Type,
     Class,
+    TypeOf,
+    ClassOf,
     Procedure,
 }
 
@@ -33,27 +35,52 @@ pub struct TypeSpec {
 pub enum TypeForm<'a> {
     /// With what stands in parentheses, and the size or length after `*`.
     Intrinsic(TypeKeyword, &'a [Arg], Option<&'a Arg>),
-    /// With its type parameters. In `procedure(name)` the name is that of an interface.
+    /// With its type parameters. After `class` it is polymorphic, and in `procedure(name)` it names an interface.
     Named(Name, &'a [Arg]),
     /// `type(*)`.
     Assumed,
-    Polymorphic,
+    /// `class(*)`.
+    Unlimited,
+    /// `typeof` or `classof` this.
+    Like(&'a Expr),
     /// `procedure()`, or parentheses that hold no type.
     Absent,
 }
 
 impl TypeSpec {
+    /// `type(name)`.
+    pub fn naming(name: Name) -> TypeSpec {
+        let span = name.span;
+        TypeSpec { keyword: TypeKeyword::Type, parameters: vec![Expr::from(name).into()], star: None, span }
+    }
+
+    pub fn is_polymorphic(&self) -> bool {
+        matches!(self.keyword, TypeKeyword::Class | TypeKeyword::ClassOf)
+    }
+
     pub fn form(&self) -> TypeForm<'_> {
         let inner = match (self.keyword, &self.parameters[..]) {
-            (TypeKeyword::Class, _) => return TypeForm::Polymorphic,
+            (TypeKeyword::Class, [Arg { value: ArgValue::Star(None), .. }]) => return TypeForm::Unlimited,
+            (TypeKeyword::TypeOf | TypeKeyword::ClassOf, [model]) if let Some(model) = model.expr() => {
+                return TypeForm::Like(model);
+            }
             (TypeKeyword::Type, [Arg { value: ArgValue::Star(None), .. }]) => return TypeForm::Assumed,
-            (TypeKeyword::Type | TypeKeyword::Procedure, [inner]) => inner.expr(),
-            (TypeKeyword::Type | TypeKeyword::Procedure, _) => None,
+            (TypeKeyword::Type | TypeKeyword::Class | TypeKeyword::Procedure, [inner]) => inner.expr(),
+            (
+                TypeKeyword::Type
+                | TypeKeyword::Class
+                | TypeKeyword::TypeOf
+                | TypeKeyword::ClassOf
+                | TypeKeyword::Procedure,
+                _,
+            ) => None,
             (keyword, parameters) => return TypeForm::Intrinsic(keyword, parameters, self.star.as_deref()),
         };
         let named = inner.and_then(|inner| inner.as_call().or_else(|| Some((inner.as_name()?, &[][..]))));
         let Some((name, parameters)) = named else { return TypeForm::Absent };
         let keyword = match name.text.as_str() {
+            _ if self.keyword == TypeKeyword::Class => return TypeForm::Named(name, parameters),
+            "doubleprecision" => TypeKeyword::DoublePrecision,
             "integer" => TypeKeyword::Integer,
             "real" => TypeKeyword::Real,
             "complex" => TypeKeyword::Complex,
@@ -78,24 +105,29 @@ pub enum AttributeKind {
     Allocatable,
     Asynchronous,
     Bind(Binding),
-    Codimension,
+    /// Empty in a `codimension` statement.
+    Codimension(Vec<Arg>),
     Contiguous,
+    Deferred,
     /// Empty in a `dimension` statement, where the bounds follow each name.
     Dimension(Vec<Arg>),
-    Extends,
+    /// With the type of the parent component.
+    Extends(Box<TypeSpec>),
     External,
     Intent(Intent),
     Intrinsic,
+    Kind,
+    Len,
+    NonOverridable,
     NoPass,
     Optional,
     Parameter,
-    Pass,
+    /// With the dummy argument that takes the object, unless that is the first.
+    Pass(Option<Name>),
     Pointer,
     Protected,
     Save,
     Target,
-    /// The list after the name of a parameterised type, and `kind` or `len` on one of its members.
-    TypeParameter,
     Value,
     Volatile,
 }
@@ -124,6 +156,7 @@ pub struct Binding {
 pub struct Entity {
     pub name: Name,
     pub dimensions: Option<Vec<Arg>>,
+    pub codimensions: Option<Vec<Arg>>,
     pub length: Option<Arg>,
     pub initialiser: Option<Initialiser>,
 }
@@ -187,10 +220,25 @@ pub struct Use {
 pub enum InterfaceKind {
     Specific,
     Abstract,
-    /// An operator's name is spelt `operator(+)`, and that of assignment `assignment(=)`.
+    /// The name may be spelt as `operator(+)`, `assignment(=)` or `read(formatted)` are.
     Generic(Name),
-    /// `read(formatted)` and its like.
-    DefinedIo(Name),
+}
+
+#[derive(Clone, Debug)]
+pub struct TypeDefinition {
+    pub name: Name,
+    pub attributes: Vec<Attribute>,
+    pub parameters: Vec<Name>,
+    /// The declarations of its parameters and its components.
+    pub body: Vec<Stmt>,
+    /// What follows `contains`. A specific binding is written as a procedure pointer is.
+    pub bindings: Vec<Stmt>,
+}
+
+impl TypeDefinition {
+    pub fn new(name: Name, attributes: Vec<Attribute>, parameters: Vec<Name>) -> TypeDefinition {
+        TypeDefinition { name, attributes, parameters, body: Vec::new(), bindings: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -211,11 +259,13 @@ pub enum Declaration {
     CrayPointers(Vec<CrayPointer>),
     Data(Vec<(Vec<Expr>, Vec<DataValue>)>),
     Sequence,
-    DerivedType {
+    DerivedType(TypeDefinition),
+    Generic {
+        access: Option<Access>,
         name: Name,
-        attributes: Vec<Attribute>,
-        body: Vec<Stmt>,
+        specifics: Vec<Name>,
     },
+    Final(Vec<Name>),
     Interface {
         kind: InterfaceKind,
         bodies: Vec<Unit>,

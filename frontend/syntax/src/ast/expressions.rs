@@ -74,10 +74,15 @@ pub enum ExprKind {
     Logical(Literal),
     Boz(u128),
     Hollerith(Vec<u8>),
-    Text(Vec<u8>),
+    /// With the kind that is written before it.
+    Text(Vec<u8>, Option<String>),
     Name(String),
     Apply(Box<Expr>, Vec<Arg>),
     Component(Box<Expr>, Name),
+    /// With what stands in square brackets.
+    Coindexed(Box<Expr>, Vec<Arg>),
+    /// `(condition ? then : otherwise)`.
+    Conditional(Box<[Expr; 3]>),
     Unary(Operator, Box<Expr>),
     Binary(Operator, Box<Expr>, Box<Expr>),
     Paren(Box<Expr>),
@@ -97,7 +102,7 @@ impl Expr {
     /// The name that a designator starts with.
     pub fn root_name(&self) -> Option<String> {
         match &self.kind {
-            ExprKind::Apply(base, _) | ExprKind::Component(base, _) => base.root_name(),
+            ExprKind::Apply(base, _) | ExprKind::Component(base, _) | ExprKind::Coindexed(base, _) => base.root_name(),
             _ => self.as_name().map(|name| name.text),
         }
     }
@@ -138,6 +143,8 @@ pub enum ArgValue {
     Range(Option<Expr>, Option<Expr>, Option<Box<Expr>>),
     /// `*`, or `lower:*`.
     Star(Option<Expr>),
+    /// `..`.
+    AnyRank,
     /// An alternate return, `*10`.
     Label(Label),
 }

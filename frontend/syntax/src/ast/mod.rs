@@ -7,11 +7,13 @@ mod units;
 
 pub use declarations::{
     Access, Attribute, AttributeKind, Binding, CrayPointer, DataValue, Declaration, Entity, Group, Initialiser, Intent,
-    InterfaceKind, Listed, Nature, Rename, TypeForm, TypeKeyword, TypeSpec, Use,
+    InterfaceKind, Listed, Nature, Rename, TypeDefinition, TypeForm, TypeKeyword, TypeSpec, Use,
 };
 pub use expressions::{Arg, ArgValue, Expr, ExprKind, Literal, LoopControl, Operator};
-pub use statements::{BlockNumber, Branch, IndexHeader, IoVerb, Locality, LoopKind, Stmt, StmtKind};
-pub use units::{Dummy, Heading, Prefix, Unit, UnitKind};
+pub use statements::{
+    BlockNumber, Branch, Guard, ImageVerb, IndexHeader, IoVerb, Locality, LoopKind, Selection, Stmt, StmtKind,
+};
+pub use units::{Ancestry, Dummy, Heading, Prefix, Unit, UnitKind};
 
 use fortile_source::Span;
 

@@ -18,6 +18,37 @@ pub enum IoVerb {
     Wait,
 }
 
+/// The statements by which images work together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImageVerb {
+    EventPost,
+    EventWait,
+    FailImage,
+    Lock,
+    SyncAll,
+    SyncImages,
+    SyncMemory,
+    Unlock,
+}
+
+/// What starts a block of `select type` or `select rank`.
+#[derive(Clone, Debug)]
+pub enum Guard {
+    TypeIs(TypeSpec),
+    ClassIs(TypeSpec),
+    /// A number, or `*`.
+    Rank(Box<Arg>),
+    Default(Span),
+}
+
+#[derive(Clone, Debug)]
+pub struct Selection {
+    /// That of the selector, unless another is given.
+    pub name: Name,
+    pub selector: Expr,
+    pub cases: Vec<(Guard, Vec<Stmt>)>,
+}
+
 #[derive(Clone, Debug)]
 pub enum Locality {
     Local(Vec<Name>),
@@ -87,7 +118,11 @@ pub enum StmtKind {
     Forall(Box<IndexHeader>, Vec<Stmt>),
     Do(LoopKind, Vec<Stmt>),
     Select(Expr, Vec<(Option<Vec<Arg>>, Vec<Stmt>)>),
+    SelectType(Box<Selection>),
+    SelectRank(Box<Selection>),
     Associate(Vec<(Name, Expr)>, Vec<Stmt>),
+    Critical(Vec<Arg>, Vec<Stmt>),
+    Images(ImageVerb, Vec<Arg>),
     Block(BlockNumber, Vec<Stmt>),
     Exit(Option<Name>),
     Cycle(Option<Name>),
@@ -119,7 +154,11 @@ impl StmtKind {
         match self {
             Self::If(branches) | Self::Where(branches) => branches.iter().map(|branch| &branch.1[..]).collect(),
             Self::Select(_, cases) => cases.iter().map(|case| &case.1[..]).collect(),
+            Self::SelectType(selection) | Self::SelectRank(selection) => {
+                selection.cases.iter().map(|case| &case.1[..]).collect()
+            }
             Self::Forall(_, body)
+            | Self::Critical(_, body)
             | Self::Do(_, body)
             | Self::Associate(_, body)
             | Self::Block(_, body)

@@ -68,11 +68,13 @@ impl Program {
 
     fn encode_descriptor(&self, pointer: &Symbol, target: Option<&Target>, image: &mut Image) {
         let (ty, rank, start) = (pointer.data_type(), pointer.shape.rank(), image.bytes.len());
+        let dynamic = target.filter(|_| ty.is_polymorphic()).map_or(ty, |target| target.designator.ty);
         let size = target.map_or(self.element_size(pointer).unwrap_or(0) as i64, |target| target.size);
         image.add_address(target.map(|target| Address::Data(target.root, target.offset)));
         image.add_words(&[size, descriptor::header(ty, rank, pointer.attrs)]);
+        image.bytes[start + descriptor::TYPE_CODE as usize] = descriptor::type_code(dynamic).cast_unsigned();
         target.iter().flat_map(|target| &target.dimensions).for_each(|dimension| image.add_words(dimension));
-        if let Type::Derived(id) = ty {
+        if let Some(id) = dynamic.derived() {
             image.bytes.resize(start + descriptor::addendum(rank) as usize, 0);
             image.add_address(Some(Address::TypeInfo(id)));
         }
@@ -131,7 +133,7 @@ impl Program {
             }
             Type::Character => Constant::Text(Text::from_bytes(bytes, ty.kind())),
             Type::Derived(_) => self.decode_record(bytes, ty)?,
-            Type::Logical(_) | Type::Procedure | Type::Typeless => return None,
+            Type::Logical(_) | Type::Class(_) | Type::Procedure | Type::Typeless => return None,
         })
     }
 

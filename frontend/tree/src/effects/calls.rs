@@ -71,7 +71,7 @@ fn actions_of(intrinsic: Intrinsic, position: usize) -> Actions {
         (Mvbits, 3) => Actions::UPDATE,
         (Loc | CLoc | CFunloc, _) => Actions::EXPOSE | Actions::INQUIRE,
         (CAssociated, _) => Actions::READ,
-        (Associated, _) => Actions::INQUIRE,
+        (Associated | ExtendsTypeOf | SameTypeAs, _) => Actions::INQUIRE,
         (_, 0) if intrinsic.category() == Category::Inquiry => Actions::INQUIRE,
         _ if intrinsic.category() == Category::Subroutine && is_set(intrinsic, position) => Actions::WRITE,
         _ => Actions::READ,
@@ -110,6 +110,9 @@ impl<'a> Lister<'a, '_> {
             } else {
                 self.value(arg);
             }
+        }
+        if let (Intrinsic::MoveAlloc, [_, Some(to), ..]) = (intrinsic, args) {
+            self.may_finalise(to.ty);
         }
         self.does(conduct_of(intrinsic));
     }

@@ -61,9 +61,16 @@ impl<'a> Lister<'a, '_> {
             }
             ExprKind::Call(call) => {
                 self.call(call);
+                if !self.program.is_variable(expr) {
+                    self.may_finalise(expr.ty);
+                }
                 return self.program.is_variable(expr);
             }
-            ExprKind::Constant(_) => {}
+            ExprKind::Constant(_) | ExprKind::Selected(_) => {}
+            ExprKind::Conditional(parts) => {
+                self.value(&parts[0]);
+                self.perhaps(|this| this.values(&parts[1..]));
+            }
             // Either operand may settle the result alone.
             ExprKind::Binary(Operator::And | Operator::Or, ..) => self.perhaps(|this| this.values(expr.operands())),
             ExprKind::Paren(_)

@@ -12,7 +12,7 @@ mod statements;
 pub use calls::{Callees, Interfaces};
 pub use footprint::{Footprint, Usage};
 
-use crate::{Attrs, Call, Expr, Program, Stmt, SymbolId};
+use crate::{Attrs, Call, Expr, Program, Stmt, SymbolId, Type};
 use fortile_source::Span;
 
 bitflags::bitflags! {
@@ -60,7 +60,7 @@ bitflags::bitflags! {
         const THREAD_QUERY = 1 << 8;
         const THREADPRIVATE = 1 << 9;
         const VOLATILE = 1 << 10;
-        /// Calls a procedure whose body is out of sight.
+        /// Calls a procedure whose body is out of sight, or one that no statement names, such as a final subroutine.
         const UNKNOWN_CALL = 1 << 11;
     }
 }
@@ -193,6 +193,12 @@ impl Lister<'_, '_> {
         let outer = std::mem::replace(&mut self.is_certain, false);
         work(self);
         self.is_certain = outer;
+    }
+
+    fn may_finalise(&mut self, ty: Type) {
+        if self.program.may_be_finalised(ty) {
+            self.does(Conduct::UNKNOWN_CALL);
+        }
     }
 
     fn does(&mut self, conduct: Conduct) {

@@ -1,6 +1,7 @@
 //! The effects of each kind of statement.
 
 use super::{Actions, Conduct, Effect, Lister, Object};
+use crate::characteristics::Intent;
 use crate::{Allocate, Attrs, Class, Expr, ExprKind, Format, Io, IoVerb, Status, Stmt, StmtKind, SymbolId, Type};
 use fortile_source::Span;
 
@@ -11,6 +12,9 @@ impl<'a> Lister<'a, '_> {
                 self.value(value);
                 let is_allocatable = target.whole().is_some_and(|id| self.program.symbols[id].has(Attrs::ALLOCATABLE));
                 self.act_on(target, if is_allocatable { Actions::WRITE | Actions::REFIT } else { Actions::WRITE });
+                if self.program.assignment_may_call(target.ty) {
+                    self.does(Conduct::UNKNOWN_CALL);
+                }
             }
             StmtKind::PointerAssign(pointer, bounds, target) => {
                 self.values(bounds.iter().flat_map(|(lower, upper)| [lower].into_iter().chain(upper)));
@@ -44,6 +48,7 @@ impl<'a> Lister<'a, '_> {
             StmtKind::Deallocate(objects, status) => {
                 // What is freed loses its value, under any name.
                 objects.iter().for_each(|object| self.act_on(object, Actions::RESEAT | Actions::WRITE));
+                objects.iter().for_each(|object| self.may_finalise(object.ty));
                 self.status(status);
             }
             StmtKind::Io(io) => self.io(io, statement.span),
@@ -64,6 +69,9 @@ impl<'a> Lister<'a, '_> {
         let program = self.program;
         for symbol in variables.iter().map(|&id| &program.symbols[id]) {
             self.values(symbol.specification());
+            if !symbol.has(Attrs::POINTER) && (!symbol.has(Attrs::DUMMY) || symbol.intent() == Intent::Out) {
+                self.may_finalise(symbol.data_type());
+            }
             self.values(symbol.allocator.as_deref().into_iter().flatten());
         }
     }
@@ -98,7 +106,7 @@ impl<'a> Lister<'a, '_> {
     }
 
     fn io(&mut self, io: &'a Io, span: Span) {
-        let Io { verb, unit, format, specifiers, jumps: _, items } = io;
+        let Io { verb, unit, format, specifiers, jumps: _, items, defined: _ } = io;
         let is_internal = unit.as_ref().is_some_and(|unit| unit.ty == Type::Character);
         let on_items = match verb {
             IoVerb::Read => Actions::WRITE,
@@ -131,6 +139,9 @@ impl<'a> Lister<'a, '_> {
             }
             items.iter().for_each(|item| this.io_item(item, on_items));
         });
+        if self.program.has_defined_items(io) {
+            self.does(Conduct::UNKNOWN_CALL);
+        }
         self.does(if is_internal { Conduct::INTERNAL_IO } else { Conduct::IO });
     }
 

@@ -6,22 +6,25 @@ use fortile_names::Usage;
 use fortile_source::{Fallible, Span, fail};
 use fortile_syntax::ast::{self, IndexHeader};
 use fortile_tree::operations::check_ranks;
-use fortile_tree::{Call, Expr, StmtKind, Type};
-
-const ASSIGNMENT: &str = "assignment(=)";
+use fortile_tree::{ASSIGNMENT, Attrs, Call, Expr, StmtKind};
 
 impl Body<'_, '_> {
     pub fn assignment(&mut self, target: Expr, value: Expr, span: Span) -> Fallible<StmtKind> {
-        let is_intrinsic = !matches!(target.ty, Type::Derived(_))
+        let is_intrinsic = !target.ty.is_object()
             && (value.rank == 0 || value.rank == target.rank)
             && self.exprs.assignable(value.clone(), target.ty).is_ok();
-        if is_intrinsic || self.exprs.lookup(ASSIGNMENT).is_none() {
+        if is_intrinsic {
             return self.intrinsic_assignment(target, value);
         }
-        let actuals = vec![Actual::from(target.clone()), self.exprs.parenthesised(value.clone()).into()];
-        match self.exprs.choose_specific(ASSIGNMENT, Usage::Subroutine, &actuals, span)? {
-            Some(specific) => {
-                match self.exprs.subroutine_call(self.exprs.procedure_expr(specific, span), actuals, span)? {
+        let mut actuals = vec![Actual::from(target.clone()), value.clone().into()];
+        match self.exprs.operation_callee(ASSIGNMENT, Usage::Subroutine, &actuals, span)? {
+            Some(callee) => {
+                let dummy =
+                    self.program().signature_of(callee.whole().expect("it has a name")).map(|own| own.dummies[1]);
+                if !dummy.is_some_and(|dummy| self.symbol(dummy).has(Attrs::INDIRECT)) {
+                    actuals[1].value = self.exprs.parenthesised(value);
+                }
+                match self.exprs.subroutine_call(callee, actuals, span)? {
                     StmtKind::Call(call) => Ok(StmtKind::Call(Call { is_assignment: true, ..call })),
                     other => Ok(other),
                 }
@@ -37,6 +40,9 @@ impl Body<'_, '_> {
             return fail(value.span, "an array cannot be assigned to a scalar");
         }
         check_ranks(&target, &value)?;
+        if target.ty.is_polymorphic() && !target.whole().is_some_and(|id| self.symbol(id).has(Attrs::ALLOCATABLE)) {
+            return fail(target.span, "a polymorphic variable must be allocatable to be assigned to");
+        }
         let value = self.exprs.assignable(value, target.ty)?;
         Ok(StmtKind::Assign(target, value))
     }

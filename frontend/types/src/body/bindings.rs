@@ -6,7 +6,7 @@ use crate::storage::{self, Frame};
 use crate::units;
 use fortile_source::{Fallible, Span};
 use fortile_syntax::ast::{self, BlockNumber, IndexHeader, Name};
-use fortile_tree::{Attrs, Expr, Length, LoopControl, Shape, StmtKind, SymbolId, Type};
+use fortile_tree::{ANY_RANK, Attrs, Expr, Length, LoopControl, Shape, StmtKind, SymbolId, Type};
 
 impl Body<'_, '_> {
     /// Does `work` in the scope of the construct that binds the names of these variables.
@@ -27,7 +27,7 @@ impl Body<'_, '_> {
         Ok(StmtKind::Associate(bound, self.binding(&variables, |this| this.block(body))))
     }
 
-    fn associate_name(&mut self, name: &str, selector: Expr, span: Span) -> (SymbolId, Expr) {
+    pub(super) fn associate_name(&mut self, name: &str, selector: Expr, span: Span) -> (SymbolId, Expr) {
         let id = self.exprs.typer.new_variable(name, selector.ty, span);
         let is_variable = self.program().is_variable(&selector) && !selector.has_vector_subscript();
         let is_target = selector.path().any(|part| self.symbol(part).has(Attrs::TARGET | Attrs::POINTER));
@@ -39,9 +39,11 @@ impl Body<'_, '_> {
         if selector.ty == Type::Character {
             symbol.length = length.map_or(Length::Assumed, Length::Given);
         }
-        if selector.rank > 0 {
-            symbol.shape = Shape::Open(vec![Expr::integer(1, Type::INDEX, span); selector.rank]);
-        }
+        symbol.shape = match selector.rank {
+            0 => Shape::Scalar,
+            ANY_RANK => Shape::AssumedRank,
+            rank => Shape::Open(vec![Expr::integer(1, Type::INDEX, span); rank]),
+        };
         (id, selector)
     }
 

@@ -12,7 +12,7 @@ impl Body<'_, '_> {
         let (head, args) = written.split_arguments();
         let label = |arg: &Arg| if let ArgValue::Label(label) = arg.value { Some(label) } else { None };
         let labels: Vec<Label> = args.iter().filter_map(label).collect();
-        let actuals =
+        let mut actuals =
             self.exprs.actuals(&args.iter().filter(|arg| label(arg).is_none()).cloned().collect::<Vec<_>>())?;
         let name = head.as_name();
         let callee = match name.as_ref().map(|name| self.exprs.callee(name, &actuals, Usage::Subroutine)).transpose()? {
@@ -27,6 +27,12 @@ impl Body<'_, '_> {
             }
             Some(Callee::Procedure(callee)) => self.exprs.procedure_expr(callee, head.span),
             Some(_) => return fail(written.span, "only a subroutine of the program can have an alternate return"),
+            None if let ast::ExprKind::Component(object, name) = &head.kind => match self.exprs.expr(object)? {
+                object if self.exprs.is_called_through(&object, name) => {
+                    self.exprs.callee_through(object, name, &mut actuals, Usage::Subroutine)?
+                }
+                object => self.exprs.component(object, name)?,
+            },
             None => self.exprs.expr(head)?,
         };
         if callee.ty != Type::Procedure {

@@ -39,6 +39,7 @@ impl Body<'_, '_> {
             specifiers: Vec::new(),
             jumps: Vec::new(),
             items: Vec::new(),
+            defined: Vec::new(),
         };
         let transfers = matches!(verb, IoVerb::Read | IoVerb::Write);
         let mut seen = Vec::new();
@@ -69,6 +70,9 @@ impl Body<'_, '_> {
             return fail(span, "this statement needs a unit");
         }
         io.items = items.iter().map(|item| self.io_item(item)).collect::<Fallible<_>>()?;
+        if let Some(transfer) = io.transfer() {
+            io.defined = self.exprs.specifics_named(transfer.generic_name());
+        }
         Ok(io)
     }
 

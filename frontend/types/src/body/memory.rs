@@ -1,7 +1,7 @@
 //! Allocation and pointer association.
 
 use super::Body;
-use crate::expressions::expression_of;
+use crate::expressions::{check_has_rank, expression_of};
 use fortile_source::{Fallible, fail};
 use fortile_syntax::ast::{self, Arg, ArgValue};
 use fortile_tree::{Allocate, Constant, Expr, ExprKind, Length, Shape, Status, StmtKind, Type};
@@ -22,7 +22,7 @@ impl Body<'_, '_> {
     pub fn allocate(&mut self, spec: Option<&ast::TypeSpec>, args: &[Arg]) -> Fallible<StmtKind> {
         let mut allocate = Allocate::default();
         if let Some(spec) = spec {
-            let (ty, length) = self.exprs.type_spec(spec)?;
+            let (ty, length) = self.exprs.concrete_type(spec)?;
             allocate.ty = Some(ty);
             allocate.length = match length {
                 Length::Given(length) => Some(length),
@@ -54,6 +54,7 @@ impl Body<'_, '_> {
     fn allocation(&mut self, written: &ast::Expr) -> Fallible<(Expr, Vec<(Expr, Expr)>)> {
         let (object, dimensions) = written.split_arguments();
         let object = self.exprs.expr(object)?;
+        check_has_rank(&object)?;
         let bounds = match self.exprs.shape(dimensions)? {
             Shape::Explicit(bounds) => bounds.into_iter().map(|(lower, upper)| Some((lower, upper?))).collect(),
             _ => None,

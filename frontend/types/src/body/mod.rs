@@ -8,6 +8,7 @@ mod concurrent;
 mod flow;
 mod io;
 mod memory;
+mod narrowing;
 mod old_control;
 mod select;
 
@@ -58,8 +59,8 @@ impl<'t, 'a> Body<'t, 'a> {
     pub fn of_unit(mut self, unit: &ast::Unit, alternate_return: Option<SymbolId>) -> (Vec<Stmt>, Vec<SymbolId>) {
         let (written, span) = (&unit.body, unit.heading.name.span);
         let first_executable = self.exprs.names()[self.exprs.scope].specification.len();
-        (self.flow.is_serial, self.alternate_return) =
-            (prefix_attrs(&unit.heading).contains(Attrs::PURE), alternate_return);
+        let heading = self.exprs.names().heading(self.exprs.scope).unwrap_or(&unit.heading);
+        (self.flow.is_serial, self.alternate_return) = (prefix_attrs(heading).contains(Attrs::PURE), alternate_return);
         self.flow.note_labels(written);
         self.exprs.typer.program.formats.extend(self.flow.formats.values().cloned());
         let errors = self.diagnostics().len();
@@ -148,6 +149,9 @@ impl<'t, 'a> Body<'t, 'a> {
             Written::Forall(header, body) => self.forall(header, body)?,
             Written::Do(kind, body) => self.do_construct(kind, body, span)?,
             Written::Select(selector, cases) => self.select(selector, cases)?,
+            Written::SelectType(selection) => self.select_type(selection, span)?,
+            Written::SelectRank(selection) => self.select_rank(selection)?,
+            Written::Critical(..) | Written::Images(..) => return fortile_source::unsupported(span, "coarrays"),
             Written::Associate(names, body) => self.associate(names, body)?,
             Written::Block(number, body) => self.block_construct(*number, body),
             Written::Exit(name) => StmtKind::Goto(self.flow.enclosing(name.as_ref(), span)?.exit),

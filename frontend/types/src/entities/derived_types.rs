@@ -1,11 +1,11 @@
 //! Derived types, and where their components lie.
 
 use super::variables::{self, MAX_OBJECT_BYTES};
-use super::{Typer, procedures};
-use fortile_names::{EntityId, Interface, Kind, ScopeId, ScopeKind};
+use super::{Typer, link_names, procedures};
+use fortile_names::{EntityId, Interface, Kind, Provenance, ScopeId, ScopeKind};
 use fortile_source::{Diagnostic, Fallible, fail};
 use fortile_syntax::ast::{Declaration, Initialiser, Stmt};
-use fortile_tree::{Attrs, Class, DerivedType, Symbol, SymbolId, Type, TypeId};
+use fortile_tree::{ASSIGNMENT, Attrs, BoundProcedures, Class, DerivedType, Program, Symbol, SymbolId, Type, TypeId};
 
 /// The number of a type, which may not be defined yet.
 pub(super) fn announce(typer: &mut Typer, id: EntityId) -> TypeId {
@@ -26,7 +26,7 @@ pub(super) fn define(typer: &mut Typer, id: EntityId, inside: ScopeId) -> Fallib
     let (entity, scope, ty) = (&typer.names[id], &typer.names[inside], announce(typer, id));
     let symbol = typer.begin(id, Class::Type(ty));
     let (mut components, mut size, mut alignment) = (Vec::new(), 0u64, 1);
-    for &component in &scope.entities {
+    for component in typer.names.components(inside) {
         let component = typer.symbol(component)?;
         let own = &typer.program.symbols[component];
         let (bytes, needed) = (component_size(typer, own)?, typer.program.alignment(own));
@@ -47,10 +47,25 @@ pub(super) fn define(typer: &mut Typer, id: EntityId, inside: ScopeId) -> Fallib
     let starts_set = |part: &Symbol| {
         part.has(Attrs::INDIRECT) || part.initial.is_some() || program.needs_initialisation(part.data_type())
     };
+    let may_hold = |has: fn(&DerivedType) -> bool| {
+        parts().filter(|part| !part.has(Attrs::POINTER)).any(|part| {
+            part.data_type().is_polymorphic() || part.data_type().derived().is_some_and(|id| has(&program.types[id]))
+        })
+    };
+    let parent = parts().find(|part| part.has(Attrs::PARENT));
+    parent.iter().try_for_each(|parent| check_parent(typer, inside, parent))?;
+    let is_in_module = typer.names[entity.scope].kind == ScopeKind::Module;
     let mut declarations = scope.specification.iter().filter_map(Stmt::as_declaration);
     typer.program.types[ty] = DerivedType {
         name: entity.name.clone(),
-        module: (typer.names[entity.scope].kind == ScopeKind::Module).then(|| typer.names.name_of(entity.scope).into()),
+        span: entity.span,
+        link_prefix: is_in_module.then(|| link_names::prefix(typer.names, entity.scope)),
+        is_own: scope.provenance == Provenance::Source,
+        parent: parent.and_then(|parent| parent.data_type().derived()),
+        is_abstract: entity.has(Attrs::ABSTRACT),
+        procedures: BoundProcedures::default(),
+        may_be_finalised: !scope.finals.is_empty() || may_hold(|inner| inner.may_be_finalised),
+        may_define_assignment: scope.get(ASSIGNMENT).is_some() || may_hold(|inner| inner.may_define_assignment),
         owns_memory: parts().any(owns),
         needs_initialisation: parts().any(starts_set),
         components,
@@ -60,7 +75,53 @@ pub(super) fn define(typer: &mut Typer, id: EntityId, inside: ScopeId) -> Fallib
         size: size.next_multiple_of(alignment),
         alignment,
     };
+    spread_to_holders(&mut typer.program, ty);
     Ok(symbol)
+}
+
+fn check_parent(typer: &Typer, inside: ScopeId, parent: &Symbol) -> Fallible {
+    let Some(ty) = parent.data_type().derived().filter(|&ty| !typer.program.types[ty].is_sequence) else {
+        return fail(
+            parent.span,
+            format!("'{}' cannot be extended: it is intrinsic, bind(c) or a sequence type", parent.name),
+        );
+    };
+    let names = typer.names;
+    for own in names[inside].entities.iter().map(|&id| &names[id]).filter(|own| !own.has(Attrs::PARENT)) {
+        let Some((_, inherited)) = typer.member(ty, &own.name) else { continue };
+        let inherited = &names[inherited];
+        let is_hidden =
+            names[inherited.scope].is_private(&own.name) && names.module_of(inherited.scope) != names.module_of(inside);
+        let is_override = matches!(
+            (&own.kind, &inherited.kind),
+            (Kind::Binding(_), Kind::Binding(_)) | (Kind::GenericBinding(_), Kind::GenericBinding(_))
+        );
+        if !is_hidden && !is_override {
+            let error = Diagnostic::error(own.span, format!("the type inherits '{}' already", own.name));
+            return Err(error.with_note(inherited.span, "declared here"));
+        }
+    }
+    Ok(())
+}
+
+/// An earlier type may have an allocatable component of this one.
+fn spread_to_holders(program: &mut Program, defined: TypeId) {
+    let mut changed = vec![defined];
+    while let Some(inner) = changed.pop() {
+        let calls = |ty: &DerivedType| [ty.may_be_finalised, ty.may_define_assignment];
+        let [finalises, assigns] = calls(&program.types[inner]);
+        let holds = |part: &Symbol| !part.has(Attrs::POINTER) && part.ty == Some(Type::Derived(inner));
+        for (id, outer) in program.types.iter_mut().filter(|_| finalises || assigns) {
+            let before = calls(outer);
+            if outer.components.iter().any(|&part| holds(&program.symbols[part])) {
+                outer.may_be_finalised |= finalises;
+                outer.may_define_assignment |= assigns;
+            }
+            if calls(outer) != before {
+                changed.push(id);
+            }
+        }
+    }
 }
 
 fn component_size(typer: &Typer, component: &Symbol) -> Fallible<u64> {
@@ -84,12 +145,15 @@ fn component_size(typer: &Typer, component: &Symbol) -> Fallible<u64> {
 impl Typer<'_> {
     /// Types what the definition of a component left for later.
     pub fn complete_component(&mut self, component: SymbolId) -> Fallible {
-        if let Some(Type::Derived(ty)) = self.program.symbols[component].ty {
+        if let Some(ty) = self.program.symbols[component].data_type().derived() {
             self.symbol(self.table.type_entity(ty))?;
         }
         let Some(id) = self.table.entity(component) else { return Ok(()) };
         if let Kind::Procedure(Interface::Like(model)) = self.names[id].kind {
             self.symbol(model).map(|model| procedures::take_interface(self, component, model))?;
+        }
+        if self.program.symbols[component].is_procedure() {
+            self.find_passed_object(id, component)?;
         }
         match self.names[id].declared.initialiser {
             // A target's own initial value may come back to this component.

@@ -11,6 +11,7 @@ pub fn prefix(names: &Names, id: ScopeId) -> String {
     let scope = &names[id];
     let Some(parent) = scope.parent else { return "_Q".into() };
     let own = match (scope.kind, scope.unit) {
+        (ScopeKind::Module, _) if scope.is_submodule() => format!("S{}", names.name_of(id)),
         (ScopeKind::Module, _) => format!("M{}", names.name_of(id)),
         (ScopeKind::Main, _) => "F".into(),
         (ScopeKind::BlockData, _) => format!("D{}", names.name_of(id)),
@@ -26,6 +27,8 @@ pub fn of_procedure(typer: &Typer, id: ScopeId) -> Option<String> {
     let names = typer.names;
     let (name, host) = (names.name_of(id), names[id].parent?);
     match names[id].kind {
+        _ if let Some(interface) = names[id].interface => of_procedure(typer, interface),
+        ScopeKind::InterfaceBody if names.heading(id)?.is_separate() => Some(format!("{}P{name}", prefix(names, host))),
         ScopeKind::Main => Some("_QQmain".into()),
         // Each entry has its own copy of an internal procedure.
         ScopeKind::Procedure if names[host].kind == ScopeKind::Procedure => {

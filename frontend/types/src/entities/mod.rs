@@ -1,5 +1,6 @@
 //! Makes the symbol of an entity when it is first needed.
 
+pub(crate) mod bindings;
 mod constants;
 mod derived_types;
 pub(crate) mod link_names;
@@ -11,10 +12,11 @@ use crate::omp::Declared;
 use crate::options::Options;
 use crate::storage::Frame;
 use crate::table::{Progress, SymbolTable};
-use fortile_names::{EntityId, Interface, Kind, Names, ScopeId};
+use fortile_names::{EntityId, Interface, Kind, Names, Provenance, ScopeId};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
-use fortile_tree::{Attrs, Class, Constant, Fill, Program, Symbol, SymbolId, Type};
+use fortile_tree::{Attrs, Class, Constant, Fill, Program, Symbol, SymbolId, Type, TypeId};
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 /// How many declarations may be waiting, each for a later one.
 const MOST_WAITING: usize = 500;
@@ -39,6 +41,8 @@ pub(crate) struct Typer<'a> {
     postponed: Vec<SymbolId>,
     /// Those of them whose initial targets have been looked at.
     aimed: HashSet<SymbolId>,
+    /// The bindings of each type that has needed them, in the order of its table.
+    binding_tables: HashMap<TypeId, Rc<[EntityId]>>,
     /// The variables that a scope other than their own makes volatile. It is safe to treat them so in the whole file.
     made_volatile: HashSet<EntityId>,
     waiting: usize,
@@ -61,6 +65,7 @@ impl<'a> Typer<'a> {
             length_keepers: HashMap::new(),
             postponed: Vec::new(),
             aimed: HashSet::new(),
+            binding_tables: HashMap::new(),
             made_volatile: aliases.map(|(id, _)| names.ultimate(id)).collect(),
             waiting: 0,
             diagnostics: Vec::new(),
@@ -115,6 +120,8 @@ impl<'a> Typer<'a> {
             Kind::StatementFunction { dummies, body } => procedures::statement_function(self, id, dummies, body),
             Kind::Generic(_) => Ok(procedures::generic(self, id)),
             Kind::Type(scope) => derived_types::define(self, id, *scope),
+            Kind::Binding(procedure) => bindings::specific(self, id, procedure.expect("names are complete")),
+            Kind::GenericBinding(specifics) => bindings::generic(self, id, specifics),
             Kind::Namelist(members) => variables::namelist(self, id, members),
             Kind::Ambiguous(both) => self.ambiguous(entity.span, &entity.name, *both),
             Kind::Bound | Kind::Intrinsic | Kind::Undecided => {
@@ -153,8 +160,9 @@ impl<'a> Typer<'a> {
     fn blank_symbol(&self, id: EntityId, class: Class) -> Symbol {
         let entity = &self.names[id];
         let module = self.names.module_of(entity.scope).map(|module| self.names.name_of(module).into());
-        let attrs =
+        let mut attrs =
             if self.made_volatile.contains(&id) { entity.attrs.inferring(Attrs::VOLATILE) } else { entity.attrs };
+        attrs.set(Attrs::IMPORTED, self.names[entity.scope].provenance != Provenance::Source);
         Symbol { name: entity.name.clone(), span: entity.span, class, attrs, module, ..Symbol::default() }
     }
 

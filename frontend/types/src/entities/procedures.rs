@@ -69,7 +69,7 @@ pub(crate) fn prefix_attrs(heading: &Heading) -> Attrs {
 
 fn with_signature(typer: &mut Typer, symbol: SymbolId, id: ScopeId) -> Fallible {
     let scope = &typer.names[id];
-    let heading = &scope.unit.expect("a procedure has a unit").heading;
+    let heading = typer.names.heading(id).expect("a procedure has a unit");
     typer.program.symbols[symbol].class = Class::Procedure(Some(symbol));
     let mut signature = Signature { attrs: prefix_attrs(heading), ..Signature::default() };
     for (position, dummy) in scope.dummies.iter().enumerate() {
@@ -82,11 +82,18 @@ fn with_signature(typer: &mut Typer, symbol: SymbolId, id: ScopeId) -> Fallible 
     if !signature.stars.is_empty() {
         signature.alternate_return = Some(typer.new_variable("alternate return", Type::INDEX, heading.name.span));
     }
-    let label = link_names::binding_label(typer, id, heading.binding.as_ref(), &heading.name.text)?;
+    let written_in = scope.interface.filter(|_| scope.unit.is_some_and(|own| own.heading.binding.is_none()));
+    let label =
+        link_names::binding_label(typer, written_in.unwrap_or(id), heading.binding.as_ref(), &heading.name.text)?;
     let usual = link_names::of_procedure(typer, id).or_else(|| link_names::if_unusual(typer, &heading.name.text));
     let own = &mut typer.program.symbols[symbol];
     own.link_name = label.filter(|_| !own.has(Attrs::INTERNAL)).or(usual);
     own.signature = Some(Rc::new(signature));
+    if let Some(interface) = scope.interface.and_then(|interface| typer.names[interface].owner) {
+        let interface = typer.symbol(interface)?;
+        typer.program.separate.push((symbol, interface));
+    }
+    let own = &mut typer.program.symbols[symbol];
     if own.module.as_deref() == Some(SPECIFICS_MODULE) {
         own.name = own.name.trim_start_matches(SPECIFIC_PREFIX).into();
     }

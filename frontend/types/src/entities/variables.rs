@@ -3,7 +3,7 @@
 use super::{Typer, constants, derived_types, link_names, procedures};
 use fortile_names::{EntityId, ImplicitRule, Provenance, ScopeId, ScopeKind};
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
-use fortile_syntax::ast::{self, Initialiser, TypeForm, TypeSpec, Unit};
+use fortile_syntax::ast::{self, Heading, Initialiser, TypeForm, TypeSpec};
 use fortile_tree::{Attrs, Class, Constant, Expr, Intrinsic, Length, Member, Shape, Symbol, SymbolId, Type};
 use indexmap::IndexSet;
 
@@ -33,9 +33,10 @@ impl Typer<'_> {
     pub(super) fn saves_all(&self, id: ScopeId) -> bool {
         let scope = &self.names[id];
         let is_plain =
-            |unit: &Unit| !procedures::prefix_attrs(unit.first_heading()).intersects(Attrs::RECURSIVE | Attrs::PURE);
+            |heading: &Heading| !procedures::prefix_attrs(heading).intersects(Attrs::RECURSIVE | Attrs::PURE);
         let is_own_procedure = scope.kind == ScopeKind::Procedure && scope.provenance == Provenance::Source;
-        scope.saves_all || (self.options.saves_locals && is_own_procedure && scope.unit.is_some_and(is_plain))
+        scope.saves_all
+            || (self.options.saves_locals && is_own_procedure && self.names.heading(id).is_some_and(is_plain))
     }
 
     /// Declared or implicit, with the length that may follow the name.
@@ -43,7 +44,8 @@ impl Typer<'_> {
         let entity = &self.names[id];
         let (ty, length) = match entity.declared.ty {
             Some(spec) if let Some(target) = self.later_type(id, spec)? => {
-                (Type::Derived(derived_types::announce(self, target)), Length::None)
+                let ty = derived_types::announce(self, target);
+                (if spec.is_polymorphic() { Type::Class(Some(ty)) } else { Type::Derived(ty) }, Length::None)
             }
             Some(spec) => self.within(entity.scope).type_spec(spec)?,
             None if entity.declared.is_cray_pointer => (Type::INDEX, Length::None),
@@ -68,7 +70,7 @@ impl Typer<'_> {
         let target = self.within(entity.scope).type_entity(&name)?;
         // What an allocatable holds is freed with its owner, so its type must be usable too.
         let is_earlier = self.names[entity.scope].owner.is_some_and(|owner| target < owner);
-        Ok(if entity.has(Attrs::ALLOCATABLE) && is_earlier { None } else { Some(target) })
+        Ok(if entity.has(Attrs::ALLOCATABLE) && is_earlier && !spec.is_polymorphic() { None } else { Some(target) })
     }
 }
 
@@ -157,6 +159,9 @@ fn problem(typer: &Typer, id: SymbolId) -> Option<&'static str> {
         }
         (Shape::Open(_), _) if !symbol.has(Attrs::INDIRECT | Attrs::DUMMY) => {
             "has bounds ':', so it must be allocatable, a pointer or a dummy argument"
+        }
+        (Shape::AssumedRank, _) if !symbol.has(Attrs::DUMMY) || symbol.has(Attrs::VALUE) => {
+            "has an assumed rank, so it must be a dummy argument that is not passed by value"
         }
         (shape, _) if shape.is_assumed_size() && !symbol.has(Attrs::DUMMY) && symbol.located_by.is_none() => {
             "has an assumed size, so it must be a dummy argument"

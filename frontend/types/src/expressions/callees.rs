@@ -5,6 +5,7 @@ use super::{Expressions, generics};
 use fortile_names::{Builtin, EntityId, Kind, Provenance, Usage};
 use fortile_source::{Diagnostic, Fallible, Lack, Span, fail, unsupported};
 use fortile_syntax::ast::Name;
+use fortile_tree::operations::Purpose;
 use fortile_tree::{Attrs, Class, Intrinsic, SymbolId, TypeId};
 
 pub enum Callee<'a> {
@@ -109,15 +110,15 @@ impl<'a> Expressions<'_, 'a> {
         actuals: &[Actual],
         span: Span,
     ) -> Fallible<Option<SymbolId>> {
-        match generics::resolve(self.program(), specifics, usage, actuals, span)? {
+        match generics::resolve(self.program(), &generics::each_given(specifics, actuals), usage, span)? {
             None if let Some(narrow) = self.actuals_for_library(specifics, actuals) => {
-                generics::resolve(self.program(), specifics, usage, &narrow, span)
+                generics::resolve(self.program(), &generics::each_given(specifics, &narrow), usage, span)
             }
             chosen => Ok(chosen),
         }
     }
 
-    fn describe_actuals(&self, actuals: &[Actual]) -> String {
+    pub(super) fn describe_actuals(&self, actuals: &[Actual]) -> String {
         let describe = |actual: &Actual| {
             format!("{} of rank {}", self.program().describe_type(actual.value.ty), actual.value.rank)
         };
@@ -174,9 +175,16 @@ impl<'a> Expressions<'_, 'a> {
 
     /// Adds to `error` why no specific of the generics of this name was chosen.
     pub fn with_misfits(&mut self, name: &str, usage: Usage, actuals: &[Actual], error: Diagnostic) -> Diagnostic {
-        let specifics: Vec<SymbolId> =
-            self.generics_named(name).into_iter().flat_map(|generic| self.usable_specifics(generic)).collect();
-        generics::explain(self.program(), &specifics, usage, actuals, error)
+        let mut specifics = self.specifics_named(name);
+        if !matches!(Purpose::of_generic(name), Purpose::Name) {
+            specifics.extend(self.bound_to_operands(name, actuals).unwrap_or_default());
+        }
+        generics::explain(self.program(), &generics::each_given(&specifics, actuals), usage, error)
+    }
+
+    /// Those of all the generics of this name that the scope can see.
+    pub fn specifics_named(&mut self, name: &str) -> Vec<SymbolId> {
+        self.generics_named(name).into_iter().flat_map(|generic| self.usable_specifics(generic)).collect()
     }
 }
 

@@ -1,11 +1,11 @@
 //! Procedure references: what is called, and which dummy each actual argument goes to.
 
 use super::hollerith::is_hollerith;
-use super::{Callee, Expressions};
+use super::{Callee, Expressions, check_has_rank};
 use fortile_names::Usage;
 use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::{Arg, ArgValue, Name};
-use fortile_tree::{Attrs, Call, Class, Expr, ExprKind, StmtKind, Symbol, SymbolId, Type};
+use fortile_tree::{ANY_RANK, Attrs, Call, Class, Expr, ExprKind, StmtKind, Symbol, SymbolId, Type};
 use std::mem::discriminant;
 
 const LARGEST_STATEMENT_FUNCTION: usize = 100_000;
@@ -182,16 +182,15 @@ impl Expressions<'_, '_> {
             self.hollerith_argument(actual, dummy)?;
         }
         let symbol = self.symbol(procedure);
-        if matches!(callee.kind, ExprKind::Component(..)) && !symbol.has(Attrs::NOPASS) {
-            return unsupported(span, "passed-object dummy arguments");
-        }
         let Some(signature) = self.program().signature_of(procedure).cloned() else {
             if let Class::Procedure(Some(_)) = symbol.class {
                 return fail(span, format!("the interface of '{}' depends on itself", symbol.name));
             }
-            if let Some(actual) =
-                actuals.iter().find(|actual| actual.keyword.is_some() || actual.value.ty == Type::Typeless)
-            {
+            if let Some(actual) = actuals.iter().find(|actual| {
+                actual.keyword.is_some()
+                    || actual.value.rank == ANY_RANK
+                    || matches!(actual.value.ty, Type::Typeless | Type::Class(None))
+            }) {
                 return fail(
                     actual.value.span,
                     format!("this argument needs an explicit interface for '{}'", symbol.name),
@@ -210,6 +209,7 @@ impl Expressions<'_, '_> {
         let keywords: Vec<&str> = signature.dummies.iter().map(|&dummy| self.symbol(dummy).name.as_str()).collect();
         let args = arrange(&symbol.name, &keywords, actuals)?;
         let is_elemental = signature.attrs.contains(Attrs::ELEMENTAL);
+        args.iter().flatten().filter(|_| is_elemental).try_for_each(check_has_rank)?;
         let rank = if is_elemental { self.conformable_rank(args.iter().flatten())? } else { 0 };
         let mut call = Call { callee, signature: Some(signature), args, is_assignment: false };
         self.narrow_inputs(&mut call);

@@ -4,7 +4,7 @@ use super::Expressions;
 use super::calls::{Actual, arrange};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast;
-use fortile_tree::{Attrs, Constant, DerivedType, Expr, ExprKind, Length, Type, TypeId};
+use fortile_tree::{Attrs, Constant, Expr, ExprKind, Length, SymbolId, Type, TypeId};
 
 impl Expressions<'_, '_> {
     /// An item of an array constructor or a data statement, where an implied do has a variable of its own.
@@ -26,9 +26,12 @@ impl Expressions<'_, '_> {
     ) -> Fallible<Expr> {
         let items: Vec<Expr> = written.iter().map(|item| self.constructor_item(item)).collect::<Fallible<_>>()?;
         let (ty, length) = match (spec, items.first()) {
-            (Some(spec), _) => self.type_spec(spec)?,
+            (Some(spec), _) => self.concrete_type(spec)?,
+            (None, Some(first)) if first.ty == Type::Class(None) || self.is_abstract(first.ty.declared()) => {
+                return fail(first.span, "an array constructor cannot be of class(*) or of an abstract type");
+            }
             (None, Some(first)) => {
-                (if first.ty == Type::Typeless { self.defaults().integer() } else { first.ty }, Length::None)
+                (if first.ty == Type::Typeless { self.defaults().integer() } else { first.ty.declared() }, Length::None)
             }
             (None, None) => return fail(span, "an empty array constructor needs a type, as in [integer ::]"),
         };
@@ -58,7 +61,7 @@ impl Expressions<'_, '_> {
                     items.into_iter().map(|inner| self.typed_item(inner, ty, converts)).collect::<Fallible<_>>()?;
                 Ok(Expr { kind: ExprKind::ImpliedDo(items, control), ty, ..item })
             }
-            _ if converts || item.ty == Type::Typeless || self.program().same_type(item.ty, ty) => {
+            _ if converts || item.ty == Type::Typeless || self.program().same_type(item.ty.declared(), ty) => {
                 self.assignable(item, ty)
             }
             _ => fail(
@@ -77,15 +80,51 @@ impl Expressions<'_, '_> {
         if !self.is_in_source() && self.program().is_c_address(Type::Derived(id)) {
             actuals.iter_mut().for_each(|actual| actual.keyword = None);
         }
-        for component in self.program().components(Type::Derived(id)).to_vec() {
+        if self.is_abstract(Type::Derived(id)) {
+            return fail(span, format!("'{}' is abstract, so it has no constructor", self.program().types[id].name));
+        }
+        let mut listed = self.program().listed_components(Type::Derived(id));
+        for &component in &listed {
             if self.symbol(component).has(Attrs::POINTER) {
                 self.typer.complete_component(component).map_err(|error| Diagnostic { span, ..error })?;
             }
         }
-        let DerivedType { name, components, .. } = &self.program().types[id];
-        let names: Vec<&str> = components.iter().map(|&component| self.symbol(component).name.as_str()).collect();
+        let program = self.program();
+        let children = program.lineage(id).filter(|&ty| program.types[ty].parent.is_some());
+        let mut parents: Vec<SymbolId> = children.map(|ty| program.types[ty].components[0]).collect();
+        // Compilers take a parent's value in the place of its components, even without a keyword.
+        if let Some(first) = actuals.first().filter(|first| first.keyword.is_none()).map(|first| first.value.ty)
+            && !listed.first().is_some_and(|&own| program.is_compatible(self.symbol(own).data_type(), first))
+            && let Some(position) = parents.iter().position(|&parent| self.symbol(parent).ty == Some(first.declared()))
+        {
+            listed.splice(..program.listed_components(first).len(), [parents.remove(position)]);
+        }
+        let unnamed = actuals.iter().take_while(|actual| actual.keyword.is_none()).count();
+        let taken: Vec<SymbolId> =
+            listed.iter().copied().chain(parents.into_iter().filter(|_| unnamed <= listed.len())).collect();
+        let names: Vec<&str> = taken.iter().map(|&component| self.symbol(component).name.as_str()).collect();
+        let values = arrange(&program.types[id].name, &names, actuals)?;
+        let mut given: Vec<_> = taken.into_iter().zip(values).filter_map(|(id, value)| Some((id, value?))).collect();
+        let structure = self.structure(id, &mut given, span)?;
+        match given.first() {
+            Some((id, value)) => {
+                fail(value.span, format!("'{}' has a value already, in its parent", self.symbol(*id).name))
+            }
+            None => Ok(structure),
+        }
+    }
+
+    /// Takes from `all` the values that it uses.
+    fn structure(&self, id: TypeId, all: &mut Vec<(SymbolId, Expr)>, span: Span) -> Fallible<Expr> {
         let mut values = Vec::new();
-        for (given, &component) in arrange(name, &names, actuals)?.into_iter().zip(components) {
+        for &component in &self.program().types[id].components {
+            let given = all.iter().position(|given| given.0 == component).map(|position| all.remove(position).1);
+            if let (None, true, Some(parent)) =
+                (&given, self.symbol(component).has(Attrs::PARENT), self.program().types[id].parent)
+            {
+                values.push(self.structure(parent, all, span)?);
+                continue;
+            }
             given.iter().try_for_each(|value| self.check_accessible(component, value.span))?;
             let symbol = self.symbol(component);
             let (ty, rank) = (symbol.data_type(), symbol.shape.rank());

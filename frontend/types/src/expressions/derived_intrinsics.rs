@@ -2,10 +2,10 @@
 
 use super::Expressions;
 use fortile_source::{Fallible, Span, fail};
-use fortile_tree::{Constant, Expr, ExprKind, Intrinsic, Operator, Type};
+use fortile_tree::{ANY_RANK, Constant, Expr, ExprKind, Intrinsic, Operator, Type};
 
 impl Expressions<'_, '_> {
-    pub(super) fn apply(&mut self, intrinsic: Intrinsic, args: &[&Expr], span: Span) -> Fallible<Expr> {
+    pub fn apply(&mut self, intrinsic: Intrinsic, args: &[&Expr], span: Span) -> Fallible<Expr> {
         self.intrinsic_function(intrinsic, intrinsic.name(), args.iter().map(|&arg| arg.clone().into()).collect(), span)
     }
 
@@ -24,7 +24,7 @@ impl Expressions<'_, '_> {
         Ok(Some(match (intrinsic, &args.iter().flatten().collect::<Vec<_>>()[..]) {
             (CompilerOptions, _) => text(&self.typer.options.command_line),
             (CompilerVersion, _) => text(concat!("fortile ", env!("CARGO_PKG_VERSION"))),
-            (Rank, [subject]) => number(subject.rank as i64, ty),
+            (Rank, [subject]) if subject.rank != ANY_RANK => number(subject.rank as i64, ty),
             (Maskl | Maskr, [count, ..]) => {
                 let bits = 8 * i64::from(ty.kind());
                 if count.as_integer().is_some_and(|count| !(0..=bits).contains(&count)) {

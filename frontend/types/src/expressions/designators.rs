@@ -1,9 +1,10 @@
 //! Names in expressions, with their subscripts, components and substrings.
 
-use super::Expressions;
+use super::{Expressions, check_has_rank};
+use fortile_names::{Kind, Usage};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::{self, Arg, ArgValue, Name};
-use fortile_tree::{Attrs, Expr, ExprKind, Intrinsic, Subscript, SymbolId, Type};
+use fortile_tree::{Attrs, Class, Expr, ExprKind, Intrinsic, Subscript, SymbolId, Type, TypeId};
 
 impl Expressions<'_, '_> {
     pub fn symbol_expr(&self, id: SymbolId, span: Span) -> Expr {
@@ -19,7 +20,18 @@ impl Expressions<'_, '_> {
         if let Some(name) = base.as_name().filter(|name| !Arg::is_substring_range(args) && !self.is_array(name)) {
             return self.function_reference(&name, args, span);
         }
-        let base = self.expr(base)?;
+        let base = match &base.kind {
+            ast::ExprKind::Component(object, name) => match self.expr(object)? {
+                object if self.is_called_through(&object, name) => {
+                    let mut actuals = self.actuals(args)?;
+                    let callee = self.callee_through(object, name, &mut actuals, Usage::Function)?;
+                    return self.function_call(callee, actuals, span);
+                }
+                object => self.component(object, name)?,
+            },
+            _ => self.expr(base)?,
+        };
+        check_has_rank(&base)?;
         let declared_rank = base.whole().map_or(0, |id| self.symbol(id).shape.rank());
         let expr = if base.ty == Type::Procedure {
             let actuals = self.actuals(args)?;
@@ -100,14 +112,20 @@ impl Expressions<'_, '_> {
             }
             _ => {}
         }
-        let components = self.program().components(base.ty);
-        let Some(&id) = components.iter().find(|&&id| self.symbol(id).name == name.text) else {
+        check_has_rank(&base)?;
+        let Some((owner, member)) = base.ty.derived().and_then(|ty| self.typer.member(ty, &name.text)) else {
             let error = Diagnostic::error(
                 name.span,
                 format!("{} has no component '{}'", self.program().describe_type(base.ty), name.text),
             );
-            return Err(error.suggesting(&name.text, components.iter().map(|&id| self.symbol(id).name.as_str())));
+            let lineage = base.ty.derived().into_iter().flat_map(|ty| self.program().lineage(ty));
+            let members = lineage.flat_map(|ty| &self.names()[self.typer.inside(ty)].entities);
+            return Err(error.suggesting(&name.text, members.map(|&id| self.names()[id].name.as_str())));
         };
+        if matches!(self.names()[member].kind, Kind::Binding(_) | Kind::GenericBinding(_)) {
+            return fail(name.span, format!("'{}' is bound to the type, so it can only be called", name.text));
+        }
+        let (id, base) = (self.symbol_of(member, name.span)?, self.as_ancestor(base, owner));
         self.typer.complete_component(id).map_err(|error| Diagnostic { span: name.span, ..error })?;
         self.check_accessible(id, name.span)?;
         let component = self.symbol(id);
@@ -124,11 +142,26 @@ impl Expressions<'_, '_> {
         Ok(if component.shape.rank() > 0 { selected } else { self.folded(selected) })
     }
 
+    /// The part of an object that it inherits from `ancestor`.
+    fn as_ancestor(&self, object: Expr, ancestor: TypeId) -> Expr {
+        if object.ty.derived() == Some(ancestor) {
+            return object;
+        }
+        let parent = self.program().components(object.ty)[0];
+        let (ty, rank, span) = (self.symbol(parent).data_type(), object.rank, object.span);
+        self.as_ancestor(
+            self.folded(Expr { kind: ExprKind::Component(Box::new(object), parent), ty, rank, span }),
+            ancestor,
+        )
+    }
+
     pub fn check_accessible(&self, component: SymbolId, span: Span) -> Fallible {
         let (component, names) = (self.symbol(component), self.names());
         let module = names.module_of(self.scope).map(|module| names.name_of(module));
         if component.has(Attrs::PRIVATE) && component.module.as_deref() != module && self.is_in_source() {
-            return fail(span, format!("the component '{}' is private", component.name));
+            let is_bound = component.has(Attrs::BINDING) || matches!(component.class, Class::Generic(_));
+            let sort = if is_bound { "binding" } else { "component" };
+            return fail(span, format!("the {sort} '{}' is private", component.name));
         }
         Ok(())
     }

@@ -11,16 +11,17 @@ use std::cmp::Reverse;
 /// Of a long list of specifics, only those that came closest are explained.
 const MOST_EXPLAINED: usize = 12;
 
-/// The one specific that takes `actuals`; an elemental one only if no other does.
-pub fn resolve(
-    program: &Program,
-    specifics: &[SymbolId],
-    reference: Usage,
-    actuals: &[Actual],
-    span: Span,
-) -> Fallible<Option<SymbolId>> {
+/// A specific, with the arguments that it would be given. Those of bindings differ in where the object stands.
+pub type Candidate<'a> = (SymbolId, &'a [Actual]);
+
+pub fn each_given<'a>(specifics: &[SymbolId], actuals: &'a [Actual]) -> Vec<Candidate<'a>> {
+    specifics.iter().map(|&specific| (specific, actuals)).collect()
+}
+
+/// The one specific that takes its arguments; an elemental one only if no other does.
+pub fn resolve(program: &Program, specifics: &[Candidate], reference: Usage, span: Span) -> Fallible<Option<SymbolId>> {
     let (mut exact, mut elemental) = (Vec::new(), Vec::new());
-    for (specific, characteristics) in candidates(program, specifics) {
+    for ((specific, actuals), characteristics) in described(program, specifics) {
         if try_specific(program, &characteristics, reference, actuals).is_ok() {
             if characteristics.is_elemental { &mut elemental } else { &mut exact }.push(specific);
         }
@@ -37,16 +38,10 @@ pub fn resolve(
     }
 }
 
-/// Adds to `error` why each specific does not take `actuals`.
-pub fn explain(
-    program: &Program,
-    specifics: &[SymbolId],
-    reference: Usage,
-    actuals: &[Actual],
-    mut error: Diagnostic,
-) -> Diagnostic {
+/// Adds to `error` why each specific does not take its arguments.
+pub fn explain(program: &Program, specifics: &[Candidate], reference: Usage, mut error: Diagnostic) -> Diagnostic {
     let mut misfits = Vec::new();
-    for (specific, characteristics) in candidates(program, specifics) {
+    for ((specific, actuals), characteristics) in described(program, specifics) {
         if let Err(misfit) = try_specific(program, &characteristics, reference, actuals) {
             misfits.push((&program.symbols[specific], misfit));
         }
@@ -61,10 +56,11 @@ pub fn explain(
     error
 }
 
-fn candidates(program: &Program, specifics: &[SymbolId]) -> impl Iterator<Item = (SymbolId, Characteristics)> {
-    specifics
-        .iter()
-        .filter_map(|&specific| Some((specific, Characteristics::of(program, program.signature_of(specific)?))))
+fn described<'a>(
+    program: &Program,
+    specifics: &[Candidate<'a>],
+) -> impl Iterator<Item = (Candidate<'a>, Characteristics)> {
+    specifics.iter().filter_map(|&one| Some((one, Characteristics::of(program, program.signature_of(one.0)?))))
 }
 
 /// Why a specific does not take the arguments.

@@ -1,8 +1,8 @@
 //! Checks references to intrinsic procedures and finds the type and rank of their results.
 
-use super::Expressions;
 use super::calls::{Actual, arrange};
 use super::type_specs::with_kind;
+use super::{Expressions, check_has_rank};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::Name;
 use fortile_tree::intrinsics::Yields;
@@ -89,6 +89,16 @@ impl Expressions<'_, '_> {
             }
             let only_inquires = (intrinsic.category() == Category::Inquiry && intrinsic != Intrinsic::Shape)
                 || intrinsic == Intrinsic::PercentRef;
+            let is_subject = index == 0
+                || matches!(intrinsic, Intrinsic::Associated | Intrinsic::SameTypeAs | Intrinsic::ExtendsTypeOf);
+            if !is_subject || (intrinsic.category() != Category::Inquiry && intrinsic != Intrinsic::Null) {
+                check_has_rank(arg)?;
+            }
+            if matches!(intrinsic, Intrinsic::SameTypeAs | Intrinsic::ExtendsTypeOf)
+                && !self.program().is_extensible(arg.ty)
+            {
+                return fail(arg.span, format!("{what} must be polymorphic, or of a type that can be extended"));
+            }
             if !only_inquires {
                 self.check_has_size(arg)?;
             }
@@ -113,11 +123,11 @@ impl Expressions<'_, '_> {
             }
         }
         match args {
-            [Some(from), Some(to)]
-                if intrinsic == Intrinsic::MoveAlloc
-                    && (!self.program().same_type(from.ty, to.ty) || from.rank != to.rank) =>
-            {
+            [Some(from), Some(to), _, _] if !self.program().is_compatible(to.ty, from.ty) || from.rank != to.rank => {
                 fail(to.span, "both allocatables need the same type and rank")
+            }
+            [Some(from), Some(to), _, _] if from.ty.is_polymorphic() && !to.ty.is_polymorphic() => {
+                fail(to.span, "this must be polymorphic, since what it is given is")
             }
             [_, Some(pointer), shape] if (pointer.rank > 0) != shape.is_some() => {
                 fail(pointer.span, "'shape' is given for an array pointer, and only then")
@@ -264,6 +274,10 @@ impl Expressions<'_, '_> {
         for name in ["fsource", "boundary", "vector", "pad", "field", "identity"] {
             if let Some(slot) = intrinsic.position(name).map(|position| &mut args[position]) {
                 *slot = slot.take().map(|arg| self.assignable(arg, ty)).transpose()?;
+                // A result is polymorphic only if all that it is made of is.
+                if slot.as_ref().is_some_and(|arg| arg.ty.is_object() && !arg.ty.is_polymorphic()) {
+                    ty = ty.declared();
+                }
             }
         }
         if let (Intrinsic::Findloc, [Some(array), Some(value), ..]) = (intrinsic, &mut *args) {
@@ -316,9 +330,7 @@ impl Expressions<'_, '_> {
                 named("dim").map_or(0, |_| rank(0) - 1)
             }
             Findloc | Maxloc | Minloc => named("dim").map_or(1, |_| rank(0) - 1),
-            Eoshift
-                if array.is_some_and(|array| matches!(array.ty, Type::Derived(_))) && named("boundary").is_none() =>
-            {
+            Eoshift if array.is_some_and(|array| array.ty.is_object()) && named("boundary").is_none() => {
                 return fail(span, "'eoshift' of a derived type needs a 'boundary'");
             }
             Cshift | Eoshift

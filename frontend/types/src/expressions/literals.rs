@@ -29,16 +29,23 @@ pub fn boz_literal(bits: u128, span: Span) -> Expr {
 
 impl Expressions<'_, '_> {
     fn literal_type(&mut self, written: &Literal, default: Type, span: Span) -> Fallible<Type> {
-        let Some(kind) = &written.kind else { return Ok(default) };
+        written.kind.as_ref().map_or(Ok(default), |kind| self.of_kind(kind, default, span))
+    }
+
+    fn of_kind(&mut self, kind: &str, default: Type, span: Span) -> Fallible<Type> {
         if kind.is_empty() {
             return fail(span, "expected a kind after '_'");
         }
-        let kind = kind.parse().or_else(|_| self.constant_integer(&Name { text: kind.clone(), span }.into()))?;
+        let kind = kind.parse().or_else(|_| self.constant_integer(&Name { text: kind.into(), span }.into()))?;
         with_kind(default, kind, span)
     }
 
     fn does_not_fit(&self, ty: Type, span: Span) -> Diagnostic {
         Diagnostic::error(span, format!("this number does not fit {}", self.program().describe_type(ty)))
+    }
+
+    pub fn text_of_kind(&mut self, text: &[u8], kind: &str, span: Span) -> Fallible<Expr> {
+        self.of_kind(kind, Type::Character, span).map(|_| text_literal(text, span))
     }
 
     pub fn logical_literal(&mut self, written: &Literal, span: Span) -> Fallible<Expr> {

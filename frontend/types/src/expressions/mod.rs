@@ -12,6 +12,7 @@ pub(crate) mod hollerith;
 mod ieee;
 mod intrinsic_calls;
 mod literals;
+mod objects;
 mod operators;
 mod reduce;
 mod references;
@@ -24,9 +25,9 @@ pub(crate) use type_specs::expression_of;
 use crate::entities::Typer;
 use fortile_names::{Names, ScopeId};
 use fortile_openmp::Leaf;
-use fortile_source::{Fallible, fail, unsupported};
+use fortile_source::{Diagnostic, Fallible, fail, unsupported};
 use fortile_syntax::ast::{self, Name};
-use fortile_tree::{Expr, ExprKind, LoopControl, Operator, Program, Symbol, SymbolId, Type};
+use fortile_tree::{ANY_RANK, Expr, ExprKind, LoopControl, Operator, Program, Symbol, SymbolId, Type};
 use literals::{Sign, boz_literal, text_literal};
 
 /// Types the expressions of one place in the program.
@@ -37,6 +38,14 @@ pub(crate) struct Expressions<'t, 'a> {
     pub constructs: Vec<Leaf>,
     /// False under `novariants`.
     pub calls_variants: bool,
+}
+
+pub fn check_has_rank(expr: &Expr) -> Fallible {
+    if expr.rank != ANY_RANK {
+        return Ok(());
+    }
+    let error = Diagnostic::error(expr.span, "this has an assumed rank, so it can only be inquired about or passed on");
+    Err(error.with_help("'select rank' gives it a rank"))
 }
 
 impl<'t, 'a> Expressions<'t, 'a> {
@@ -67,7 +76,10 @@ impl<'t, 'a> Expressions<'t, 'a> {
             ast::ExprKind::Real(literal) => self.real_literal(literal, span),
             ast::ExprKind::Logical(literal) => self.logical_literal(literal, span),
             ast::ExprKind::Boz(bits) => Ok(boz_literal(*bits, span)),
-            ast::ExprKind::Text(text) | ast::ExprKind::Hollerith(text) => Ok(text_literal(text, span)),
+            ast::ExprKind::Text(text, None) | ast::ExprKind::Hollerith(text) => Ok(text_literal(text, span)),
+            ast::ExprKind::Text(text, Some(kind)) => self.text_of_kind(text, kind, span),
+            ast::ExprKind::Coindexed(..) => unsupported(span, "coarrays"),
+            ast::ExprKind::Conditional(parts) => self.conditional(parts, span),
             ast::ExprKind::Name(text) => self.named(&Name { text: text.clone(), span }),
             ast::ExprKind::Apply(base, args) => self.applied(base, args, span),
             ast::ExprKind::Component(base, name) => {
@@ -109,6 +121,7 @@ impl<'t, 'a> Expressions<'t, 'a> {
             return fail(expr.span, format!("'{}' has no value", self.program().describe(&expr)));
         }
         self.check_one_array_part(&expr)?;
+        check_has_rank(&expr)?;
         self.check_has_size(&expr).map(|()| expr)
     }
 
@@ -161,7 +174,7 @@ impl<'t, 'a> Expressions<'t, 'a> {
             let value = self.program().decode(&bits.to_le_bytes()[..kind.into()], ty).expect("any bits are a number");
             return Ok(Expr::scalar(ExprKind::Constant(value), ty, expr.span));
         }
-        if !(self.program().same_type(expr.ty, ty)
+        if !(self.program().is_compatible(ty, expr.ty)
             || (expr.ty.is_numeric() && ty.is_numeric())
             || (expr.ty.is_logical() && ty.is_logical()))
         {

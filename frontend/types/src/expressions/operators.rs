@@ -3,6 +3,7 @@
 use super::{Actual, Expressions};
 use fortile_names::Usage;
 use fortile_source::{Diagnostic, Fallible, Span};
+use fortile_syntax::ast;
 use fortile_tree::operations::{BinaryTypes, check_extents, check_ranks, intrinsic_binary, is_intrinsic_unary};
 use fortile_tree::{Expr, ExprKind, Operator, Type};
 
@@ -64,11 +65,21 @@ impl Expressions<'_, '_> {
         }))
     }
 
+    pub(super) fn conditional(&mut self, [condition, then, otherwise]: &[ast::Expr; 3], span: Span) -> Fallible<Expr> {
+        let (condition, then, otherwise) = (self.condition(condition)?, self.value(then)?, self.value(otherwise)?);
+        if !self.program().same_type(then.ty.declared(), otherwise.ty.declared()) || then.rank != otherwise.rank {
+            let error = Diagnostic::error(otherwise.span, "the choices of a conditional need one type, kind and rank");
+            return Err(error.with_note(then.span, "the other"));
+        }
+        let (ty, rank) = (if otherwise.ty.is_polymorphic() { otherwise.ty } else { then.ty }, then.rank);
+        Ok(self.folded(Expr { kind: ExprKind::Conditional(Box::new([condition, then, otherwise])), ty, rank, span }))
+    }
+
     fn defined_operation(&mut self, operator: &Operator, operands: Vec<Expr>, span: Span) -> Fallible<Expr> {
         let actuals: Vec<Actual> = operands.into_iter().map(Actual::from).collect();
         let generic = operator.generic_name();
-        if let Some(specific) = self.choose_specific(&generic, Usage::Function, &actuals, span)? {
-            return self.function_call(self.procedure_expr(specific, span), actuals, span);
+        if let Some(callee) = self.operation_callee(&generic, Usage::Function, &actuals, span)? {
+            return self.function_call(callee, actuals, span);
         }
         let types: Vec<String> = actuals.iter().map(|actual| self.program().describe_type(actual.value.ty)).collect();
         let message = format!("'{}' is not defined for {}", operator.spelling(), types.join(" and "));

@@ -3,7 +3,7 @@
 use super::Expressions;
 use fortile_source::{Diagnostic, Fallible, Lack, Span, fail, unsupported};
 use fortile_syntax::ast::{self, Arg, ArgValue, TypeForm, TypeKeyword, TypeSpec};
-use fortile_tree::{Expr, Length, Shape, Type};
+use fortile_tree::{Expr, Intrinsic, Length, Shape, Type};
 
 const MAX_RANK: usize = 15;
 
@@ -29,11 +29,16 @@ impl Expressions<'_, '_> {
             TypeForm::Intrinsic(keyword, parameters, size) => (keyword, parameters, size),
             TypeForm::Named(name, []) => {
                 let ty = self.type_entity(&name)?;
-                return Ok((Type::Derived(self.defined_type(ty, name.span)?), Length::None));
+                let ty = self.defined_type(ty, name.span)?;
+                return Ok((
+                    if spec.is_polymorphic() { Type::Class(Some(ty)) } else { Type::Derived(ty) },
+                    Length::None,
+                ));
             }
             TypeForm::Named(..) => return unsupported(spec.span, "parameterised derived types"),
             TypeForm::Assumed => return Ok((Type::Typeless, Length::None)),
-            TypeForm::Polymorphic => return unsupported(spec.span, "polymorphism (class)"),
+            TypeForm::Unlimited => return Ok((Type::Class(None), Length::None)),
+            TypeForm::Like(model) => return self.type_like(model, spec),
             TypeForm::Absent => return fail(spec.span, "expected the name of a type"),
         };
         let category = match keyword {
@@ -50,7 +55,13 @@ impl Expressions<'_, '_> {
                     self.character_parameters(size.into_iter().chain(parameters), spec.span)?,
                 ));
             }
-            TypeKeyword::Type | TypeKeyword::Class | TypeKeyword::Procedure => unreachable!("these have other forms"),
+            TypeKeyword::Type
+            | TypeKeyword::Class
+            | TypeKeyword::TypeOf
+            | TypeKeyword::ClassOf
+            | TypeKeyword::Procedure => {
+                unreachable!("these have other forms")
+            }
         };
         let kind = match (parameters, size) {
             ([], None) => return Ok((category, Length::None)),
@@ -63,6 +74,38 @@ impl Expressions<'_, '_> {
             _ => return fail(spec.span, "expected one kind"),
         };
         Ok((with_kind(category, kind, spec.span)?, Length::None))
+    }
+
+    /// `typeof` and `classof`.
+    fn type_like(&mut self, written: &ast::Expr, spec: &TypeSpec) -> Fallible<(Type, Length)> {
+        let model = self.expr(written)?;
+        let ty = match model.ty {
+            _ if model.root().is_none() && model.as_constant().is_none() => None,
+            Type::Procedure | Type::Typeless => None,
+            ty if spec.is_polymorphic() => self.program().is_extensible(ty).then(|| Type::Class(ty.derived())),
+            ty => Some(ty.declared()).filter(|ty| !ty.is_polymorphic()),
+        };
+        match (ty, self.program().entity(&model).map(|entity| &entity.length)) {
+            (None, _) => fail(written.span, "expected a variable whose type can be named like this"),
+            (Some(ty), Some(Length::Deferred)) => Ok((ty, Length::Deferred)),
+            (Some(Type::Character), _) => {
+                let length = self.apply(Intrinsic::Len, &[&model], written.span)?;
+                Ok((Type::Character, Length::Given(self.convert(length, Type::INDEX))))
+            }
+            (Some(ty), _) => Ok((ty, Length::None)),
+        }
+    }
+
+    /// The type that an allocation, a constructor or a guard names, of which there can be values.
+    pub fn concrete_type(&mut self, spec: &TypeSpec) -> Fallible<(Type, Length)> {
+        match self.type_spec(spec)? {
+            (Type::Derived(id), _) if self.program().types[id].is_abstract => fail(
+                spec.span,
+                format!("'{}' is abstract, so no value has just that type", self.program().types[id].name),
+            ),
+            (Type::Class(_) | Type::Typeless, _) => fail(spec.span, "expected the name of a type"),
+            found => Ok(found),
+        }
     }
 
     fn constant_argument(&mut self, arg: &Arg) -> Fallible<i64> {
@@ -91,6 +134,9 @@ impl Expressions<'_, '_> {
     }
 
     pub fn shape(&mut self, dimensions: &[Arg]) -> Fallible<Shape> {
+        if let [Arg { value: ArgValue::AnyRank, .. }] = dimensions {
+            return Ok(Shape::AssumedRank);
+        }
         let (mut explicit, mut open) = (Vec::new(), Vec::new());
         for (position, dimension) in dimensions.iter().enumerate() {
             let (lower, upper) = match &dimension.value {

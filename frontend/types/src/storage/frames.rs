@@ -45,7 +45,9 @@ impl Frame {
     /// It has those entities of the scope that have been typed.
     pub fn of(typer: &Typer, id: ScopeId, prefix: String) -> Frame {
         let (scope, symbols, table) = (&typer.names[id], &typer.program.symbols, &typer.table);
-        let typed = || scope.entities.iter().filter_map(|&entity| table.symbol(entity));
+        // A `module procedure` has the dummy arguments of its interface.
+        let shared = || scope.named_dummies().chain(scope.result).filter(|&entity| typer.names[entity].scope != id);
+        let typed = || shared().chain(scope.entities.iter().copied()).filter_map(|entity| table.symbol(entity));
         let is_imported = scope.provenance != Provenance::Source && scope.kind == ScopeKind::Module;
         let is_in_memory = |symbol: &Symbol| {
             matches!(symbol.class, Class::Constant(_)) && (symbol.shape.rank() > 0 || !symbol.data_type().is_plain())

@@ -148,6 +148,7 @@ impl Layout<'_> {
             _ => {
                 self.program.storage_size(symbol).is_some_and(|size| size > LARGEST_STACK_LOCAL)
                     && !self.program.needs_initialisation(symbol.data_type())
+                    && !self.program.may_be_finalised(symbol.data_type())
                     && !frame.is_reentrant
             }
         }

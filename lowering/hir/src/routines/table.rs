@@ -91,6 +91,14 @@ routines! {
         Pause "_FortranAPauseStatement" () [IO];
         PauseWithNumber "_FortranAPauseStatementInt" (I32) [IO];
         PauseWithText "_FortranAPauseStatementText" (IN, I64) [IO];
+        Initialise "_FortranAInitialize" (DATA_OUT, IN, I32) [ANY_MEMORY];
+        InitialiseClone "_FortranAInitializeClone" (DATA_OUT, DATA_IN, IN, I32) [HEAP ANY_MEMORY];
+        FinaliseAndDestroy "_FortranADestroy" (DATA_OUT) [IO HEAP STATE ANY_MEMORY];
+        Destroy "_FortranADestroyWithoutFinalization" (DATA_OUT) [HEAP ANY_MEMORY];
+        Assign "_FortranAAssign" (KEPT, DATA_IN, IN, I32) [IO HEAP STATE ANY_MEMORY];
+        AssignPolymorphic "_FortranAAssignPolymorphic" (KEPT, DATA_IN, IN, I32) [IO HEAP STATE ANY_MEMORY];
+        CopyValue "_FortranAAssignTemporary" (DATA_OUT, DATA_IN, IN, I32) [HEAP ANY_MEMORY];
+        ClassIs "_FortranAClassIs" (IN, PTR) -> BOOL [];
         CompareText "_FortranACharacterCompareScalar1" (IN, IN, I64, I64) -> I32 [];
         LenTrim "_FortranALenTrim1" (IN, I64) -> I64 [];
         Index "_FortranAIndex1" (IN, I64, IN, I64, BOOL) -> I64 [];
@@ -187,6 +195,8 @@ routines! {
         SetRecl "_FortranAioSetRecl" (PTR, I64) -> BOOL [IO];
         InputDescriptor "_FortranAioInputDescriptor" (PTR, DATA_OUT) -> BOOL [IO ANY_MEMORY];
         OutputDescriptor "_FortranAioOutputDescriptor" (PTR, DATA_IN) -> BOOL [IO ANY_MEMORY];
+        InputDefined "_FortranAioInputDerivedType" (PTR, DATA_OUT, KEPT) -> BOOL [IO STATE ANY_MEMORY];
+        OutputDefined "_FortranAioOutputDerivedType" (PTR, DATA_IN, KEPT) -> BOOL [IO STATE ANY_MEMORY];
         InputNamelist "_FortranAioInputNamelist" (PTR, KEPT) -> BOOL [IO ANY_MEMORY];
         OutputNamelist "_FortranAioOutputNamelist" (PTR, KEPT) -> BOOL [IO ANY_MEMORY];
         InquireCharacter "_FortranAioInquireCharacter" (PTR, I64, OUT, I64) -> BOOL [IO];

@@ -152,16 +152,16 @@ pub fn structure<'a>(cx: &mut Context<'a>, ty: Type, values: Vec<Operand<'a>>) -
             _ if value.is_null() && !cx.symbol(id).is_procedure() => {}
             Binding::Direct(component) => {
                 let source = arrays::evaluate(cx, value);
-                assignment::copy_elements(cx, &component, &source);
+                arrays::fill(cx, &component, &source);
             }
-            component if may_be_unallocated(cx.program, &value) => {
+            Binding::Indirect(component) if may_be_unallocated(cx.program, &value) => {
                 let given = designators::slot(cx, value.unconverted());
                 let source = Array::whole(given.target()).converted(cx, cx.symbol(id).data_type());
-                cx.when(given.is_set(), |cx| assignment::assign_allocatable(cx, &component, source));
+                cx.when(given.is_set(), |cx| assignment::allocate_with(cx, &component, &source));
             }
-            component => {
+            Binding::Indirect(component) => {
                 let source = arrays::evaluate(cx, value);
-                assignment::assign_allocatable(cx, &component, source);
+                assignment::allocate_with(cx, &component, &source);
             }
         }
     }

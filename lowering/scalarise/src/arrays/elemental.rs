@@ -32,7 +32,7 @@ pub fn apply<'a>(
     arrays.iter().flatten().for_each(|array| conformance::check(cx, "the operands", &extents, &array.extents));
     let mut sizes = arrays.iter().flatten().map(|array| array.size.clone());
     let size = match operation {
-        _ if ty != Type::Character => cx.type_size(ty),
+        _ if ty != Type::Character && !ty.is_polymorphic() => cx.type_size(ty),
         Operation::Binary(Operator::Concat) => sizes.fold(0.into(), |sum: Expr, size| sum + size),
         Operation::Intrinsic(Intrinsic::Achar) => 1.into(),
         Operation::Intrinsic(Intrinsic::Max | Intrinsic::Min) => sizes.fold(0.into(), Expr::max),
@@ -43,11 +43,13 @@ pub fn apply<'a>(
         (Operation::Convert, [Some(unconverted)]) => unconverted.lowers.clone(),
         _ => None,
     };
+    let dynamic =
+        arrays.iter().flatten().next().filter(|_| ty.is_polymorphic()).and_then(|first| first.dynamic.clone());
     let result = Array::new(extents, ty, size, move |cx, indices| {
         let values = arrays.iter().map(|array| array.as_ref().map(|array| array.at(cx, indices))).collect();
         values::operate(&mut cx.code, operation, values, ty)
     });
-    Array { lowers, ..result }
+    Array { lowers, dynamic, ..result }
 }
 
 /// What stands for the argument after `earlier` if that is optional and absent.

@@ -194,7 +194,7 @@ fn assign_afterwards<'a>(cx: &mut Context<'a>, sides: [Operand<'a>; 2], spaces: 
         return list_wholes(cx, sides, spaces)
             .carry_out(cx, |cx, target, value| assignment::assign_allocatable(cx, &target, Array::whole(value)));
     }
-    if cx.program.owns_memory(sides[0].ty) {
+    if cx.program.owns_memory(sides[0].ty) || cx.program.assignment_may_call(sides[0].ty) {
         return list_elements(cx, sides, spaces, mask)
             .carry_out(cx, |cx, target, value| ownership::store(cx, &target.data(), value.load()));
     }

@@ -80,10 +80,13 @@ fn call_where<'a>(cx: &mut Context<'a>, call: Invocation<'a>, mask: &Array<'a>) 
 }
 
 fn saved_where<'a>(cx: &mut Context<'a>, source: &Array<'a>, extents: &[Expr], mask: &Array<'a>) -> Reference {
-    let saved = cx.code.temporary(source.ty, source.size.clone(), extents);
+    let saved = arrays::room_for(cx, source, extents);
     ownership::initialise(cx, &saved);
     cx.defer(|cx| ownership::destroy(cx, &saved));
-    copy_where(cx, &saved, source, mask);
+    each_where(cx, extents, mask, |cx, indices| {
+        let value = source.at(cx, indices);
+        ownership::store_new(cx, &saved.element(indices), value);
+    });
     saved
 }
 

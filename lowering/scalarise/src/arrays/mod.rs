@@ -10,12 +10,12 @@ mod overlap;
 mod postponed;
 
 use crate::context::Context;
-use crate::emit::{Flow, Reference, Value, converted, product};
+use crate::emit::{DynamicType, Flow, Reference, Value, converted, product};
 use crate::expressions::{self, Need, Outcome};
 use crate::operand::Operand;
 use crate::storage::{designators, ownership, variables};
 use crate::values;
-use fortile_hir::Expr;
+use fortile_hir::{Expr, Origin};
 use fortile_tree::{ExprKind, Type};
 use std::rc::Rc;
 
@@ -28,6 +28,8 @@ pub struct Array<'a> {
     pub ty: Type,
     /// The bytes of one element.
     pub size: Expr,
+    /// Of every element, if they are polymorphic.
+    pub dynamic: Option<DynamicType>,
     /// Where the elements already lie, if they do.
     pub memory: Option<Reference>,
     /// Whether that memory is the expression's own, and so keeps its value whatever variable is set.
@@ -50,13 +52,23 @@ impl<'a> Array<'a> {
         size: Expr,
         element: impl Fn(&mut Context<'a>, &[Expr]) -> Value + 'a,
     ) -> Array<'a> {
-        Array { extents, ty, size, memory: None, is_temporary: false, lowers: None, element: Rc::new(element) }
+        Array {
+            extents,
+            ty,
+            size,
+            dynamic: None,
+            memory: None,
+            is_temporary: false,
+            lowers: None,
+            element: Rc::new(element),
+        }
     }
 
     pub fn of(data: Reference) -> Array<'a> {
-        let memory = Some(data.clone());
+        let (memory, dynamic) = (Some(data.clone()), data.dynamic.clone());
         Array {
             memory,
+            dynamic,
             ..Array::new(data.extents(), data.ty, data.size.clone(), move |_, indices| data.element(indices).load())
         }
     }
@@ -72,6 +84,11 @@ impl<'a> Array<'a> {
     /// What `lbound` gives, unless the array is empty.
     pub fn lower_bounds(&self) -> Vec<Expr> {
         self.lowers.clone().unwrap_or_else(|| vec![1.into(); self.extents.len()])
+    }
+
+    /// A scalar of the elements' type.
+    pub fn element_at(&self, address: Expr, origin: Origin) -> Reference {
+        Reference { dynamic: self.dynamic.clone(), ..Reference::scalar(address, self.ty, self.size.clone(), origin) }
     }
 
     /// `indices` count from zero.
@@ -96,8 +113,11 @@ impl<'a> Array<'a> {
         extents: Vec<Expr>,
         element: impl Fn(&mut Context<'a>, &Array<'a>, &[Expr]) -> Value + 'a,
     ) -> Array<'a> {
-        let source = self.clone();
-        Array::new(extents, self.ty, self.size.clone(), move |cx, indices| element(cx, &source, indices))
+        let (source, dynamic) = (self.clone(), self.dynamic.clone());
+        Array {
+            dynamic,
+            ..Array::new(extents, self.ty, self.size.clone(), move |cx, indices| element(cx, &source, indices))
+        }
     }
 }
 
@@ -132,8 +152,12 @@ pub fn unread<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Array<'a> {
 }
 
 pub fn broadcast<'a>(cx: &mut Context<'a>, value: Value, ty: Type) -> Array<'a> {
-    let size = if let Value::Text(_, length) = &value { length.clone() } else { cx.type_size(ty) };
-    Array::new(Vec::new(), ty, size, move |_, _| value.clone())
+    let (size, dynamic) = match &value {
+        Value::Text(_, length) => (length.clone(), None),
+        Value::Object(object) if ty.is_polymorphic() => (object.size.clone(), object.dynamic.clone()),
+        _ => (cx.type_size(ty), None),
+    };
+    Array { dynamic, ..Array::new(Vec::new(), ty, size, move |_, _| value.clone()) }
 }
 
 pub fn optional<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Given<'a> {
@@ -158,9 +182,15 @@ impl<'a> Given<'a> {
     }
 }
 
+/// Uninitialised memory for elements like those of `array`.
+pub fn room_for(cx: &mut Context, array: &Array, extents: &[Expr]) -> Reference {
+    let dynamic = array.dynamic.clone().map(|dynamic| dynamic.map(&mut |part| cx.code.freeze(part)));
+    Reference { dynamic, ..cx.code.temporary(array.ty, array.size.clone(), extents) }
+}
+
 /// A copy that lasts as long as the current scope.
 pub fn materialise<'a>(cx: &mut Context<'a>, array: &Array<'a>) -> Reference {
-    let copy = cx.code.temporary(array.ty, array.size.clone(), &array.extents);
+    let copy = room_for(cx, array, &array.extents);
     fill(cx, &copy, array);
     cx.defer(|cx| ownership::destroy(cx, &copy));
     copy
@@ -193,6 +223,6 @@ pub fn reshaped<'a>(cx: &mut Context<'a>, array: &Array<'a>, extents: Vec<Expr>)
 /// The elements in order, as one vector in contiguous memory.
 pub fn flattened<'a>(cx: &mut Context<'a>, array: &Array<'a>) -> Reference {
     let data = array.memory.clone().filter(|memory| memory.is_packed).unwrap_or_else(|| materialise(cx, array));
-    let first = Reference::scalar(cx.code.freeze(data.address()), data.ty, data.size.clone(), data.origin);
+    let first = data.another_at(cx.code.freeze(data.address()), data.origin);
     first.packed([(1.into(), product(&array.extents))])
 }

@@ -55,6 +55,7 @@ impl Assignments {
         let bounds = value.lower_bounds().into_iter().zip(value.extents.clone()).collect();
         let (copy, _freed_later) =
             cx.withholding(|cx| cx.code.object("saved", value.ty, value.size.clone(), bounds, &Storage::Heap));
+        let copy = Reference { dynamic: value.dynamic.clone(), ..copy };
         arrays::fill(cx, &copy, value);
         self.pattern = vec![target, Binding::Direct(Reference { always_exists: false, ..copy })];
         let parts: Vec<Expr> = self.pattern.iter().flat_map(Binding::computed_parts).collect();
@@ -69,7 +70,7 @@ impl Assignments {
             let mut read = |ty: Ty| cx.code.freeze(word(&entry, positions.next().expect("endless"), ty).load());
             let [target, copy] = [0, 1].map(|side| self.pattern[side].with_computed_parts(&mut read));
             assign(cx, target, copy.data());
-            ownership::end(cx, &copy);
+            ownership::discard(cx, &copy);
             cx.code.run(Routine::Free, [copy.data().base]);
         });
     }

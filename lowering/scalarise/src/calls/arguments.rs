@@ -4,12 +4,12 @@ use super::convention::{self, Manner, Passed};
 use super::{Called, results};
 use crate::arrays::{self, Array};
 use crate::context::Context;
-use crate::emit::{Builder, Flow, Reference, stored};
+use crate::emit::{Builder, Flow, Reference, Slot, stored};
 use crate::operand::Operand;
-use crate::storage::{Binding, designators, variables};
+use crate::storage::{Binding, designators, objects, variables};
 use crate::values;
 use fortile_hir::{Expr, Language, Origin, Place, Routine};
-use fortile_tree::{Attrs, ExprKind, Intrinsic, Symbol, Type};
+use fortile_tree::{ANY_RANK, Attrs, ExprKind, Intrinsic, Shape, Symbol, Type};
 
 pub enum Actual<'a> {
     Absent,
@@ -80,12 +80,48 @@ fn pass_indirect<'a>(cx: &mut Context<'a>, operand: Operand<'a>, dummy: &'a Symb
     }
     if operand.is_null() {
         let mut slot = variables::slot_of(cx, dummy, Expr::NULL, None, Origin::Unknown);
+        if slot.rank == ANY_RANK {
+            slot.rank = operand.rank % ANY_RANK;
+        }
         slot.address = cx.code.scratch_descriptor(slot.bytes());
         cx.code.nullify(&slot);
         return slot.address;
     }
     let presence = operand.as_symbol().and_then(|id| cx.names.presence(id)).filter(|_| dummy.has(Attrs::OPTIONAL));
-    cx.or_zero(presence, |cx| vec![designators::slot(cx, operand).address]).remove(0)
+    let is_as_declared =
+        operand.ty == dummy.data_type() || !(operand.ty.is_polymorphic() || dummy.data_type().is_polymorphic());
+    let describe = |cx: &mut Context<'a>| {
+        let given = designators::slot(cx, operand);
+        if is_as_declared {
+            return vec![given.address];
+        }
+        // Only a dummy that is not set may have another type.
+        let mut own = Slot { rank: given.rank, ..variables::slot_of(cx, dummy, Expr::NULL, None, Origin::Unknown) };
+        own.address = cx.code.scratch_descriptor(own.bytes());
+        cx.branch(given.is_set(), |cx| cx.code.point(&own, given.target()), |cx| cx.code.nullify(&own));
+        vec![own.address]
+    };
+    cx.or_zero(presence, describe).remove(0)
+}
+
+/// A polymorphic array of explicit shape takes any sequence of elements, but its descriptor has its own shape.
+pub fn with_declared_shapes<'a>(cx: &mut Context<'a>, called: &Called<'a>, mut passed: Vec<Passed>) -> Vec<Passed> {
+    for (position, &id) in called.signature.iter().flat_map(|signature| &signature.dummies).enumerate() {
+        let dummy = cx.symbol(id);
+        if !dummy.data_type().is_polymorphic() || !matches!(dummy.shape, Shape::Explicit(_)) {
+            continue;
+        }
+        let given = variables::slot_of(cx, dummy, passed[position].word.clone(), None, Origin::Unknown);
+        let presence = dummy.has(Attrs::OPTIONAL).then(|| given.address.clone().is_nonzero());
+        let reshape = |cx: &mut Context<'a>| {
+            let data = results::with_dummies(cx, called, &passed, dummy, |cx| {
+                variables::described_data(cx, dummy, given, None)
+            });
+            vec![cx.code.descriptor(&data)]
+        };
+        passed[position].word = cx.or_zero(presence, reshape).remove(0);
+    }
+    passed
 }
 
 fn pass_procedure<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Passed {
@@ -111,7 +147,9 @@ fn pass_if_present(
     Passed { word: words.remove(0), length: words.pop() }
 }
 
-fn pass_data(cx: &mut Context, mut data: Reference, is_variable: bool, dummy: Dummy) -> Expr {
+fn pass_data(cx: &mut Context, data: Reference, is_variable: bool, dummy: Dummy) -> Expr {
+    let wanted = dummy.symbol.map_or(data.ty.declared(), Symbol::data_type);
+    let mut data = objects::narrowed(cx, wanted, data);
     match dummy.symbol.map(|symbol| convention::manner(cx.program, symbol, dummy.language)) {
         Some(Manner::Word(_)) if data.ty.is_plain() => return data.place().load(),
         Some(Manner::Word(ty)) => return Place::at(data.address(), ty, Origin::Unknown).load(),
@@ -127,7 +165,7 @@ fn pass_data(cx: &mut Context, mut data: Reference, is_variable: bool, dummy: Du
         && !dummy.has(Attrs::TARGET)
         && dummy.symbol.is_some_and(|symbol| symbol.shape.rank() == 0);
     if dummy.has(Attrs::VALUE) || is_small_input || data.has_vector() {
-        data = arrays::materialise(cx, &Array::of(data));
+        data = Reference { assumed_rank: data.assumed_rank.clone(), ..arrays::materialise(cx, &Array::of(data)) };
     }
     let takes_descriptor = dummy.symbol.is_some_and(Symbol::has_descriptor);
     if !data.is_packed && (!takes_descriptor || dummy.has(Attrs::CONTIGUOUS)) {
@@ -135,6 +173,9 @@ fn pass_data(cx: &mut Context, mut data: Reference, is_variable: bool, dummy: Du
     }
     match dummy.language {
         _ if !takes_descriptor => data.address(),
+        Language::Fortran if wanted.is_polymorphic() => {
+            cx.code.describe_as(wanted, data.counted_from_one(), Attrs::empty()).address
+        }
         Language::Fortran => cx.code.descriptor(&data),
         Language::C => cx.code.describe(data.rebased(std::iter::repeat(0.into())), Attrs::empty()).address,
     }
@@ -152,7 +193,7 @@ fn made_contiguous(code: &mut Builder, data: Reference, copies_back: bool) -> Re
             code.defer(|code| move_elements(code, &data, &copy, true));
         }
     });
-    Reference::scalar(address.load(), data.ty, data.size.clone(), Origin::Unknown)
+    Reference { assumed_rank: data.assumed_rank.clone(), ..data.another_at(address.load(), Origin::Unknown) }
         .packed(data.extents().into_iter().map(|extent| (1.into(), extent)))
 }
 

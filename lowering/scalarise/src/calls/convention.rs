@@ -30,7 +30,8 @@ pub fn language(signature: Option<&Signature>) -> Language {
 }
 
 pub fn manner(program: &Program, dummy: &Symbol, language: Language) -> Manner {
-    let is_value = dummy.has(Attrs::VALUE) && !dummy.has(Attrs::OPTIONAL) && dummy.shape.rank() == 0;
+    let is_value =
+        dummy.has(Attrs::VALUE) && !dummy.has(Attrs::OPTIONAL) && dummy.shape.rank() == 0 && !dummy.has_descriptor();
     match (dummy.data_type(), language) {
         (Type::Procedure, _) if !dummy.has(Attrs::POINTER) => Manner::Word(Ty::PTR),
         (Type::Character, Language::C) if matches!(dummy.length, Length::Assumed) && !dummy.has_descriptor() => {

@@ -83,16 +83,21 @@ impl<'a> Application<'a> {
     /// Of the result. It may depend on the lengths of the arguments, but not on an array's values.
     fn length(&self, cx: &mut Context<'a>) -> Expr {
         let result = self.called.result(cx.program).expect("a function has a result");
-        let stand_in = |(arg, &dummy): (&Option<Given>, _)| {
+        let mut stand_in = |(arg, &dummy): (&Option<Given>, _)| {
             let scalar = arg.as_ref().and_then(|arg| arg.array.memory.as_ref()).filter(|data| data.rank() == 0);
             let word = match convention::manner(cx.program, cx.symbol(dummy), self.called.language()) {
+                _ if let Some(arg) = arg.as_ref().filter(|_| cx.symbol(dummy).has_descriptor()) => {
+                    let element =
+                        arg.array.element_at(scalar.map_or(Expr::NULL, |data| data.address()), Origin::Unknown);
+                    cx.code.describe_as(cx.symbol(dummy).data_type(), element, Attrs::empty()).address
+                }
                 Manner::Word(ty) => Expr::number(0, ty),
                 _ => scalar.map_or(Expr::NULL, |data| data.address()),
             };
             let length = arg.as_ref().filter(|arg| arg.array.ty == Type::Character).map(|arg| arg.array.size.clone());
             Passed { word, length }
         };
-        let passed: Vec<Passed> = self.args.iter().zip(&self.signature.dummies).map(stand_in).collect();
+        let passed: Vec<Passed> = self.args.iter().zip(&self.signature.dummies).map(&mut stand_in).collect();
         results::with_dummies(cx, &self.called, &passed, result, |cx| {
             variables::laid_over(cx, result, Expr::NULL, None, Origin::Unknown).data().size
         })

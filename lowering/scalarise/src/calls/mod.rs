@@ -5,6 +5,7 @@ mod c_abi;
 pub mod callees;
 pub mod carried;
 pub mod convention;
+pub mod dispatch;
 pub mod elemental;
 mod hosts;
 pub mod procedures;
@@ -24,11 +25,12 @@ use arguments::Actual;
 use convention::Passed;
 use fortile_hir::{Block, Expr, Language};
 use fortile_source::Span;
-use fortile_tree::{Attrs, Program, Signature, Symbol, SymbolId, Type};
+use fortile_tree::{Attrs, ExprKind, Program, Signature, Symbol, SymbolId, Type};
 
 /// A procedure that is about to be called.
 pub struct Called<'a> {
-    address: Expr,
+    /// Nothing if the passed object decides.
+    address: Option<Expr>,
     /// The procedure, or the pointer to it. Nothing for a choice between variants.
     symbol: Option<SymbolId>,
     pub signature: Option<&'a Signature>,
@@ -39,8 +41,9 @@ impl<'a> Called<'a> {
     fn new(cx: &mut Context<'a>, callee: Operand<'a>, signature: Option<&'a Signature>) -> Called<'a> {
         let (symbol, span) = (callee.whole(), callee.span);
         let address = match symbol.filter(|&id| cx.linked.contains(id)) {
-            Some(linked) => Expr::Function(callees::function_id(cx, linked)),
-            None => values::plain(cx, callee),
+            Some(linked) => Some(Expr::Function(callees::function_id(cx, linked))),
+            None if matches!(callee.kind, ExprKind::Selected(_)) => None,
+            None => Some(values::plain(cx, callee)),
         };
         Called { address, symbol, signature, span }
     }
@@ -103,15 +106,15 @@ fn call_once<'a>(cx: &mut Context<'a>, call: Invocation<'a>, result: Option<Type
 fn invoke<'a>(
     cx: &mut Context<'a>,
     called: &Called<'a>,
-    actuals: Vec<Actual<'a>>,
+    mut actuals: Vec<Actual<'a>>,
     result: Option<Type>,
 ) -> Option<Binding> {
+    let address = called.address.clone();
+    let address = address.unwrap_or_else(|| dispatch::select(cx, called.symbol.expect("it is a member"), &mut actuals));
     let (passed, copy_back): (Vec<Passed>, Block) = cx.withholding(|cx| {
-        actuals
-            .into_iter()
-            .enumerate()
-            .map(|(position, actual)| arguments::pass(cx, called, position, actual))
-            .collect()
+        let pass = |(position, actual)| arguments::pass(cx, called, position, actual);
+        let passed = actuals.into_iter().enumerate().map(pass).collect();
+        arguments::with_declared_shapes(cx, called, passed)
     });
     let returned =
         result.and_then(|ty| convention::returned(cx.program, ty, called.result(cx.program), called.language()));
@@ -125,7 +128,7 @@ fn invoke<'a>(
     });
     let mut args = words::sent(cx, called, hidden, &passed);
     args.extend(cx.names.host_link.clone().filter(|_| called.symbol.is_some_and(|id| cx.linked.contains(id))));
-    let value = cx.code.call(callees::callee_at(cx, called.address.clone(), &args, returned), args, returned);
+    let value = cx.code.call(callees::callee_at(cx, address, &args, returned), args, returned);
     cx.code.extend(copy_back);
     memory.or_else(|| Some(results::in_registers(cx, value?, result?)))
 }

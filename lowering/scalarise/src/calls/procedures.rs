@@ -145,7 +145,9 @@ fn prologue<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&Ho
             && dummies.contains(&id)
         {
             let presence = cx.names.presence(id).unwrap_or(true.into());
-            if symbol.has(Attrs::ALLOCATABLE) || cx.program.needs_initialisation(symbol.data_type()) {
+            let ty = symbol.data_type();
+            if symbol.has(Attrs::ALLOCATABLE) || cx.program.needs_initialisation(ty) || cx.program.may_be_finalised(ty)
+            {
                 cx.when(presence, |cx| {
                     ownership::end(cx, &binding);
                     ownership::begin(cx, &binding);

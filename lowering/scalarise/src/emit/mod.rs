@@ -3,6 +3,7 @@
 pub mod arithmetic;
 mod builder;
 mod descriptors;
+pub mod dynamic;
 mod flow;
 mod memory;
 mod module;
@@ -14,6 +15,7 @@ mod value;
 
 pub use builder::Builder;
 pub use descriptors::Slot;
+pub use dynamic::DynamicType;
 pub use flow::Flow;
 pub use memory::{CACHE_LINE, Growable, SMALLEST_ALIGNED, Storage, word};
 pub use origins::Origins;

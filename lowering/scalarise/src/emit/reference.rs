@@ -1,6 +1,7 @@
 //! Data in memory: a scalar, an array, or a selection from one.
 
 use super::builder::Builder;
+use super::dynamic::DynamicType;
 use super::memory::Storage;
 use super::value::{product, stored};
 use fortile_hir::{self as hir, Expr, Op, Origin, Place};
@@ -13,6 +14,10 @@ pub struct Reference {
     pub ty: Type,
     /// The bytes of one element, which for characters is the length.
     pub size: Expr,
+    /// Only for what is polymorphic, or has a descriptor and an assumed type.
+    pub dynamic: Option<DynamicType>,
+    /// What has an assumed rank has all the dimensions that it might. Those past this many have one element.
+    pub assumed_rank: Option<Expr>,
     pub origin: Origin,
     /// Known at compile time to be contiguous.
     pub is_packed: bool,
@@ -56,11 +61,18 @@ impl Reference {
             dims: Vec::new(),
             ty,
             size,
+            dynamic: None,
+            assumed_rank: None,
             origin,
             is_packed: true,
             always_exists: false,
             is_volatile: false,
         }
+    }
+
+    /// A scalar of the same type somewhere else.
+    pub fn another_at(&self, base: Expr, origin: Origin) -> Reference {
+        Reference { dynamic: self.dynamic.clone(), ..Reference::scalar(base, self.ty, self.size.clone(), origin) }
     }
 
     pub fn to_register(place: &Place, ty: Type) -> Reference {
@@ -116,7 +128,8 @@ impl Reference {
 
     /// `indices` count from zero.
     pub fn element(&self, indices: &[Expr]) -> Reference {
-        let (mut element, mut indices) = (Reference { is_packed: true, ..self.clone() }, indices.iter().cloned());
+        let (mut element, mut indices) =
+            (Reference { is_packed: true, assumed_rank: None, ..self.clone() }, indices.iter().cloned());
         for dim in &mut element.dims {
             dim.selection = Selection::Fixed(match &dim.selection {
                 Selection::Fixed(_) => continue,
@@ -167,7 +180,14 @@ impl Reference {
 
     /// The part of each element that starts `offset` bytes in.
     pub fn part(&self, offset: Expr, ty: Type, size: Expr) -> Reference {
-        Reference { base: self.base.clone().offset(offset), ty, size, is_packed: self.rank() == 0, ..self.clone() }
+        Reference {
+            base: self.base.clone().offset(offset),
+            ty,
+            size,
+            dynamic: None,
+            is_packed: self.rank() == 0,
+            ..self.clone()
+        }
     }
 
     pub fn is_contiguous(&self) -> Expr {
@@ -204,6 +224,8 @@ impl Reference {
     /// Replaces everything that is computed at run time.
     pub fn map(mut self, change: &mut impl FnMut(Expr) -> Expr) -> Reference {
         (self.base, self.size) = (change(self.base), change(self.size));
+        self.dynamic = self.dynamic.map(|dynamic| dynamic.map(change));
+        self.assumed_rank = self.assumed_rank.map(&mut *change);
         let dims = self.dims.into_iter().map(|dim| {
             let lower = change(dim.lower.clone());
             let selection = match dim.selection {

@@ -1,7 +1,7 @@
 //! Scalar values, and the types in which they are stored.
 
 use super::reference::Reference;
-use fortile_hir::{Expr, Kind, Op, Ty};
+use fortile_hir::{Expr, Kind, Op, Origin, Ty};
 use fortile_tree::Type;
 
 #[derive(Clone, Debug)]
@@ -12,6 +12,8 @@ pub enum Value {
     Text(Expr, Expr),
     /// The address of a value of derived type.
     Record(Expr),
+    /// A polymorphic scalar.
+    Object(Box<Reference>),
 }
 
 impl Value {
@@ -19,6 +21,7 @@ impl Value {
     pub fn word(self) -> Expr {
         match self {
             Value::Plain(word) | Value::Text(word, _) | Value::Record(word) => word,
+            Value::Object(object) => object.address(),
         }
     }
 
@@ -35,6 +38,10 @@ impl Value {
                 let length = if own == length { length } else { condition.clone().conditional(own, length) };
                 Value::Text(condition.conditional(address, other), length)
             }
+            // The two have one dynamic type.
+            Value::Object(object) => {
+                object.another_at(condition.conditional(object.address(), otherwise.word()), Origin::Unknown).load()
+            }
             then => then.map(|word| condition.clone().conditional(word, otherwise.clone().word())),
         }
     }
@@ -44,6 +51,7 @@ impl Value {
             Value::Plain(word) => Value::Plain(change(word)),
             Value::Text(address, length) => Value::Text(change(address), change(length)),
             Value::Record(address) => Value::Record(change(address)),
+            Value::Object(object) => Value::Object(Box::new(object.map(&mut change))),
         }
     }
 }
@@ -53,6 +61,7 @@ impl Reference {
         match self.ty {
             Type::Character => Value::Text(self.address(), self.size.clone()),
             Type::Derived(_) => Value::Record(self.address()),
+            Type::Class(_) => Value::Object(Box::new(self.another_at(self.address(), self.origin))),
             Type::Logical(_) => Value::Plain(self.place().load().is_nonzero()),
             _ => Value::Plain(self.place().load()),
         }
@@ -67,7 +76,7 @@ pub fn stored(ty: Type) -> Ty {
         Type::Complex(kind) => Ty::new(Kind::Complex, 2 * kind),
         Type::Procedure => Ty::PTR,
         Type::Typeless => Ty::I64,
-        Type::Character | Type::Derived(_) => Ty::I8,
+        Type::Character | Type::Derived(_) | Type::Class(_) => Ty::I8,
     }
 }
 

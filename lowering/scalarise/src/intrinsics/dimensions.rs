@@ -71,7 +71,7 @@ fn default_boundary<'a>(cx: &mut Context<'a>, source: &Array<'a>) -> Array<'a> {
             text::store(&mut cx.code, blanks.clone(), length.clone(), Value::Text(blanks.clone(), 0.into()));
             Value::Text(blanks, length)
         }
-        Type::Derived(_) => Value::Record(Expr::NULL),
+        Type::Derived(_) | Type::Class(_) => Value::Record(Expr::NULL),
         ty => Value::Plain(if ty.is_logical() { false.into() } else { Expr::number(0, stored(ty)) }),
     };
     arrays::broadcast(cx, default, source.ty)
@@ -99,7 +99,9 @@ fn along_any<'a>(
             [&base].into_iter().chain(&extents).zip(values).for_each(|(place, value)| cx.code.set(place, value));
         });
     }
-    let size = if args.ty == Type::Character { args.array.size.clone() } else { cx.type_size(args.ty) };
-    let first = Reference::scalar(base.load(), args.ty, size, Origin::Unknown);
+    let first = match args.ty {
+        Type::Character | Type::Class(_) => args.array.element_at(base.load(), Origin::Unknown),
+        ty => Reference::scalar(base.load(), ty, cx.type_size(ty), Origin::Unknown),
+    };
     Array::temporary(first.packed(extents.iter().map(|extent| (1.into(), extent.load()))))
 }

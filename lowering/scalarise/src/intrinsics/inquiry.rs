@@ -3,13 +3,13 @@
 use super::{vector_of, word_or};
 use crate::arrays::{self, Array};
 use crate::context::Context;
-use crate::emit::{Reference, Value, product, stored};
+use crate::emit::{Flow, Reference, Value, product, stored};
 use crate::operand::{Arguments, Operand};
 use crate::storage::designators;
 use crate::values;
 use fortile_hir::{Expr, Op, Origin, Place, Routine, Ty};
 use fortile_source::Span;
-use fortile_tree::{Intrinsic, Type};
+use fortile_tree::{Intrinsic, Type, descriptor};
 
 pub fn scalar<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type, span: Span) -> Value {
     let address_in = |value: Value| Place::at(value.word(), Ty::PTR, Origin::Unknown).load();
@@ -34,8 +34,10 @@ pub fn scalar<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type, span:
             return Value::Record(cx.code.table("address", vec![address]));
         }
         Intrinsic::Loc => address_of(cx, args.required(0)),
-        Intrinsic::Len => element_size(cx, args.required(0)),
-        Intrinsic::StorageSize => element_size(cx, args.required(0)) * 8,
+        Intrinsic::Len => element_like(cx, args.required(0)).size,
+        Intrinsic::StorageSize => element_like(cx, args.required(0)).size * 8,
+        Intrinsic::Rank => designators::reference(cx, args.required(0)).assumed_rank.expect("any other is constant"),
+        Intrinsic::SameTypeAs | Intrinsic::ExtendsTypeOf => return Value::Plain(compare_types(cx, args)),
         Intrinsic::Sizeof => {
             let array = arrays::unread(cx, args.required(0));
             product(&array.extents) * array.size
@@ -82,8 +84,33 @@ fn address_of<'a>(cx: &mut Context<'a>, expr: Operand<'a>) -> Expr {
     if expr.ty == Type::Procedure { values::plain(cx, expr) } else { designators::reference(cx, expr).address() }
 }
 
-pub fn element_size<'a>(cx: &mut Context<'a>, expr: Operand<'a>) -> Expr {
-    if expr.ty == Type::Character { arrays::unread(cx, expr).size } else { cx.type_size(expr.ty) }
+/// A scalar with no address, and the type and the size of an element of `expr`.
+pub fn element_like<'a>(cx: &mut Context<'a>, expr: Operand<'a>) -> Reference {
+    let ty = expr.ty;
+    if expr.is_null() && ty != Type::Character || !matches!(ty, Type::Character | Type::Class(_) | Type::Typeless) {
+        return Reference::scalar(Expr::NULL, ty, cx.type_size(ty), Origin::Unknown);
+    }
+    arrays::unread(cx, expr).element_at(Expr::NULL, Origin::Unknown)
+}
+
+/// What is unlimited and has no value has no type, and so is not the same as anything, but is extended by all.
+fn compare_types<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Expr {
+    let [subject, mold] = [0, 1].map(|position| element_like(cx, args.required(position)));
+    let [own, other] = [&subject, &mold].map(|data| cx.code.type_of(data));
+    let has_no_type = other.code.clone().test(Op::Eq, descriptor::type_code(Type::Class(None)).into());
+    let are_alike = own.code.clone().binary(Op::Eq, other.code.clone());
+    let mut is_kin = own.tables.clone().binary(Op::Eq, other.tables.clone());
+    // A device has its own copy of each type's tables. It lacks the routine, so the test is refused there.
+    if args.intrinsic == Intrinsic::ExtendsTypeOf || cx.options.offloads {
+        let extends = cx.or_zero(Some(own.is_derived().and(other.is_derived())), |cx| {
+            let described = cx.code.descriptor(&subject);
+            vec![cx.code.ask(Routine::ClassIs, [described, other.tables.clone()])]
+        });
+        let extends = extends[0].clone();
+        is_kin = if args.intrinsic == Intrinsic::ExtendsTypeOf { extends } else { is_kin.and(extends) };
+    }
+    let agree = are_alike.and((!other.is_derived()).or(is_kin));
+    if args.intrinsic == Intrinsic::ExtendsTypeOf { has_no_type.or(agree) } else { (!has_no_type).and(agree) }
 }
 
 fn associated<'a>(cx: &mut Context<'a>, pointer: Operand<'a>, target: Option<Operand<'a>>) -> Expr {
@@ -106,8 +133,11 @@ fn are_same_elements(ours: &Reference, theirs: &Reference) -> Expr {
     let mut all = ours
         .address()
         .binary(Op::Eq, theirs.address())
-        .and(ours.bytes().is_nonzero().or(matches!(ours.ty, Type::Derived(_) if ours.rank() == 0).into()))
-        .and(ours.size.clone().binary(Op::Eq, theirs.size.clone()));
+        .and(ours.bytes().is_nonzero().or((ours.ty.is_object() && ours.rank() == 0).into()));
+    // A pointer to the declared part of an object is associated with it.
+    if ours.ty.is_polymorphic() || !theirs.ty.is_polymorphic() {
+        all = all.and(ours.size.clone().binary(Op::Eq, theirs.size.clone()));
+    }
     for ((extent, stride), (other_extent, other_stride)) in std::iter::zip(
         ours.extents().into_iter().zip(ours.strides()),
         theirs.extents().into_iter().zip(theirs.strides()),
@@ -129,9 +159,11 @@ pub fn bounds<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type, rank:
         Intrinsic::Lbound => lower,
         _ => extent,
     };
+    let assumed_rank = array.memory.as_ref().and_then(|data| data.assumed_rank.clone());
     let answers: Vec<Expr> = array.lower_bounds().into_iter().zip(array.extents).map(answer).collect();
     if rank > 0 {
-        return vector_of(cx, answers, ty);
+        let all = vector_of(cx, answers, ty);
+        return assumed_rank.map_or(all.clone(), |rank| arrays::reshaped(cx, &all, vec![rank]));
     }
     let dim = word_or(cx, args.named("dim"), 0.into());
     let chosen = (1..).zip(&answers).fold(product(&answers), |other, (number, answer)| {

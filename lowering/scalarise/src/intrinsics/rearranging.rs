@@ -62,10 +62,8 @@ pub fn pack<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Array<'a> {
     if let Some((vector, presence)) = &vector {
         room = presence.clone().conditional(vector.extents[0].clone(), room);
     }
-    let (result, count) = (
-        cx.code.temporary(source.ty, source.size.clone(), std::slice::from_ref(&room)),
-        cx.code.mutable("count", 0.into()),
-    );
+    let (result, count) =
+        (arrays::room_for(cx, &source, std::slice::from_ref(&room)), cx.code.mutable("count", 0.into()));
     let append = |cx: &mut Context<'a>, value: Value| {
         conformance::refuse_if(cx, count.load().binary(Op::Ge, room.clone()), "the vector of 'pack' is too short");
         ownership::store_new(cx, &result.element(&[count.load()]), value);
@@ -92,8 +90,7 @@ pub fn pack<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Array<'a> {
 pub fn unpack<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Array<'a> {
     let [vector, mask, field] = [0, 1, 2].map(|position| elements(cx, args.required(position)));
     conformance::check(cx, "the mask and the field of 'unpack'", &mask.extents, &field.extents);
-    let (result, next) =
-        (cx.code.temporary(vector.ty, vector.size.clone(), &mask.extents), cx.code.mutable("next", 0.into()));
+    let (result, next) = (arrays::room_for(cx, &vector, &mask.extents), cx.code.mutable("next", 0.into()));
     cx.each(&mask.extents, &mut |cx, indices| {
         let take = |cx: &mut Context<'a>, from: &Array<'a>, at: &[Expr]| {
             let value = from.at(cx, at);
@@ -164,18 +161,19 @@ pub fn reshape<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, rank: usize) -
                 .test(Op::Lt, 0)
                 .conditional(address, pad.element(&[beyond.binary(Op::Rem, pad.extents().remove(0))]).address());
         }
-        Reference::scalar(address, flat.ty, flat.size.clone(), Origin::Unknown).load()
+        flat.another_at(address, Origin::Unknown).load()
     })
 }
 
 pub fn transfer_bits<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type, rank: usize) -> Array<'a> {
-    let (source, size) = (designators::reference(cx, args.required(0)), inquiry::element_size(cx, args.required(1)));
+    let (source, mold) = (designators::reference(cx, args.required(0)), inquiry::element_like(cx, args.required(1)));
+    let size = mold.size;
     let source = arrays::flattened(cx, &Array::of(source));
     let count = match args.named("size") {
         Some(count) => values::index(cx, count).max(0.into()),
         None => (source.bytes() + size.clone() - 1).binary(Op::Div, size.clone().max(1.into())),
     };
-    let result = cx.code.temporary(ty, size, &vec![count; rank]);
+    let result = Reference { dynamic: mold.dynamic, ..cx.code.temporary(ty, size, &vec![count; rank]) };
     cx.code.run(Routine::Memset, [result.address(), int32(0), result.bytes()]);
     cx.code.copy_bytes(result.address(), source.address(), result.bytes().min(source.bytes()));
     Array::temporary(result)

@@ -41,7 +41,10 @@ pub fn lower<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) {
             let status = cx.code.ask(Routine::Fseek, words);
             args.named("status").into_iter().for_each(|variable| store_if_given(cx, variable, status.clone()));
         }
-        MoveAlloc => allocation::move_alloc(cx, args.required(0), args.required(1)),
+        MoveAlloc => {
+            allocation::move_alloc(cx, args.required(0), args.required(1));
+            args.named("stat").into_iter().for_each(|variable| store_if_given(cx, variable, 0.into()));
+        }
         CFPointer | CFProcpointer => pointer_from_c(cx, args),
         Mvbits => move_bits(cx, args),
         CpuTime => {

@@ -1,5 +1,6 @@
 //! Transfers the items of a list or of a namelist group.
 
+use super::defined;
 use crate::arrays::{self, Array};
 use crate::context::Context;
 use crate::emit::{Builder, Flow, Reference};
@@ -10,7 +11,8 @@ use fortile_hir::{Expr, Place, Routine, StmtKind};
 use fortile_tree::{self as tree, Attrs, Format, Io, IoVerb, SymbolId, Type, formats};
 
 /// The data transfer of one statement.
-pub struct Transfer {
+pub struct Transfer<'a> {
+    io: &'a Io,
     cookie: Expr,
     /// Input has this flag, since after a failure the subscripts and bounds of later items may be unset.
     goes_on: Option<Place>,
@@ -26,19 +28,19 @@ fn may_edit_logicals_as_text(io: &Io) -> bool {
     has(b'A') && !has(b'G') && !(has(b'L') && io.verb == IoVerb::Read)
 }
 
-impl Transfer {
-    pub fn begin(code: &mut Builder, io: &Io, cookie: Expr) -> Transfer {
+impl<'a> Transfer<'a> {
+    pub fn begin(code: &mut Builder, io: &'a Io, cookie: Expr) -> Transfer<'a> {
         let goes_on = (io.verb == IoVerb::Read).then(|| code.mutable("ok", true.into()));
-        Transfer { cookie, goes_on, sends_logicals_as_integers: may_edit_logicals_as_text(io) }
+        Transfer { io, cookie, goes_on, sends_logicals_as_integers: may_edit_logicals_as_text(io) }
     }
 
-    pub fn items<'a>(&self, cx: &mut Context<'a>, items: Vec<Item<'a>>) {
+    pub fn items(&self, cx: &mut Context<'a>, items: Vec<Item<'a>>) {
         for item in items {
             cx.when(self.goes_on.as_ref().map_or(true.into(), Place::load), |cx| self.item(cx, item));
         }
     }
 
-    fn item<'a>(&self, cx: &mut Context<'a>, item: Item<'a>) {
+    fn item(&self, cx: &mut Context<'a>, item: Item<'a>) {
         let mut data = match item {
             Item::Value(value) => designators::reference(cx, value),
             Item::Loop(control, inner) => return self.implied_do(cx, control, inner),
@@ -50,7 +52,7 @@ impl Transfer {
         self.data(cx, &data);
     }
 
-    fn implied_do<'a>(&self, cx: &mut Context<'a>, control: Control<'a>, items: Vec<Item<'a>>) {
+    fn implied_do(&self, cx: &mut Context<'a>, control: Control<'a>, items: Vec<Item<'a>>) {
         let (header, end) = (headers::header(cx, control), cx.code.function.new_label());
         cx.counted_loop(header, |cx| {
             self.items(cx, items);
@@ -62,10 +64,14 @@ impl Transfer {
     }
 
     fn data(&self, cx: &mut Context, data: &Reference) {
-        if data.rank() > 0 && (data.has_vector() || matches!(data.ty, Type::Derived(_))) {
+        if data.rank() > 0 && (data.has_vector() || data.ty.is_object()) {
             return cx.each(&data.extents(), &mut |cx, indices| self.data(cx, &data.element(indices)));
         }
-        if let Type::Derived(_) = data.ty {
+        if cx.program.has_defined_transfer(self.io, data.ty) {
+            let args = vec![self.cookie.clone(), cx.code.descriptor(data), defined::table(cx, self.io)];
+            return self.send(cx, [Routine::InputDefined, Routine::OutputDefined], args);
+        }
+        if data.ty.is_object() {
             for &id in cx.program.components(data.ty) {
                 let component = designators::component(cx, data, id).data();
                 cx.scoped(|cx| self.data(cx, &component));
@@ -76,18 +82,22 @@ impl Transfer {
             Type::Logical(kind) if self.sends_logicals_as_integers => Type::Integer(kind),
             ty => ty,
         };
-        let args = [self.cookie.clone(), cx.code.descriptor(&Reference { ty, ..data.clone() })];
+        let args = vec![self.cookie.clone(), cx.code.descriptor(&Reference { ty, ..data.clone() })];
+        self.send(cx, [Routine::InputDescriptor, Routine::OutputDescriptor], args);
+    }
+
+    fn send(&self, cx: &mut Context, [input, output]: [Routine; 2], args: Vec<Expr>) {
         match &self.goes_on {
             Some(goes_on) => {
-                let succeeded = cx.code.ask(Routine::InputDescriptor, args);
+                let succeeded = cx.code.ask(input, args);
                 cx.code.set(goes_on, succeeded);
             }
-            None => cx.code.run(Routine::OutputDescriptor, args),
+            None => cx.code.run(output, args),
         }
     }
 }
 
-pub fn namelist(cx: &mut Context, group: SymbolId) -> Expr {
+pub fn namelist(cx: &mut Context, io: &Io, group: SymbolId) -> Expr {
     let tree::Class::Namelist(members) = &cx.symbol(group).class else {
         unreachable!("the front end checks the group")
     };
@@ -100,7 +110,7 @@ pub fn namelist(cx: &mut Context, group: SymbolId) -> Expr {
         cx.code.c_string(&cx.symbol(group).name),
         (members.len() as i64).into(),
         cx.code.table("items", items),
-        Expr::NULL,
+        if io.defined.is_empty() { Expr::NULL } else { defined::table(cx, io) },
     ];
     cx.code.table("namelist", words)
 }

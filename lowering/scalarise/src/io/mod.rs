@@ -1,5 +1,6 @@
 //! Input and output, through LLVM's Fortran runtime.
 
+mod defined;
 mod items;
 mod routines;
 mod specifiers;
@@ -36,7 +37,7 @@ pub fn lower<'a>(cx: &mut Context<'a>, io: &'a Io) {
         }
         io.specifiers.iter().for_each(|(name, value)| specifiers::apply(cx, io, &cookie, name, Operand::of(value)));
         if let Format::Namelist(group) = io.format {
-            let group = items::namelist(cx, group);
+            let group = items::namelist(cx, io, group);
             cx.code.ask(
                 if io.verb == IoVerb::Read { Routine::InputNamelist } else { Routine::OutputNamelist },
                 [cookie.clone(), group],

@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::emit::{Dim, Flow, Reference, Selection, Slot, Storage};
 use crate::expressions::Need;
 use crate::operand::Operand;
-use crate::storage::{Binding, designators, images, ownership, variables};
+use crate::storage::{Binding, designators, images, objects, ownership, variables};
 use crate::{intrinsics, values};
 use fortile_hir::{self as hir, Expr, Math, Origin, Role};
 use fortile_openmp::{ClauseKind, Leaf, ReductionModifier, Terms};
@@ -157,7 +157,7 @@ fn copy_of(cx: &mut Context, id: SymbolId, original: &Binding, is_first: bool, s
                 && slot.is_allocatable()
                 && cx.program.needs_initialisation(slot.ty)
             {
-                cx.when(slot.is_set(), |cx| restore_defaults(cx, &slot.target()));
+                cx.when(slot.is_set(), |cx| restore_object(cx, &slot.target(), &original.data()));
             }
             private
         }
@@ -172,6 +172,7 @@ fn copy_of(cx: &mut Context, id: SymbolId, original: &Binding, is_first: bool, s
                 };
                 Reference {
                     origin,
+                    dynamic: data.dynamic.clone(),
                     is_volatile: data.is_volatile,
                     ..cx.code.object(&symbol.name, data.ty, data.size.clone(), covering_bounds(data), storage)
                 }
@@ -182,13 +183,23 @@ fn copy_of(cx: &mut Context, id: SymbolId, original: &Binding, is_first: bool, s
                 arrays::fill(cx, &part, &Array::of(data.clone()));
             }
             if !is_first {
-                restore_defaults(cx, &part);
+                restore_object(cx, &part, data);
             }
             Binding::Direct(private)
         }
     };
     cx.defer(|cx| ownership::end(cx, &private));
     private
+}
+
+/// Gives a copy of `original` its default values. Its allocatable components stay allocated.
+fn restore_object(cx: &mut Context, copy: &Reference, original: &Reference) {
+    if !copy.ty.is_polymorphic() {
+        return restore_defaults(cx, copy);
+    }
+    objects::destroy(cx, copy);
+    objects::initialise(cx, copy);
+    objects::allocate_components_like(cx, copy, original);
 }
 
 /// Initialises all but the allocatable components.

@@ -8,7 +8,7 @@ use crate::emit::{Builder, Flow, Reference, Slot, Value};
 use crate::operand::Operand;
 use crate::values;
 use fortile_hir::{Expr, Op, Origin, Place, Routine, Ty};
-use fortile_tree as tree;
+use fortile_tree::{self as tree, Type};
 
 /// The `stat=` codes of `ISO_Fortran_binding.h`, and of LLVM's runtime.
 const NOT_ALLOCATED: i64 = 11;
@@ -74,19 +74,31 @@ pub fn allocate<'a>(cx: &mut Context<'a>, statement: &'a tree::Allocate) {
         if let (Some(model), []) = (&model, &written[..]) {
             bounds.extend(model.lower_bounds().into_iter().zip(model.extents.clone()));
         }
-        let size = slot.size.clone().or(length.clone()).unwrap_or(slot.target().size);
-        let layout = cx.code.pin(Reference::scalar(Expr::NULL, slot.ty, size, slot.origin).packed(bounds));
+        let element = match (slot.ty, &model) {
+            (Type::Class(_), Some(model)) => model.element_at(Expr::NULL, slot.origin),
+            (Type::Class(_), None) => {
+                let ty = statement.ty.unwrap_or(slot.ty.declared());
+                Reference::scalar(Expr::NULL, ty, length.clone().unwrap_or(cx.type_size(ty)), slot.origin)
+            }
+            (ty, _) => {
+                let size = slot.size.clone().or(length.clone()).unwrap_or(slot.target().size);
+                Reference::scalar(Expr::NULL, ty, size, slot.origin)
+            }
+        };
+        let layout = cx.code.pin(element.packed(bounds));
         cx.branch(
             slot.is_set().and(slot.is_allocatable().into()),
             |cx| status.report(cx, ALREADY_ALLOCATED, &format!("'{name}' is already allocated")),
             |cx| {
                 let base = memory_for(cx, &layout, !slot.is_allocatable(), allocator);
                 let give = |cx: &mut Context<'a>| {
-                    cx.code.point(&slot, Reference { base: base.clone(), ..layout });
+                    let data = Reference { base: base.clone(), ..layout };
                     match model.as_ref().filter(|_| statement.copies_model) {
-                        Some(source) => arrays::fill(cx, &slot.target(), source),
-                        None => ownership::initialise(cx, &slot.target()),
+                        Some(source) => arrays::fill(cx, &data, source),
+                        None => ownership::initialise(cx, &data),
                     }
+                    // The source may be found through the pointer that is allocated.
+                    cx.code.point(&slot, data);
                 };
                 cx.branch(base.clone().is_nonzero(), give, |cx| {
                     status.report(cx, NO_MEMORY, &format!("not enough memory for '{name}'"))
@@ -169,7 +181,7 @@ pub fn deallocate<'a>(cx: &mut Context<'a>, objects: &'a [tree::Expr], status: &
 pub fn move_alloc<'a>(cx: &mut Context<'a>, from: Operand<'a>, to: Operand<'a>) {
     let [from, to] = [from, to].map(|expr| designators::slot(cx, expr));
     let (data, to) = (cx.code.pin(from.target()), Slot { address: cx.code.freeze(to.address), ..to });
-    cx.code.set(&from.base(), Expr::NULL);
+    cx.code.forget_target(&from);
     ownership::end(cx, &Binding::Indirect(to.clone()));
     // The data changes its origin, so no access may move across this point.
     cx.code.run(Routine::AliasBarrier, [data.base.clone()]);

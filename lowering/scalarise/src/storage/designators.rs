@@ -82,7 +82,12 @@ pub fn substring<'a>(
 }
 
 pub fn component(cx: &mut Context, owner: &Reference, id: SymbolId) -> Binding {
-    let (symbol, origin) = (cx.symbol(id), cx.aliasing.component(&mut cx.code.origins, owner.origin, id));
+    let symbol = cx.symbol(id);
+    // What is inherited can also be reached through a name that has the parent's type.
+    let origin = match symbol.has(Attrs::PARENT) {
+        true => owner.origin,
+        false => cx.aliasing.component(&mut cx.code.origins, owner.origin, id),
+    };
     let start = Reference { origin, ..owner.part((symbol.offset as i64).into(), Type::Integer(1), 1.into()) };
     match variables::laid_over(cx, symbol, start.address(), None, origin) {
         Binding::Indirect(slot) => {

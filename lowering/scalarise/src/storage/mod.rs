@@ -2,12 +2,15 @@
 
 mod aliasing;
 pub mod allocation;
+pub mod associations;
 mod bounds;
 pub mod designators;
 pub mod images;
 mod names;
+pub mod objects;
 pub mod ownership;
 pub mod pointers;
+mod specials;
 pub mod statics;
 pub mod type_info;
 pub mod variables;

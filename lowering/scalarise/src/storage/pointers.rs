@@ -41,7 +41,7 @@ pub fn associate<'a>(cx: &mut Context<'a>, slot: &Slot, bounds: Bounds<'a>, targ
         data.rebased(lowers)
     } else {
         let stride = if data.rank() == 1 { data.strides().remove(0) } else { data.size.clone() };
-        let first = Reference::scalar(data.address(), data.ty, stride, data.origin);
+        let first = Reference { size: stride, ..data.another_at(data.address(), data.origin) };
         Reference { size: data.size, ..first.packed(lowers.into_iter().zip(extents)) }
     };
     cx.code.point(slot, data);

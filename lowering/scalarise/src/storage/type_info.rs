@@ -1,15 +1,16 @@
 //! The tables from which LLVM's runtime, and code from flang, learn what a derived type holds.
 //!
 //! Their layout is that of the types in flang's module `__fortran_type_info`. A type's tables lie in one global: its
-//! own, then those of its components, then the bounds and names that these point at.
+//! own, then those of its components, its bindings and its special procedures, then the bounds and names that these point at.
 
-use super::{images, statics};
+use super::{images, specials, statics};
+use crate::calls::callees;
 use crate::context::Context;
+use crate::emit::dynamic::BINDING_BYTES;
 use fortile_hir::{self as hir, Expr};
-use fortile_tree::{Attrs, Constant, Symbol, Type, TypeId, descriptor};
+use fortile_tree::{Attrs, Constant, Symbol, SymbolId, Type, TypeId, descriptor};
 
 const TYPE_BYTES: i64 = 440;
-const BINDING_BYTES: i64 = 32;
 const COMPONENT_BYTES: i64 = 256;
 const PROCEDURE_BYTES: i64 = 40;
 const SPECIAL_BYTES: i64 = 16;
@@ -37,14 +38,17 @@ pub fn define_next(cx: &mut Context) -> bool {
     let (procedures, data): (Vec<&Symbol>, Vec<_>) =
         parts.iter().map(|&id| cx.symbol(id)).partition(|part| part.is_procedure());
     let procedures_offset = TYPE_BYTES + COMPONENT_BYTES * data.len() as i64;
+    let (bindings, specials) = (&ty.procedures.table, specials::of(cx.program, id));
+    let bindings_offset = procedures_offset + PROCEDURE_BYTES * procedures.len() as i64;
+    let specials_offset = bindings_offset + BINDING_BYTES * bindings.len() as i64;
     let mut tables = Tables {
         own: Expr::Global(global),
         record: Type::Derived(id),
         words: Vec::new(),
         rest: Vec::new(),
-        rest_offset: procedures_offset + PROCEDURE_BYTES * procedures.len() as i64,
+        rest_offset: specials_offset + SPECIAL_BYTES * specials.len() as i64,
     };
-    tables.list(0, BINDING_BYTES, 0);
+    tables.list(bindings_offset, BINDING_BYTES, bindings.len());
     tables.name(&ty.name);
     tables.number(ty.size as i64);
     // It is no instance of a type with parameters, and has none.
@@ -53,11 +57,14 @@ pub fn define_next(cx: &mut Context) -> bool {
     tables.pointer(Expr::NULL, Type::Integer(1), 1, &[0]);
     tables.list(TYPE_BYTES, COMPONENT_BYTES, data.len());
     tables.list(procedures_offset, PROCEDURE_BYTES, procedures.len());
-    tables.list(0, SPECIAL_BYTES, 0);
-    // No special binding and no parent; then whether it needs no initialisation, destruction, finalisation and
-    // defined assignment.
-    tables.bytes([0, 0, 0, 0, 0, (!ty.needs_initialisation).into(), (!ty.owns_memory).into(), 1]);
-    tables.number(1);
+    tables.list(specials_offset, SPECIAL_BYTES, specials.len());
+    let [a, b, c, d] = specials.iter().fold(0_u32, |all, special| all | 1 << special.purpose).to_le_bytes();
+    // Whether it needs no initialisation, destruction, finalisation and defined assignment.
+    let [initialisation, destruction, finalisation, assignment] =
+        [ty.needs_initialisation, ty.owns_memory || ty.may_be_finalised, ty.may_be_finalised, ty.may_define_assignment]
+            .map(|is_needed| u8::from(!is_needed));
+    tables.bytes([a, b, c, d, ty.parent.is_some().into(), initialisation, destruction, finalisation]);
+    tables.number(assignment.into());
     data.into_iter().for_each(|component| data_component(cx, &mut tables, component));
     for component in procedures {
         tables.name(&component.name);
@@ -65,8 +72,20 @@ pub fn define_next(cx: &mut Context) -> bool {
         let initial = cx.program.object_image(component, component.initial.as_ref().unwrap_or(&Constant::Null));
         tables.words.push(images::addresses(cx, &initial).pop().map_or(0.into(), |target| target.1));
     }
+    for &binding in bindings {
+        tables.words.push(address_of(cx, cx.program.bound_procedure(binding)));
+        tables.name(&cx.symbol(binding).name);
+    }
+    for special in specials {
+        tables.bytes([special.purpose, special.described, special.binding, special.flag.into(), 0, 0, 0, 0]);
+        tables.words.push(address_of(cx, special.procedure));
+    }
     cx.code.module.hir.globals[global] = tables.finish(cx, id);
     true
+}
+
+fn address_of(cx: &mut Context, procedure: Option<SymbolId>) -> Expr {
+    procedure.map_or(0.into(), |procedure| callees::procedure_address(cx, procedure))
 }
 
 fn data_component(cx: &mut Context, tables: &mut Tables, component: &Symbol) {
@@ -78,14 +97,14 @@ fn data_component(cx: &mut Context, tables: &mut Tables, component: &Symbol) {
         Type::Complex(kind) => (3, kind),
         Type::Character => (4, 1),
         Type::Logical(kind) => (5, kind),
-        Type::Derived(_) | Type::Procedure | Type::Typeless => (6, 0),
+        Type::Derived(_) | Type::Class(_) | Type::Procedure | Type::Typeless => (6, 0),
     };
     tables.name(&component.name);
     tables.bytes([genre, category, kind, rank, 0, 0, 0, 0]);
     tables.number(component.offset as i64);
     let length = component.static_length().map_or([DEFERRED, 0], |length| [EXPLICIT, length]);
     length.into_iter().for_each(|word| tables.number(word));
-    let inner = if let Type::Derived(inner) = ty { cx.code.module.type_info(inner) } else { Expr::NULL };
+    let inner = cx.code.declared_type(ty).tables;
     tables.pointer(inner, tables.record, TYPE_BYTES, &[]);
     tables.pointer(Expr::NULL, tables.record, VALUE_BYTES, &[0]);
     match component.static_bounds().filter(|bounds| !bounds.is_empty()) {
@@ -154,8 +173,8 @@ impl Tables {
     /// Each object that needs the tables of a module's type has them, under flang's name, and the linker keeps one.
     fn finish(self, cx: &Context, id: TypeId) -> hir::Global {
         let ty = &cx.program.types[id];
-        let (name, linkage) = match &ty.module {
-            Some(module) => (format!("_QM{module}EXdtX{}", ty.name), hir::Linkage::Merged),
+        let (name, linkage) = match &ty.link_prefix {
+            Some(prefix) => (format!("{prefix}EXdtX{}", ty.name), hir::Linkage::Merged),
             None => (format!(".type.{}.{}", ty.name, id.into_raw()), hir::Linkage::Internal),
         };
         let mut global = hir::Global { linkage, is_constant: true, ..hir::Global::of_words(name, self.words) };

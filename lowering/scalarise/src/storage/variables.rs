@@ -1,14 +1,14 @@
 //! Finds or makes the memory of each variable.
 
 use super::names::{Binding, Told};
-use super::{images, ownership, statics};
+use super::{designators, images, ownership, statics};
 use crate::calls::convention::{self, Manner, Passed};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Slot, Storage, stored};
 use crate::operand::Operand;
 use crate::{arrays, values};
 use fortile_hir::{self as hir, Expr, Language, Origin, Place, Ty};
-use fortile_tree::{self as tree, Attrs, Class, Length, Program, Shape, Symbol, SymbolId, Type};
+use fortile_tree::{self as tree, ANY_RANK, Attrs, Class, Length, Program, Shape, Symbol, SymbolId, Type};
 use std::collections::{HashMap, HashSet};
 
 pub fn lookup(cx: &mut Context, id: SymbolId) -> Binding {
@@ -60,10 +60,23 @@ fn origin_of(cx: &mut Context, id: SymbolId) -> Origin {
 /// The slot of `symbol`, whose elements have a size that is known without it or `length`.
 pub fn slot_of(cx: &Context, symbol: &Symbol, address: Expr, length: Option<Expr>, origin: Origin) -> Slot {
     let (ty, rank) = (symbol.data_type(), symbol.shape.rank());
-    let size =
-        if ty == Type::Character { length.or(symbol.static_length().map(Expr::from)) } else { Some(cx.type_size(ty)) };
+    let size = match ty {
+        Type::Character => length.or(symbol.static_length().map(Expr::from)),
+        Type::Class(_) | Type::Typeless => None,
+        _ => Some(cx.type_size(ty)),
+    };
+    let declared_size = if ty.is_object() { cx.program.type_size(ty) as i64 } else { 0 };
     let origin = if symbol.has(Attrs::POINTER | Attrs::TARGET) { Origin::Target } else { origin };
-    Slot { address, ty, rank, attrs: symbol.attrs, size, origin, always_exists: !symbol.has(Attrs::OPTIONAL) }
+    Slot {
+        address,
+        ty,
+        rank,
+        attrs: symbol.attrs,
+        size,
+        declared_size,
+        origin,
+        always_exists: !symbol.has(Attrs::OPTIONAL),
+    }
 }
 
 fn declared_length<'a>(cx: &mut Context<'a>, symbol: &'a Symbol) -> Option<Expr> {
@@ -84,6 +97,14 @@ pub fn laid_over<'a>(
     if symbol.has_descriptor() {
         return Binding::Indirect(slot_of(cx, symbol, address, length, origin));
     }
+    let layout = Reference::scalar(Expr::NULL, ty, length.unwrap_or(cx.type_size(ty)), origin);
+    let layout = layout.packed(explicit_bounds(cx, symbol));
+    let (always_exists, is_volatile) = (!symbol.has(Attrs::OPTIONAL), symbol.has(Attrs::VOLATILE));
+    Binding::Direct(Reference { base: address, always_exists, is_volatile, ..cx.code.pin(layout) })
+}
+
+/// Lower bounds and extents.
+fn explicit_bounds<'a>(cx: &mut Context<'a>, symbol: &'a Symbol) -> Vec<(Expr, Expr)> {
     let mut bounds = Vec::new();
     for (lower, upper) in if let Shape::Explicit(bounds) = &symbol.shape { &bounds[..] } else { &[] } {
         let lower = values::index(cx, Operand::of(lower));
@@ -93,9 +114,7 @@ pub fn laid_over<'a>(
             .map_or((-1).into(), |upper| (values::index(cx, Operand::of(upper)) - lower.clone() + 1).max(0.into()));
         bounds.push((lower, cx.code.freeze(extent)));
     }
-    let layout = Reference::scalar(Expr::NULL, ty, length.unwrap_or(cx.type_size(ty)), origin).packed(bounds);
-    let (always_exists, is_volatile) = (!symbol.has(Attrs::OPTIONAL), symbol.has(Attrs::VOLATILE));
-    Binding::Direct(Reference { base: address, always_exists, is_volatile, ..cx.code.pin(layout) })
+    bounds
 }
 
 /// New memory for `symbol`, initialised by default, that ends with the current scope.
@@ -140,26 +159,43 @@ pub fn bind_dummy(cx: &mut Context, id: SymbolId, passed: Passed, language: Lang
             laid_over(cx, symbol, memory, Some(1.into()).filter(|_| symbol.data_type() == Type::Character), origin);
         return cx.names.bind(id, binding);
     }
-    let binding = match (laid_over(cx, symbol, passed.word, passed.length, origin), &symbol.shape) {
-        (Binding::Indirect(slot), Shape::Open(lowers)) if !symbol.has(Attrs::INDIRECT) => {
-            let lowers: Vec<Expr> = lowers.iter().map(|lower| values::index(cx, Operand::of(lower))).collect();
-            let read = |part: Expr| match &presence {
-                Some(presence) if part.place().is_some_and(|place| place.as_memory().is_some()) => {
-                    presence.clone().conditional(part.clone(), Expr::number(0, part.ty()))
-                }
-                _ => part,
-            };
-            let data = slot.target().map(&mut { read }).rebased(lowers);
-            Binding::Direct(cx.code.pin(data))
+    let binding = match laid_over(cx, symbol, passed.word, passed.length, origin) {
+        Binding::Indirect(slot) if !symbol.has(Attrs::INDIRECT) => {
+            Binding::Direct(described_data(cx, symbol, slot, presence))
         }
         // An assumed length outlasts deallocation.
-        (Binding::Indirect(slot), _) if matches!(symbol.length, Length::Assumed) => {
+        Binding::Indirect(slot) if matches!(symbol.length, Length::Assumed) => {
             let size = cx.code.freeze(presence.unwrap_or(true.into()).conditional(slot.target().size, 0.into()));
             Binding::Indirect(Slot { size: Some(size), ..slot })
         }
-        (binding, _) => binding,
+        binding => binding,
     };
     cx.names.bind(id, binding);
+}
+
+/// The data of a dummy argument that is passed by descriptor, and is neither allocatable nor a pointer.
+pub fn described_data<'a>(cx: &mut Context<'a>, symbol: &'a Symbol, slot: Slot, presence: Option<Expr>) -> Reference {
+    let mut read = |part: Expr| match &presence {
+        Some(presence) if part.any(|inner| inner.place().is_some_and(|place| place.as_memory().is_some())) => {
+            presence.clone().conditional(part.clone(), Expr::number(0, part.ty()))
+        }
+        _ => part,
+    };
+    let data = match &symbol.shape {
+        Shape::Open(lowers) => {
+            let lowers: Vec<Expr> = lowers.iter().map(|lower| values::index(cx, Operand::of(lower))).collect();
+            slot.target().map(&mut read).rebased(lowers)
+        }
+        Shape::AssumedRank => slot.target().map(&mut read).counted_from_one(),
+        Shape::Scalar => Reference { always_exists: presence.is_none(), ..slot.target().map(&mut read) },
+        // Any sequence of elements will do, whatever its rank.
+        Shape::Explicit(_) => {
+            let given = Slot { rank: ANY_RANK, ..slot }.target();
+            let first = given.another_at(given.base.clone(), given.origin).map(&mut read);
+            cx.code.pin(first).packed(explicit_bounds(cx, symbol))
+        }
+    };
+    cx.code.pin(data)
 }
 
 /// Binds each variable, after those that its bounds and length use. `own` takes those that are not plain locals.
@@ -222,6 +258,12 @@ pub fn bind_value<'a>(cx: &mut Context<'a>, id: SymbolId, value: Operand<'a>) {
         let (ty, value) = (stored(value.ty), values::plain(cx, value));
         let register = bind_register(cx, id);
         return cx.code.set(&register, value.convert(ty));
+    }
+    // A function's result lasts as long as the construct, and is finalised after it.
+    if value.ty.is_object() && arrays::constructors::is_call(&value) {
+        let result = designators::reference(cx, value).counted_from_one();
+        let result = cx.code.pin(result);
+        return cx.names.bind(id, Binding::Direct(result));
     }
     let mut source = arrays::evaluate(cx, value);
     source.size = cx.symbol(id).static_length().map_or(source.size, Expr::from);
