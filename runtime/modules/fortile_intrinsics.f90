@@ -4,10 +4,10 @@ module fortile_intrinsics
   implicit none
 
   interface bessel_jn_function
-    module procedure jn_4, jn_8, jn_orders_4, jn_orders_8
+    module procedure jn_4, jn_8, jn_10, jn_16, jn_orders_4, jn_orders_8, jn_orders_10, jn_orders_16
   end interface
   interface bessel_yn_function
-    module procedure yn_4, yn_8, yn_orders_4, yn_orders_8
+    module procedure yn_4, yn_8, yn_10, yn_16, yn_orders_4, yn_orders_8, yn_orders_10, yn_orders_16
   end interface
 
   interface ftell_subroutine
@@ -15,7 +15,7 @@ module fortile_intrinsics
   end interface
 
   interface erfc_scaled_function
-    module procedure erfc_scaled_4, erfc_scaled_8
+    module procedure erfc_scaled_4, erfc_scaled_8, erfc_scaled_10, erfc_scaled_16
   end interface
 
   interface
@@ -26,6 +26,14 @@ module fortile_intrinsics
     pure real(8) function yn(n, x) bind(c)
       integer, value :: n
       real(8), value :: x
+    end function
+    pure real(16) function jnf128(n, x) bind(c)
+      integer, value :: n
+      real(16), value :: x
+    end function
+    pure real(16) function ynf128(n, x) bind(c)
+      integer, value :: n
+      real(16), value :: x
     end function
     pure real(8) function scaled_complement(x) bind(c, name='_FortranAErfcScaled8')
       real(8), value :: x
@@ -139,6 +147,85 @@ contains
   elemental real(4) function erfc_scaled_4(x)
     real(4), intent(in) :: x
     erfc_scaled_4 = real(scaled_complement(real(x, 8)), 4)
+  end function
+
+  elemental real(16) function jn_16(n, x)
+    integer, intent(in) :: n
+    real(16), intent(in) :: x
+    jn_16 = jnf128(n, x)
+  end function
+
+  elemental real(10) function jn_10(n, x)
+    integer, intent(in) :: n
+    real(10), intent(in) :: x
+    jn_10 = real(jnf128(n, real(x, 16)), 10)
+  end function
+
+  pure function jn_orders_10(n1, n2, x) result(values)
+    integer, intent(in) :: n1, n2
+    real(10), intent(in) :: x
+    real(10) :: values(n2 - n1 + 1)
+    integer :: n
+    values = [(jn_10(n, x), n = n1, n2)]
+  end function
+
+  pure function jn_orders_16(n1, n2, x) result(values)
+    integer, intent(in) :: n1, n2
+    real(16), intent(in) :: x
+    real(16) :: values(n2 - n1 + 1)
+    integer :: n
+    values = [(jn_16(n, x), n = n1, n2)]
+  end function
+
+  elemental real(16) function yn_16(n, x)
+    integer, intent(in) :: n
+    real(16), intent(in) :: x
+    yn_16 = ynf128(n, x)
+  end function
+
+  elemental real(10) function yn_10(n, x)
+    integer, intent(in) :: n
+    real(10), intent(in) :: x
+    yn_10 = real(ynf128(n, real(x, 16)), 10)
+  end function
+
+  pure function yn_orders_10(n1, n2, x) result(values)
+    integer, intent(in) :: n1, n2
+    real(10), intent(in) :: x
+    real(10) :: values(n2 - n1 + 1)
+    integer :: n
+    values = [(yn_10(n, x), n = n1, n2)]
+  end function
+
+  pure function yn_orders_16(n1, n2, x) result(values)
+    integer, intent(in) :: n1, n2
+    real(16), intent(in) :: x
+    real(16) :: values(n2 - n1 + 1)
+    integer :: n
+    values = [(yn_16(n, x), n = n1, n2)]
+  end function
+
+  elemental real(16) function erfc_scaled_16(x) result(scaled)
+    real(16), intent(in) :: x
+    real(16) :: high
+    integer :: term
+    if (x < 100) then
+      ! The square of `high` is exact, so `exp` has no rounding to magnify.
+      high = aint(max(x, -200.0_16) * 2.0_16**40) / 2.0_16**40
+      scaled = exp(high**2) * erfc(x)
+      if (x > -200) scaled = scaled * exp((x - high) * (x + high))
+    else
+      scaled = 1
+      do term = 14, 1, -1
+        scaled = 1 - (2 * term - 1) / (2 * x) / x * scaled
+      end do
+      scaled = scaled / sqrt(acos(-1.0_16)) / x
+    end if
+  end function
+
+  elemental real(10) function erfc_scaled_10(x)
+    real(10), intent(in) :: x
+    erfc_scaled_10 = real(erfc_scaled_16(real(x, 16)), 10)
   end function
 
   ! Zero, or why the C library has failed.

@@ -9,7 +9,12 @@ macro_rules! carried {
 /// The intrinsic modules and headers, by file name.
 pub const MODULES: &[(&str, &str)] = carried!(
     "__fortran_builtins.f90",
-    "fortile_ieee_order.f90",
+    "fortile_ieee.h",
+    "fortile_ieee_4.f90",
+    "fortile_ieee_8.f90",
+    "fortile_ieee_10.f90",
+    "fortile_ieee_16.f90",
+    "fortile_ieee_types.f90",
     "fortile_intrinsics.f90",
     "ieee_arithmetic.f90",
     "ieee_exceptions.f90",

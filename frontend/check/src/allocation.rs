@@ -25,7 +25,7 @@ pub fn check_allocate(program: &Program, allocate: &Allocate) -> Fallible {
             }
             _ => {}
         }
-        if allocate.ty == Some(Type::Character) {
+        if allocate.ty.is_some_and(Type::is_character) {
             check_length(symbol, allocate.length.as_ref(), object)?;
         }
     }

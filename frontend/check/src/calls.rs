@@ -187,7 +187,7 @@ fn check_sequence(program: &Program, dummy: &Data, actual: &Expr) -> Result<(), 
     });
     let may_have_gaps =
         may_have_gaps || (actual.ty.is_polymorphic() && matches!(dummy.ty, DeclaredType::Exactly(Type::Derived(_))));
-    if may_have_gaps && actual.rank == 0 && actual.ty != Type::Character && dummy.shape.is_sequence() {
+    if may_have_gaps && actual.rank == 0 && !actual.ty.is_character() && dummy.shape.is_sequence() {
         let text = "is an array, but this is an element of one that may have gaps; pass a section";
         return if dummy.ty == DeclaredType::Assumed { warn(text.into()) } else { refuse(text) };
     }

@@ -27,7 +27,7 @@ pub fn check_items(program: &Program, format: &Expr, items: &[Expr]) -> Fallible
     let Ok(Some(edits)) = read(format) else { return Ok(()) };
     let mut upcoming = edits.in_order().take(MOST_KEPT);
     for item in items {
-        let is_intrinsic = item.ty.is_plain() || item.ty == Type::Character;
+        let is_intrinsic = item.ty.is_plain() || item.ty.is_character();
         let is_list = matches!(item.kind, ExprKind::ImpliedDo(..));
         let Some(elements) = program.static_size(item).filter(|_| is_intrinsic && !is_list) else { break };
         if elements > 0 && edits.data.is_empty() {

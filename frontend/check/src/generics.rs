@@ -171,13 +171,14 @@ fn demand_on_assignment(procedure: &Characteristics) -> Option<&'static str> {
     if (target.intent == Intent::In && !changes_pointee) || value.intent == Intent::Out {
         return Some("defines an assignment, so it must set its first argument and only read its second");
     }
-    let converts = common_type(target.ty(), value.ty()).is_some() || [target.ty(), value.ty()] == [Type::Character; 2];
+    let converts =
+        common_type(target.ty(), value.ty()).is_some() || (target.ty().is_character() && target.ty() == value.ty());
     (converts && [0, target.rank()].contains(&value.rank())).then_some(REDEFINES)
 }
 
 /// The runtime calls it, and so relies on every detail of how its arguments are passed.
 fn demand_on_transfer(transfer: Transfer, procedure: &Characteristics) -> Option<&'static str> {
-    let (number, text) = ((Type::INTEGER, 0), (Type::Character, 0));
+    let (number, text) = ((Type::INTEGER, 0), (Type::TEXT, 0));
     let (others, demand): (&[(Type, usize)], _) = if transfer.is_formatted() {
         (
             &[number, text, (Type::INTEGER, 1), number, text],

@@ -9,7 +9,7 @@ use fortile_tree::{Attrs, Class, Expr, ExprKind, Format, Io, IoVerb, Member, Pro
 pub fn check(place: &Place, io: &Io, span: Span) -> Fallible {
     let program = place.program;
     let transfers = matches!(io.verb, IoVerb::Read | IoVerb::Write);
-    let internal_file = io.unit.as_ref().filter(|unit| unit.ty == Type::Character);
+    let internal_file = io.unit.as_ref().filter(|unit| unit.ty.is_character());
     let takes_items = (transfers && !matches!(io.format, Format::Namelist(_))) || io.specifier("iolength").is_some();
     if let Some(item) = io.items.first().filter(|_| !takes_items) {
         return fail(item.span, "this statement takes no list of items");

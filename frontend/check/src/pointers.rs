@@ -77,7 +77,7 @@ fn check_target(program: &Program, id: SymbolId, target: &Expr) -> Fallible {
         return check_interface(program, id, target);
     }
     match pointer.static_length().zip(program.static_length(target)) {
-        Some((needed, found)) if target.ty == Type::Character && needed != found => {
+        Some((needed, found)) if target.ty.is_character() && needed != found => {
             fail(target.span, format!("the target of '{}' must have length {needed}, not {found}", pointer.name))
         }
         _ => Ok(()),

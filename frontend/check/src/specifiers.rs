@@ -1,7 +1,7 @@
 //! Which specifiers of input and output go together, and the words that they take.
 
 use fortile_source::{Diagnostic, Fallible, Span, fail};
-use fortile_tree::{Constant, Expr, Format, Io, IoVerb, Type};
+use fortile_tree::{Constant, Expr, Format, Io, IoVerb};
 
 pub fn check(io: &Io, span: Span) -> Fallible {
     if let Some(rule) = broken_rule(io) {
@@ -20,7 +20,7 @@ pub fn handles_errors(io: &Io) -> bool {
 
 fn broken_rule(io: &Io) -> Option<&'static str> {
     let has = |name: &str| io.specifier(name).is_some() || io.jumps.iter().any(|jump| jump.0 == name);
-    let is_internal = io.unit.as_ref().is_some_and(|unit| unit.ty == Type::Character);
+    let is_internal = io.unit.as_ref().is_some_and(|unit| unit.ty.is_character());
     let is_numbered = io.unit.is_some() && !is_internal;
     let is_edited = matches!(io.format, Format::Text(_));
     let is_directed = matches!(io.format, Format::List | Format::Namelist(_));

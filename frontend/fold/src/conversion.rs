@@ -3,13 +3,18 @@
 use crate::arrays::map;
 use crate::failure::Reason;
 use crate::scalars::fitted;
-use fortile_tree::constant::Real;
+use fortile_tree::constant::{Real, Text};
 use fortile_tree::{Constant, Type};
 
 /// Converts a scalar or an array as assignment does.
 pub fn converted(value: &Constant, ty: Type) -> Result<Constant, Reason> {
     Ok(match (value, ty) {
-        (Constant::Array(..), _) if ty.is_plain() => map(value, usize::MAX, |element| converted(element, ty))?,
+        (Constant::Text(text), Type::Character(kind)) if text.kind() != kind => {
+            Constant::Text(Text::from_codes(text.codes(), kind))
+        }
+        (Constant::Array(..), _) if ty.is_plain() || ty.is_character() => {
+            map(value, usize::MAX, |element| converted(element, ty))?
+        }
         (Constant::Integer(value), Type::Integer(kind)) => fitted(Some(*value), kind)?,
         (Constant::Integer(value), Type::Real(kind)) => Constant::Real(Real::from_integer(*value, kind)),
         (Constant::Integer(value), Type::Complex(kind)) => {

@@ -140,7 +140,7 @@ impl Evaluator<'_> {
             ExprKind::Symbol(id) => return matches!(program.symbols[*id].class, Class::Variable).then_some(0),
             ExprKind::Component(owner, id) if owner.rank == 0 => program.symbols[*id].offset as i64,
             ExprKind::Substring(whole, first, _) if whole.rank == 0 => {
-                self.integer_or(first.as_deref(), 1).ok()?.checked_sub(1)?
+                self.integer_or(first.as_deref(), 1).ok()?.checked_sub(1)?.checked_mul(whole.ty.kind().into())?
             }
             ExprKind::Index(array, subscripts) => self.element_offset(&program.symbols[array.whole()?], subscripts)?,
             _ => return None,

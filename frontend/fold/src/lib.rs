@@ -17,6 +17,7 @@ mod library;
 mod operators;
 mod scalars;
 mod targets;
+mod wide;
 
 pub use conversion::converted;
 pub use eager::folded;

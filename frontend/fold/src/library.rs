@@ -1,7 +1,7 @@
 //! The C library's mathematical functions. Few are correctly rounded, so constants use the ones that programs call.
 
 use crate::complex::Complex;
-use crate::failure::{Outcome, Reason};
+use crate::wide::{Wide, wide};
 use fortile_tree::Intrinsic;
 use fortile_tree::constant::Real;
 
@@ -24,37 +24,40 @@ macro_rules! declared {
 macro_rules! of_real {
     ($single:ident, $double:ident) => {{
         let (single, double) = declared!($single, $double, fn(x) of f32, f64);
-        OfReal { single, double }
+        OfReal { single, double, wide: wide!($double) }
     }};
 }
 
 macro_rules! of_two_reals {
     ($single:ident, $double:ident) => {{
         let (single, double) = declared!($single, $double, fn(x, y) of f32, f64);
-        OfTwoReals { single, double }
+        OfTwoReals { single, double, wide: wide!($double) }
     }};
 }
 
 macro_rules! of_complex {
     ($single:ident, $double:ident) => {{
         let (single, double) = declared!($single, $double, fn(z) of Pair<f32>, Pair<f64>);
-        OfComplex { single, double }
+        OfComplex { single, double, wide: wide!($double) }
     }};
 }
 
 pub struct OfReal {
     single: extern "C" fn(f32) -> f32,
     double: extern "C" fn(f64) -> f64,
+    wide: Wide,
 }
 
 pub struct OfTwoReals {
     single: extern "C" fn(f32, f32) -> f32,
     double: extern "C" fn(f64, f64) -> f64,
+    wide: Wide,
 }
 
 pub struct OfComplex {
     single: extern "C" fn(Pair<f32>) -> Pair<f32>,
     double: extern "C" fn(Pair<f64>) -> Pair<f64>,
+    wide: Wide,
 }
 
 pub const ATAN2: OfTwoReals = of_two_reals!(atan2f, atan2);
@@ -81,7 +84,7 @@ pub fn real_function(intrinsic: Intrinsic) -> Option<OfReal> {
         Intrinsic::Gamma => of_real!(tgammaf, tgamma),
         Intrinsic::Log => of_real!(logf, log),
         Intrinsic::Log10 => of_real!(log10f, log10),
-        Intrinsic::LogGamma => OfReal { single: log_gamma_single, double: log_gamma_double },
+        Intrinsic::LogGamma => OfReal { single: log_gamma_single, double: log_gamma_double, wide: wide!(lgamma, "_r") },
         Intrinsic::Sin => of_real!(sinf, sin),
         Intrinsic::Sinh => of_real!(sinhf, sinh),
         Intrinsic::Sqrt => of_real!(sqrtf, sqrt),
@@ -138,38 +141,48 @@ extern "C" fn log_gamma_double(x: f64) -> f64 {
     lgamma_r(x, &mut 0)
 }
 
-/// Calls the version for `kind`. Rust has no type in which to pass the wider kinds.
-fn by_kind<T>(kind: u8, single: impl FnOnce() -> T, double: impl FnOnce() -> T) -> Outcome<T> {
-    match kind {
-        4 => Ok(single()),
-        8 => Ok(double()),
-        _ => Err(Reason::NeedsRunTime),
-    }
-}
-
 impl OfReal {
-    pub fn of(&self, x: Real) -> Outcome<Real> {
-        by_kind(x.kind(), || (self.single)(x.to_f32()).into(), || (self.double)(x.to_f64()).into())
+    pub fn of(&self, x: Real) -> Real {
+        match x.kind() {
+            4 => (self.single)(x.to_f32()).into(),
+            8 => (self.double)(x.to_f64()).into(),
+            _ => self.wide.of::<1>(&[x])[0],
+        }
     }
 }
 
 impl OfTwoReals {
-    pub fn of(&self, x: Real, y: Real) -> Outcome<Real> {
-        let single = || (self.single)(x.to_f32(), y.to_f32()).into();
-        by_kind(x.kind(), single, || (self.double)(x.to_f64(), y.to_f64()).into())
+    pub fn of(&self, x: Real, y: Real) -> Real {
+        match x.kind() {
+            4 => (self.single)(x.to_f32(), y.to_f32()).into(),
+            8 => (self.double)(x.to_f64(), y.to_f64()).into(),
+            _ => self.wide.of::<1>(&[x, y])[0],
+        }
     }
 }
 
 impl OfComplex {
-    pub fn of(&self, z: Complex) -> Outcome<Complex> {
-        by_kind(z.re.kind(), || (self.single)(singles(z)).into(), || (self.double)(doubles(z)).into())
+    pub fn of(&self, z: Complex) -> Complex {
+        match z.re.kind() {
+            4 => (self.single)(singles(z)).into(),
+            8 => (self.double)(doubles(z)).into(),
+            _ => wide_complex(self.wide, &[z.re, z.im]),
+        }
     }
 }
 
-pub fn complex_power(base: Complex, exponent: Complex) -> Outcome<Complex> {
+pub fn complex_power(base: Complex, exponent: Complex) -> Complex {
     let (single, double) = declared!(cpowf, cpow, fn(base, exponent) of Pair<f32>, Pair<f64>);
-    let single = || single(singles(base), singles(exponent)).into();
-    by_kind(base.re.kind(), single, || double(doubles(base), doubles(exponent)).into())
+    match base.re.kind() {
+        4 => single(singles(base), singles(exponent)).into(),
+        8 => double(doubles(base), doubles(exponent)).into(),
+        _ => wide_complex(wide!(cpow), &[base.re, base.im, exponent.re, exponent.im]),
+    }
+}
+
+fn wide_complex(function: Wide, parts: &[Real]) -> Complex {
+    let [re, im] = function.of(parts);
+    Complex { re, im }
 }
 
 fn singles(z: Complex) -> Pair<f32> {

@@ -115,9 +115,9 @@ fn power(base: &Constant, exponent: &Constant, kind: u8) -> Outcome<Constant> {
             let product = repeated_product(Complex { re, im }, exponent.unsigned_abs()).unwrap_or(one);
             Ok(if exponent < 0 { one / product } else { product }.into())
         }
-        (&Constant::Real(base), &Constant::Real(exponent)) => library::POW.of(base, exponent).map(Constant::Real),
+        (&Constant::Real(base), &Constant::Real(exponent)) => Ok(Constant::Real(library::POW.of(base, exponent))),
         (&Constant::Complex(a, b), &Constant::Complex(c, d)) => {
-            library::complex_power(Complex { re: a, im: b }, Complex { re: c, im: d }).map(Constant::from)
+            Ok(library::complex_power(Complex { re: a, im: b }, Complex { re: c, im: d }).into())
         }
         _ => Err(Reason::NeedsRunTime),
     }

@@ -39,7 +39,7 @@ impl Evaluator<'_> {
                 self.place(designator).ok_or(wrong("needs constant subscripts, and no pointer or allocatable part"))?
             }
         };
-        if pointer.static_length().is_some_and(|length| length != size) {
+        if pointer.static_length().is_some_and(|length| length * i64::from(designator.ty.kind()) != size) {
             return Err(wrong("has another length than the pointer"));
         }
         if self.program.whole_array(designator).is_none() {
@@ -63,9 +63,12 @@ impl Evaluator<'_> {
             }
             ExprKind::Index(_, subscripts) => self.selected((offset, size, outer), subscripts),
             ExprKind::Substring(_, first, last) => {
+                let width = i64::from(designator.ty.kind());
                 let (first, last) =
-                    (self.integer_or(first.as_deref(), 1).ok()?, self.integer_or(last.as_deref(), size).ok()?);
-                Some((offset.checked_add(first.checked_sub(1)?)?, trip_count(first, last, 1)?, outer))
+                    (self.integer_or(first.as_deref(), 1).ok()?, self.integer_or(last.as_deref(), size / width).ok()?);
+                let [skipped, size] =
+                    [first.checked_sub(1)?, trip_count(first, last, 1)?].map(|count| count.checked_mul(width));
+                Some((offset.checked_add(skipped?)?, size?, outer))
             }
             ExprKind::ComplexPart(_, is_imaginary) => {
                 Some((offset + size / 2 * i64::from(*is_imaginary), size / 2, outer))

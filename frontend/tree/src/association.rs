@@ -88,7 +88,7 @@ fn match_rank(dummy: &Data, actual: &Expr, ranks: Ranks) -> Result<(), Mismatch>
 fn starts_sequence(dummy: &Data, actual: &Expr) -> bool {
     let takes_any_scalar = dummy.ty == DeclaredType::Assumed && matches!(dummy.shape, ShapeClass::AssumedSize(_));
     let is_in_array = actual.parts().any(|part| matches!(part.kind, ExprKind::Index(..)));
-    actual.rank > 0 || is_in_array || actual.ty == Type::Character || takes_any_scalar
+    actual.rank > 0 || is_in_array || actual.ty.is_character() || takes_any_scalar
 }
 
 fn match_result(program: &Program, dummy: &Interface, actual: &Expr) -> Result<(), Mismatch> {

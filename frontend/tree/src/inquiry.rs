@@ -35,7 +35,7 @@ impl Program {
     /// The bytes of one element.
     pub fn static_element_size(&self, expr: &Expr) -> Option<i64> {
         let length = match expr.ty {
-            Type::Character => self.static_length(expr)?,
+            Type::Character(_) => self.static_length(expr)?,
             Type::Class(_) | Type::Typeless => return None,
             _ => 1,
         };
@@ -44,11 +44,11 @@ impl Program {
 
     pub fn static_length(&self, expr: &Expr) -> Option<i64> {
         match &expr.kind {
-            _ if expr.ty != Type::Character => None,
+            _ if !expr.ty.is_character() => None,
             ExprKind::Constant(value) => Some(value.length()? as i64),
             ExprKind::Symbol(id) | ExprKind::Component(_, id) => self.symbols[*id].static_length(),
             ExprKind::Call(call) => self.entity(expr).or(self.entity(&call.callee))?.static_length(),
-            ExprKind::Index(base, _) | ExprKind::Paren(base) => self.static_length(base),
+            ExprKind::Index(base, _) | ExprKind::Paren(base) | ExprKind::Convert(base) => self.static_length(base),
             ExprKind::Substring(base, first, last) => {
                 let last = last.as_ref().map_or_else(|| self.static_length(base), |last| last.as_integer())?;
                 trip_count(first.as_ref().map_or(Some(1), |first| first.as_integer())?, last, 1)

@@ -39,11 +39,16 @@ pub mod descriptor {
         let step = |kind: u8| kind.ilog2() as i8;
         match ty {
             Type::Integer(kind) => 7 + step(kind),
+            Type::Real(10) => 29,
+            Type::Real(16) => 31,
             Type::Real(kind) => 25 + step(kind),
+            Type::Complex(10) => 36,
+            Type::Complex(16) => 38,
             Type::Complex(kind) => 32 + step(kind),
             Type::Logical(1) => 39,
             Type::Logical(kind) => 12 + step(kind),
-            Type::Character => 40,
+            Type::Character(1) => 40,
+            Type::Character(kind) => 42 + step(kind),
             Type::Derived(_) | Type::Class(Some(_)) | Type::Procedure => STRUCTURE,
             Type::Class(None) | Type::Typeless => -1,
         }
@@ -87,17 +92,17 @@ impl Program {
     /// The size of one element of the declared type, or of one character.
     pub fn type_size(&self, ty: Type) -> u64 {
         match ty {
-            Type::Complex(kind) => 2 * u64::from(kind),
+            Type::Complex(_) => 2 * u64::from(ty.width()),
             Type::Derived(id) | Type::Class(Some(id)) => self.types[id].size,
             Type::Class(None) => 0,
             Type::Procedure => 8,
-            _ => u64::from(ty.kind()),
+            _ => u64::from(ty.width()),
         }
     }
 
     pub fn element_size(&self, symbol: &Symbol) -> Option<u64> {
         match symbol.data_type() {
-            Type::Character => symbol.static_length().map(|length| length as u64),
+            Type::Character(kind) => symbol.static_length().map(|length| (length as u64).saturating_mul(kind.into())),
             ty => Some(self.type_size(ty)),
         }
     }
@@ -111,11 +116,14 @@ impl Program {
     }
 
     pub fn alignment(&self, symbol: &Symbol) -> u64 {
-        match symbol.data_type() {
-            _ if symbol.has(Attrs::INDIRECT) => 8,
+        if symbol.has(Attrs::INDIRECT) { 8 } else { self.type_alignment(symbol.data_type()) }
+    }
+
+    pub fn type_alignment(&self, ty: Type) -> u64 {
+        match ty {
             Type::Derived(id) => self.types[id].alignment,
             Type::Procedure => 8,
-            ty => u64::from(ty.kind()),
+            ty => u64::from(ty.width()),
         }
     }
 

@@ -57,12 +57,12 @@ pub fn is_intrinsic_unary(operator: &Operator, operand: Type) -> bool {
 /// Nothing if the operator has no intrinsic meaning for these types.
 pub fn intrinsic_binary(operator: &Operator, left: Type, right: Type) -> Option<BinaryTypes> {
     use Operator::*;
-    let operands = if (left, right) == (Type::Character, Type::Character) { left } else { common_type(left, right)? };
+    let operands = if left.is_character() && left == right { left } else { common_type(left, right)? };
     let result = match (operator, operands) {
         (Add | Subtract | Multiply | Divide | Power, _) if operands.is_numeric() => operands,
         (Eq | Ne, Type::Complex(_)) => Type::LOGICAL,
-        (Eq | Ne | Lt | Le | Gt | Ge, Type::Integer(_) | Type::Real(_) | Type::Character) => Type::LOGICAL,
-        (And | Or | Eqv | Neqv, Type::Logical(_)) | (Concat, Type::Character) => operands,
+        (Eq | Ne | Lt | Le | Gt | Ge, Type::Integer(_) | Type::Real(_) | Type::Character(_)) => Type::LOGICAL,
+        (And | Or | Eqv | Neqv, Type::Logical(_)) | (Concat, Type::Character(_)) => operands,
         _ => return None,
     };
     Some(BinaryTypes { operands, result })

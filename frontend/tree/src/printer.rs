@@ -53,7 +53,8 @@ impl Printer<'_> {
             Type::Real(kind) => format!("real({kind})"),
             Type::Complex(kind) => format!("complex({kind})"),
             Type::Logical(kind) => format!("logical({kind})"),
-            Type::Character => "character".into(),
+            Type::TEXT => "character".into(),
+            Type::Character(kind) => format!("character(kind={kind})"),
             Type::Derived(id) => format!("type({})", self.names.derived_type(id)),
             Type::Class(Some(id)) => format!("class({})", self.names.derived_type(id)),
             Type::Class(None) => "class(*)".into(),
@@ -65,7 +66,8 @@ impl Printer<'_> {
     fn constructor_type(&self, ty: Type, length: impl FnOnce() -> String) -> String {
         match ty {
             Type::Derived(id) => self.names.derived_type(id),
-            Type::Character => format!("character({})", length()),
+            Type::TEXT => format!("character({})", length()),
+            Type::Character(kind) => format!("character({},{kind})", length()),
             _ => self.ty(ty),
         }
     }
@@ -80,12 +82,13 @@ impl Printer<'_> {
             Constant::Real(value) => value.to_string(),
             Constant::Complex(real, imaginary) => format!("({real},{imaginary})"),
             Constant::Logical(value) => format!(".{value}._{kind}"),
-            Constant::Text(text) => self.names.text(text.bytes()),
+            Constant::Text(text) if text.kind() == 1 => self.names.text(text.bytes()),
+            Constant::Text(text) => self.wide_text(text),
             Constant::Null => "null()".into(),
             Constant::Target(target) => self.expr(&target.designator),
             Constant::Record(values) => self.structure(ty, self.component_constants(values, ty)),
             Constant::Array(extents, elements) => {
-                let length = || elements.first().and_then(Constant::as_text).map_or(0, <[u8]>::len).to_string();
+                let length = || value.length().unwrap_or(0).to_string();
                 let vector = format!(
                     "[{}::{}]",
                     self.constructor_type(ty, length),
@@ -98,6 +101,17 @@ impl Printer<'_> {
                 }
             }
         }
+    }
+
+    fn wide_text(&self, text: &constant::Text) -> String {
+        let (codes, kind): (Vec<u32>, _) = (text.codes().collect(), text.kind());
+        let is_ascii = |code: &u32| *code < 0x80;
+        let piece = |codes: &[u32]| match codes {
+            [code] if !is_ascii(code) => format!("achar({code}_8,{kind})"),
+            _ => format!("{kind}_{}", self.names.text(&codes.iter().map(|&code| code as u8).collect::<Vec<_>>())),
+        };
+        let pieces: Vec<String> = codes.chunk_by(|a, b| is_ascii(a) && is_ascii(b)).map(piece).collect();
+        if pieces.is_empty() { piece(&[]) } else { pieces.join("//") }
     }
 
     /// The components that have values, with those of the parent in its place.
@@ -178,6 +192,7 @@ impl Printer<'_> {
             ExprKind::Paren(inner) => format!("({})", self.expr(inner)),
             ExprKind::IsOnHost => "omp_is_initial_device()".into(),
             ExprKind::Let(_, body) => self.expr(body),
+            ExprKind::Convert(inner) if expr.ty.is_character() => self.expr(inner),
             ExprKind::Convert(inner) => {
                 let name = match expr.ty {
                     Type::Integer(_) => "int",

@@ -34,14 +34,14 @@ pub struct Program {
     pub requirements: Vec<(ClauseKind, Span)>,
 }
 
-/// The number is the kind: the size in bytes of the value, or of each part of a complex one.
+/// The number is the kind: the size in bytes of the value, of each part of a complex one, or of each character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Integer(u8),
     Real(u8),
     Complex(u8),
     Logical(u8),
-    Character,
+    Character(u8),
     Derived(TypeId),
     /// This type or any extension of it. With none, it is `class(*)`.
     Class(Option<TypeId>),
@@ -54,12 +54,26 @@ impl Type {
     pub const INTEGER: Type = Type::Integer(4);
     pub const INDEX: Type = Type::Integer(8);
     pub const LOGICAL: Type = Type::Logical(4);
+    pub const TEXT: Type = Type::Character(1);
 
     pub fn kind(self) -> u8 {
         match self {
-            Type::Integer(kind) | Type::Real(kind) | Type::Complex(kind) | Type::Logical(kind) => kind,
+            Type::Integer(kind)
+            | Type::Real(kind)
+            | Type::Complex(kind)
+            | Type::Logical(kind)
+            | Type::Character(kind) => kind,
             _ => 1,
         }
+    }
+
+    /// The kind, with the padding that extended precision has in memory.
+    pub fn width(self) -> u8 {
+        self.kind().next_power_of_two()
+    }
+
+    pub fn is_character(self) -> bool {
+        matches!(self, Type::Character(_))
     }
 
     pub fn is_numeric(self) -> bool {

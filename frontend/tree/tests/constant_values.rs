@@ -51,7 +51,7 @@ fn scalars_read_back_from_their_little_endian_bytes() {
         (Constant::Logical(true), Type::Logical(4), &[1, 0, 0, 0]),
         (Constant::Real(Real::one(4)), Type::Real(4), &[0, 0, 0x80, 0x3f]),
         (Constant::Complex(Real::zero(4), -Real::zero(4)), Type::Complex(4), &[0, 0, 0, 0, 0, 0, 0, 0x80]),
-        (text("ab"), Type::Character, b"ab"),
+        (text("ab"), Type::TEXT, b"ab"),
     ];
     for (value, ty, bytes) in cases {
         assert_eq!(image(&value, ty), bytes);

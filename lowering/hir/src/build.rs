@@ -158,7 +158,7 @@ impl Expr {
 
     /// Widening passes through arithmetic, which cannot overflow, so that subscripts are 64-bit throughout.
     pub fn convert(self, ty: Ty) -> Expr {
-        let widens = ty == Ty::I64 && self.ty().kind == Kind::Integer;
+        let widens = ty == Ty::I64 && self.ty().kind == Kind::Integer && !self.ty().is_wide();
         match self {
             _ if self.ty() == ty => self,
             Expr::Int(value, _) if ty.kind == Kind::Integer && fits(value, ty) => Expr::Int(value, ty),
@@ -189,7 +189,7 @@ impl Expr {
 }
 
 fn fits(value: i64, ty: Ty) -> bool {
-    let unused = 64 - 8 * u32::from(ty.bytes);
+    let unused = 64_u32.saturating_sub(ty.bits());
     (value << unused) >> unused == value
 }
 

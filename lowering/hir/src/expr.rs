@@ -19,6 +19,8 @@ pub struct Ty {
     /// The size of one lane.
     pub bytes: u8,
     pub lanes: u8,
+    /// Whether its reals have 80 bits, and padding.
+    pub is_extended: bool,
 }
 
 impl Ty {
@@ -31,7 +33,7 @@ impl Ty {
     pub const PTR: Ty = Ty::new(Kind::Pointer, 8);
 
     pub const fn new(kind: Kind, bytes: u8) -> Ty {
-        Ty { kind, bytes, lanes: 1 }
+        Ty { kind, bytes, lanes: 1, is_extended: false }
     }
 
     pub fn with_lanes(self, lanes: u8) -> Ty {
@@ -41,6 +43,21 @@ impl Ty {
     /// The type of each part of a complex number.
     pub fn part(self) -> Ty {
         Ty { kind: Kind::Real, bytes: self.bytes / 2, ..self }
+    }
+
+    /// The complex type that has this one for its parts.
+    pub fn paired(self) -> Ty {
+        Ty { kind: Kind::Complex, bytes: 2 * self.bytes, ..self }
+    }
+
+    /// Of an integer or a real.
+    pub fn bits(self) -> u32 {
+        if self.is_extended { 80 } else { 8 * u32::from(self.bytes) }
+    }
+
+    /// Whether it, or each of its parts, has more than 64 bits. No vector and no GPU has such.
+    pub fn is_wide(self) -> bool {
+        self.alignment() > 8
     }
 
     pub fn alignment(self) -> u8 {

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 
 impl Display for Ty {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let bits = 8 * u32::from(self.bytes);
+        let bits = if self.kind == Kind::Complex { 2 * self.part().bits() } else { self.bits() };
         match self.kind {
             Kind::Bool => write!(f, "bool"),
             Kind::Pointer => write!(f, "ptr"),

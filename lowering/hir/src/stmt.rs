@@ -168,7 +168,14 @@ impl Global {
     }
 
     pub fn constant(name: String, image: Vec<u8>) -> Global {
-        Global { name, size: image.len() as u64, alignment: 8, image, is_constant: true, ..Global::default() }
+        Global {
+            name,
+            size: image.len() as u64,
+            alignment: if image.len() >= 16 { 16 } else { 8 },
+            image,
+            is_constant: true,
+            ..Global::default()
+        }
     }
 }
 

@@ -63,14 +63,14 @@ pub fn convert<'c>(code: &mut Builder<'c>, value: Value<'c>, from: Ty, to: Ty, f
         (Kind::Integer, Kind::Real) => "llvm.sitofp",
         (Kind::Real, Kind::Integer) => "llvm.fptosi",
         (Kind::Real, _) => {
-            if from.bytes < to.bytes {
+            if from.bits() < to.bits() {
                 "llvm.fpext"
             } else {
                 "llvm.fptrunc"
             }
         }
         _ => {
-            if from.bytes < to.bytes {
+            if from.bits() < to.bits() {
                 "llvm.sext"
             } else {
                 "llvm.trunc"

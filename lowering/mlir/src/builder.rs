@@ -17,8 +17,8 @@ pub fn type_text(ty: Ty) -> String {
     let scalar = match ty.kind {
         Kind::Bool => "i1".into(),
         Kind::Integer => format!("i{}", 8 * ty.bytes),
-        Kind::Real => format!("f{}", 8 * ty.bytes),
-        Kind::Complex => format!("!llvm.struct<(f{0}, f{0})>", 4 * ty.bytes),
+        Kind::Real => format!("f{}", ty.bits()),
+        Kind::Complex => format!("!llvm.struct<(f{0}, f{0})>", ty.part().bits()),
         Kind::Pointer => "!llvm.ptr".into(),
         Kind::Pair(are_real) => {
             format!("!llvm.struct<({})>", are_real.map(|is_real| if is_real { "f64" } else { "i64" }).join(", "))
@@ -200,6 +200,11 @@ impl<'c> Builder<'c> {
         match ty.kind {
             Kind::Pointer => self.op("llvm.mlir.zero", &[], &[], ty),
             Kind::Real => self.real(value as f64, ty),
+            // An attribute would not keep the sign.
+            _ if ty.is_wide() => {
+                let narrow = self.constant(value, Ty::I64);
+                self.op("llvm.sext", &[narrow], &[], ty)
+            }
             _ => {
                 let value = self.number(value, ty.with_lanes(1));
                 let scalar = self.op("llvm.mlir.constant", &[], &[("value", value)], ty.with_lanes(1));

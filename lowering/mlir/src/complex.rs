@@ -2,7 +2,7 @@
 
 use crate::arithmetic;
 use crate::builder::{Builder, Value};
-use fortile_hir::{Kind, Op, Ty};
+use fortile_hir::{Op, Ty};
 
 pub fn parts<'c>(code: &mut Builder<'c>, value: Value<'c>, ty: Ty) -> [Value<'c>; 2] {
     [0, 1].map(|position| {
@@ -21,7 +21,7 @@ pub fn joined<'c>(code: &mut Builder<'c>, parts: [Value<'c>; 2], ty: Ty) -> Valu
 
 pub fn apply<'c>(code: &mut Builder<'c>, op: Op, values: &[Value<'c>], ty: Ty, may_regroup: bool) -> Value<'c> {
     if op == Op::MakeComplex {
-        return joined(code, [values[0], values[1]], Ty::new(Kind::Complex, 2 * ty.bytes));
+        return joined(code, [values[0], values[1]], ty.paired());
     }
     let ([a, b], part) = (parts(code, values[0], ty), ty.part());
     let [c, d] = values.get(1).map_or([a, b], |&second| parts(code, second, ty));

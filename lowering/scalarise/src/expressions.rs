@@ -53,7 +53,7 @@ pub fn lower<'a>(cx: &mut Context<'a>, operand: Operand<'a>, need: Need) -> Outc
             word(values::plain(cx, whole).unary(if is_imaginary { Op::ImaginaryPart } else { Op::RealPart }))
         }
         Form::ComplexPart(whole, is_imaginary) => {
-            let (whole, size) = (designators::locate(cx, whole, place).data(), i64::from(ty.kind()));
+            let (whole, size) = (designators::locate(cx, whole, place).data(), i64::from(ty.width()));
             direct(whole.part((size * i64::from(is_imaginary)).into(), ty, size.into()))
         }
         Form::Index(array, subscripts) => direct(designators::section(cx, array, subscripts, place)),
@@ -97,7 +97,7 @@ fn conditional<'a>(
         return Outcome::Scalar(result.load());
     }
     let mut result = Slot { attrs: Attrs::CONTIGUOUS, ..Slot::at(Expr::NULL, ty, rank) };
-    result.size = (ty != Type::Character && !ty.is_polymorphic()).then(|| cx.type_size(ty));
+    result.size = (!ty.is_character() && !ty.is_polymorphic()).then(|| cx.type_size(ty));
     result.address = cx.code.scratch_descriptor(result.bytes());
     let condition = cx.code.freeze(condition);
     for (is_chosen, part) in [(condition.clone(), then), (!condition, otherwise)] {

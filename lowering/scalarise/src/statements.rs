@@ -134,7 +134,7 @@ fn short_circuit<'a>(cx: &mut Context<'a>, condition: Operand<'a>) -> Expr {
 fn stop<'a>(cx: &mut Context<'a>, is_error: bool, code: Option<Operand<'a>>, quiet: Option<Operand<'a>>) {
     let quiet = quiet.map_or(false.into(), |quiet| values::plain(cx, quiet));
     match code.map_or(Value::Plain(int32(is_error.into())), |code| values::evaluate(cx, code)) {
-        Value::Text(text, length) => cx.code.run(Routine::StopWithText, [text, length, is_error.into(), quiet]),
+        Value::Text(text, length, _) => cx.code.run(Routine::StopWithText, [text, length, is_error.into(), quiet]),
         number => cx.code.run(Routine::Stop, [number.word().convert(Ty::I32), is_error.into(), quiet]),
     }
 }

@@ -8,26 +8,27 @@ use crate::operand::{Operand, Operation};
 use fortile_hir::{Expr, Kind, Op, Ty};
 use fortile_tree::{self as tree, Constant, Operator, Type};
 
-fn real_constant(value: tree::constant::Real, ty: Ty) -> Expr {
-    if value.is_signalling() {
+fn real_constant(value: tree::constant::Real, ty: Ty) -> Option<Expr> {
+    if value.is_signalling() && !ty.is_wide() {
         // Widening it to an `f64` would make it quiet.
         let bits = tree::constant::integer_from_bits(value.bits(), value.kind());
-        return Expr::from(bits as i64).convert(Ty::new(Kind::Integer, ty.bytes)).reinterpret(ty);
+        return Some(Expr::from(bits as i64).convert(Ty::new(Kind::Integer, ty.bytes)).reinterpret(ty));
     }
-    Expr::real(value.to_f64(), ty)
+    (value.to_kind(8).to_kind(value.kind()) == value).then(|| Expr::real(value.to_f64(), ty))
 }
 
-/// Nothing for one that lies in memory.
+/// Nothing for one that lies in memory, as a number does that needs more than 64 bits.
 pub fn constant(value: &Constant, ty: Type) -> Option<Expr> {
     let word = stored(ty);
     Some(match value {
+        Constant::Integer(value) if word.is_wide() => Expr::Int((*value).try_into().ok()?, word),
         Constant::Integer(value) => Expr::Int(*value as i64, word),
-        Constant::Real(value) => real_constant(*value, word),
+        Constant::Real(value) => real_constant(*value, word)?,
         Constant::Complex(real, imaginary) => {
-            complex(real_constant(*real, word.part()), real_constant(*imaginary, word.part()))
+            complex(real_constant(*real, word.part())?, real_constant(*imaginary, word.part())?)
         }
         Constant::Logical(value) => (*value).into(),
-        Constant::Null if !ty.is_object() && ty != Type::Character => Expr::NULL,
+        Constant::Null if !ty.is_object() && !ty.is_character() => Expr::NULL,
         Constant::Null | Constant::Text(_) | Constant::Array(..) | Constant::Record(_) | Constant::Target(_) => {
             return None;
         }
@@ -60,6 +61,7 @@ pub fn operate(code: &mut Builder, operation: Operation, operands: Vec<Option<Va
     let mut operands = operands.into_iter().flatten();
     let first = operands.next().expect("an operation has an operand");
     match (operation, first, operands.next()) {
+        (Operation::Convert, value @ Value::Text(..), _) => text::converted(code, value, ty.kind()),
         (Operation::Convert, Value::Plain(value), _) => Value::Plain(converted(value, ty)),
         (Operation::Parentheses, Value::Plain(value), _) if matches!(ty, Type::Real(_) | Type::Complex(_)) => {
             Value::Plain(value.unary(Op::Parenthesised))

@@ -3,7 +3,7 @@
 use super::Call;
 use crate::failure::{Outcome, Reason};
 use crate::scalars::check_characters;
-use fortile_tree::constant::Text;
+use fortile_tree::constant::{Text, integer_from_bits};
 use fortile_tree::{Constant, Intrinsic};
 
 pub(super) fn elemental(call: Call) -> Outcome<Constant> {
@@ -14,7 +14,7 @@ pub(super) fn elemental(call: Call) -> Outcome<Constant> {
     Ok(match call.intrinsic {
         Intrinsic::Iachar => {
             let code = text.codes().next().ok_or(Reason::OutsideDomain(call.intrinsic, "'c' must have length 1"))?;
-            Constant::Integer(code.into())
+            Constant::Integer(integer_from_bits(code.into(), call.result.kind().max(2)))
         }
         Intrinsic::LenTrim => Constant::Integer(trimmed_length(text) as i128),
         Intrinsic::Adjustl => rotated(text, text.codes().take_while(|&code| code == Text::BLANK).count()),

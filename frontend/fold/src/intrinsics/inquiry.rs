@@ -145,7 +145,7 @@ impl Evaluator<'_> {
     /// In bytes.
     pub(super) fn element_size(&mut self, subject: &Expr) -> Result<i64, NotConstant> {
         let length = match subject.ty {
-            Type::Character => self.length(subject)?,
+            Type::Character(_) => self.length(subject)?,
             Type::Class(_) => return Err(Reason::NeedsRunTime.at(subject.span)),
             Type::Typeless if subject.as_constant().is_none() => return Err(Reason::NeedsRunTime.at(subject.span)),
             _ => 1,

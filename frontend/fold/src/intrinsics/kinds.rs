@@ -6,9 +6,8 @@ use fortile_tree::constant::{Real, largest_integer};
 use fortile_tree::{Constant, Intrinsic, Type};
 use std::f64::consts::LOG10_2;
 
-/// The last is refused by name where it is used, which says more than a kind of -1 would.
 const INTEGER_KINDS: [u8; 5] = [1, 2, 4, 8, 16];
-const REAL_KINDS: [u8; 2] = [4, 8];
+const REAL_KINDS: [u8; 4] = [4, 8, 10, 16];
 const RADIX: i128 = 2;
 
 /// The answer to an inquiry that depends only on the type of its argument.
@@ -83,5 +82,10 @@ pub(super) fn selected_real_kind(call: Call) -> Outcome<Constant> {
 
 pub(super) fn selected_char_kind(call: Call) -> Outcome<Constant> {
     let name = call.text(0)?.bytes().trim_ascii().to_ascii_lowercase();
-    Ok(Constant::Integer(if matches!(&name[..], b"ascii" | b"default") { 1 } else { -1 }))
+    Ok(Constant::Integer(match &name[..] {
+        b"ascii" | b"default" => 1,
+        b"ucs-2" => 2,
+        b"iso_10646" | b"ucs-4" => 4,
+        _ => -1,
+    }))
 }

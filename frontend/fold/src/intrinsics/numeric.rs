@@ -59,7 +59,7 @@ fn of_integer(call: Call, a: i128) -> Outcome<Constant> {
 fn of_real(call: Call, x: Real) -> Outcome<Constant> {
     use Intrinsic::*;
     if let Some(function) = library::real_function(call.intrinsic) {
-        return function.of(x).map(Constant::Real);
+        return Ok(Constant::Real(function.of(x)));
     }
 
     Ok(Constant::Real(match call.intrinsic {
@@ -72,8 +72,8 @@ fn of_real(call: Call, x: Real) -> Outcome<Constant> {
         Anint | Nint => x.to_whole(Round::NearestTiesToAway),
         Ceiling => x.to_whole(Round::TowardPositive),
         Floor => x.to_whole(Round::TowardNegative),
-        Atan2 => library::ATAN2.of(x, call.real(1)?)?,
-        Hypot => library::HYPOT.of(x, call.real(1)?)?,
+        Atan2 => library::ATAN2.of(x, call.real(1)?),
+        Hypot => library::HYPOT.of(x, call.real(1)?),
         Dim if is_greater(x, call.real(1)?) => x - call.real(1)?,
         Dim => zero(x),
         Mod => x % call.real(1)?,
@@ -128,9 +128,9 @@ fn in_model(call: Call, x: Real) -> Outcome<Real> {
 
 fn of_complex(call: Call, z: Complex) -> Outcome<Constant> {
     match call.intrinsic {
-        Intrinsic::Abs => library::HYPOT.of(z.re, z.im).map(Constant::Real),
+        Intrinsic::Abs => Ok(Constant::Real(library::HYPOT.of(z.re, z.im))),
         Intrinsic::Aimag => Ok(Constant::Real(z.im)),
         Intrinsic::Conjg => Ok(Constant::Complex(z.re, -z.im)),
-        other => library::complex_function(other).ok_or(Reason::NeedsRunTime)?.of(z).map(Constant::from),
+        other => Ok(library::complex_function(other).ok_or(Reason::NeedsRunTime)?.of(z).into()),
     }
 }

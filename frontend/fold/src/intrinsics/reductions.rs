@@ -67,7 +67,7 @@ fn accumulate(call: Call, total: &Constant, element: &Constant) -> Outcome<Const
         Intrinsic::Iall => Ok(Constant::Integer(integer(total)? & integer(element)?)),
         Intrinsic::Iany => Ok(Constant::Integer(integer(total)? | integer(element)?)),
         Intrinsic::Iparity => Ok(Constant::Integer(integer(total)? ^ integer(element)?)),
-        Intrinsic::Norm2 => library::HYPOT.of(real(total)?, real(element)?).map(Constant::Real),
+        Intrinsic::Norm2 => Ok(Constant::Real(library::HYPOT.of(real(total)?, real(element)?))),
         _ => apply(Operator::Add),
     }
 }

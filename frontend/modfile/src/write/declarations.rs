@@ -214,7 +214,7 @@ fn element_at(module: Module, id: SymbolId, offset: i64) -> String {
         text += &format!("({})", join(symbol.static_bounds().unwrap_or_default(), subscript));
     }
     if offset % size > 0 {
-        text += &format!("({}:)", offset % size + 1);
+        text += &format!("({}:)", offset % size / i64::from(symbol.data_type().kind()) + 1);
     }
     text
 }

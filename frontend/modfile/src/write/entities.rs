@@ -38,9 +38,9 @@ pub fn attribute_words(mut attrs: Attrs) -> Vec<&'static str> {
 pub fn declaration(spelling: &Spelling, symbol: &Symbol, attrs: Attrs, default: Option<&Constant>) -> String {
     let printer = spelling.printer();
     let ty = symbol.ty.map_or(String::new(), |ty| match &symbol.length {
-        Length::Given(length) => format!("character({},1)", printer.index(length)),
-        Length::Assumed => "character(*,1)".into(),
-        Length::Deferred => "character(:,1)".into(),
+        Length::Given(length) => format!("character({},{})", printer.index(length), ty.kind()),
+        Length::Assumed => format!("character(*,{})", ty.kind()),
+        Length::Deferred => format!("character(:,{})", ty.kind()),
         Length::None => printer.ty(ty),
     });
     let mut words = vec![match symbol.class {

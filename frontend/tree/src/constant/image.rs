@@ -81,7 +81,7 @@ impl Program {
     }
 
     fn encode(&self, value: &Constant, ty: Type, image: &mut Image) {
-        let mut append = |bits: u128| image.bytes.extend(&bits.to_le_bytes()[..ty.kind().into()]);
+        let mut append = |bits: u128| image.bytes.extend(&bits.to_le_bytes()[..ty.width().into()]);
         match (value, ty) {
             (Constant::Array(_, elements), _) => elements.iter().for_each(|element| self.encode(element, ty, image)),
             (_, Type::Derived(_)) => self.encode_record(value, ty, image),
@@ -131,7 +131,7 @@ impl Program {
                 let (real, imaginary) = bytes.split_at(bytes.len() / 2);
                 Constant::Complex(Real::from_bits(bits(real), kind), Real::from_bits(bits(imaginary), kind))
             }
-            Type::Character => Constant::Text(Text::from_bytes(bytes, ty.kind())),
+            Type::Character(_) => Constant::Text(Text::from_bytes(bytes, ty.kind())),
             Type::Derived(_) => self.decode_record(bytes, ty)?,
             Type::Logical(_) | Type::Class(_) | Type::Procedure | Type::Typeless => return None,
         })

@@ -2,7 +2,7 @@
 
 use super::{Actions, Conduct, Effect, Lister, Object};
 use crate::characteristics::Intent;
-use crate::{Allocate, Attrs, Class, Expr, ExprKind, Format, Io, IoVerb, Status, Stmt, StmtKind, SymbolId, Type};
+use crate::{Allocate, Attrs, Class, Expr, ExprKind, Format, Io, IoVerb, Status, Stmt, StmtKind, SymbolId};
 use fortile_source::Span;
 
 impl<'a> Lister<'a, '_> {
@@ -107,7 +107,7 @@ impl<'a> Lister<'a, '_> {
 
     fn io(&mut self, io: &'a Io, span: Span) {
         let Io { verb, unit, format, specifiers, jumps: _, items, defined: _ } = io;
-        let is_internal = unit.as_ref().is_some_and(|unit| unit.ty == Type::Character);
+        let is_internal = unit.as_ref().is_some_and(|unit| unit.ty.is_character());
         let on_items = match verb {
             IoVerb::Read => Actions::WRITE,
             IoVerb::Inquire => Actions::INQUIRE,

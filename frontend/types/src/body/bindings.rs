@@ -36,7 +36,7 @@ impl Body<'_, '_> {
         symbol.attrs |= Attrs::ASSOCIATE;
         symbol.attrs.set(Attrs::READ_ONLY, !is_variable);
         symbol.attrs.set(Attrs::TARGET, is_target);
-        if selector.ty == Type::Character {
+        if selector.ty.is_character() {
             symbol.length = length.map_or(Length::Assumed, Length::Given);
         }
         symbol.shape = match selector.rank {

@@ -38,7 +38,7 @@ impl Flow {
             }
             if let (ast::StmtKind::Format(text), Some(label)) = (&statement.kind, statement.label) {
                 let text = ExprKind::Constant(Constant::Text(text[..].into()));
-                self.formats.insert(label, Expr::scalar(text, Type::Character, statement.span));
+                self.formats.insert(label, Expr::scalar(text, Type::TEXT, statement.span));
             }
             statement.kind.blocks().into_iter().for_each(|inner| self.note_labels(inner));
         }

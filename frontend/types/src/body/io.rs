@@ -80,7 +80,7 @@ impl Body<'_, '_> {
         let unit = self.exprs.value(written)?;
         match (unit.ty, verb) {
             (Type::Integer(_), _) if unit.rank == 0 => {}
-            (Type::Character, IoVerb::Read | IoVerb::Write) => {}
+            (Type::Character(_), IoVerb::Read | IoVerb::Write) => {}
             _ => return fail(unit.span, "a unit is a scalar integer or, to read or write, a character variable"),
         }
         Ok(unit)
@@ -98,7 +98,7 @@ impl Body<'_, '_> {
         }
         let format = self.exprs.value(expression_of(arg)?)?;
         match (format.ty, format.as_integer()) {
-            (Type::Character, _) => Ok(Format::Text(format)),
+            (Type::TEXT, _) => Ok(Format::Text(format)),
             (_, Some(label)) => match self.flow.formats.get(&(label as Label)) {
                 Some(text) => Ok(Format::Text(text.clone())),
                 None => fail(arg.span, format!("no format statement has the label {label}")),
@@ -123,7 +123,7 @@ impl Body<'_, '_> {
             });
         };
         let value = match class {
-            0 => self.exprs.scalar_of(expression_of(arg)?, "character", |ty| ty == Type::Character)?,
+            0 => self.exprs.scalar_of(expression_of(arg)?, "default character", |ty| ty == Type::TEXT)?,
             1 => self.exprs.integer(expression_of(arg)?)?,
             _ => self.exprs.condition(expression_of(arg)?)?,
         };

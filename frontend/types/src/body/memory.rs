@@ -10,7 +10,7 @@ impl Body<'_, '_> {
     fn status_option(&mut self, status: &mut Status, keyword: &ast::Name, value: &ast::Expr) -> Fallible {
         let (slot, variable) = match keyword.text.as_str() {
             "stat" => (&mut status.code, self.exprs.integer(value)?),
-            "errmsg" => (&mut status.message, self.exprs.scalar_of(value, "character", |ty| ty == Type::Character)?),
+            "errmsg" => (&mut status.message, self.exprs.scalar_of(value, "default character", |ty| ty == Type::TEXT)?),
             other => return fail(keyword.span, format!("'{other}=' is not an option of this statement")),
         };
         if slot.replace(variable).is_some() {

@@ -184,8 +184,7 @@ impl<'t, 'a> Body<'t, 'a> {
                 code: code
                     .as_ref()
                     .map(|code| {
-                        self.exprs
-                            .scalar_of(code, "integer or character", |ty| ty.is_integer() || ty == Type::Character)
+                        self.exprs.scalar_of(code, "integer or character", |ty| ty.is_integer() || ty == Type::TEXT)
                     })
                     .transpose()?,
                 quiet: quiet.as_ref().map(|quiet| self.exprs.condition(quiet)).transpose()?,
@@ -230,7 +229,7 @@ impl<'t, 'a> Body<'t, 'a> {
             LoopKind::Counted(control) => {
                 let variable = self.exprs.variable(&control.variable)?;
                 let counter = self.exprs.symbol_expr(variable, control.variable.span);
-                if matches!(counter.ty, Type::Real(_)) && counter.rank == 0 {
+                if counter.rank == 0 && self.needs_own_counter(counter.ty, control)? {
                     let body = self.loop_body(written, span);
                     return self.real_loop(counter, control, body);
                 }

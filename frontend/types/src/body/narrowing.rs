@@ -74,7 +74,7 @@ impl Body<'_, '_> {
             };
             let body = self.narrowed(selection, &object, body, |name| {
                 name.ty = Some(ty);
-                if ty == Type::Character {
+                if ty.is_character() {
                     name.length = Length::Assumed;
                 }
             });

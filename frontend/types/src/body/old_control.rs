@@ -1,6 +1,7 @@
 //! Control statements that the standard has deleted: assigned labels, `pause` and loops over reals.
 
 use super::Body;
+use crate::expressions::may_exceed_64_bits;
 use fortile_source::{Fallible, Span, fail};
 use fortile_syntax::ast::{self, Arg, Name};
 use fortile_tree::{Constant, Expr, ExprKind, Intrinsic, IoVerb, Label, LoopControl, Operator, Stmt, StmtKind, Type};
@@ -32,7 +33,7 @@ impl Body<'_, '_> {
             branches.push((Some(test), vec![statement.at(span)]));
         }
         let message = format!("'{}' holds no label that can be used here", variable.text);
-        let code = Expr::scalar(ExprKind::Constant(Constant::Text(message.as_bytes().into())), Type::Character, span);
+        let code = Expr::scalar(ExprKind::Constant(Constant::Text(message.as_bytes().into())), Type::TEXT, span);
         branches.push((None, vec![StmtKind::Stop { is_error: true, code: Some(code), quiet: None }.at(span)]));
         Ok(StmtKind::If(branches))
     }
@@ -74,6 +75,14 @@ impl Body<'_, '_> {
     pub fn pause(&mut self, code: Option<&ast::Expr>, span: Span) -> Fallible<StmtKind> {
         let actuals = code.map(|code| self.exprs.value(code)).transpose()?.into_iter().map(Into::into).collect();
         Ok(StmtKind::Intrinsic(Intrinsic::Pause, self.exprs.intrinsic_arguments(Intrinsic::Pause, actuals, span)?))
+    }
+
+    pub fn needs_own_counter(&mut self, variable: Type, control: &ast::LoopControl) -> Fallible<bool> {
+        let mut is_needed = matches!(variable, Type::Real(_));
+        for bound in [&control.lower, &control.upper].into_iter().chain(&control.step) {
+            is_needed |= variable == Type::Integer(16) && may_exceed_64_bits(&self.exprs.value(bound)?);
+        }
+        Ok(is_needed)
     }
 
     /// The number of trips is worked out first, and each adds the step to the variable.

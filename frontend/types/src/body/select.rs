@@ -14,7 +14,7 @@ impl Body<'_, '_> {
         written: &[(Option<Vec<Arg>>, Vec<ast::Stmt>)],
     ) -> Fallible<StmtKind> {
         let selector = self.exprs.scalar_of(selector, "integer, logical or character", |ty| {
-            matches!(ty, Type::Integer(_) | Type::Logical(_) | Type::Character)
+            matches!(ty, Type::Integer(_) | Type::Logical(_) | Type::Character(_))
         })?;
         let mut cases = Vec::new();
         for (values, body) in written {
@@ -36,7 +36,8 @@ impl Body<'_, '_> {
 
     fn case_value(&mut self, value: &Arg, selector: Type) -> Fallible<CaseValue> {
         let mut constant = |written: &ast::Expr| {
-            let is_like_selector = |ty| discriminant(&ty) == discriminant(&selector);
+            let is_like_selector =
+                |ty: Type| discriminant(&ty) == discriminant(&selector) && (ty == selector || !ty.is_character());
             let value = self.exprs.scalar_of(written, "constant of the selector's type", is_like_selector)?;
             Ok(Expr { kind: ExprKind::Constant(self.exprs.constant(&value)?), ..value })
         };

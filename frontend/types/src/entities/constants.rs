@@ -61,7 +61,7 @@ pub(super) fn initial_value(
     let typed = expressions.expr(written)?;
     let typed = expressions.assignable(expressions.hollerith_as(written, typed, ty)?, ty)?;
     let value = expressions.constant(&typed)?;
-    let first_length = value.elements().first().and_then(Constant::as_text).map(|text| text.len() as i64);
+    let first_length = value.length().map(|length| length as i64);
     let length = typer.program.static_length(&typed).or(first_length).unwrap_or(0);
     let length = if is_hollerith(written) { whole_words(length as usize) as i64 } else { length };
     let own = &mut typer.program.symbols[symbol];
@@ -75,7 +75,7 @@ pub(super) fn initial_value(
             fail(written.span, format!("a constant may have at most {MAX_ELEMENTS} characters"))
         }
         Some(length) => Ok(value.with_length(length as usize)),
-        None if ty == Type::Character => {
+        None if ty.is_character() => {
             fail(own.span, format!("'{}' has a value here, so it needs a constant length", own.name))
         }
         None => Ok(value),

@@ -129,7 +129,7 @@ impl Typer<'_> {
     /// of the compiler's own is declared with it.
     fn length_on_entry(&mut self, function: EntityId, length: Length) -> Expr {
         let entity = &self.names[function];
-        let keeper = self.new_variable(&entity.name, Type::Character, entity.span);
+        let keeper = self.new_variable(&entity.name, Type::TEXT, entity.span);
         let own = &mut self.program.symbols[keeper];
         (own.length, own.attrs) = (length, entity.attrs & Attrs::CAPTURED);
         self.length_keepers.insert(function, keeper);

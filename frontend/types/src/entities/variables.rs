@@ -52,7 +52,7 @@ impl Typer<'_> {
             None => self.implicit_type(entity.scope, &entity.name, entity.span)?,
         };
         match entity.declared.length {
-            Some(length) if ty == Type::Character => Ok((ty, self.within(entity.scope).length(length)?)),
+            Some(length) if ty.is_character() => Ok((ty, self.within(entity.scope).length(length)?)),
             Some(_) => unsupported(entity.span, "a size after the name of a variable that is not character"),
             None => Ok((ty, length)),
         }

@@ -100,7 +100,7 @@ impl Expressions<'_, '_> {
         // `%ref` leaves a string's length where it is, after all other arguments.
         let is_by_reference =
             |arg: &Arg| arg.expr().and_then(|written| written.as_call()).is_some_and(|call| call.0.text == "%ref");
-        let strings = args.iter().zip(&actuals).filter(|(_, actual)| actual.value.ty == Type::Character);
+        let strings = args.iter().zip(&actuals).filter(|(_, actual)| actual.value.ty.is_character());
         match strings.skip_while(|(arg, _)| !is_by_reference(arg)).find(|(arg, _)| !is_by_reference(arg)) {
             Some((arg, _)) => unsupported(arg.span, "a character argument after a string that is passed with '%ref'"),
             None => Ok(actuals),
@@ -142,11 +142,15 @@ impl Expressions<'_, '_> {
             Ok((dummy, self.assignable(actual.value, ty)?))
         };
         let mut bindings: Vec<_> = dummies.iter().zip(actuals).map(bind).collect::<Fallible<_>>()?;
-        if body.ty == Type::Character {
+        if body.ty.is_character() {
             // Binding the value to a variable gives it the function's length.
             let variable = Symbol { class: Class::Variable, ..self.symbol(id).clone() };
             let result = self.typer.program.symbols.alloc(variable);
-            body = Expr::scalar(ExprKind::Let(std::mem::take(&mut bindings), Box::new(body)), Type::Character, span);
+            body = Expr::scalar(
+                ExprKind::Let(std::mem::take(&mut bindings), Box::new(body)),
+                self.symbol(id).data_type(),
+                span,
+            );
             bindings.push((result, std::mem::replace(&mut body, self.symbol_expr(result, span))));
         }
         Ok(Expr { ty: body.ty, rank: 0, span, kind: ExprKind::Let(bindings, Box::new(body)) })

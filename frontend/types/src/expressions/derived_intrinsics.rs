@@ -2,6 +2,7 @@
 
 use super::Expressions;
 use fortile_source::{Fallible, Span, fail};
+use fortile_tree::constant::integer_from_bits;
 use fortile_tree::{ANY_RANK, Constant, Expr, ExprKind, Intrinsic, Operator, Type};
 
 impl Expressions<'_, '_> {
@@ -35,10 +36,18 @@ impl Expressions<'_, '_> {
             }
             (Bge | Bgt | Ble | Blt, [left, right]) => {
                 // With its top bit turned over, an unsigned number compares as a signed one.
+                let wide = Type::Integer(left.ty.kind().max(right.ty.kind()).max(8));
+                let of_bits = |bits: u128| {
+                    Expr::scalar(
+                        ExprKind::Constant(Constant::Integer(integer_from_bits(bits, wide.kind()))),
+                        wide,
+                        span,
+                    )
+                };
                 let mut ordered = |bits: &Expr| {
-                    let own = number((u64::MAX >> (64 - 8 * bits.ty.kind())) as i64, Type::INDEX);
-                    let unsigned = self.apply(Iand, &[bits, &own], span)?;
-                    self.apply(Ieor, &[&unsigned, &number(i64::MIN, Type::INDEX)], span)
+                    let unsigned =
+                        self.apply(Iand, &[bits, &of_bits(u128::MAX >> (128 - 8 * bits.ty.kind()))], span)?;
+                    self.apply(Ieor, &[&unsigned, &of_bits(1 << (8 * wide.kind() - 1))], span)
                 };
                 let (left, right) = (ordered(left)?, ordered(right)?);
                 let operator = match intrinsic {

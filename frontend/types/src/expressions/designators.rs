@@ -38,7 +38,7 @@ impl Expressions<'_, '_> {
             return self.function_call(base, actuals, span);
         } else if declared_rank > 0 {
             self.indexed(base, declared_rank, args, span)?
-        } else if let (Type::Character, [Arg { value: ArgValue::Range(first, last, None), .. }]) = (base.ty, args) {
+        } else if let (Type::Character(_), [Arg { value: ArgValue::Range(first, last, None), .. }]) = (base.ty, args) {
             let mut end = |end: &Option<ast::Expr>| end.as_ref().map(|end| self.index(end).map(Box::new)).transpose();
             let (first, last) = (end(first)?, end(last)?);
             Expr { ty: base.ty, rank: base.rank, span, kind: ExprKind::Substring(Box::new(base), first, last) }
@@ -106,7 +106,7 @@ impl Expressions<'_, '_> {
                     kind: ExprKind::ComplexPart(Box::new(base), part == "im"),
                 }));
             }
-            (ty, "kind" | "len") if ty.is_plain() || ty == Type::Character => {
+            (ty, "kind" | "len") if ty.is_plain() || ty.is_character() => {
                 let intrinsic = if name.text == "len" { Intrinsic::Len } else { Intrinsic::Kind };
                 return self.intrinsic_function(intrinsic, &name.text, vec![base.into()], span);
             }

@@ -20,7 +20,7 @@ impl Expressions<'_, '_> {
     /// The numbers whose bytes are the characters of `text`, cut or padded with blanks.
     fn numbers(&self, text: &Expr, ty: Type, count: usize) -> Fallible<Vec<Constant>> {
         let size = self.program().type_size(ty) as usize;
-        let bytes = self.program().image(&self.constant(text)?.with_length(size * count), Type::Character).bytes;
+        let bytes = self.program().image(&self.constant(text)?.with_length(size * count), Type::TEXT).bytes;
         match bytes.chunks(size).map(|bytes| self.program().decode(bytes, ty)).collect() {
             Some(numbers) => Ok(numbers),
             None => fail(text.span, "characters can be put in a logical only by a data statement"),

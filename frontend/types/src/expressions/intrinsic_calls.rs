@@ -67,7 +67,9 @@ impl Expressions<'_, '_> {
                 *arg = self.assignable(arg.clone(), partner.unwrap_or(Type::INDEX))?;
             }
             let is_boz = arg.as_boz().is_some();
-            if !dummy.takes(arg.ty) && !is_boz {
+            let needs_default_kind = intrinsic.category() == Category::Subroutine && dummy.accepts.contains('C');
+            if !(dummy.takes(arg.ty) || is_boz) || (needs_default_kind && arg.ty.is_character() && arg.ty != Type::TEXT)
+            {
                 return fail(arg.span, format!("{what} cannot be {}", self.program().describe_type(arg.ty)));
             }
             if dummy.accepts.contains(if arg.rank == 0 { '+' } else { '0' }) {
@@ -102,6 +104,12 @@ impl Expressions<'_, '_> {
             if !only_inquires {
                 self.check_has_size(arg)?;
             }
+        }
+        let mut texts = args.iter().flatten().filter(|arg| arg.ty.is_character());
+        if let Some(first) = texts.next().filter(|_| intrinsic != Intrinsic::Transfer)
+            && let Some(other) = texts.find(|other| other.ty != first.ty && intrinsic != Intrinsic::MoveAlloc)
+        {
+            return fail(other.span, format!("the characters that '{}' takes need one kind", intrinsic.name()));
         }
         self.check_attributes(intrinsic, &args)?;
         Ok(args)
@@ -237,7 +245,7 @@ impl Expressions<'_, '_> {
     }
 
     fn result_type(&mut self, intrinsic: Intrinsic, args: &mut [Option<Expr>], span: Span) -> Fallible<Type> {
-        let type_at = |index: usize| args[index].as_ref().map_or(Type::Typeless, |arg| arg.ty);
+        let type_at = |index: usize| args.get(index).and_then(Option::as_ref).map_or(Type::Typeless, |arg| arg.ty);
         let mut ty = match intrinsic.yields() {
             Yields::First => type_at(0),
             Yields::Second => type_at(1),
@@ -265,7 +273,7 @@ impl Expressions<'_, '_> {
             Yields::Double => Type::Real(8),
             Yields::Complex => self.defaults().complex(),
             Yields::Logical => self.defaults().logical(),
-            Yields::Text => Type::Character,
+            Yields::Text => Some(type_at(0)).filter(|ty| ty.is_character()).unwrap_or(Type::TEXT),
             Yields::Nothing => Type::Typeless,
         };
         if let Some(kind) = intrinsic.position("kind").and_then(|position| args[position].as_ref()) {

@@ -2,9 +2,9 @@
 
 use super::Expressions;
 use super::type_specs::with_kind;
-use fortile_source::{Diagnostic, Fallible, Lack, Span, fail};
+use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::{Literal, Name};
-use fortile_tree::constant::{Real, fits_integer, integer_from_bits};
+use fortile_tree::constant::{Real, Text, fits_integer, integer_from_bits};
 use fortile_tree::{Constant, Expr, ExprKind, Intrinsic, Type};
 
 /// A minus sign is taken with its digits, since the least integer of a kind has no positive counterpart.
@@ -19,7 +19,7 @@ fn literal(value: Constant, ty: Type, span: Span) -> Expr {
 }
 
 pub fn text_literal(text: &[u8], span: Span) -> Expr {
-    literal(Constant::Text(text.into()), Type::Character, span)
+    literal(Constant::Text(text.into()), Type::TEXT, span)
 }
 
 /// It takes a type from where it is used.
@@ -45,7 +45,15 @@ impl Expressions<'_, '_> {
     }
 
     pub fn text_of_kind(&mut self, text: &[u8], kind: &str, span: Span) -> Fallible<Expr> {
-        self.of_kind(kind, Type::Character, span).map(|_| text_literal(text, span))
+        let ty = self.of_kind(kind, Type::TEXT, span)?;
+        if ty == Type::TEXT {
+            return Ok(text_literal(text, span));
+        }
+        // An escape may have given a byte that is no UTF-8.
+        let chunks = text.utf8_chunks();
+        let codes =
+            chunks.flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|&byte| byte.into())));
+        Ok(literal(Constant::Text(Text::from_codes(codes.map(u32::from), ty.kind())), ty, span))
     }
 
     pub fn logical_literal(&mut self, written: &Literal, span: Span) -> Fallible<Expr> {
@@ -69,12 +77,13 @@ impl Expressions<'_, '_> {
     }
 
     pub fn real_literal(&mut self, written: &Literal, span: Span) -> Fallible<Expr> {
-        if written.digits.contains('q') {
-            return Err(Diagnostic::unsupported(span, "extended and quad precision").lacking(Lack::Kind));
-        }
-        let default = Type::Real(if written.digits.contains('d') { 8 } else { self.defaults().real });
+        let default = Type::Real(match written.digits.chars().find(char::is_ascii_alphabetic) {
+            Some('q') => 16,
+            Some('d') => 8,
+            _ => self.defaults().real,
+        });
         let ty = self.literal_type(written, default, span)?;
-        match Real::parse(&written.digits.replace('d', "e"), ty.kind()) {
+        match Real::parse(&written.digits.replace(['d', 'q'], "e"), ty.kind()) {
             Some(value) if value.is_finite() => Ok(literal(Constant::Real(value), ty, span)),
             _ => Err(self.does_not_fit(ty, span)),
         }

@@ -48,6 +48,12 @@ pub fn check_has_rank(expr: &Expr) -> Fallible {
     Err(error.with_help("'select rank' gives it a rank"))
 }
 
+/// Counted loops are counted in 64 bits.
+pub fn may_exceed_64_bits(bound: &Expr) -> bool {
+    let is_widened = matches!(&bound.kind, ExprKind::Convert(inner) if inner.ty.is_integer());
+    bound.ty == Type::Integer(16) && bound.as_integer().is_none() && !is_widened
+}
+
 impl<'t, 'a> Expressions<'t, 'a> {
     pub fn new(typer: &'t mut Typer<'a>, scope: ScopeId) -> Self {
         Expressions { typer, scope, constructs: Vec::new(), calls_variants: true }
@@ -162,7 +168,7 @@ impl<'t, 'a> Expressions<'t, 'a> {
     }
 
     pub fn convert(&self, expr: Expr, ty: Type) -> Expr {
-        if expr.ty == ty || !ty.is_plain() {
+        if expr.ty == ty || !(ty.is_plain() || ty.is_character()) {
             return expr;
         }
         self.folded(Expr { ty, rank: expr.rank, span: expr.span, kind: ExprKind::Convert(Box::new(expr)) })
@@ -176,7 +182,8 @@ impl<'t, 'a> Expressions<'t, 'a> {
         }
         if !(self.program().is_compatible(ty, expr.ty)
             || (expr.ty.is_numeric() && ty.is_numeric())
-            || (expr.ty.is_logical() && ty.is_logical()))
+            || (expr.ty.is_logical() && ty.is_logical())
+            || (expr.ty.is_character() && ty.is_character()))
         {
             return fail(
                 expr.span,
@@ -209,6 +216,9 @@ impl<'t, 'a> Expressions<'t, 'a> {
         let step = written.step.as_ref().map_or(Ok(Expr::integer(1, ty, span)), bound)?;
         if step.as_integer() == Some(0) {
             return fail(step.span, "the step cannot be zero");
+        }
+        if let Some(wide) = [&lower, &upper, &step].into_iter().find(|bound| may_exceed_64_bits(bound)) {
+            return unsupported(wide.span, "a bound of 128 bits, other than in a plain 'do' loop");
         }
         Ok(LoopControl { variable, lower, upper, step, span })
     }

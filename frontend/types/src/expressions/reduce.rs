@@ -20,7 +20,7 @@ impl Expressions<'_, '_> {
         }
         let length = self.program().static_length(array).map(|length| Expr::integer(length, Type::INDEX, span));
         let elements = ["left", "right"].map(|name| self.typer.new_variable(name, ty, span));
-        for element in elements.into_iter().filter(|_| ty == Type::Character) {
+        for element in elements.into_iter().filter(|_| ty.is_character()) {
             self.symbol_mut(element).length = length.clone().map_or(Length::Assumed, Length::Given);
         }
         let actuals = elements.map(|element| Actual::from(self.symbol_expr(element, span)));

@@ -9,15 +9,12 @@ const MAX_RANK: usize = 15;
 
 pub fn with_kind(category: Type, kind: i64, span: Span) -> Fallible<Type> {
     let error = match (category, kind) {
-        (Type::Integer(_), 1 | 2 | 4 | 8) => return Ok(Type::Integer(kind as u8)),
+        (Type::Integer(_), 1 | 2 | 4 | 8 | 16) => return Ok(Type::Integer(kind as u8)),
         (Type::Logical(_), 1 | 2 | 4 | 8) => return Ok(Type::Logical(kind as u8)),
-        (Type::Real(_), 4 | 8) => return Ok(Type::Real(kind as u8)),
-        (Type::Complex(_), 4 | 8) => return Ok(Type::Complex(kind as u8)),
-        (Type::Character, 1) => return Ok(Type::Character),
-        (Type::Real(_) | Type::Complex(_), 10 | 16) => Diagnostic::unsupported(span, "extended and quad precision"),
+        (Type::Real(_), 4 | 8 | 10 | 16) => return Ok(Type::Real(kind as u8)),
+        (Type::Complex(_), 4 | 8 | 10 | 16) => return Ok(Type::Complex(kind as u8)),
+        (Type::Character(_), 1 | 2 | 4) => return Ok(Type::Character(kind as u8)),
         (Type::Real(_) | Type::Complex(_), 2 | 3) => Diagnostic::unsupported(span, "half precision"),
-        (Type::Integer(_), 16) => Diagnostic::unsupported(span, "128-bit integers"),
-        (Type::Character, 2 | 4) => Diagnostic::unsupported(span, "wide characters"),
         _ => Diagnostic::error(span, format!("{kind} is not a kind of this type")),
     };
     Err(error.lacking(Lack::Kind))
@@ -49,12 +46,7 @@ impl Expressions<'_, '_> {
             TypeKeyword::DoublePrecision => Type::Real(8),
             TypeKeyword::DoubleComplex => Type::Complex(8),
             TypeKeyword::Logical => self.defaults().logical(),
-            TypeKeyword::Character => {
-                return Ok((
-                    Type::Character,
-                    self.character_parameters(size.into_iter().chain(parameters), spec.span)?,
-                ));
-            }
+            TypeKeyword::Character => return self.character_type(size.into_iter().chain(parameters), spec.span),
             TypeKeyword::Type
             | TypeKeyword::Class
             | TypeKeyword::TypeOf
@@ -88,9 +80,9 @@ impl Expressions<'_, '_> {
         match (ty, self.program().entity(&model).map(|entity| &entity.length)) {
             (None, _) => fail(written.span, "expected a variable whose type can be named like this"),
             (Some(ty), Some(Length::Deferred)) => Ok((ty, Length::Deferred)),
-            (Some(Type::Character), _) => {
+            (Some(ty @ Type::Character(_)), _) => {
                 let length = self.apply(Intrinsic::Len, &[&model], written.span)?;
-                Ok((Type::Character, Length::Given(self.convert(length, Type::INDEX))))
+                Ok((ty, Length::Given(self.convert(length, Type::INDEX))))
             }
             (Some(ty), _) => Ok((ty, Length::None)),
         }
@@ -112,17 +104,21 @@ impl Expressions<'_, '_> {
         self.constant_integer(expression_of(arg)?)
     }
 
-    fn character_parameters<'p>(&mut self, parameters: impl Iterator<Item = &'p Arg>, span: Span) -> Fallible<Length> {
-        let mut length = Length::Given(Expr::integer(1, Type::INDEX, span));
+    fn character_type<'p>(
+        &mut self,
+        parameters: impl Iterator<Item = &'p Arg>,
+        span: Span,
+    ) -> Fallible<(Type, Length)> {
+        let (mut ty, mut length) = (Type::TEXT, Length::Given(Expr::integer(1, Type::INDEX, span)));
         for (position, parameter) in parameters.enumerate() {
             match parameter.keyword.as_ref().map_or(if position == 0 { "len" } else { "kind" }, |keyword| &keyword.text)
             {
                 "len" => length = self.length(parameter)?,
-                "kind" => drop(with_kind(Type::Character, self.constant_argument(parameter)?, parameter.span)?),
+                "kind" => ty = with_kind(ty, self.constant_argument(parameter)?, parameter.span)?,
                 _ => return fail(parameter.span, "expected 'len=' or 'kind='"),
             }
         }
-        Ok(length)
+        Ok((ty, length))
     }
 
     pub fn length(&mut self, arg: &Arg) -> Fallible<Length> {

@@ -89,7 +89,7 @@ impl Expressions<'_, '_> {
                 }
                 _ => fail(written.span, format!("this must lie between {least} and {}", i32::MAX)),
             },
-            Expected::Text => self.scalar_of(written, "character", |ty| ty == Type::Character),
+            Expected::Text => self.scalar_of(written, "default character", |ty| ty == Type::TEXT),
             Expected::AllocatorTraits => {
                 let traits = self.value(written)?;
                 match traits.ty {

@@ -125,7 +125,7 @@ fn stylised(
     span: Span,
 ) -> Fallible<([SymbolId; 2], Option<Stmt>)> {
     let variables = names.map(|name| body.exprs.typer.new_variable(name, ty, span));
-    for id in variables.into_iter().filter(|_| ty == Type::Character) {
+    for id in variables.into_iter().filter(|_| ty.is_character()) {
         body.exprs.symbol_mut(id).length = Length::Assumed;
     }
     let Some(written) = written else { return Ok((variables, None)) };

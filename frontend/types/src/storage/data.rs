@@ -58,13 +58,13 @@ fn data_image(exprs: &mut Expressions, value: &Expr, run: &Run) -> Fallible<Imag
         Some(pointer) => exprs.initial_target(pointer, value)?,
         None if value.rank > 0 => return fail(value.span, "expected a scalar constant"),
         // Programs that are older than the type keep their characters in numbers.
-        None if value.ty == Type::Character && run.ty.is_plain() => exprs.constant(value)?,
+        None if value.ty.is_character() && run.ty.is_plain() => exprs.constant(value)?,
         None => exprs.constant(&exprs.assignable(value.clone(), run.ty)?)?,
     };
     let image = match run.pointer {
         Some(pointer) => exprs.program().object_image(exprs.symbol(pointer), &constant),
         None => exprs.program().image(
-            &constant.with_length(run.size as usize),
+            &constant.with_length(run.size as usize / if run.ty.is_character() { run.ty.kind().into() } else { 1 }),
             if constant.as_text().is_some() { value.ty } else { run.ty },
         ),
     };
@@ -109,12 +109,13 @@ fn data_runs(exprs: &mut Expressions, object: &Expr, bindings: &mut Bindings, ru
             let length = exprs.program().static_length(base);
             match (end(first, Some(1)), end(last, length)) {
                 (Some(first), Some(last)) if first > last => Some(0),
-                (Some(first @ 1..), Some(last)) if Some(last) <= length => Some(last - first + 1),
+                (Some(first @ 1..), Some(last)) if Some(last) <= length => {
+                    Some((last - first + 1) * i64::from(object.ty.kind()))
+                }
                 _ => None,
             }
         }
-        _ if object.ty == Type::Character => exprs.program().static_length(object),
-        _ => Some(exprs.program().type_size(object.ty) as i64),
+        _ => exprs.program().static_element_size(object),
     };
     let (names, table) = (exprs.names(), &exprs.typer.table);
     let is_own = |&id: &SymbolId| {

@@ -3,7 +3,7 @@
 use crate::entities::Typer;
 use crate::options::{Presets, RealPreset};
 use fortile_names::{Provenance, ScopeId, ScopeKind};
-use fortile_tree::constant::{Real, integer_from_bits};
+use fortile_tree::constant::{Real, Text, integer_from_bits};
 use fortile_tree::{Attrs, Class, Constant, Expr, ExprKind, Intrinsic, Stmt, StmtKind, SymbolId, Type};
 
 /// `body`, after the statements that set the scope's variables on each entry. A saved one gets an initial value.
@@ -25,14 +25,14 @@ fn preset(typer: &mut Typer, id: SymbolId) -> Option<Stmt> {
     let (ty, span) = (symbol.ty.filter(|_| !is_left)?, symbol.span);
     let value = value_of(typer.options.presets, ty)?;
     if symbol.has(Attrs::SAVE | Attrs::THREADPRIVATE) {
-        let repeated =
-            |byte: &[u8]| Constant::Text(byte.repeat(symbol.static_length().unwrap_or(0) as usize)[..].into());
+        let count = symbol.static_length().unwrap_or(0) as usize;
+        let repeated = |bytes: &[u8]| Constant::Text(Text::from_bytes(&bytes.repeat(count), ty.kind()));
         typer.program.symbols[id].initial = Some(value.as_text().map_or(value.clone(), repeated));
         return None;
     }
     let variable = typer.program.whole_variable(id, span);
     let mut value = Expr::scalar(ExprKind::Constant(value), ty, span);
-    if ty == Type::Character {
+    if ty.is_character() {
         let length =
             Expr::scalar(ExprKind::Intrinsic(Intrinsic::Len, vec![Some(variable.clone()), None]), Type::INDEX, span);
         value = Expr::scalar(ExprKind::Intrinsic(Intrinsic::Repeat, vec![Some(value), Some(length)]), ty, span);
@@ -46,7 +46,7 @@ fn value_of(presets: Presets, ty: Type) -> Option<Constant> {
         Type::Real(kind) => presets.real.map(|preset| Constant::Real(real(preset, kind))),
         Type::Complex(kind) => presets.real.map(|preset| Constant::Complex(real(preset, kind), real(preset, kind))),
         Type::Logical(_) => presets.logical.map(Constant::Logical),
-        Type::Character => presets.character.map(|byte| Constant::Text([byte][..].into())),
+        Type::Character(kind) => presets.character.map(|byte| Constant::Text(Text::from_codes([byte.into()], kind))),
         _ => None,
     }
 }

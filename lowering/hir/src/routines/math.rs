@@ -62,10 +62,14 @@ functions! {
     Gamma "tgamma" 1,
     Hypot "hypot" 2,
     Log10 "log10" 1,
+    Logb "logb" 1,
     LogGamma "lgamma" 1,
+    NextAfter "nextafter" 2,
     /// With a 32-bit integer for the exponent.
     Powi "powi" 2,
     Round "round" 1,
+    /// With a 64-bit integer for the exponent.
+    Scale "scalbln" 2,
     Trunc "trunc" 1,
 
     // Of integers.
@@ -86,7 +90,12 @@ impl Math {
 
     /// What libm calls the version for this type.
     pub fn link_name(self, ty: Ty) -> String {
-        let suffix = if ty.alignment() == 4 { "f" } else { "" };
+        let suffix = match ty.alignment() {
+            4 => "f",
+            8 => "",
+            _ if ty.is_extended => "l",
+            _ => "f128",
+        };
         self.name_for(ty.kind) + suffix
     }
 

@@ -104,6 +104,16 @@ routines! {
         Index "_FortranAIndex1" (IN, I64, IN, I64, BOOL) -> I64 [];
         Scan "_FortranAScan1" (IN, I64, IN, I64, BOOL) -> I64 [];
         Verify "_FortranAVerify1" (IN, I64, IN, I64, BOOL) -> I64 [];
+        CompareText2 "_FortranACharacterCompareScalar2" (IN, IN, I64, I64) -> I32 [];
+        CompareText4 "_FortranACharacterCompareScalar4" (IN, IN, I64, I64) -> I32 [];
+        LenTrim2 "_FortranALenTrim2" (IN, I64) -> I64 [];
+        LenTrim4 "_FortranALenTrim4" (IN, I64) -> I64 [];
+        Index2 "_FortranAIndex2" (IN, I64, IN, I64, BOOL) -> I64 [];
+        Index4 "_FortranAIndex4" (IN, I64, IN, I64, BOOL) -> I64 [];
+        Scan2 "_FortranAScan2" (IN, I64, IN, I64, BOOL) -> I64 [];
+        Scan4 "_FortranAScan4" (IN, I64, IN, I64, BOOL) -> I64 [];
+        Verify2 "_FortranAVerify2" (IN, I64, IN, I64, BOOL) -> I64 [];
+        Verify4 "_FortranAVerify4" (IN, I64, IN, I64, BOOL) -> I64 [];
         Exponent4 "_FortranAExponent4_4" (F32) -> I32 [];
         Exponent8 "_FortranAExponent8_4" (F64) -> I32 [];
         Fraction4 "_FortranAFraction4" (F32) -> F32 [];

@@ -25,8 +25,9 @@ fn feature_behind(routine: Routine) -> String {
 
 impl Builder<'_, '_> {
     pub(super) fn check_operations(&mut self, statement: &Stmt) {
-        let mut takes_address = false;
+        let (mut takes_address, mut is_wide) = (false, false);
         for expression in statement.expressions() {
+            is_wide |= expression.any(|part| part.ty().is_wide());
             expression.walk(&mut |part| match part {
                 Expr::Op(Op::Math(function), ty, _) if !function.is_on_gpu(ty.kind) => {
                     let family = if ty.kind == Kind::Complex { "complex '" } else { "'bessel_" };
@@ -35,6 +36,9 @@ impl Builder<'_, '_> {
                 Expr::Function(_) => takes_address = true,
                 _ => {}
             });
+        }
+        if is_wide {
+            self.refuse(statement.site.span, "a number of more than 64 bits");
         }
         if takes_address {
             self.refuse(statement.site.span, "a procedure as an argument or a pointer's target");

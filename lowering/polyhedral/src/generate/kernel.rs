@@ -53,9 +53,10 @@ impl Kernel {
         let operands = finder.operands;
         let types =
             operands.iter().flatten().map(|operand| operand.1.ty()).chain(results.iter().map(|result| result.1.ty));
-        let lanes = u8::try_from(machine.vector_bytes / u32::from(types.map(|ty| ty.bytes).max()?))
-            .ok()
-            .filter(|&lanes| lanes > 1)?;
+        let lanes =
+            u8::try_from(machine.vector_bytes / u32::from(types.map(|ty| ty.bytes).max().filter(|&bytes| bytes <= 8)?))
+                .ok()
+                .filter(|&lanes| lanes > 1)?;
         // Each result, each row operand and one column's operands stay in registers, beside a product if it is not fused.
         let spare =
             (machine.vector_registers as usize).checked_sub(operands[COLUMN].len() + usize::from(!machine.has_fma))?;

@@ -9,7 +9,7 @@ use crate::operand::{Invocation, Operand};
 use crate::storage::{Binding, designators, objects, ownership};
 use crate::{arrays, calls, values};
 use fortile_hir::{Expr, Op};
-use fortile_tree::{self as tree, Attrs, ExprKind, Program, Signature, Type};
+use fortile_tree::{self as tree, Attrs, ExprKind, Program, Signature};
 
 /// Whether the assignment may have to allocate its variable.
 pub fn may_allocate(program: &Program, target: &tree::Expr, value: &tree::Expr) -> bool {
@@ -26,7 +26,7 @@ pub fn lower<'a>(cx: &mut Context<'a>, target: Operand<'a>, value: Operand<'a>) 
         return assign_in_place(cx, target, value);
     }
     // A new length frees the old characters even where each element is read before it is set.
-    let may_overlap = if target.ty == Type::Character {
+    let may_overlap = if target.ty.is_character() {
         Overlap::of(cx).may_read(&value, &target)
     } else {
         Overlap::of(cx).may_overwrite(&target, &value)
@@ -183,7 +183,7 @@ pub fn copy_variable(cx: &mut Context, target: &Binding, source: &Binding) {
 /// Whether `array` itself is an operand that gives `value` its shape.
 fn has_shape_of(value: &tree::Expr, array: &tree::Expr) -> bool {
     match &value.kind {
-        _ if array.rank == 0 || array.ty == Type::Character || value.rank == 0 => false,
+        _ if array.rank == 0 || array.ty.is_character() || value.rank == 0 => false,
         ExprKind::Paren(_) | ExprKind::Convert(_) | ExprKind::Unary(..) | ExprKind::Binary(..) => {
             value.operands().iter().any(|operand| has_shape_of(operand, array))
         }

@@ -14,11 +14,11 @@ type Taker<'t, 'a> = dyn FnMut(&mut Context<'a>, Value) + 't;
 
 pub fn array<'a>(cx: &mut Context<'a>, items: Vec<Item<'a>>, length: Option<Operand<'a>>, ty: Type) -> Array<'a> {
     let size = match length {
-        _ if ty != Type::Character => Some(cx.type_size(ty)),
-        Some(length) => Some(values::index(cx, length).max(0.into())),
+        _ if !ty.is_character() => Some(cx.type_size(ty)),
+        Some(length) => Some(values::index(cx, length).max(0.into()) * cx.type_size(ty)),
         // The lengths are compared as they become known.
         None if cx.checks_bounds => None,
-        None => known_length(cx, &items),
+        None => known_size(cx, &items),
     };
     let size = size.map(|size| cx.code.freeze(size));
     let data = cx.rebinding(|cx| match (size, static_count(cx.program, &items), <[Item; 1]>::try_from(items)) {
@@ -53,15 +53,15 @@ fn static_count(program: &Program, items: &[Item]) -> Option<i64> {
     })
 }
 
-/// The length of the first item, if nothing need be evaluated for it.
-fn known_length(cx: &mut Context, items: &[Item]) -> Option<Expr> {
+/// The size of the first item, if nothing need be evaluated for it.
+fn known_size(cx: &mut Context, items: &[Item]) -> Option<Expr> {
     let first = match items.first()? {
         Item::Value(first) => first,
-        Item::Loop(_, inner) => return known_length(cx, inner),
+        Item::Loop(_, inner) => return known_size(cx, inner),
     };
     let variable = if let ExprKind::Index(array, _) = &first.kind { array } else { &**first };
-    match cx.program.static_length(first) {
-        Some(length) => Some(length.into()),
+    match cx.program.static_element_size(first) {
+        Some(size) => Some(size.into()),
         None => Some(variables::lookup(cx, variable.as_symbol()?).data().size),
     }
 }
@@ -87,7 +87,7 @@ fn growing<'a>(cx: &mut Context<'a>, ty: Type, size: Option<Expr>, items: Vec<It
     let (length, size) = match size {
         Some(size) => (None, size),
         None => {
-            let first = known_length(cx, &items).unwrap_or((-1).into());
+            let first = known_size(cx, &items).unwrap_or((-1).into());
             let length = cx.code.mutable("length", first);
             (Some(length.clone()), length.load().max(0.into()))
         }

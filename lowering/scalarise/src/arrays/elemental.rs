@@ -32,9 +32,10 @@ pub fn apply<'a>(
     arrays.iter().flatten().for_each(|array| conformance::check(cx, "the operands", &extents, &array.extents));
     let mut sizes = arrays.iter().flatten().map(|array| array.size.clone());
     let size = match operation {
-        _ if ty != Type::Character && !ty.is_polymorphic() => cx.type_size(ty),
+        _ if !ty.is_character() && !ty.is_polymorphic() => cx.type_size(ty),
         Operation::Binary(Operator::Concat) => sizes.fold(0.into(), |sum: Expr, size| sum + size),
-        Operation::Intrinsic(Intrinsic::Achar) => 1.into(),
+        Operation::Intrinsic(Intrinsic::Achar) => cx.type_size(ty),
+        Operation::Convert if let [Some(text)] = &arrays[..] => super::converted_size(cx, text, ty),
         Operation::Intrinsic(Intrinsic::Max | Intrinsic::Min) => sizes.fold(0.into(), Expr::max),
         _ => sizes.next().expect("an operation has an operand"),
     };

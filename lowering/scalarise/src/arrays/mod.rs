@@ -10,9 +10,9 @@ mod overlap;
 mod postponed;
 
 use crate::context::Context;
-use crate::emit::{DynamicType, Flow, Reference, Value, converted, product};
+use crate::emit::{DynamicType, Flow, Reference, Value, product, text};
 use crate::expressions::{self, Need, Outcome};
-use crate::operand::Operand;
+use crate::operand::{Operand, Operation};
 use crate::storage::{designators, ownership, variables};
 use crate::values;
 use fortile_hir::{Expr, Origin};
@@ -98,13 +98,15 @@ impl<'a> Array<'a> {
 
     /// It keeps its bounds.
     pub fn converted(self, cx: &Context, ty: Type) -> Array<'a> {
-        if ty == self.ty || !ty.is_plain() {
+        if ty == self.ty || ty.is_object() || ty == Type::Procedure {
             return self;
         }
+        let size = converted_size(cx, &self, ty);
         let elements = self.derive(self.extents.clone(), move |cx, source, indices| {
-            Value::Plain(converted(source.at(cx, indices).word(), ty))
+            let value = source.at(cx, indices);
+            values::operate(&mut cx.code, Operation::Convert, vec![Some(value)], ty)
         });
-        Array { ty, size: cx.type_size(ty), lowers: self.lowers, ..elements }
+        Array { ty, size, lowers: self.lowers, ..elements }
     }
 
     /// An array of the same type, whose elements `element` takes from this one.
@@ -119,6 +121,11 @@ impl<'a> Array<'a> {
             ..Array::new(extents, self.ty, self.size.clone(), move |cx, indices| element(cx, &source, indices))
         }
     }
+}
+
+fn converted_size(cx: &Context, array: &Array, ty: Type) -> Expr {
+    let count = if ty.is_character() { text::length_of(array.size.clone(), array.ty.kind()) } else { 1.into() };
+    count * cx.type_size(ty)
 }
 
 /// The extents of conforming arrays, from the one of which most are constant.
@@ -153,7 +160,7 @@ pub fn unread<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Array<'a> {
 
 pub fn broadcast<'a>(cx: &mut Context<'a>, value: Value, ty: Type) -> Array<'a> {
     let (size, dynamic) = match &value {
-        Value::Text(_, length) => (length.clone(), None),
+        Value::Text(_, size, _) => (size.clone(), None),
         Value::Object(object) if ty.is_polymorphic() => (object.size.clone(), object.dynamic.clone()),
         _ => (cx.type_size(ty), None),
     };

@@ -2,6 +2,7 @@
 
 use super::convention::{self, Manner, Passed};
 use super::{Called, results};
+use crate::arrays::constructors::is_call;
 use crate::arrays::{self, Array};
 use crate::context::Context;
 use crate::emit::{Builder, Flow, Reference, Slot, stored};
@@ -14,6 +15,8 @@ use fortile_tree::{ANY_RANK, Attrs, ExprKind, Intrinsic, Shape, Symbol, Type};
 pub enum Actual<'a> {
     Absent,
     Written(Operand<'a>),
+    /// What a function has returned.
+    Result(Box<Reference>),
     /// With the condition on which it is present.
     Located(Box<Binding>, Option<Expr>),
 }
@@ -30,6 +33,18 @@ struct Dummy<'a> {
 impl Dummy<'_> {
     fn has(self, attrs: Attrs) -> bool {
         self.symbol.is_some_and(|symbol| symbol.has(attrs))
+    }
+}
+
+/// An object that a function returns lasts until the statement ends, and not just for the call that it is passed to.
+pub fn with_lasting_result<'a>(cx: &mut Context<'a>, actual: Actual<'a>) -> Actual<'a> {
+    match actual {
+        Actual::Written(operand)
+            if operand.ty.is_object() && is_call(&operand) && !cx.program.is_variable(&operand) =>
+        {
+            Actual::Result(Box::new(designators::reference(cx, operand).counted_from_one()))
+        }
+        other => other,
     }
 }
 
@@ -63,6 +78,7 @@ pub fn pass<'a>(cx: &mut Context<'a>, called: &Called<'a>, position: usize, actu
             Binding::Indirect(slot) if indirect.is_some() => Passed { word: slot.address, length: None },
             other => pass_if_present(cx, other.data(), presence, true, dummy),
         },
+        (Actual::Result(data), _) => pass_if_present(cx, *data, None, false, dummy),
         (Actual::Absent, _) => Passed { word: Expr::NULL, length: None },
     };
     let Some(symbol) = dummy.symbol else { return passed };
@@ -139,10 +155,10 @@ fn pass_if_present(
     is_variable: bool,
     dummy: Dummy,
 ) -> Passed {
-    let is_text = data.ty == Type::Character;
+    let is_text = data.ty.is_character();
     let mut words = cx.or_zero(presence, |cx| {
-        let size = data.size.clone();
-        [pass_data(cx, data, is_variable, dummy)].into_iter().chain(is_text.then_some(size)).collect()
+        let length = data.length();
+        [pass_data(cx, data, is_variable, dummy)].into_iter().chain(is_text.then_some(length)).collect()
     });
     Passed { word: words.remove(0), length: words.pop() }
 }
@@ -167,8 +183,9 @@ fn pass_data(cx: &mut Context, data: Reference, is_variable: bool, dummy: Dummy)
     if dummy.has(Attrs::VALUE) || is_small_input || data.has_vector() {
         data = Reference { assumed_rank: data.assumed_rank.clone(), ..arrays::materialise(cx, &Array::of(data)) };
     }
+    let is_sequence = dummy.symbol.is_some_and(|symbol| matches!(symbol.shape, Shape::Explicit(_)));
     let takes_descriptor = dummy.symbol.is_some_and(Symbol::has_descriptor);
-    if !data.is_packed && (!takes_descriptor || dummy.has(Attrs::CONTIGUOUS)) {
+    if !data.is_packed && (!takes_descriptor || is_sequence || dummy.has(Attrs::CONTIGUOUS)) {
         data = made_contiguous(&mut cx.code, data, is_variable && !only_reads);
     }
     match dummy.language {

@@ -44,6 +44,16 @@ fn classes(program: &Program, ty: Type) -> Option<Vec<Ty>> {
     Some(classes)
 }
 
+fn scalar_classes(ty: Ty) -> Option<Vec<Ty>> {
+    let words = u64::from(ty.bytes).div_ceil(WORD) as usize;
+    match ty.kind {
+        _ if ty.is_extended => None,
+        Kind::Real => Some(vec![Ty::F64]),
+        Kind::Complex => Some(vec![Ty::F64; words]),
+        _ => Some(vec![Ty::I64; words]),
+    }
+}
+
 fn mark_integers(program: &Program, ty: Type, offset: u64, classes: &mut [Ty]) {
     match ty {
         Type::Real(_) | Type::Complex(_) => {}
@@ -72,12 +82,9 @@ pub fn words(program: &Program, arguments: &[Argument]) -> Vec<Word> {
     let (mut in_registers, mut on_stack, mut free) = (Vec::new(), Vec::new(), [INTEGER_REGISTERS, REAL_REGISTERS]);
     let mut is_any_split = false;
     for (argument, &form) in arguments.iter().enumerate() {
-        let (classes, bytes) = match form {
-            Argument::Structure(ty) => (classes(program, ty), program.type_size(ty)),
-            Argument::Scalar(ty) => {
-                let class = if matches!(ty.kind, Kind::Real | Kind::Complex) { Ty::F64 } else { Ty::I64 };
-                (Some(vec![class; u64::from(ty.bytes).div_ceil(WORD) as usize]), ty.bytes.into())
-            }
+        let (classes, bytes, alignment) = match form {
+            Argument::Structure(ty) => (classes(program, ty), program.type_size(ty), program.type_alignment(ty)),
+            Argument::Scalar(ty) => (scalar_classes(ty), ty.bytes.into(), ty.alignment().into()),
         };
         let piece = |(position, ty): (i64, Ty)| Word::Piece { argument, position, ty };
         match (classes.filter(|classes| take_registers(&mut free, classes)), form) {
@@ -86,6 +93,7 @@ pub fn words(program: &Program, arguments: &[Argument]) -> Vec<Word> {
             (None, Argument::Scalar(ty)) if bytes <= WORD => on_stack.push(Word::Whole { argument, ty }),
             (None, _) => {
                 is_any_split = true;
+                on_stack.resize(on_stack.len().next_multiple_of(alignment.div_ceil(WORD) as usize), Word::Padding);
                 on_stack.extend((0..).zip(vec![Ty::I64; bytes.div_ceil(WORD) as usize]).map(piece));
             }
         }

@@ -34,13 +34,14 @@ pub fn manner(program: &Program, dummy: &Symbol, language: Language) -> Manner {
         dummy.has(Attrs::VALUE) && !dummy.has(Attrs::OPTIONAL) && dummy.shape.rank() == 0 && !dummy.has_descriptor();
     match (dummy.data_type(), language) {
         (Type::Procedure, _) if !dummy.has(Attrs::POINTER) => Manner::Word(Ty::PTR),
-        (Type::Character, Language::C) if matches!(dummy.length, Length::Assumed) && !dummy.has_descriptor() => {
+        (Type::Character(_), Language::C) if matches!(dummy.length, Length::Assumed) && !dummy.has_descriptor() => {
             Manner::Described
         }
         _ if !is_value => Manner::Address,
         (ty, _) if program.is_c_address(ty) => Manner::Word(Ty::PTR),
-        (Type::Character | Type::Derived(_), Language::Fortran) => Manner::Address,
-        (Type::Derived(_), Language::C) => Manner::Structure,
+        (Type::Character(_) | Type::Derived(_), Language::Fortran) => Manner::Address,
+        (Type::Derived(_) | Type::Complex(16), Language::C) => Manner::Structure,
+        (Type::Character(kind), _) => Manner::Word(stored(Type::Integer(kind))),
         (ty, _) => Manner::Word(stored(ty)),
     }
 }
@@ -54,7 +55,7 @@ pub fn result_of<'a>(program: &'a Program, procedure: &'a Symbol) -> Option<&'a 
 }
 
 pub fn returns_text(program: &Program, procedure: &Symbol) -> bool {
-    result_of(program, procedure).is_some_and(|result| result.ty == Some(Type::Character))
+    result_of(program, procedure).is_some_and(|result| result.ty.is_some_and(Type::is_character))
 }
 
 /// Whether `Passed` has a length. Fortran passes these after all else.
@@ -63,7 +64,7 @@ pub fn has_length(program: &Program, dummy: &Symbol) -> bool {
         return !dummy.has(Attrs::POINTER) && returns_text(program, dummy);
     }
     let is_array_result = dummy.has(Attrs::RESULT) && dummy.shape.rank() > 0;
-    dummy.data_type() == Type::Character && !dummy.has_descriptor() && !is_array_result
+    dummy.data_type().is_character() && !dummy.has_descriptor() && !is_array_result
 }
 
 /// The type of what comes back in registers. Nothing if the caller provides memory for the result.
@@ -71,8 +72,9 @@ pub fn returned(program: &Program, ty: Type, result: Option<&Symbol>, language: 
     match (ty, language) {
         _ if result.is_some_and(|result| result.shape.rank() > 0 || result.has_descriptor()) => None,
         _ if program.is_c_address(ty) => Some(Ty::PTR),
-        (Type::Character | Type::Derived(_), Language::Fortran) => None,
-        (Type::Derived(_), Language::C) => c_abi::result_type(program, ty),
+        (Type::Character(_) | Type::Derived(_), Language::Fortran) => None,
+        (Type::Derived(_) | Type::Complex(16), Language::C) => c_abi::result_type(program, ty),
+        (Type::Character(kind), _) => Some(stored(Type::Integer(kind))),
         _ => Some(stored(ty)),
     }
 }

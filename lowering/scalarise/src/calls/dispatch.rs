@@ -23,6 +23,7 @@ pub fn select<'a>(cx: &mut Context<'a>, member: SymbolId, actuals: &mut [Actual<
     let object = match std::mem::replace(actual, Actual::Absent) {
         Actual::Written(operand) => Binding::Direct(designators::reference(cx, operand)),
         Actual::Located(binding, _) => *binding,
+        Actual::Result(data) => Binding::Direct(*data),
         Actual::Absent => unreachable!("it is written before the name"),
     };
     let address = procedure(cx, &object.data(), member);

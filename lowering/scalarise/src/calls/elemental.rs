@@ -5,7 +5,7 @@ use super::convention::{self, Manner, Passed};
 use super::{Called, invoke, results};
 use crate::arrays::{self, Array, Given, conformance};
 use crate::context::Context;
-use crate::emit::Flow;
+use crate::emit::{Flow, text};
 use crate::operand::{Invocation, Operand};
 use crate::storage::{Binding, designators, variables};
 use fortile_hir::{Expr, Origin};
@@ -32,7 +32,7 @@ pub fn subroutine<'a>(cx: &mut Context<'a>, call: Invocation<'a>) {
 
 pub fn function<'a>(cx: &mut Context<'a>, call: Invocation<'a>, ty: Type) -> Array<'a> {
     let application = Application::new(cx, call, Evaluation::ForEachCall);
-    let size = if ty == Type::Character { application.length(cx) } else { cx.type_size(ty) };
+    let size = if ty.is_character() { application.length(cx) } else { cx.type_size(ty) };
     Array::new(application.extents(), ty, size, move |cx, indices| {
         application.at(cx, indices, Some(ty)).expect("a function has a result").data().load()
     })
@@ -94,7 +94,10 @@ impl<'a> Application<'a> {
                 Manner::Word(ty) => Expr::number(0, ty),
                 _ => scalar.map_or(Expr::NULL, |data| data.address()),
             };
-            let length = arg.as_ref().filter(|arg| arg.array.ty == Type::Character).map(|arg| arg.array.size.clone());
+            let length = arg
+                .as_ref()
+                .filter(|arg| arg.array.ty.is_character())
+                .map(|arg| text::length_of(arg.array.size.clone(), arg.array.ty.kind()));
             Passed { word, length }
         };
         let passed: Vec<Passed> = self.args.iter().zip(&self.signature.dummies).map(&mut stand_in).collect();

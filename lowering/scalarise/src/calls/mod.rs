@@ -100,7 +100,13 @@ pub fn combined<'a>(cx: &mut Context<'a>, operation: &Called<'a>, operands: [Ref
 
 fn call_once<'a>(cx: &mut Context<'a>, call: Invocation<'a>, result: Option<Type>) -> Option<Binding> {
     let called = Called::new(cx, call.callee, call.signature);
-    invoke(cx, &called, call.args.into_iter().map(|arg| arg.map_or(Actual::Absent, Actual::Written)).collect(), result)
+    let mut actuals = Vec::new();
+    for (position, arg) in call.args.into_iter().enumerate() {
+        let is_indirect = call.signature.is_some_and(|own| cx.symbol(own.dummies[position]).has(Attrs::INDIRECT));
+        let actual = arg.map_or(Actual::Absent, Actual::Written);
+        actuals.push(if is_indirect { actual } else { arguments::with_lasting_result(cx, actual) });
+    }
+    invoke(cx, &called, actuals, result)
 }
 
 fn invoke<'a>(
@@ -122,8 +128,8 @@ fn invoke<'a>(
     let hidden = memory.as_ref().map(|memory| match memory {
         Binding::Indirect(slot) => Passed { word: slot.address.clone(), length: None },
         Binding::Direct(data) => {
-            let is_string = data.ty == Type::Character && data.rank() == 0;
-            Passed { word: data.address(), length: is_string.then(|| data.size.clone()) }
+            let is_string = data.ty.is_character() && data.rank() == 0;
+            Passed { word: data.address(), length: is_string.then(|| data.length()) }
         }
     });
     let mut args = words::sent(cx, called, hidden, &passed);

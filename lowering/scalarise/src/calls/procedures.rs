@@ -11,7 +11,7 @@ use fortile_hir::{self as hir, Expr, Language, Origin, Routine, Ty};
 use fortile_tree::{self as tree, Attrs, Procedure, Symbol, SymbolId, Type};
 use std::collections::HashMap;
 
-const LARGEST_RESULT: i64 = 16;
+const LARGEST_RESULT: i64 = 32;
 const LARGEST_DESCRIPTOR: usize = 400;
 
 pub fn lower<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&Host>) {
@@ -97,7 +97,7 @@ fn returned_value(cx: &mut Context, result: SymbolId, returned: Returned) -> Exp
     let data = variables::lookup(cx, result).data();
     match (returned, data.ty) {
         (Returned::Address, _) => data.address(),
-        (Returned::Value(ty), Type::Character | Type::Derived(_)) => {
+        (Returned::Value(ty), Type::Character(_) | Type::Derived(_)) => {
             let copy = cx.code.buffer("result", ty.bytes.into());
             cx.code.copy_bytes(copy.clone(), data.address(), data.size);
             word(&copy, 0, ty).load()

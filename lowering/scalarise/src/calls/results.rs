@@ -69,7 +69,7 @@ pub fn length<'a>(cx: &mut Context<'a>, function: SymbolId) -> Option<Expr> {
 pub fn memory<'a>(cx: &mut Context<'a>, called: &Called<'a>, passed: &[Passed], ty: Type) -> Binding {
     let declared = called.result(cx.program);
     let is_assumed = declared.is_none_or(|result| matches!(result.length, Length::Assumed));
-    let length = (ty == Type::Character && is_assumed).then(|| {
+    let length = (ty.is_character() && is_assumed).then(|| {
         called.symbol.and_then(|id| length(cx, id)).unwrap_or_else(|| {
             cx.refuse(called.span, "calling a function of assumed length that is not a dummy argument");
             0.into()
@@ -79,7 +79,12 @@ pub fn memory<'a>(cx: &mut Context<'a>, called: &Called<'a>, passed: &[Passed], 
         Some(result) => with_dummies(cx, called, passed, result, |cx| {
             variables::laid_over(cx, result, Expr::NULL, length, Origin::Unknown)
         }),
-        None => Binding::Direct(Reference::scalar(Expr::NULL, ty, length.unwrap_or(cx.type_size(ty)), Origin::Unknown)),
+        None => Binding::Direct(Reference::scalar(
+            Expr::NULL,
+            ty,
+            length.unwrap_or(1.into()) * cx.type_size(ty),
+            Origin::Unknown,
+        )),
     };
     let result = match layout {
         Binding::Direct(layout) => {

@@ -128,7 +128,7 @@ fn received_from_c(cx: &mut Context, dummies: &[&Symbol]) -> Vec<Passed> {
             return Passed { word: value, length: None };
         }
         let (is_given, text) = (value.clone().is_nonzero(), Slot::at(value, dummy.data_type(), 0).target());
-        let mut parts = cx.or_zero(Some(is_given), |_| vec![text.base, text.size]);
+        let mut parts = cx.or_zero(Some(is_given), |_| vec![text.base.clone(), text.length()]);
         Passed { length: parts.pop(), word: parts.remove(0) }
     };
     dummies.iter().enumerate().map(rebuild).collect()

@@ -2,9 +2,10 @@
 
 use super::builder::Builder;
 use super::flow::Flow;
+use super::memory::word;
 use super::text;
 use super::value::Value;
-use fortile_hir::{Expr, Kind, Math, Op, Ty};
+use fortile_hir::{Expr, Kind, Language, Math, Op, Ty};
 
 pub fn binary(code: &mut Builder, op: Op, left: Value, right: Value) -> Expr {
     match left {
@@ -13,11 +14,30 @@ pub fn binary(code: &mut Builder, op: Op, left: Value, right: Value) -> Expr {
     }
 }
 
+pub fn library_function(code: &mut Builder, function: Math, operands: Vec<Expr>) -> Expr {
+    const UNUSED_REGISTERS: usize = 5;
+    let ty = operands[0].ty();
+    if ty.kind != Kind::Complex || !ty.is_wide() || ty.is_extended {
+        return Expr::math(function, operands);
+    }
+    // C passes such numbers on the stack, where words go once the registers are full, and returns them in memory.
+    let result = code.buffer("result", ty.bytes.into());
+    let mut args = [vec![result.clone()], vec![0.into(); UNUSED_REGISTERS]].concat();
+    for operand in operands {
+        code.set(&word(&result, 0, ty), operand);
+        args.extend((0..4).map(|position| code.freeze(word(&result, position, Ty::I64).load())));
+    }
+    let callee = code.module.declare(&function.link_name(ty));
+    code.module.hir.symbols[callee].language = Language::C;
+    code.call(callee.into(), args, None);
+    code.freeze(word(&result, 0, ty).load())
+}
+
 pub fn power(code: &mut Builder, base: Expr, exponent: Expr) -> Expr {
     let (ty, one) = (base.ty(), Expr::number(1, base.ty()));
     match (ty.kind, exponent.ty().kind, exponent.as_int()) {
         (Kind::Real, Kind::Real, _) => return Expr::math(Math::Pow, vec![base, exponent]),
-        (_, Kind::Complex, _) => return Expr::math(Math::Pow, vec![base, exponent]),
+        (_, Kind::Complex, _) => return library_function(code, Math::Pow, vec![base, exponent]),
         (_, _, Some(0..)) => return Expr::Op(Op::Power, ty, vec![base, exponent]),
         (Kind::Real | Kind::Complex, _, Some(negative @ -64..0)) => {
             return one.binary(Op::Div, Expr::Op(Op::Power, ty, vec![base, (-negative).into()]));

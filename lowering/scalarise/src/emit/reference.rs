@@ -3,6 +3,7 @@
 use super::builder::Builder;
 use super::dynamic::DynamicType;
 use super::memory::Storage;
+use super::text;
 use super::value::{product, stored};
 use fortile_hir::{self as hir, Expr, Op, Origin, Place};
 use fortile_tree::Type;
@@ -12,7 +13,7 @@ pub struct Reference {
     pub base: Expr,
     pub dims: Vec<Dim>,
     pub ty: Type,
-    /// The bytes of one element, which for characters is the length.
+    /// The bytes of one element.
     pub size: Expr,
     /// Only for what is polymorphic, or has a descriptor and an assumed type.
     pub dynamic: Option<DynamicType>,
@@ -95,6 +96,11 @@ impl Reference {
 
     pub fn rank(&self) -> usize {
         self.extents().len()
+    }
+
+    /// Of characters.
+    pub fn length(&self) -> Expr {
+        text::length_of(self.size.clone(), self.ty.kind())
     }
 
     pub fn bytes(&self) -> Expr {

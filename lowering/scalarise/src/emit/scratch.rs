@@ -62,7 +62,7 @@ impl Builder<'_> {
     /// Memory for data, and its alias class.
     pub(super) fn scratch(&mut self, bytes: Expr, ty: Type) -> (Expr, Origin) {
         let on_stack = match bytes.as_int() {
-            Some(bytes @ ..SMALLEST_SHARED) if ty != Type::Character => {
+            Some(bytes @ ..SMALLEST_SHARED) if !ty.is_character() => {
                 Some((self.buffer("temporary", bytes), self.origins.fresh()))
             }
             Some(bytes @ ..=LARGEST_ON_STACK) => self.borrow(bytes, Contents::Data),

@@ -8,8 +8,8 @@ use fortile_tree::Type;
 pub enum Value {
     /// A number, a boolean or the address of a procedure.
     Plain(Expr),
-    /// The address and the length of characters.
-    Text(Expr, Expr),
+    /// The address of characters, their size in bytes, and their kind.
+    Text(Expr, Expr, u8),
     /// The address of a value of derived type.
     Record(Expr),
     /// A polymorphic scalar.
@@ -20,23 +20,29 @@ impl Value {
     /// The number, or the address of anything else.
     pub fn word(self) -> Expr {
         match self {
-            Value::Plain(word) | Value::Text(word, _) | Value::Record(word) => word,
+            Value::Plain(word) | Value::Text(word, ..) | Value::Record(word) => word,
             Value::Object(object) => object.address(),
         }
     }
 
+    /// The address and the size in bytes.
     pub fn text(self) -> [Expr; 2] {
-        let Value::Text(address, length) = self else { unreachable!("the front end checks types") };
-        [address, length]
+        let Value::Text(address, size, _) = self else { unreachable!("the front end checks types") };
+        [address, size]
+    }
+
+    pub fn character_kind(&self) -> u8 {
+        let Value::Text(.., kind) = self else { unreachable!("the front end checks types") };
+        *kind
     }
 
     /// Only the chosen value is read. Strings have the same length.
     pub fn chosen(condition: Expr, then: Value, otherwise: Value) -> Value {
         match then {
-            Value::Text(address, own) => {
+            Value::Text(address, own, kind) => {
                 let [other, length] = otherwise.text();
                 let length = if own == length { length } else { condition.clone().conditional(own, length) };
-                Value::Text(condition.conditional(address, other), length)
+                Value::Text(condition.conditional(address, other), length, kind)
             }
             // The two have one dynamic type.
             Value::Object(object) => {
@@ -49,7 +55,7 @@ impl Value {
     pub fn map(self, mut change: impl FnMut(Expr) -> Expr) -> Value {
         match self {
             Value::Plain(word) => Value::Plain(change(word)),
-            Value::Text(address, length) => Value::Text(change(address), change(length)),
+            Value::Text(address, size, kind) => Value::Text(change(address), change(size), kind),
             Value::Record(address) => Value::Record(change(address)),
             Value::Object(object) => Value::Object(Box::new(object.map(&mut change))),
         }
@@ -59,7 +65,7 @@ impl Value {
 impl Reference {
     pub fn load(&self) -> Value {
         match self.ty {
-            Type::Character => Value::Text(self.address(), self.size.clone()),
+            Type::Character(kind) => Value::Text(self.address(), self.size.clone(), kind),
             Type::Derived(_) => Value::Record(self.address()),
             Type::Class(_) => Value::Object(Box::new(self.another_at(self.address(), self.origin))),
             Type::Logical(_) => Value::Plain(self.place().load().is_nonzero()),
@@ -72,11 +78,11 @@ impl Reference {
 pub fn stored(ty: Type) -> Ty {
     match ty {
         Type::Integer(kind) | Type::Logical(kind) => Ty::new(Kind::Integer, kind),
-        Type::Real(kind) => Ty::new(Kind::Real, kind),
-        Type::Complex(kind) => Ty::new(Kind::Complex, 2 * kind),
+        Type::Real(kind) => Ty { is_extended: kind == 10, ..Ty::new(Kind::Real, ty.width()) },
+        Type::Complex(kind) => stored(Type::Real(kind)).paired(),
         Type::Procedure => Ty::PTR,
         Type::Typeless => Ty::I64,
-        Type::Character | Type::Derived(_) | Type::Class(_) => Ty::I8,
+        Type::Character(_) | Type::Derived(_) | Type::Class(_) => Ty::I8,
     }
 }
 
@@ -89,7 +95,7 @@ pub fn product(factors: &[Expr]) -> Expr {
 }
 
 pub fn complex(real: Expr, imaginary: Expr) -> Expr {
-    Expr::Op(Op::MakeComplex, Ty::new(Kind::Complex, 2 * real.ty().bytes), vec![real, imaginary])
+    Expr::Op(Op::MakeComplex, real.ty().paired(), vec![real, imaginary])
 }
 
 /// Converts as assignment does.

@@ -66,10 +66,10 @@ pub fn along<'a>(
 
 fn default_boundary<'a>(cx: &mut Context<'a>, source: &Array<'a>) -> Array<'a> {
     let default = match source.ty {
-        Type::Character => {
-            let [blanks, length] = text::temporary(&mut cx.code, source.size.clone());
-            text::store(&mut cx.code, blanks.clone(), length.clone(), Value::Text(blanks.clone(), 0.into()));
-            Value::Text(blanks, length)
+        Type::Character(kind) => {
+            let blanks = text::temporary(&mut cx.code, source.size.clone(), kind);
+            text::fill_with_blanks(&mut cx.code, blanks.clone());
+            blanks
         }
         Type::Derived(_) | Type::Class(_) => Value::Record(Expr::NULL),
         ty => Value::Plain(if ty.is_logical() { false.into() } else { Expr::number(0, stored(ty)) }),
@@ -100,7 +100,7 @@ fn along_any<'a>(
         });
     }
     let first = match args.ty {
-        Type::Character | Type::Class(_) => args.array.element_at(base.load(), Origin::Unknown),
+        Type::Character(_) | Type::Class(_) => args.array.element_at(base.load(), Origin::Unknown),
         ty => Reference::scalar(base.load(), ty, cx.type_size(ty), Origin::Unknown),
     };
     Array::temporary(first.packed(extents.iter().map(|extent| (1.into(), extent.load()))))

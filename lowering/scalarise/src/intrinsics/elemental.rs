@@ -1,7 +1,8 @@
 //! Elemental intrinsic functions.
 
-use crate::emit::{Builder, Value, complex, stored, text};
-use fortile_hir::{self as hir, Expr, Math, Op, Routine, Ty};
+use super::model;
+use crate::emit::{Builder, Value, arithmetic, complex, stored, text};
+use fortile_hir::{self as hir, Expr, Math, Op, Ty};
 use fortile_tree::{Intrinsic, Type};
 
 fn library_function(intrinsic: Intrinsic) -> Option<Math> {
@@ -69,9 +70,7 @@ pub fn evaluate(code: &mut Builder, intrinsic: Intrinsic, mut operands: Vec<Opti
     match (intrinsic, &operands[..]) {
         (Adjustl, [text]) => text::adjust_left(code, text.clone()),
         (Adjustr, [text]) => text::adjust_right(code, text.clone()),
-        (Achar, [number]) => {
-            Value::Text(code.table("character", vec![number.clone().word().convert(Ty::I8)]), 1.into())
-        }
+        (Achar, [number]) => text::of_code(code, number.clone().word(), ty.kind()),
         (Merge, [chosen, other, mask]) => Value::chosen(mask.clone().word(), chosen.clone(), other.clone()),
         (Max | Min, [Value::Text(..), ..]) => text::extreme(code, operands, intrinsic == Max),
         (_, [Value::Text(..), ..]) => Value::Plain(text_search(code, intrinsic, operands).convert(stored(ty))),
@@ -94,16 +93,16 @@ fn text_search(code: &mut Builder, intrinsic: Intrinsic, mut operands: Vec<Value
     use Intrinsic::*;
     let text = operands.remove(0);
     match intrinsic {
-        Iachar => text::code_of(text.word()),
+        Iachar => text::code_of(text),
         LenTrim => text::trimmed_length(code, text),
         _ => {
-            let (wanted, back) = (operands.remove(0).text(), operands.pop().map_or(false.into(), Value::word));
-            let routine = match intrinsic {
-                Index => Routine::Index,
-                Scan => Routine::Scan,
-                _ => Routine::Verify,
+            let (wanted, back) = (operands.remove(0), operands.pop().map_or(false.into(), Value::word));
+            let routines = match intrinsic {
+                Index => text::INDEX,
+                Scan => text::SCAN,
+                _ => text::VERIFY,
             };
-            code.ask(routine, [&text.text()[..], &wanted, &[back]].concat())
+            text::search(code, routines, text, wanted, back)
         }
     }
 }
@@ -114,10 +113,9 @@ fn numeric(code: &mut Builder, intrinsic: Intrinsic, words: Vec<Expr>, result: T
     let ty = a.ty();
     let (is_real, is_complex) = (ty.kind == hir::Kind::Real, ty.kind == hir::Kind::Complex);
     let number = |value: i64| Expr::number(value, ty);
-    let sized = |single: Routine, double: Routine| if ty == Ty::F32 { single } else { double };
     let bit = || number(1).binary(Op::ShiftLeft, b.clone().convert(ty));
     match intrinsic {
-        _ if let Some(function) = library_function(intrinsic) => Expr::math(function, words),
+        _ if let Some(function) = library_function(intrinsic) => arithmetic::library_function(code, function, words),
         Abs if is_complex => Expr::math(Math::Hypot, vec![a.clone().unary(Op::RealPart), a.unary(Op::ImaginaryPart)]),
         Abs => Expr::math(if is_real { Math::Fabs } else { Math::Abs }, words),
         Aimag => a.unary(Op::ImaginaryPart),
@@ -186,13 +184,9 @@ fn numeric(code: &mut Builder, intrinsic: Intrinsic, words: Vec<Expr>, result: T
         Trailz => Expr::math(Math::TrailingZeros, words),
         Popcnt => Expr::math(Math::Ones, words),
         Poppar => Expr::math(Math::Ones, words).and(number(1)),
-        Exponent => code.ask(sized(Routine::Exponent4, Routine::Exponent8), words),
-        Fraction => code.ask(sized(Routine::Fraction4, Routine::Fraction8), words),
-        Spacing => code.ask(sized(Routine::Spacing4, Routine::Spacing8), words),
-        Rrspacing => code.ask(sized(Routine::Rrspacing4, Routine::Rrspacing8), words),
-        Nearest => code.ask(sized(Routine::Nearest4, Routine::Nearest8), [a, b.test(Op::Gt, 0)]),
-        Scale => code.ask(sized(Routine::Scale4, Routine::Scale8), [a, b.convert(Ty::I64)]),
-        SetExponent => code.ask(sized(Routine::SetExponent4, Routine::SetExponent8), [a, b.convert(Ty::I64)]),
+        Exponent | Fraction | Spacing | Rrspacing | Nearest | Scale | SetExponent => {
+            model::evaluate(code, intrinsic, a, b)
+        }
         _ => unreachable!("the front end rewrites '{}'", intrinsic.name()),
     }
 }

@@ -34,7 +34,7 @@ pub fn scalar<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type, span:
             return Value::Record(cx.code.table("address", vec![address]));
         }
         Intrinsic::Loc => address_of(cx, args.required(0)),
-        Intrinsic::Len => element_like(cx, args.required(0)).size,
+        Intrinsic::Len => element_like(cx, args.required(0)).length(),
         Intrinsic::StorageSize => element_like(cx, args.required(0)).size * 8,
         Intrinsic::Rank => designators::reference(cx, args.required(0)).assumed_rank.expect("any other is constant"),
         Intrinsic::SameTypeAs | Intrinsic::ExtendsTypeOf => return Value::Plain(compare_types(cx, args)),
@@ -61,10 +61,10 @@ pub fn scalar<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type, span:
             let fits = |most_digits: i64, most_range: i64| {
                 [digits.clone().test(Op::Le, most_digits), range.clone().test(Op::Le, most_range)]
             };
-            let ([single, single_range], [double, double_range]) = (fits(6, 37), fits(15, 307));
-            let failure =
-                double.clone().select(0.into(), (-1).into()) + double_range.clone().select(0.into(), (-2).into());
-            let kind = single.and(single_range).select(4.into(), double.and(double_range).select(8.into(), failure));
+            let [has_digits, has_range] = fits(33, 4931);
+            let failure = has_digits.select(0.into(), (-1).into()) + has_range.select(0.into(), (-2).into());
+            let kinds = [(16, fits(33, 4931)), (10, fits(18, 4931)), (8, fits(15, 307)), (4, fits(6, 37))];
+            let kind = kinds.into_iter().fold(failure, |wider, (kind, [a, b])| a.and(b).select(kind.into(), wider));
             radix.test(Op::Eq, 2).select(kind, (-5).into())
         }
         Intrinsic::SelectedCharKind => {
@@ -87,7 +87,7 @@ fn address_of<'a>(cx: &mut Context<'a>, expr: Operand<'a>) -> Expr {
 /// A scalar with no address, and the type and the size of an element of `expr`.
 pub fn element_like<'a>(cx: &mut Context<'a>, expr: Operand<'a>) -> Reference {
     let ty = expr.ty;
-    if expr.is_null() && ty != Type::Character || !matches!(ty, Type::Character | Type::Class(_) | Type::Typeless) {
+    if expr.is_null() && !ty.is_character() || !matches!(ty, Type::Character(_) | Type::Class(_) | Type::Typeless) {
         return Reference::scalar(Expr::NULL, ty, cx.type_size(ty), Origin::Unknown);
     }
     arrays::unread(cx, expr).element_at(Expr::NULL, Origin::Unknown)

@@ -4,6 +4,7 @@ mod dimensions;
 pub mod elemental;
 mod inquiry;
 mod matmul;
+mod model;
 mod rearranging;
 mod reduce;
 mod reductions;
@@ -54,7 +55,7 @@ pub fn function<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type, ran
         }
         Trim => {
             let text = values::evaluate(cx, args.required(0));
-            Value::Text(text.clone().word(), text::trimmed_length(&mut cx.code, text))
+            text::trimmed(&mut cx.code, text)
         }
         _ => inquiry::scalar(cx, args, ty, span),
     };

@@ -5,10 +5,12 @@ use super::vector_of;
 use crate::arrays::Array;
 use crate::context::Context;
 use crate::emit::{Flow, Value, arithmetic, complex, converted, int32, stored, text};
-use crate::storage::ownership;
+use crate::storage::{images, ownership};
+use crate::values;
 use fortile_hir::{Expr, Kind, Math, Op, Place, Routine, Ty};
+use fortile_tree::constant::Real;
 use fortile_tree::omp::ReductionOperator::{self, Add, And, Eqv, Iand, Ieor, Ior, Max, Min, Multiply, Neqv, Or};
-use fortile_tree::{Intrinsic, Type};
+use fortile_tree::{Constant, Intrinsic, Type};
 
 /// The value that leaves any other unchanged when the two are combined.
 pub fn identity(operator: ReductionOperator, ty: Type) -> Expr {
@@ -16,6 +18,8 @@ pub fn identity(operator: ReductionOperator, ty: Type) -> Expr {
     match (operator, ty) {
         (Max, Type::Real(_)) => Expr::real(f64::NEG_INFINITY, stored),
         (Min, Type::Real(_)) => Expr::real(f64::INFINITY, stored),
+        (Max, Type::Integer(16)) => Expr::number(1, stored).binary(Op::ShiftLeft, Expr::number(127, stored)),
+        (Min, Type::Integer(16)) => !identity(Max, ty),
         (Max, _) => Expr::Int(i64::MIN >> (64 - 8 * stored.bytes), stored),
         (Min, _) => Expr::Int(i64::MAX >> (64 - 8 * stored.bytes), stored),
         (And | Eqv | Or | Neqv, _) => matches!(operator, And | Eqv).into(),
@@ -25,9 +29,10 @@ pub fn identity(operator: ReductionOperator, ty: Type) -> Expr {
 }
 
 /// What `maxval` or `minval` gives for no reals.
-fn extreme_of_nothing(operator: ReductionOperator, ty: Type) -> Expr {
-    let huge = if ty == Type::Real(4) { f32::MAX.into() } else { f64::MAX };
-    Expr::real(if operator == Max { -huge } else { huge }, stored(ty))
+fn extreme_of_nothing(cx: &mut Context, operator: ReductionOperator, ty: Type) -> Expr {
+    let huge = Real::huge(ty.kind());
+    let value = Constant::Real(if operator == Max { -huge } else { huge });
+    values::constant(&value, ty).unwrap_or_else(|| images::constant_object(cx, &value, ty).place().load())
 }
 
 pub fn combine(operator: ReductionOperator) -> Op {
@@ -66,20 +71,20 @@ pub(super) fn each_selected<'a>(
 fn extreme_text<'a>(Evaluated { intrinsic, array, mask, dim, .. }: Evaluated<'a>) -> Array<'a> {
     let (beats, start) = if intrinsic == Intrinsic::Maxval { (Op::Gt, 0) } else { (Op::Lt, 0xff) };
     array.derive(dim.map_or(Vec::new(), |dim| without(&array.extents, dim)), move |cx, array, outer| {
-        let [address, length] = text::temporary(&mut cx.code, array.size.clone());
-        cx.code.run(Routine::Memset, [address.clone(), int32(start), length.clone()]);
-        let best = Value::Text(address.clone(), length.clone());
+        let best = text::temporary(&mut cx.code, array.size.clone(), array.ty.kind());
+        let [address, size] = best.clone().text();
+        cx.code.run(Routine::Memset, [address, int32(start), size]);
         each_selected(cx, &array.extents, dim, outer, &mask, &mut |cx, indices| {
             let value = array.at(cx, indices);
             let is_better = arithmetic::binary(&mut cx.code, beats, value.clone(), best.clone());
-            cx.when(is_better, |cx| text::store(&mut cx.code, address.clone(), length.clone(), value));
+            cx.when(is_better, |cx| text::store(&mut cx.code, best.clone(), value));
         });
         best
     })
 }
 
 pub fn reduction<'a>(cx: &mut Context<'a>, args: Evaluated<'a>) -> Array<'a> {
-    if args.ty == Type::Character {
+    if args.ty.is_character() {
         return extreme_text(args);
     }
     let Evaluated { intrinsic, ty, array, second: other, mask, dim, .. } = args;
@@ -119,11 +124,9 @@ pub fn reduction<'a>(cx: &mut Context<'a>, args: Evaluated<'a>) -> Array<'a> {
             cx.code.set(&total, next);
             is_empty.iter().for_each(|is_empty| cx.code.set(is_empty, false.into()));
         });
-        Value::Plain(
-            is_empty.map_or(total.load(), |is_empty| {
-                is_empty.load().select(extreme_of_nothing(operator, ty), total.load())
-            }),
-        )
+        Value::Plain(is_empty.map_or(total.load(), |is_empty| {
+            is_empty.load().select(extreme_of_nothing(cx, operator, ty), total.load())
+        }))
     })
 }
 
@@ -148,7 +151,11 @@ pub fn location<'a>(cx: &mut Context<'a>, args: Evaluated<'a>) -> Array<'a> {
         let best = wanted.is_none().then(|| {
             let best = cx.code.temporary(array.ty, array.size.clone(), &[]);
             let zero = Expr::number(0, stored(array.ty));
-            let start = if array.ty.is_plain() { Value::Plain(zero) } else { Value::Text(best.address(), 0.into()) };
+            let start = if array.ty.is_plain() {
+                Value::Plain(zero)
+            } else {
+                Value::Text(best.address(), 0.into(), array.ty.kind())
+            };
             ownership::store_new(cx, &best, start);
             best
         });

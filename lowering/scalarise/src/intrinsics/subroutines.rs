@@ -22,7 +22,7 @@ pub fn lower<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) {
         }
         Pause => match args.named("code").map(|code| values::evaluate(cx, code)) {
             None => cx.code.run(Routine::Pause, []),
-            Some(Value::Text(text, length)) => cx.code.run(Routine::PauseWithText, [text, length]),
+            Some(Value::Text(text, length, _)) => cx.code.run(Routine::PauseWithText, [text, length]),
             Some(number) => cx.code.run(Routine::PauseWithNumber, [number.word().convert(Ty::I32)]),
         },
         Sleep => {
@@ -73,6 +73,7 @@ pub fn lower<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) {
             let values = descriptors_of(cx, &mut args, &["values"]);
             cx.code.run(Routine::DateAndTime, [words, position.into(), values].concat());
         }
+        RandomNumber if args.peek().all(|harvest| harvest.ty == Type::Real(16)) => random_quads(cx, args.required(0)),
         RandomNumber | RandomSeed => {
             let descriptors = descriptors_of(
                 cx,
@@ -113,6 +114,19 @@ pub fn lower<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) {
             args.named("status").into_iter().for_each(|variable| store_if_given(cx, variable, status.clone()));
         }
     }
+}
+
+/// LLVM's runtime lacks them, so each is made of two numbers in double precision.
+fn random_quads<'a>(cx: &mut Context<'a>, harvest: Operand<'a>) {
+    let (harvest, double) = (designators::reference(cx, harvest), Type::Real(8));
+    let pair = cx.code.temporary(double, cx.type_size(double), &[2.into()]);
+    let args = [vec![cx.code.descriptor(&pair)], cx.code.position().into()].concat();
+    cx.each(&harvest.extents(), &mut |cx, indices| {
+        cx.code.run(Routine::RandomNumber, args.clone());
+        let element = harvest.element(indices).place();
+        let [high, low] = [0, 1].map(|part| pair.element(&[part.into()]).place().load().convert(element.ty()));
+        cx.code.set(&element, high + low * Expr::real(f64::EPSILON / 2.0, element.ty()));
+    });
 }
 
 fn move_bits<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) {

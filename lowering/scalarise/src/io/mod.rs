@@ -73,13 +73,15 @@ fn begin<'a>(cx: &mut Context<'a>, io: &'a Io) -> Expr {
         _ => Vec::new(),
     };
     let routine = match (&io.unit, io.verb) {
-        (Some(file), _) if file.ty == Type::Character => {
+        (Some(file), _) if file.ty.is_character() => {
             let file = designators::reference(cx, Operand::of(file));
-            args.extend(if file.rank() > 0 { vec![cx.code.descriptor(&file)] } else { file.load().text().into() });
+            // Only a descriptor tells the runtime of a kind.
+            let is_described = file.rank() > 0 || file.ty != Type::TEXT;
+            args.extend(if is_described { vec![cx.code.descriptor(&file)] } else { file.load().text().into() });
             args.extend(format.into_iter().chain([Expr::NULL, 0.into()]));
             routines::begin_transfer(
                 io.verb,
-                if file.rank() > 0 { File::InternalArray } else { File::InternalScalar },
+                if is_described { File::InternalArray } else { File::InternalScalar },
                 &io.format,
             )
         }

@@ -15,7 +15,7 @@ pub fn apply<'a>(cx: &mut Context<'a>, io: &'a Io, cookie: &Expr, name: &str, va
         && let Some(setter) = routines::setter(name)
     {
         match values::evaluate(cx, value) {
-            Value::Text(address, length) => args.extend([address, length]),
+            Value::Text(address, length, _) => args.extend([address, length]),
             number => args.push(number.word().convert(Ty::I64)),
         }
         cx.code.ask(setter, args);
@@ -26,7 +26,7 @@ pub fn apply<'a>(cx: &mut Context<'a>, io: &'a Io, cookie: &Expr, name: &str, va
         );
         let flag = cx.code.mutable("answer", Expr::Int(0, Ty::I8));
         let (routine, rest) = match variable.ty {
-            Type::Character => (Routine::InquireCharacter, variable.load().text().into()),
+            Type::Character(_) => (Routine::InquireCharacter, variable.load().text().into()),
             Type::Logical(_) if let ("pending", Some(id)) = (name, io.specifier("id")) => {
                 args[1] = values::plain(cx, Operand::of(id)).convert(Ty::I32);
                 (Routine::InquirePendingId, vec![flag.address()])

@@ -77,7 +77,7 @@ fn layout(base: &Expr, data: &Reference, mapper: Option<hir::FunctionId>) -> Lay
 }
 
 fn descriptor_of(slot: &Slot) -> Reference {
-    Reference::scalar(slot.address.clone(), Type::Character, slot.bytes().into(), Origin::Descriptor)
+    Reference::scalar(slot.address.clone(), Type::TEXT, slot.bytes().into(), Origin::Descriptor)
 }
 
 fn new_entry(span: Span, manner: Manner, name: &str, base: &Expr, layout: Layout) -> hir::Clause {

@@ -88,7 +88,7 @@ fn lower_leaf<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
 fn error_directive<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
     clauses.process_at();
     let is_warning = clauses.process_severity() == Severity::Warning;
-    let ([location, _], end) = (regions::current_thread(&mut cx.code), Value::Text(cx.code.c_string(""), 1.into()));
+    let ([location, _], end) = (regions::current_thread(&mut cx.code), Value::Text(cx.code.c_string(""), 1.into(), 1));
     let message = clauses
         .process_message()
         .map(|text| values::evaluate(cx, Operand::of(text)))

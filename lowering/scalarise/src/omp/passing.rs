@@ -126,8 +126,9 @@ impl Passing {
         {
             let (ty, is_shared_by_teams) =
                 (cx.symbol(id).data_type(), usage.teams.is_some() && usage.defined.contains(&id));
-            let is_word =
-                variables::lookup(cx, id).data().place().as_var().is_some() && stored(ty).kind != Kind::Complex;
+            let is_word = variables::lookup(cx, id).data().place().as_var().is_some()
+                && stored(ty).kind != Kind::Complex
+                && !stored(ty).is_wide();
             match clause.kind() {
                 _ if !usage.named.contains_key(&id) => {}
                 ClauseKind::InReduction => self.map_variable(cx, id, MapType::Tofrom, usage),

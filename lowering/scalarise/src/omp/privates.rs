@@ -81,7 +81,7 @@ pub fn private_operands<'a>(
             (_, Some(&Reducer::Builtin(operator)))
                 if may_reduce
                     && clause.is_reduction_with(ReductionModifier::Default)
-                    && matches!(symbol.data_type(), Type::Integer(_) | Type::Real(_)) =>
+                    && matches!(symbol.data_type(), Type::Integer(..=8) | Type::Real(..=8)) =>
             {
                 Some(operator)
             }

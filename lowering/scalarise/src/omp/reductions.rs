@@ -5,13 +5,13 @@ use super::privates::{PrivateCopy, same_part};
 use super::regions;
 use crate::arrays::{Array, assignment};
 use crate::context::Context;
-use crate::emit::{Flow, Reference, Value, int32};
+use crate::emit::{Flow, Reference, Value, int32, text};
 use crate::storage::{Binding, ownership};
 use crate::{intrinsics, statements};
 use fortile_hir::{Expr, Routine};
 use fortile_openmp::ClauseKind;
 use fortile_tree::omp::Reducer;
-use fortile_tree::{self as tree, SymbolId, Type};
+use fortile_tree::{self as tree, SymbolId};
 
 impl PrivateCopy<'_> {
     /// The original and the part of the copy that matches it, and whether they are there.
@@ -47,14 +47,8 @@ pub fn set_to_identity<'a>(cx: &mut Context<'a>, reducer: &'a Reducer, private: 
                     run_stylised(cx, user.initialised, [element, original.element(indices)], initialiser)
                 }
                 None if cx.program.needs_initialisation(private.ty) => {}
-                None => cx.code.run(
-                    Routine::Memset,
-                    [
-                        element.address(),
-                        int32(if private.ty == Type::Character { b' '.into() } else { 0 }),
-                        element.size,
-                    ],
-                ),
+                None if private.ty.is_character() => text::fill_with_blanks(&mut cx.code, element.load()),
+                None => cx.code.run(Routine::Memset, [element.address(), int32(0), element.size]),
             },
         }
     });

@@ -38,7 +38,7 @@ impl Status {
         ownership::store(cx, variable, Value::Plain(code.into()));
         if let Some(variable) = &self.message {
             let text = cx.code.c_string(message);
-            ownership::store(cx, variable, Value::Text(text, (message.len() as i64).into()));
+            ownership::store(cx, variable, Value::Text(text, (message.len() as i64).into(), 1));
         }
     }
 }
@@ -58,7 +58,8 @@ pub fn allocate<'a>(cx: &mut Context<'a>, statement: &'a tree::Allocate) {
         values => values,
     });
     let length = statement.length.as_ref().map(|length| values::index(cx, Operand::of(length)).max(0.into()));
-    let length = length.or(model.as_ref().map(|model| model.size.clone()));
+    let size = length.zip(statement.ty).map(|(length, ty)| length * cx.type_size(ty));
+    let size = size.or(model.as_ref().map(|model| model.size.clone()));
     for (position, (object, written)) in statement.objects.iter().enumerate() {
         let allocator = statement
             .allocators
@@ -78,10 +79,10 @@ pub fn allocate<'a>(cx: &mut Context<'a>, statement: &'a tree::Allocate) {
             (Type::Class(_), Some(model)) => model.element_at(Expr::NULL, slot.origin),
             (Type::Class(_), None) => {
                 let ty = statement.ty.unwrap_or(slot.ty.declared());
-                Reference::scalar(Expr::NULL, ty, length.clone().unwrap_or(cx.type_size(ty)), slot.origin)
+                Reference::scalar(Expr::NULL, ty, size.clone().unwrap_or(cx.type_size(ty)), slot.origin)
             }
             (ty, _) => {
-                let size = slot.size.clone().or(length.clone()).unwrap_or(slot.target().size);
+                let size = slot.size.clone().or(size.clone()).unwrap_or(slot.target().size);
                 Reference::scalar(Expr::NULL, ty, size, slot.origin)
             }
         };

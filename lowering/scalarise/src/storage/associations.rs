@@ -38,7 +38,7 @@ fn with_rank_of(name: &Symbol, mut data: Reference) -> Reference {
 fn with_type(cx: &Context, ty: Type, mut data: Reference) -> Reference {
     if data.ty.is_polymorphic() && !ty.is_polymorphic() {
         data.dynamic = None;
-        if ty != Type::Character {
+        if !ty.is_character() {
             data.size = cx.type_size(ty);
         }
         if let Some(first) = data.dims.first_mut().filter(|_| data.is_packed) {

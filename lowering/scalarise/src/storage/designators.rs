@@ -72,13 +72,13 @@ pub fn substring<'a>(
     need: Need,
 ) -> Reference {
     let (subject, text) = (Subject::to_check(cx, &text), locate(cx, text, need).data());
-    let [first, last] = [(first, 1.into()), (last, text.size.clone())]
+    let [first, last] = [(first, 1.into()), (last, text.length())]
         .map(|(given, default)| subscript_value(cx, given, default, Need::LastingPlace));
     if let Some(subject) = subject {
-        subject.check_substring(cx, text.size.clone(), [first.clone(), last.clone()]);
+        subject.check_substring(cx, text.length(), [first.clone(), last.clone()]);
     }
     let length = cx.code.stable((last - first.clone() + 1).max(0.into()));
-    text.part(first - 1, Type::Character, length)
+    text.part((first - 1) * cx.type_size(text.ty), text.ty, length * cx.type_size(text.ty))
 }
 
 pub fn component(cx: &mut Context, owner: &Reference, id: SymbolId) -> Binding {

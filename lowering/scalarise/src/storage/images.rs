@@ -30,7 +30,7 @@ pub fn constant(cx: &mut Context, image: &Image) -> Expr {
 }
 
 pub fn constant_object(cx: &mut Context, value: &Constant, ty: Type) -> Reference {
-    let size = if ty == Type::Character { (value.length().unwrap_or(0) as i64).into() } else { cx.type_size(ty) };
+    let size = cx.type_size(ty) * if ty.is_character() { value.length().unwrap_or(0) as i64 } else { 1 };
     let first = Reference::scalar(constant(cx, &cx.program.image(value, ty)), ty, size, cx.code.origins.fresh());
     first.packed(value.extents().iter().map(|&extent| (1.into(), extent.into())))
 }

@@ -121,7 +121,9 @@ pub fn store_new(cx: &mut Context, target: &Reference, value: Value) {
             let value = cx.code.regrouped(&place, value.convert(place.ty()));
             cx.code.set(&place, value);
         }
-        Value::Text(..) => text::store(&mut cx.code, target.address(), target.size.clone(), value),
+        Value::Text(..) => {
+            text::store(&mut cx.code, Value::Text(target.address(), target.size.clone(), value.character_kind()), value)
+        }
         Value::Object(original) if target.ty.is_polymorphic() => {
             cx.code.copy_bytes(target.address(), original.address(), target.size.clone());
             objects::duplicate(cx, target, &original);

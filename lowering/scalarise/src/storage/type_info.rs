@@ -95,7 +95,7 @@ fn data_component(cx: &mut Context, tables: &mut Tables, component: &Symbol) {
         Type::Integer(kind) => (0, kind),
         Type::Real(kind) => (2, kind),
         Type::Complex(kind) => (3, kind),
-        Type::Character => (4, 1),
+        Type::Character(kind) => (4, kind),
         Type::Logical(kind) => (5, kind),
         Type::Derived(_) | Type::Class(_) | Type::Procedure | Type::Typeless => (6, 0),
     };
@@ -167,7 +167,7 @@ impl Tables {
 
     fn name(&mut self, name: &str) {
         let text = self.append(name.as_bytes());
-        self.pointer(text, Type::Character, name.len() as i64, &[]);
+        self.pointer(text, Type::TEXT, name.len() as i64, &[]);
     }
 
     /// Each object that needs the tables of a module's type has them, under flang's name, and the linker keeps one.

@@ -4,7 +4,7 @@ use super::names::{Binding, Told};
 use super::{designators, images, ownership, statics};
 use crate::calls::convention::{self, Manner, Passed};
 use crate::context::Context;
-use crate::emit::{Flow, Reference, Slot, Storage, stored};
+use crate::emit::{Flow, Reference, Slot, Storage, stored, word};
 use crate::operand::Operand;
 use crate::{arrays, values};
 use fortile_hir::{self as hir, Expr, Language, Origin, Place, Ty};
@@ -61,7 +61,7 @@ fn origin_of(cx: &mut Context, id: SymbolId) -> Origin {
 pub fn slot_of(cx: &Context, symbol: &Symbol, address: Expr, length: Option<Expr>, origin: Origin) -> Slot {
     let (ty, rank) = (symbol.data_type(), symbol.shape.rank());
     let size = match ty {
-        Type::Character => length.or(symbol.static_length().map(Expr::from)),
+        Type::Character(_) => length.or(symbol.static_length().map(Expr::from)).map(|length| length * cx.type_size(ty)),
         Type::Class(_) | Type::Typeless => None,
         _ => Some(cx.type_size(ty)),
     };
@@ -82,7 +82,7 @@ pub fn slot_of(cx: &Context, symbol: &Symbol, address: Expr, length: Option<Expr
 fn declared_length<'a>(cx: &mut Context<'a>, symbol: &'a Symbol) -> Option<Expr> {
     let Length::Given(length) = &symbol.length else { return None };
     let length = values::index(cx, Operand::of(length)).max(0.into());
-    Some(cx.code.freeze(length)).filter(|_| symbol.data_type() == Type::Character)
+    Some(cx.code.freeze(length)).filter(|_| symbol.data_type().is_character())
 }
 
 /// Takes the memory at `address` for `symbol`. `length` is used unless the symbol declares one.
@@ -97,7 +97,7 @@ pub fn laid_over<'a>(
     if symbol.has_descriptor() {
         return Binding::Indirect(slot_of(cx, symbol, address, length, origin));
     }
-    let layout = Reference::scalar(Expr::NULL, ty, length.unwrap_or(cx.type_size(ty)), origin);
+    let layout = Reference::scalar(Expr::NULL, ty, length.unwrap_or(1.into()) * cx.type_size(ty), origin);
     let layout = layout.packed(explicit_bounds(cx, symbol));
     let (always_exists, is_volatile) = (!symbol.has(Attrs::OPTIONAL), symbol.has(Attrs::VOLATILE));
     Binding::Direct(Reference { base: address, always_exists, is_volatile, ..cx.code.pin(layout) })
@@ -154,9 +154,10 @@ pub fn bind_dummy(cx: &mut Context, id: SymbolId, passed: Passed, language: Lang
             let register = bind_register(cx, id);
             return cx.code.set(&register, passed.word);
         }
-        let memory = cx.code.table(&symbol.name, vec![passed.word]);
+        let memory = cx.code.buffer(&symbol.name, passed.word.ty().bytes.into());
+        cx.code.set(&word(&memory, 0, passed.word.ty()), passed.word);
         let binding =
-            laid_over(cx, symbol, memory, Some(1.into()).filter(|_| symbol.data_type() == Type::Character), origin);
+            laid_over(cx, symbol, memory, Some(1.into()).filter(|_| symbol.data_type().is_character()), origin);
         return cx.names.bind(id, binding);
     }
     let binding = match laid_over(cx, symbol, passed.word, passed.length, origin) {
@@ -266,7 +267,7 @@ pub fn bind_value<'a>(cx: &mut Context<'a>, id: SymbolId, value: Operand<'a>) {
         return cx.names.bind(id, Binding::Direct(result));
     }
     let mut source = arrays::evaluate(cx, value);
-    source.size = cx.symbol(id).static_length().map_or(source.size, Expr::from);
+    source.size = cx.symbol(id).static_length().map_or(source.size, |length| cx.type_size(source.ty) * length);
     let copy = arrays::materialise(cx, &source);
     cx.names.bind(id, Binding::Direct(copy));
 }
