@@ -228,6 +228,58 @@ contains
     erfc_scaled_10 = real(erfc_scaled_16(real(x, 16)), 10)
   end function
 
+  elemental logical function out_of_range_function(x, mold, round) result(is_outside)
+    class(*), intent(in) :: x, mold
+    logical, intent(in), optional :: round
+    real(16) :: value
+    integer(16) :: whole, largest
+    logical :: is_whole
+    whole = 0
+    value = 0
+    is_whole = .false.
+    select type (x)
+    type is (integer(1))
+      whole = x
+      is_whole = .true.
+    type is (integer(2))
+      whole = x
+      is_whole = .true.
+    type is (integer(4))
+      whole = x
+      is_whole = .true.
+    type is (integer(8))
+      whole = x
+      is_whole = .true.
+    type is (integer(16))
+      whole = x
+      is_whole = .true.
+    type is (real(4))
+      value = x
+    type is (real(8))
+      value = x
+    type is (real(10))
+      value = x
+    type is (real(16))
+      value = x
+    end select
+    if (is_whole) value = real(whole, 16)
+    select type (mold)
+    type is (real(4))
+      is_outside = abs(value) <= huge(value) .and. abs(real(value, 4)) > huge(mold)
+    type is (real(8))
+      is_outside = abs(value) <= huge(value) .and. abs(real(value, 8)) > huge(mold)
+    type is (real(10))
+      is_outside = abs(value) <= huge(value) .and. abs(real(value, 10)) > huge(mold)
+    type is (real(16))
+      is_outside = abs(value) <= huge(value) .and. abs(real(value, 16)) > huge(mold)
+    class default
+      largest = maskr(storage_size(mold) - 1, 16)
+      if (present(round)) value = merge(anint(value), value, round)
+      is_outside = .not. (aint(value) >= real(-largest - 1, 16) .and. aint(value) < -real(-largest - 1, 16))
+      if (is_whole) is_outside = whole > largest .or. whole < -largest - 1
+    end select
+  end function
+
   ! Zero, or why the C library has failed.
   integer function outcome(has_failed)
     logical, intent(in) :: has_failed

@@ -26,4 +26,16 @@ module iso_c_binding
 
   type(c_ptr), parameter :: c_null_ptr = c_ptr(0)
   type(c_funptr), parameter :: c_null_funptr = c_funptr(0)
+
+contains
+
+  pure function f_c_string(string, asis) result(terminated)
+    character(*), intent(in) :: string
+    logical, intent(in), optional :: asis
+    character(:), allocatable :: terminated
+    terminated = trim(string) // c_null_char
+    if (present(asis)) then
+      if (asis) terminated = string // c_null_char
+    end if
+  end function
 end module iso_c_binding

@@ -14,4 +14,15 @@ module iso_fortran_env
   integer, parameter :: real16 = -2, real32 = 4, real64 = 8, real128 = 16
   integer, parameter :: character_kinds(3) = [1, 2, 4], integer_kinds(5) = [1, 2, 4, 8, 16]
   integer, parameter :: logical_kinds(4) = [1, 2, 4, 8], real_kinds(4) = [4, 8, 10, 16]
+
+  ! The names of their components are not among those that the standard allows a program.
+  type lock_type
+    logical(8) :: __is_locked = .false.
+  end type lock_type
+  type event_type
+    integer(8) :: __count = 0
+  end type event_type
+  type team_type
+    integer(8) :: __number = -1
+  end type team_type
 end module iso_fortran_env

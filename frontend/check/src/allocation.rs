@@ -43,7 +43,7 @@ pub fn check_deallocate(program: &Program, objects: &[Expr], status: &Status) ->
 
 fn allocatable_or_pointer<'a>(program: &'a Program, object: &Expr) -> Fallible<&'a Symbol> {
     match object.whole().map(|id| &program.symbols[id]) {
-        Some(symbol) if symbol.has(Attrs::INDIRECT) && !symbol.is_procedure() => Ok(symbol),
+        Some(symbol) if (symbol.has(Attrs::POINTER) || symbol.is_allocatable()) && !symbol.is_procedure() => Ok(symbol),
         _ => fail(object.span, "expected an allocatable or a pointer"),
     }
 }

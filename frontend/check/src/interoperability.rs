@@ -1,6 +1,6 @@
 //! What `bind(c)` demands, so that C can have the same variable, type or procedure.
 
-use fortile_source::{Diagnostic, Fallible, fail};
+use fortile_source::{Diagnostic, Fallible, fail, unsupported};
 use fortile_tree::{Attrs, Class, Length, Program, Signature, Symbol, Type};
 use std::collections::HashMap;
 
@@ -45,6 +45,12 @@ fn check_components(program: &Program, ty: Type) -> Fallible {
 }
 
 fn check_signature(program: &Program, signature: &Signature) -> Fallible {
+    let mut all = signature.dummies.iter().chain(&signature.result).map(|&id| &program.symbols[id]);
+    let is_one_wide_number =
+        |ty: Type| ty.is_object() && [program.type_size(ty), program.type_alignment(ty)] == [16; 2];
+    if let Some(wide) = all.find(|own| own.has(Attrs::VALUE | Attrs::RESULT) && is_one_wide_number(own.data_type())) {
+        return unsupported(wide.span, "a structure of just one number of more than 64 bits, by value to or from C");
+    }
     for dummy in signature.dummies.iter().map(|&id| &program.symbols[id]).filter(|dummy| !dummy.is_procedure()) {
         check_length(dummy)?;
         if dummy.data_type().is_polymorphic() {

@@ -79,7 +79,7 @@ fn transferred_part<'a>(
     let parts = if program.has_defined_transfer(io, ty) { &[] } else { program.components(ty) };
     parts.iter().map(|&id| &program.symbols[id]).find_map(|part| match part {
         _ if test(part) => Some(part),
-        _ if part.has(Attrs::INDIRECT) => None,
+        _ if part.has(Attrs::POINTER) || part.is_allocatable() => None,
         _ => transferred_part(program, io, part.data_type(), test),
     })
 }
@@ -89,7 +89,7 @@ fn check_whole(program: &Program, io: &Io, ty: Type, span: Span) -> Fallible {
         let message = "a polymorphic value can be read or written only by a procedure for defined input or output";
         return Err(Diagnostic::error(span, message).with_help("list its components, or use 'select type'"));
     }
-    if transferred_part(program, io, ty, &|part| part.has(Attrs::INDIRECT)).is_some() {
+    if transferred_part(program, io, ty, &|part| part.has(Attrs::POINTER) || part.is_allocatable()).is_some() {
         let message = "a value with pointer or allocatable components cannot be read or written whole";
         return Err(Diagnostic::error(span, message).with_help("list its components"));
     }

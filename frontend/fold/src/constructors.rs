@@ -47,6 +47,9 @@ impl Evaluator<'_> {
         let mut components = Vec::new();
         for (given, &id) in values.iter().zip(self.program.components(ty)) {
             let component = &self.program.symbols[id];
+            if component.has(Attrs::LENGTH_PARAMETER) {
+                return Err(Reason::NeedsRunTime.at(given.span));
+            }
             components.push(if component.has(Attrs::POINTER) && self.takes_targets {
                 self.initial_target(component, given)?
             } else {

@@ -91,6 +91,7 @@ pub struct Declared<'a> {
     /// After the name, as in `character word*8`.
     pub length: Option<&'a Arg>,
     pub dimensions: Option<&'a [Arg]>,
+    pub codimensions: Option<&'a [Arg]>,
     pub initialiser: Option<&'a Initialiser>,
     pub binding: Option<&'a Binding>,
     /// The dummy argument that `pass` names.

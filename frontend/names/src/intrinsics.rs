@@ -6,12 +6,24 @@ use crate::names::Names;
 use fortile_tree::intrinsics::REFUSED;
 use fortile_tree::{Category, Intrinsic};
 
-/// Holds the intrinsics that are written in Fortran, as `NAME_function` and `NAME_subroutine`.
-pub(crate) const CARRIED_MODULE: &str = "fortile_intrinsics";
-const CARRIED_FUNCTIONS: &str =
-    "bessel_jn bessel_yn chdir erfc_scaled etime getcwd getpid hostnm irand rand rename second system time unlink";
-const CARRIED_SUBROUTINES: &str = "chdir etime ftell getcwd hostnm random_init rename second system unlink";
-
+/// Also does the work of the statements by which images wait for each other.
+pub const IMAGES_MODULE: &str = "fortile_images";
+/// The modules with the intrinsics that are written in Fortran, as `NAME_function` and `NAME_subroutine`.
+const CARRIED: [(&str, &str, &str); 3] = [
+    (
+        "fortile_intrinsics",
+        "bessel_jn bessel_yn chdir erfc_scaled etime getcwd getpid hostnm irand out_of_range rand rename second system \
+         time unlink",
+        "chdir etime ftell getcwd hostnm random_init rename second system unlink",
+    ),
+    ("fortile_tokens", "", "split tokenize"),
+    (
+        IMAGES_MODULE,
+        "failed_images image_status stopped_images",
+        "atomic_add atomic_and atomic_cas atomic_define atomic_fetch_add atomic_fetch_and atomic_fetch_or \
+         atomic_fetch_xor atomic_or atomic_ref atomic_xor co_broadcast co_max co_min co_reduce co_sum event_query",
+    ),
+];
 /// Holds a function with an address for each intrinsic that can be passed as an argument.
 pub const SPECIFICS_MODULE: &str = "fortile_specifics";
 pub const SPECIFIC_PREFIX: &str = "specific_";
@@ -37,9 +49,12 @@ fn in_table(name: &str, usage: Usage, provenance: Provenance) -> Option<Intrinsi
     Intrinsic::named(name, provenance != Provenance::Source).filter(fits)
 }
 
-pub(crate) fn is_carried(name: &str, usage: Usage) -> bool {
-    let known = if usage == Usage::Function { CARRIED_FUNCTIONS } else { CARRIED_SUBROUTINES };
-    known.split(' ').any(|known| known == name)
+/// The module that has the intrinsic.
+pub(crate) fn carrier(name: &str, usage: Usage) -> Option<&'static str> {
+    CARRIED.into_iter().find_map(|(module, functions, subroutines)| {
+        let known = if usage == Usage::Function { functions } else { subroutines };
+        known.split(' ').any(|known| known == name).then_some(module)
+    })
 }
 
 pub(crate) fn is_refused(name: &str) -> bool {
@@ -47,7 +62,7 @@ pub(crate) fn is_refused(name: &str) -> bool {
 }
 
 pub(crate) fn is_supported(name: &str, usage: Usage, provenance: Provenance) -> bool {
-    in_table(name, usage, provenance).is_some() || is_carried(name, usage)
+    in_table(name, usage, provenance).is_some() || carrier(name, usage).is_some()
 }
 
 impl Names<'_> {
@@ -56,9 +71,9 @@ impl Names<'_> {
         if let Some(intrinsic) = in_table(name, usage, provenance) {
             return Some(Builtin::Table(intrinsic));
         }
-        if is_carried(name, usage) {
+        if let Some(module) = carrier(name, usage) {
             let suffix = if usage == Usage::Function { "function" } else { "subroutine" };
-            return self.in_module(CARRIED_MODULE, &format!("{name}_{suffix}")).map(Builtin::Carried);
+            return self.in_module(module, &format!("{name}_{suffix}")).map(Builtin::Carried);
         }
         is_refused(name).then_some(Builtin::Refused)
     }

@@ -13,7 +13,7 @@ mod resolve;
 mod scope;
 
 pub use entity::{Declared, Entity, EntityId, Generic, Interface, Kind, Value};
-pub use intrinsics::{Builtin, SPECIFIC_PREFIX, SPECIFICS_MODULE, Usage};
+pub use intrinsics::{Builtin, IMAGES_MODULE, SPECIFIC_PREFIX, SPECIFICS_MODULE, Usage};
 pub use library::{Library, ModuleSource, Provenance};
 pub use names::{Module, Names};
 pub use resolve::resolve;

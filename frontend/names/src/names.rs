@@ -63,10 +63,10 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// The components of a type, which are all the entities of its scope but the bindings.
+    /// The components of a type, which are all the entities of its scope but the bindings and the kind parameters.
     pub fn components(&self, inside: ScopeId) -> impl Iterator<Item = EntityId> {
         let is_bound = |&id: &EntityId| matches!(self[id].kind, Kind::Binding(_) | Kind::GenericBinding(_));
-        self[inside].entities.iter().copied().filter(move |id| !is_bound(id))
+        self[inside].entities.iter().copied().filter(move |id| !is_bound(id) && !self[*id].has(Attrs::KIND_PARAMETER))
     }
 
     /// The name of the unit, the procedure or the type.

@@ -3,7 +3,7 @@
 use crate::entity::EntityId;
 use crate::library::Provenance;
 use fortile_source::Span;
-use fortile_syntax::ast::{Access, Binding, Expr, Stmt, TypeSpec, Unit};
+use fortile_syntax::ast::{Access, Binding, Expr, Stmt, TypeDefinition, TypeSpec, Unit};
 use fortile_syntax::omp::Directive;
 use indexmap::IndexMap;
 use la_arena::Idx;
@@ -49,6 +49,10 @@ pub struct Scope<'a> {
     pub interface: Option<ScopeId>,
     /// The final subroutines of a type.
     pub finals: Vec<EntityId>,
+    /// Of a type: its parameters, the inherited ones first, as its declarations see them.
+    pub parameters: Vec<EntityId>,
+    /// Of a type.
+    pub definition: Option<&'a TypeDefinition>,
     pub used_modules: Vec<UsedModule>,
     /// The blank common block has an empty name.
     pub commons: IndexMap<String, Common<'a>>,
@@ -125,6 +129,8 @@ impl Scope<'_> {
             contained: Vec::new(),
             interface: None,
             finals: Vec::new(),
+            parameters: Vec::new(),
+            definition: None,
             used_modules: Vec::new(),
             commons: IndexMap::new(),
             equivalences: Vec::new(),

@@ -1,8 +1,9 @@
 //! Builds program units and the declarations that hold other statements.
 
-use crate::ast::{Declaration, Heading, Label, Name, Stmt, StmtKind, TypeDefinition, Unit, UnitKind};
+use crate::ast::{AttributeKind, Declaration, Heading, Label, Name, Stmt, StmtKind, TypeDefinition, Unit, UnitKind};
 use crate::classify::{Context, Line, classify};
 use crate::cursor::Cursor;
+use crate::escapes;
 use crate::structures::Records;
 use fortile_source::{Diagnostic, Span, Statement};
 
@@ -206,12 +207,18 @@ impl Builder<'_> {
                 (*bodies, *procedures) = self.procedures(Context::Interface);
                 self.end("interface", None, span);
             }
-            Declaration::DerivedType(TypeDefinition { name, body, bindings, .. }) => {
+            Declaration::DerivedType(TypeDefinition { name, attributes, parameters, body, bindings, text, .. }) => {
+                let start = self.position;
                 *body = self.block(None);
                 if self.next_if(|line| matches!(line, Line::Contains)).is_some() {
                     *bindings = self.block(None);
                 }
                 self.end("type", Some(name), span);
+                if !parameters.is_empty() || attributes.iter().any(|own| matches!(own.kind, AttributeKind::Extends(_)))
+                {
+                    let statements = self.statements[start..self.position].iter();
+                    *text = statements.map(|statement| escapes::encode(&statement.text.bytes)).collect();
+                }
             }
             Declaration::Enum(all) => {
                 while let Some(Line::Enumerators(some)) =

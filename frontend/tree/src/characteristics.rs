@@ -172,7 +172,7 @@ impl Data {
             ty => DeclaredType::Exactly(ty),
         };
         let length = match symbol.length {
-            Length::None => None,
+            Length::None | Length::Parameters(_) => None,
             Length::Given(_) => Some(symbol.static_length().map_or(LengthClass::Varying, LengthClass::Constant)),
             Length::Assumed => Some(LengthClass::Assumed),
             Length::Deferred => Some(LengthClass::Deferred),

@@ -57,17 +57,25 @@ intrinsics! {
         Abs "abs" "a:IRZ" Magnitude,
         Achar "achar" "i:I kind:I0?" Text,
         Acos "acos" "x:RZ" First,
+        Acosd "acosd" "x:R" First,
         Acosh "acosh" "x:RZ" First,
+        Acospi "acospi" "x:R" First,
         Adjustl "adjustl" "string:C" Text,
         Adjustr "adjustr" "string:C" Text,
         Aimag "aimag" "z:Z" Magnitude,
         Aint "aint" "a:R kind:I0?" First,
         Anint "anint" "a:R kind:I0?" First,
         Asin "asin" "x:RZ" First,
+        Asind "asind" "x:R" First,
         Asinh "asinh" "x:RZ" First,
+        Asinpi "asinpi" "x:R" First,
         Atan "atan" "x:RZ" First,
         Atan2 "atan2" "y:R x:R" Common,
+        Atan2d "atan2d" "y:R x:R" Common,
+        Atan2pi "atan2pi" "y:R x:R" Common,
+        Atand "atand" "x:R" First,
         Atanh "atanh" "x:RZ" First,
+        Atanpi "atanpi" "x:R" First,
         BesselJ0 "bessel_j0" "x:R" First,
         BesselJ1 "bessel_j1" "x:R" First,
         BesselY0 "bessel_y0" "x:R" First,
@@ -81,7 +89,9 @@ intrinsics! {
         Cmplx "cmplx" "x:IRZ y:IR? kind:I0?" Complex,
         Conjg "conjg" "z:Z" First,
         Cos "cos" "x:RZ" First,
+        Cosd "cosd" "x:R" First,
         Cosh "cosh" "x:RZ" First,
+        Cospi "cospi" "x:R" First,
         Dble "dble" "a:IRZ" Double,
         Dim "dim" "x:IR y:IR" Common,
         Dprod "dprod" "x:R y:R" Double,
@@ -144,11 +154,15 @@ intrinsics! {
         Shiftr "shiftr" "i:I shift:I" First,
         Sign "sign" "a:IR b:IR" Common,
         Sin "sin" "x:RZ" First,
+        Sind "sind" "x:R" First,
         Sinh "sinh" "x:RZ" First,
+        Sinpi "sinpi" "x:R" First,
         Spacing "spacing" "x:R" First,
         Sqrt "sqrt" "x:RZ" First,
         Tan "tan" "x:RZ" First,
+        Tand "tand" "x:R" First,
         Tanh "tanh" "x:RZ" First,
+        Tanpi "tanpi" "x:R" First,
         Trailz "trailz" "i:I" Integer,
         Verify "verify" "string:C set:C back:L? kind:I0?" Integer,
     }
@@ -159,8 +173,10 @@ intrinsics! {
         CAssociated "c_associated" "c_ptr_1:*0 c_ptr_2:*0?" Logical,
         CFunloc "c_funloc" "x:*" Address,
         CLoc "c_loc" "x:*" Address,
+        Cobound "stored cobound" "coarray:* position:I0" Address,
         CompilerOptions "compiler_options" "" Text,
         CompilerVersion "compiler_version" "" Text,
+        Coshape "coshape" "coarray:* kind:I0?" Integer,
         Digits "digits" "x:IR" Integer,
         Epsilon "epsilon" "x:R" First,
         ExtendsTypeOf "extends_type_of" "a:* mold:*" Logical,
@@ -169,10 +185,13 @@ intrinsics! {
         IeeeSupportRounding "ieee_support_rounding" "round_value:*0 x:R?" Logical,
         IeeeSupportStandard "ieee_support_standard" "x:R?" Logical,
         IeeeSupportUnderflowControl "ieee_support_underflow_control" "x:R?" Logical,
+        ImageIndex "image_index" "coarray:* sub:I+" Integer,
         IsContiguous "is_contiguous" "array:*+" Logical,
         Kind "kind" "x:IRZLC" Integer,
         Lbound "lbound" "array:*+ dim:I0? kind:I0?" Integer,
+        Lcobound "lcobound" "coarray:* dim:I0? kind:I0?" Integer,
         Len "len" "string:C kind:I0?" Integer,
+        LengthParameter "length parameter" "component:I" First,
         Loc "loc" "x:*" Address,
         Maxexponent "maxexponent" "x:R" Integer,
         Minexponent "minexponent" "x:R" Integer,
@@ -188,7 +207,9 @@ intrinsics! {
         Sizeof "sizeof" "x:*" Address,
         StorageSize "storage_size" "a:* kind:I0?" Integer,
         Tiny "tiny" "x:R" First,
+        ThisImage "this_image" "coarray:*? dim:I0?" Integer,
         Ubound "ubound" "array:*+ dim:I0? kind:I0?" Integer,
+        Ucobound "ucobound" "coarray:* dim:I0? kind:I0?" Integer,
     }
     Transformational {
         All "all" "mask:L+ dim:I0?" First,
@@ -211,6 +232,7 @@ intrinsics! {
         Minval "minval" "array:IRC+ dim:I0? mask:L?" First,
         Norm2 "norm2" "x:R+ dim:I0?" First,
         Null "null" "mold:*?" Nothing,
+        NumImages "num_images" "" Integer,
         Pack "pack" "array:*+ mask:L vector:*+?" First,
         Parity "parity" "mask:L+ dim:I0?" First,
         PercentRef "%ref" "a:*" First,
@@ -248,6 +270,8 @@ intrinsics! {
         Pause "pause statement" "code:IC0?" Nothing,
         RandomNumber "random_number" "harvest:R!" Nothing,
         RandomSeed "random_seed" "size:I0!? put:I+? get:I+!?" Nothing,
+        SetCobounds "allocation of a coarray" "coarray:* cobounds:I+" Nothing,
+        SetLengths "allocation with lengths" "object:*! lengths:I+" Nothing,
         Sleep "sleep" "seconds:I0" Nothing,
         SystemClock "system_clock" "count:I0!? count_rate:IR0!? count_max:I0!?" Nothing,
     }
@@ -268,6 +292,7 @@ const ALIASES: &[(Intrinsic, &str)] = &[
     (Intrinsic::CommandArgumentCount, "iargc"),
     (Intrinsic::Conjg, "dconjg"),
     (Intrinsic::Cos, "dcos ccos cdcos zcos"),
+    (Intrinsic::Cosd, "dcosd"),
     (Intrinsic::Cosh, "dcosh"),
     (Intrinsic::Dble, "dfloat dreal"),
     (Intrinsic::Dim, "idim ddim"),
@@ -302,15 +327,16 @@ const ALIASES: &[(Intrinsic, &str)] = &[
     (Intrinsic::Shiftl, "lshift"),
     (Intrinsic::Sign, "isign dsign"),
     (Intrinsic::Sin, "dsin csin cdsin zsin"),
+    (Intrinsic::Sind, "dsind"),
     (Intrinsic::Sinh, "dsinh"),
     (Intrinsic::Sqrt, "dsqrt csqrt cdsqrt zsqrt"),
     (Intrinsic::Tan, "dtan"),
+    (Intrinsic::Tand, "dtand"),
     (Intrinsic::Tanh, "dtanh"),
 ];
 
 /// Standard intrinsics outside the subset, which must not be taken for external procedures.
-pub const REFUSED: &str = "num_images out_of_range this_image co_sum co_max \
-    co_min co_broadcast co_reduce atomic_define atomic_ref";
+pub const REFUSED: &str = "get_team team_number";
 
 impl Intrinsic {
     /// The names of the intrinsic modules exist only for a module that declares them.
@@ -320,6 +346,22 @@ impl Intrinsic {
         found
             .or((name == "c_sizeof").then_some(Self::Sizeof))
             .filter(|_| in_module_file || !["c_", "compiler_", "ieee_"].iter().any(|start| name.starts_with(start)))
+    }
+
+    /// For a function of angles that are not in radians: the one for radians, and how large half a turn is.
+    pub fn in_radians(self) -> Option<(Intrinsic, i64)> {
+        use Intrinsic::*;
+        let families = [
+            [Acos, Acosd, Acospi],
+            [Asin, Asind, Asinpi],
+            [Atan, Atand, Atanpi],
+            [Atan2, Atan2d, Atan2pi],
+            [Cos, Cosd, Cospi],
+            [Sin, Sind, Sinpi],
+            [Tan, Tand, Tanpi],
+        ];
+        let [radians, degrees, _] = families.into_iter().find(|family| family[1..].contains(&self))?;
+        Some((radians, if self == degrees { 180 } else { 1 }))
     }
 
     pub fn name(self) -> &'static str {

@@ -22,6 +22,8 @@ pub mod descriptor {
     pub const LOWER: i64 = 0;
     pub const EXTENT: i64 = 8;
     pub const STRIDE: i64 = 16;
+    /// The two that each codimension has follow all else.
+    pub const COBOUNDS_SIZE: u64 = 16;
     const VERSION: i64 = 20240719;
     const ADDENDUM_SIZE: u64 = 16;
 
@@ -110,7 +112,8 @@ impl Program {
     /// The bytes that a variable or component occupies, if they are known at compile time.
     pub fn storage_size(&self, symbol: &Symbol) -> Option<u64> {
         if symbol.has_descriptor() {
-            return Some(descriptor::size(symbol.data_type(), symbol.shape.rank()));
+            let cobounds = descriptor::COBOUNDS_SIZE * symbol.cobounds.rank() as u64;
+            return Some(descriptor::size(symbol.data_type(), symbol.shape.rank()) + cobounds);
         }
         Some(self.element_size(symbol)?.saturating_mul(symbol.static_count()?))
     }

@@ -79,9 +79,18 @@ impl Program {
     pub fn listed_components(&self, ty: Type) -> Vec<SymbolId> {
         let flattened = |&id: &SymbolId| match &self.symbols[id] {
             parent if parent.has(Attrs::PARENT) => self.listed_components(parent.data_type()),
+            length if length.has(Attrs::LENGTH_PARAMETER) => Vec::new(),
             _ => vec![id],
         };
         self.components(ty).iter().flat_map(flattened).collect()
+    }
+
+    pub fn has_lengths(&self, ty: Type) -> bool {
+        ty.derived().is_some_and(|id| self.types[id].has_lengths)
+    }
+
+    pub fn length_parameters(&self, ty: Type) -> &[SymbolId] {
+        ty.derived().map_or(&[], |id| &self.types[id].lengths)
     }
 
     pub fn may_be_finalised(&self, ty: Type) -> bool {

@@ -1,7 +1,7 @@
 //! Writes types, constants and expressions back as Fortran.
 
 use crate::intrinsics::Yields;
-use crate::{Attrs, Constant, Expr, ExprKind, Program, Subscript, SymbolId, Type, TypeId, constant};
+use crate::{Attrs, Constant, Expr, ExprKind, Intrinsic, Length, Program, Subscript, SymbolId, Type, TypeId, constant};
 
 /// Says how to spell what has a name.
 pub trait Names {
@@ -55,17 +55,38 @@ impl Printer<'_> {
             Type::Logical(kind) => format!("logical({kind})"),
             Type::TEXT => "character".into(),
             Type::Character(kind) => format!("character(kind={kind})"),
-            Type::Derived(id) => format!("type({})", self.names.derived_type(id)),
-            Type::Class(Some(id)) => format!("class({})", self.names.derived_type(id)),
+            Type::Derived(id) => format!("type({})", self.type_name(id, &[])),
+            Type::Class(Some(id)) => format!("class({})", self.type_name(id, &[])),
             Type::Class(None) => "class(*)".into(),
             Type::Procedure => "procedure".into(),
             Type::Typeless => "type(*)".into(),
         }
     }
 
+    /// With its kind parameters, and these length parameters.
+    pub fn type_name(&self, id: TypeId, lengths: &[Length]) -> String {
+        let (ty, name) = (&self.program.types[id], self.names.derived_type(id));
+        let kinds = ty.kinds.iter().map(|(name, value)| format!("{name}={value}"));
+        let lengths = ty.lengths.iter().zip(lengths);
+        let lengths =
+            lengths.map(|(&own, length)| format!("{}={}", self.program.symbols[own].name, self.length(length)));
+        let parameters = join(kinds.chain(lengths), |parameter| parameter);
+        if parameters.is_empty() { name } else { format!("{name}({parameters})") }
+    }
+
+    pub fn length(&self, length: &Length) -> String {
+        match length {
+            Length::None => String::new(),
+            Length::Given(length) => self.index(length),
+            Length::Assumed => "*".into(),
+            Length::Deferred => ":".into(),
+            Length::Parameters(each) => join(each, |length| self.length(length)),
+        }
+    }
+
     fn constructor_type(&self, ty: Type, length: impl FnOnce() -> String) -> String {
         match ty {
-            Type::Derived(id) => self.names.derived_type(id),
+            Type::Derived(id) => self.type_name(id, &[]),
             Type::TEXT => format!("character({})", length()),
             Type::Character(kind) => format!("character({},{kind})", length()),
             _ => self.ty(ty),
@@ -206,6 +227,7 @@ impl Printer<'_> {
             ExprKind::Binary(operator, left, right) => {
                 format!("{}{}{}", self.operand(left), operator.spelling(), self.operand(right))
             }
+            ExprKind::Intrinsic(Intrinsic::LengthParameter, args) => self.optional(args[0].as_ref()),
             ExprKind::Intrinsic(intrinsic, args) => {
                 let (dummies, widens) = (intrinsic.dummies(), intrinsic.yields() == Yields::Common);
                 let given = args.iter().enumerate().filter_map(|(index, arg)| Some((index, arg.as_ref()?)));

@@ -124,6 +124,8 @@ pub enum Length {
     Given(Expr),
     Assumed,
     Deferred,
+    /// Of a derived type: one for each of its length parameters.
+    Parameters(Vec<Length>),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -211,6 +213,9 @@ bitflags::bitflags! {
         const NON_OVERRIDABLE = 1 << 37;
         /// Declared in a module from elsewhere.
         const IMPORTED = 1 << 38;
+        /// A parameter of a type. One for a length is stored as a component.
+        const KIND_PARAMETER = 1 << 39;
+        const LENGTH_PARAMETER = 1 << 40;
         const INDIRECT = Self::ALLOCATABLE.bits() | Self::POINTER.bits();
     }
 }
@@ -264,6 +269,10 @@ pub struct Symbol {
     pub offset: u64,
     /// The module that declares it.
     pub module: Option<String>,
+    /// Of a coarray. Those of an allocatable one follow its descriptor.
+    pub cobounds: Shape,
+    /// A component whose size depends on a length parameter is stored as an allocatable. This is how it is declared.
+    pub automatic: Option<SymbolId>,
     /// The Cray pointer that holds its address.
     pub located_by: Option<SymbolId>,
     /// Of a binding or a procedure component: the position of the dummy argument that takes the object.
@@ -289,6 +298,11 @@ impl Symbol {
     /// The type of the data; a procedure pointer's is `Procedure`.
     pub fn data_type(&self) -> Type {
         if self.is_procedure() { Type::Procedure } else { self.ty.unwrap_or(Type::Typeless) }
+    }
+
+    /// Whether the program allocates it.
+    pub fn is_allocatable(&self) -> bool {
+        self.has(Attrs::ALLOCATABLE) && self.automatic.is_none()
     }
 
     /// Whether it is stored or passed as a descriptor.
@@ -322,6 +336,12 @@ pub struct DerivedType {
     /// The parent component comes first, if there is one.
     pub components: Vec<SymbolId>,
     pub parent: Option<TypeId>,
+    /// Each set of values of the kind parameters makes a type of its own. These are their names and values.
+    pub kinds: Vec<(String, i64)>,
+    /// The variables that stand for its length parameters in the declarations of its components.
+    pub lengths: Vec<SymbolId>,
+    /// Whether it, or a component that is always there, has length parameters.
+    pub has_lengths: bool,
     pub is_abstract: bool,
     pub procedures: BoundProcedures,
     /// Whether it, its parent or a component has a final subroutine, or may have in its dynamic type.

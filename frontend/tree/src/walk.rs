@@ -72,6 +72,17 @@ impl Expr {
     }
 }
 
+impl Length {
+    /// The parameters of a derived type, or else just this.
+    pub fn all(&self) -> &[Length] {
+        if let Length::Parameters(each) = self { each } else { std::slice::from_ref(self) }
+    }
+
+    pub fn given(&self) -> Option<&Expr> {
+        if let Length::Given(value) = self { Some(value) } else { None }
+    }
+}
+
 impl Symbol {
     /// Its bounds and its length.
     pub fn specification(&self) -> Vec<&Expr> {
@@ -82,9 +93,7 @@ impl Symbol {
             }
             Shape::Open(lower) => lower.iter().collect(),
         };
-        if let Length::Given(length) = &self.length {
-            parts.push(length);
-        }
+        parts.extend(self.length.all().iter().filter_map(Length::given));
         parts
     }
 }

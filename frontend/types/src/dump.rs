@@ -4,6 +4,7 @@ use crate::entities::Typer;
 use crate::options::Options;
 use crate::units;
 use fortile_names::{EntityId, Kind, Names, Provenance};
+use fortile_tree::printer::Printer;
 use fortile_tree::printer::join;
 use fortile_tree::{Attrs, BoundProcedures, Class, Length, Program, Shape, SymbolId};
 use std::collections::BTreeSet;
@@ -48,6 +49,9 @@ fn symbol(program: &Program, id: SymbolId) -> String {
     match &own.length {
         Length::None => {}
         Length::Given(length) => words.push(format!("len={}", program.describe(length))),
+        lengths @ Length::Parameters(_) => {
+            words.push(format!("len={}", Printer { program, names: program }.length(lengths)))
+        }
         Length::Assumed => words.push("len=*".into()),
         Length::Deferred => words.push("len=:".into()),
     }

@@ -119,7 +119,13 @@ fn specify_entity(typer: &mut Typer, id: EntityId) -> Fallible {
         Kind::Generic(ref generic) if generic.specifics.is_empty() && entity.refusal.is_none() => return Ok(()),
         // The type has the error of its first component only.
         Kind::Type(inner) => {
-            for &part in [&id].into_iter().chain(&typer.names[inner].entities) {
+            let (names, has_parameters) = (typer.names, !typer.parameters_of(id).is_empty());
+            let waits_for_instance = |part: EntityId| {
+                has_parameters && !matches!(names[part].kind, Kind::Binding(_) | Kind::GenericBinding(_))
+            };
+            for &part in
+                [&id].into_iter().chain(names[inner].entities.iter().filter(|&&part| !waits_for_instance(part)))
+            {
                 let outcome = typer.symbol(part).and_then(|symbol| match typer.names[part].kind {
                     Kind::Procedure(_) => typer.complete_component(symbol),
                     _ => Ok(()),

@@ -53,6 +53,7 @@ pub fn scalarise(
     program.procedures.iter().for_each(|procedure| procedures::lower(&mut cx, procedure, None));
     callees::note_overlaps(&mut cx);
     program.device_declarations.iter().for_each(|directive| omp::declare_target(&mut cx, directive));
+    statics::establish_lengths(&mut cx);
     // Each may need more of the other.
     while carried::lower_next(&mut cx) || type_info::define_next(&mut cx) {}
     statics::fill_at_start(&mut cx);

@@ -1,5 +1,6 @@
 //! Intrinsic functions, by family.
 
+mod angles;
 mod bits;
 mod carried;
 mod characters;

@@ -1,6 +1,6 @@
 //! Elemental functions of numbers.
 
-use super::Call;
+use super::{Call, angles};
 use crate::arrays::resized;
 use crate::complex::Complex;
 use crate::failure::{Outcome, Reason};
@@ -67,6 +67,7 @@ fn of_real(call: Call, x: Real) -> Outcome<Constant> {
         IeeeIsFinite => return Ok(Constant::Logical(x.is_finite())),
         Exponent if x.is_finite() => return Ok(Constant::Integer(x.exponent().into())),
         Exponent => return Ok(Constant::Integer(largest_integer(call.result.kind()))),
+        _ if let Some((function, half_turn)) = call.intrinsic.in_radians() => angles::of_angle(function, half_turn, x),
         Abs => x.abs(),
         Aint => x.to_whole(Round::TowardZero),
         Anint | Nint => x.to_whole(Round::NearestTiesToAway),

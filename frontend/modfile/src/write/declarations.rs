@@ -141,7 +141,7 @@ impl<'m> Writer<'_, 'm, '_> {
             if let Declaration::Directive(directive) = declaration
                 && wanted.contains(&directive.leaves[0])
             {
-                self.lines.push(self.spelling.directive(directive));
+                self.lines.push(self.spelling.verbatim(&directive.text));
             }
         }
     }

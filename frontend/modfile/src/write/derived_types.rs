@@ -3,10 +3,14 @@
 use super::spelling::Spelling;
 use super::{Module, entities};
 use fortile_names::{EntityId, Kind, ScopeId};
+use fortile_syntax::ast::AttributeKind;
 use fortile_tree::printer::join;
 use fortile_tree::{Attrs, DerivedType, Symbol};
 
 pub fn definition(module: Module, spelling: &Spelling, ty: &DerivedType, inside: ScopeId) -> Vec<String> {
+    if !module.names[inside].parameters.is_empty() {
+        return parameterised(module, spelling, inside);
+    }
     let (names, mut words, mut lines) = (module.names, vec!["type".to_string()], Vec::new());
     if ty.is_abstract {
         words.push("abstract".into());
@@ -31,6 +35,21 @@ pub fn definition(module: Module, spelling: &Spelling, ty: &DerivedType, inside:
         lines.push("contains".into());
     }
     [vec![format!("{}::{}", words.join(","), ty.name)], lines, bindings, vec!["end type".into()]].concat()
+}
+
+/// Only its instances are typed, so it is written as the source has it.
+fn parameterised(module: Module, spelling: &Spelling, inside: ScopeId) -> Vec<String> {
+    let definition = module.names[inside].definition.expect("it is a type");
+    let attributes = definition.attributes.iter().filter_map(|attribute| match &attribute.kind {
+        AttributeKind::Abstract => Some(",abstract".into()),
+        AttributeKind::Extends(parent) => Some(format!(",extends({})", parent.parameters[0].name()?.text)),
+        _ => None,
+    });
+    let mut heading = format!("type{}::{}", attributes.collect::<String>(), definition.name.text);
+    if !definition.parameters.is_empty() {
+        heading += &format!("({})", join(&definition.parameters, |name| name.text.clone()));
+    }
+    [heading].into_iter().chain(definition.text.iter().map(|line| spelling.verbatim(line))).collect()
 }
 
 /// Nothing for a component.

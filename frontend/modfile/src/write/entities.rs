@@ -37,11 +37,12 @@ pub fn attribute_words(mut attrs: Attrs) -> Vec<&'static str> {
 /// `attrs` are those that its own scope declares. A variable's initial value is in the object file.
 pub fn declaration(spelling: &Spelling, symbol: &Symbol, attrs: Attrs, default: Option<&Constant>) -> String {
     let printer = spelling.printer();
-    let ty = symbol.ty.map_or(String::new(), |ty| match &symbol.length {
-        Length::Given(length) => format!("character({},{})", printer.index(length), ty.kind()),
-        Length::Assumed => format!("character(*,{})", ty.kind()),
-        Length::Deferred => format!("character(:,{})", ty.kind()),
-        Length::None => printer.ty(ty),
+    let ty = symbol.ty.map_or(String::new(), |ty| match (ty.derived(), &symbol.length) {
+        (_, Length::None) => printer.ty(ty),
+        (Some(id), length) => {
+            format!("{}({})", if ty.is_polymorphic() { "class" } else { "type" }, printer.type_name(id, length.all()))
+        }
+        (None, length) => format!("character({},{})", printer.length(length), ty.kind()),
     });
     let mut words = vec![match symbol.class {
         Class::Procedure(Some(interface)) => format!("procedure({})", spelling.symbol(interface)),
@@ -60,7 +61,10 @@ pub fn declaration(spelling: &Spelling, symbol: &Symbol, attrs: Attrs, default: 
     }
     let mark = if symbol.has(Attrs::POINTER) { "=>" } else { "=" };
     let value = value.map_or(String::new(), |value| format!("{mark}{}", printer.constant(value, symbol.data_type())));
-    format!("{}::{}{}{value}", words.join(","), symbol.name, bounds(&printer, symbol))
+    let [bounds, cobounds] = [(&symbol.shape, "()"), (&symbol.cobounds, "[]")].map(|(shape, marks)| {
+        bounds(&printer, symbol, shape).map_or(String::new(), |list| format!("{}{list}{}", &marks[..1], &marks[1..]))
+    });
+    format!("{}::{}{bounds}{cobounds}{value}", words.join(","), symbol.name)
 }
 
 /// Nothing unless the object goes to another argument than the first.
@@ -80,15 +84,14 @@ pub fn binding(spelling: &Spelling, symbol: &Symbol) -> String {
     format!("bind(c,name={})", spelling.text(label.as_bytes()))
 }
 
-fn bounds(printer: &Printer, symbol: &Symbol) -> String {
-    let list = match &symbol.shape {
-        Shape::Scalar => return String::new(),
+fn bounds(printer: &Printer, symbol: &Symbol, shape: &Shape) -> Option<String> {
+    Some(match shape {
+        Shape::Scalar => return None,
         Shape::AssumedRank => "..".into(),
         Shape::Open(lower) if symbol.has(Attrs::INDIRECT) => join(lower, |_| ":".into()),
         Shape::Open(lower) => join(lower, |lower| printer.index(lower) + ":"),
         Shape::Explicit(bounds) => join(bounds, |(lower, upper)| {
             format!("{}:{}", printer.index(lower), upper.as_ref().map_or("*".into(), |upper| printer.index(upper)))
         }),
-    };
-    format!("({list})")
+    })
 }

@@ -3,7 +3,6 @@
 use super::Module;
 use fortile_names::{EntityId, Kind, SPECIFIC_PREFIX, SPECIFICS_MODULE, ScopeId, ScopeKind};
 use fortile_syntax::escapes;
-use fortile_syntax::omp::Directive;
 use fortile_tree::printer::{self, Printer};
 use fortile_tree::{SymbolId, TypeId};
 use indexmap::IndexMap;
@@ -17,7 +16,7 @@ pub struct Mentions {
     pub names: HashSet<String>,
     /// The others, each with the private name that the file gives it.
     pub aliases: IndexMap<EntityId, String>,
-    /// Whether a submodule, or a directive that is written as its text, may have any name in it.
+    /// Whether a submodule, or what is written as its text, may have any name in it.
     pub may_need_all: bool,
 }
 
@@ -56,9 +55,9 @@ impl<'m, 'a> Spelling<'m, 'a> {
         self.scope.set(outer);
     }
 
-    pub fn directive(&self, directive: &Directive) -> String {
+    pub fn verbatim(&self, text: &str) -> String {
         self.mentions.borrow_mut().may_need_all = true;
-        directive.text.clone()
+        text.into()
     }
 
     /// The module's own name for an entity, where no other will do.

@@ -62,10 +62,14 @@ pub(super) fn apply<'a>(resolver: &mut Resolver<'a, '_>, id: EntityId, attribute
             }
         }
         AttributeKind::Access(access) => give_access(resolver, id, *access, span),
-        AttributeKind::Codimension(_) => entity.refuse(Diagnostic::unsupported(span, "coarrays")),
-        AttributeKind::Kind | AttributeKind::Len => {
-            entity.refuse(Diagnostic::unsupported(span, "parameterised derived types"))
+        AttributeKind::Codimension(_) if entity.declared.codimensions.is_some() => {}
+        AttributeKind::Codimension(cobounds) if !cobounds.is_empty() => give_cobounds(entity, cobounds, span)?,
+        AttributeKind::Codimension(_) => return fail(span, format!("'{}' needs cobounds in brackets", entity.name)),
+        AttributeKind::Kind | AttributeKind::Len if !is_component => {
+            return fail(span, "only a parameter of a type has this attribute");
         }
+        AttributeKind::Kind => add(entity, Attrs::KIND_PARAMETER, span)?,
+        AttributeKind::Len => add(entity, Attrs::LENGTH_PARAMETER, span)?,
         AttributeKind::Deferred | AttributeKind::NonOverridable => {
             return fail(span, "only a binding has this attribute");
         }
@@ -100,6 +104,13 @@ pub(super) fn give_shape<'a>(entity: &mut Entity<'a>, bounds: &'a [Arg], span: S
     make_data(entity, span)?;
     entity.declared.dimensions = Some(bounds);
     Ok(())
+}
+
+pub(super) fn give_cobounds<'a>(entity: &mut Entity<'a>, cobounds: &'a [Arg], span: Span) -> Fallible {
+    if entity.declared.codimensions.replace(cobounds).is_some() {
+        return fail(span, format!("'{}' has cobounds already", entity.name));
+    }
+    make_data(entity, span)
 }
 
 pub(super) fn make_data(entity: &mut Entity, span: Span) -> Fallible {

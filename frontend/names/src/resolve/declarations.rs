@@ -80,8 +80,8 @@ impl<'r, 'a, 'l> Declarer<'r, 'a, 'l> {
         if let Some(dimensions) = &written.dimensions {
             attributes::give_shape(&mut self.resolver.names[id], dimensions, written.name.span)?;
         }
-        if written.codimensions.is_some() {
-            self.resolver.names[id].refuse(Diagnostic::unsupported(written.name.span, "coarrays"));
+        if let Some(cobounds) = &written.codimensions {
+            attributes::give_cobounds(&mut self.resolver.names[id], cobounds, written.name.span)?;
         }
         Ok(id)
     }

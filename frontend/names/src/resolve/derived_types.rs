@@ -5,7 +5,7 @@ use super::declarations::Declarer;
 use super::{Resolver, attributes, generics, units};
 use crate::entity::{EntityId, Kind};
 use crate::scope::{ScopeId, ScopeKind};
-use fortile_source::{Diagnostic, Fallible, Span, fail};
+use fortile_source::{Fallible, Span, fail};
 use fortile_syntax::ast::{
     Access, Attribute, AttributeKind, Declaration, Entity, Initialiser, Name, Stmt, TypeDefinition, TypeForm,
     TypeKeyword, TypeSpec,
@@ -18,7 +18,9 @@ pub(super) fn declare<'a>(
     scope: ScopeId,
     definition: &'a TypeDefinition,
 ) -> Fallible<Vec<Link<'a>>> {
-    let (name, inside) = (&definition.name, resolver.names.add_scope(ScopeKind::DerivedType, scope));
+    let (host, parameters) = parameters(resolver, scope, definition)?;
+    let (name, inside) = (&definition.name, resolver.names.add_scope(ScopeKind::DerivedType, host));
+    (resolver.names[inside].parameters, resolver.names[inside].definition) = (parameters, Some(definition));
     let id = generics::declare_homonym(resolver, scope, name)?;
     if resolver.names[id].declared.ty.is_some() || resolver.names[id].has(Attrs::DUMMY | Attrs::RESULT) {
         return Err(resolver.redeclared(name.span, id));
@@ -26,10 +28,8 @@ pub(super) fn declare<'a>(
     resolver.names[id].kind = Kind::Type(inside);
     (resolver.names[inside].owner, resolver.names[inside].specification) = (Some(id), &definition.body);
     definition.attributes.iter().try_for_each(|attribute| apply(resolver, id, inside, attribute))?;
-    if let Some(first) = definition.parameters.first() {
-        resolver.names[id].refuse(Diagnostic::unsupported(first.span, "parameterised derived types"));
-    }
     let mut links = components(resolver, inside, &definition.body);
+    check_parameters(resolver, inside, definition)?;
     let mut binder = Binder { resolver, inside, default_access: Access::Public, links: &mut links };
     for statement in &definition.bindings {
         let outcome = binder.statement(statement);
@@ -40,6 +40,47 @@ pub(super) fn declare<'a>(
         resolver.names[member].refusal = Some(reason.clone());
     }
     Ok(Vec::new())
+}
+
+/// Their names hide the host's, as those of components do not, so they have a scope around that of the type.
+fn parameters(
+    resolver: &mut Resolver,
+    scope: ScopeId,
+    definition: &TypeDefinition,
+) -> Fallible<(ScopeId, Vec<EntityId>)> {
+    let (names, mut all) = (&resolver.names, Vec::new());
+    for attribute in &definition.attributes {
+        if let AttributeKind::Extends(parent) = &attribute.kind
+            && let Some(parent) = parent.parameters[0].name().and_then(|name| names.specific(scope, &name.text))
+            && let Kind::Type(inside) = names[parent].kind
+        {
+            let inherited = names[inside].parameters.iter();
+            all.extend(inherited.map(|&id| Name { text: names[id].name.clone(), span: attribute.span }));
+        }
+    }
+    all.extend(definition.parameters.iter().cloned());
+    let host = if all.is_empty() { scope } else { resolver.names.add_scope(ScopeKind::Construct, scope) };
+    Ok((host, all.iter().map(|name| resolver.declare(host, name, Kind::Bound)).collect::<Fallible<_>>()?))
+}
+
+fn check_parameters(resolver: &Resolver, inside: ScopeId, definition: &TypeDefinition) -> Fallible {
+    let (names, sorts) = (&resolver.names, Attrs::KIND_PARAMETER | Attrs::LENGTH_PARAMETER);
+    for name in &definition.parameters {
+        let own = names[inside].get(&name.text).map(|id| &names[id]);
+        if !own
+            .is_some_and(|own| [Attrs::KIND_PARAMETER, Attrs::LENGTH_PARAMETER].contains(&own.attrs) && !own.is_array())
+        {
+            return fail(
+                name.span,
+                format!("'{}' must be declared as a scalar, with either 'kind' or 'len'", name.text),
+            );
+        }
+    }
+    let mut declared = names[inside].entities.iter().map(|&id| &names[id]).filter(|own| own.has(sorts));
+    match declared.find(|own| definition.parameters.iter().all(|name| name.text != own.name)) {
+        Some(extra) => fail(extra.span, format!("'{}' is not among the parameters of the type", extra.name)),
+        None => Ok(()),
+    }
 }
 
 fn apply<'a>(resolver: &mut Resolver<'a, '_>, id: EntityId, inside: ScopeId, attribute: &'a Attribute) -> Fallible {

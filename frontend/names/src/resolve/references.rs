@@ -2,7 +2,7 @@
 
 use super::{Resolver, associations, statements, units};
 use crate::entity::{Declared, EntityId, Interface, Kind, Value};
-use crate::intrinsics::{self, CARRIED_MODULE, SPECIFICS_MODULE, Usage};
+use crate::intrinsics::{self, SPECIFICS_MODULE, Usage};
 use crate::scope::{ScopeId, ScopeKind};
 use fortile_source::{Diagnostic, Fallible};
 use fortile_syntax::ast::{
@@ -47,12 +47,12 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
 
     fn declarations_of(&mut self, id: EntityId) {
         let entity = &self.resolver.names[id];
-        let Declared { ty, length, dimensions, initialiser, binding, .. } = entity.declared;
+        let Declared { ty, length, dimensions, codimensions, initialiser, binding, .. } = entity.declared;
         let may_be_function =
             matches!(entity.kind, Kind::Undecided | Kind::Procedure(_) | Kind::StatementFunction { .. });
         self.defining = may_be_function.then_some(id);
         ty.into_iter().for_each(|spec| self.type_spec(spec));
-        length.into_iter().chain(dimensions.into_iter().flatten()).for_each(|arg| self.arg(arg));
+        length.into_iter().chain(dimensions.into_iter().chain(codimensions).flatten()).for_each(|arg| self.arg(arg));
         match initialiser {
             Some(Initialiser::Value(value) | Initialiser::Target(value)) => self.expr(value),
             Some(Initialiser::Data(values)) => self.data_values(values),
@@ -63,7 +63,6 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
             Kind::StatementFunction { ref dummies, body } => {
                 self.binding_names(&dummies.clone(), |this| this.expr(body))
             }
-            // The names in its components may be its own parameters.
             Kind::Type(_) if self.resolver.names[id].refusal.is_some() => {}
             Kind::Type(inner) => {
                 let components = self.resolver.names[inner].entities.clone();
@@ -259,9 +258,10 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
             }
             _ => return self.external(name),
         }
-        if intrinsics::is_carried(&builtin, usage) && self.resolver.names.builtin(&builtin, usage, provenance).is_none()
+        if let Some(module) = intrinsics::carrier(&builtin, usage)
+            && self.resolver.names.builtin(&builtin, usage, provenance).is_none()
         {
-            associations::need_module(self.resolver, CARRIED_MODULE, name)?;
+            associations::need_module(self.resolver, module, name)?;
         }
         Ok(())
     }

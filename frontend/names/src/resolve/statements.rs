@@ -1,9 +1,9 @@
 //! Follows the names in statements, and opens the scopes of constructs.
 
 use super::references::Walker;
-use super::{directives, specification, units};
+use super::{associations, directives, specification, units};
 use crate::entity::Kind;
-use crate::intrinsics::Usage;
+use crate::intrinsics::{IMAGES_MODULE, Usage};
 use crate::scope::ScopeKind;
 use fortile_source::Diagnostic;
 use fortile_syntax::ast::{
@@ -58,7 +58,7 @@ pub(super) fn statement<'a>(walker: &mut Walker<'_, 'a, '_>, kind: &'a StmtKind)
             }
         }
         StmtKind::Critical(args, body) => {
-            args.iter().for_each(|arg| walker.arg(arg));
+            image_control(walker, args);
             block(walker, body);
         }
         StmtKind::Block(number, body) => block_construct(walker, *number, body),
@@ -70,9 +70,8 @@ pub(super) fn statement<'a>(walker: &mut Walker<'_, 'a, '_>, kind: &'a StmtKind)
             spec.iter().for_each(|spec| walker.type_spec(spec));
             args.iter().for_each(|arg| walker.arg(arg));
         }
-        StmtKind::Deallocate(args) | StmtKind::Nullify(args) | StmtKind::Images(_, args) => {
-            args.iter().for_each(|arg| walker.arg(arg))
-        }
+        StmtKind::Deallocate(args) | StmtKind::Nullify(args) => args.iter().for_each(|arg| walker.arg(arg)),
+        StmtKind::Images(_, args) => image_control(walker, args),
         StmtKind::Io(_, control, items) => {
             control.iter().for_each(|arg| walker.arg(arg));
             items.iter().for_each(|item| io_item(walker, item));
@@ -132,6 +131,15 @@ fn assigned(walker: &mut Walker, target: &Expr) {
         return walker.resolver.diagnostics.push(error.suggesting(&name.text, names.visible_names(walker.scope)));
     }
     walker.expr(target);
+}
+
+fn image_control(walker: &mut Walker, args: &[Arg]) {
+    args.iter().for_each(|arg| walker.arg(arg));
+    if let Some(first) = args.first() {
+        let user = Name { text: String::new(), span: first.span };
+        let outcome = associations::need_module(walker.resolver, IMAGES_MODULE, &user);
+        walker.resolver.recover(outcome);
+    }
 }
 
 fn call(walker: &mut Walker, written: &Expr) {

@@ -233,11 +233,13 @@ pub struct TypeDefinition {
     pub body: Vec<Stmt>,
     /// What follows `contains`. A specific binding is written as a procedure pointer is.
     pub bindings: Vec<Stmt>,
+    /// If it has parameters, or may inherit some: all its statements but the first, as a module file has them.
+    pub text: Vec<String>,
 }
 
 impl TypeDefinition {
     pub fn new(name: Name, attributes: Vec<Attribute>, parameters: Vec<Name>) -> TypeDefinition {
-        TypeDefinition { name, attributes, parameters, body: Vec::new(), bindings: Vec::new() }
+        TypeDefinition { name, attributes, parameters, body: Vec::new(), bindings: Vec::new(), text: Vec::new() }
     }
 }
 

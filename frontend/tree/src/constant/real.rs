@@ -111,6 +111,10 @@ impl Real {
         Real::from_integer(1, kind)
     }
 
+    pub fn pi(kind: u8) -> Real {
+        Real::parse("3.14159265358979323846264338327950288419717", kind).expect("it is a number")
+    }
+
     /// The quiet NaN with no sign and no payload.
     pub fn nan(kind: u8) -> Real {
         in_format!(kind, F => Real::pack(F::NAN))

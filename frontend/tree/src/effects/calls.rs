@@ -52,7 +52,7 @@ fn conduct_of(intrinsic: Intrinsic) -> Conduct {
         return Conduct::empty();
     }
     match intrinsic {
-        Mvbits | MoveAlloc | CFPointer | CFProcpointer => Conduct::empty(),
+        Mvbits | MoveAlloc | CFPointer | CFProcpointer | SetCobounds | SetLengths => Conduct::empty(),
         Abort | Exit => Conduct::STOP,
         Pause | ExecuteCommandLine => Conduct::IO | Conduct::ENVIRONMENT,
         _ => Conduct::ENVIRONMENT,
@@ -68,6 +68,7 @@ fn actions_of(intrinsic: Intrinsic, position: usize) -> Actions {
     match (intrinsic, position) {
         (MoveAlloc, 0) => Actions::READ | Actions::RESEAT,
         (MoveAlloc | CFPointer | CFProcpointer, 1) => Actions::RESEAT,
+        (SetCobounds | SetLengths, 0) => Actions::RESEAT,
         (Mvbits, 3) => Actions::UPDATE,
         (Loc | CLoc | CFunloc, _) => Actions::EXPOSE | Actions::INQUIRE,
         (CAssociated, _) => Actions::READ,

@@ -32,6 +32,9 @@ impl Body<'_, '_> {
         let is_variable = self.program().is_variable(&selector) && !selector.has_vector_subscript();
         let is_target = selector.path().any(|part| self.symbol(part).has(Attrs::TARGET | Attrs::POINTER));
         let length = self.program().static_length(&selector).map(|length| Expr::integer(length, Type::INDEX, span));
+        if let Ok(coarray) = self.exprs.coarray(&selector) {
+            self.exprs.typer.selected_coarrays.insert(id, coarray);
+        }
         let symbol = self.exprs.symbol_mut(id);
         symbol.attrs |= Attrs::ASSOCIATE;
         symbol.attrs.set(Attrs::READ_ONLY, !is_variable);

@@ -2,9 +2,14 @@
 
 use super::Body;
 use crate::expressions::{check_has_rank, expression_of};
-use fortile_source::{Fallible, fail};
+use fortile_source::{Fallible, Span, fail};
 use fortile_syntax::ast::{self, Arg, ArgValue};
-use fortile_tree::{Allocate, Constant, Expr, ExprKind, Length, Shape, Status, StmtKind, Type};
+use fortile_tree::{Allocate, Constant, Expr, ExprKind, Intrinsic, Length, Shape, Status, StmtKind, Type};
+
+fn setting(intrinsic: Intrinsic, object: Expr, values: Vec<Expr>) -> StmtKind {
+    let values = Expr { kind: ExprKind::Constructor(values, None), ty: Type::INDEX, rank: 1, span: object.span };
+    StmtKind::Intrinsic(intrinsic, vec![Some(object), Some(values)])
+}
 
 impl Body<'_, '_> {
     fn status_option(&mut self, status: &mut Status, keyword: &ast::Name, value: &ast::Expr) -> Fallible {
@@ -19,21 +24,31 @@ impl Body<'_, '_> {
         Ok(())
     }
 
-    pub fn allocate(&mut self, spec: Option<&ast::TypeSpec>, args: &[Arg]) -> Fallible<StmtKind> {
-        let mut allocate = Allocate::default();
+    pub fn allocate(&mut self, spec: Option<&ast::TypeSpec>, args: &[Arg], span: Span) -> Fallible<StmtKind> {
+        let (mut allocate, mut parameters, mut sequel) = (Allocate::default(), None, Vec::new());
         if let Some(spec) = spec {
             let (ty, length) = self.exprs.concrete_type(spec)?;
             allocate.ty = Some(ty);
             allocate.length = match length {
                 Length::Given(length) => Some(length),
                 Length::None | Length::Assumed => None,
+                lengths @ Length::Parameters(_) => {
+                    parameters = Some(lengths);
+                    None
+                }
                 Length::Deferred => return fail(spec.span, "the length to allocate is an expression or '*', not ':'"),
             };
         }
         for arg in args {
             let written = expression_of(arg)?;
             let Some(keyword) = &arg.keyword else {
-                allocate.objects.push(self.allocation(written)?);
+                let (written, cobounds) = match &written.kind {
+                    ast::ExprKind::Coindexed(object, cobounds) => (&**object, &cobounds[..]),
+                    _ => (written, &[][..]),
+                };
+                let (object, bounds) = self.allocation(written)?;
+                sequel.extend(self.cobounds_to_set(&object, cobounds)?);
+                allocate.objects.push((object, bounds));
                 continue;
             };
             match keyword.text.as_str() {
@@ -47,7 +62,33 @@ impl Body<'_, '_> {
                 _ => self.status_option(&mut allocate.status, keyword, written)?,
             }
         }
-        Ok(StmtKind::Allocate(Box::new(allocate)))
+        for (object, _) in allocate.objects.iter().filter(|_| allocate.model.is_none()) {
+            if self.program().has_lengths(allocate.ty.unwrap_or(object.ty)) {
+                let lengths = self.exprs.lengths_to_allocate(object, parameters.as_ref())?;
+                let as_named = Expr { ty: allocate.ty.unwrap_or(object.ty.declared()), ..object.clone() };
+                sequel.push(setting(Intrinsic::SetLengths, as_named, lengths));
+            }
+        }
+        let statement = StmtKind::Allocate(Box::new(allocate));
+        if sequel.is_empty() {
+            return Ok(statement);
+        }
+        Ok(StmtKind::Block(Vec::new(), [statement].into_iter().chain(sequel).map(|kind| kind.at(span)).collect()))
+    }
+
+    /// Nothing unless the object is a coarray.
+    fn cobounds_to_set(&mut self, object: &Expr, written: &[Arg]) -> Fallible<Option<StmtKind>> {
+        let corank = object.whole().map_or(0, |id| self.symbol(id).cobounds.rank());
+        match self.exprs.shape(written)? {
+            Shape::Explicit(all)
+                if all.len() == corank && all.iter().position(|own| own.1.is_none()) == corank.checked_sub(1) =>
+            {
+                let values = all.into_iter().flat_map(|(lower, upper)| [lower.clone(), upper.unwrap_or(lower)]);
+                Ok((corank > 0).then(|| setting(Intrinsic::SetCobounds, object.clone(), values.collect())))
+            }
+            _ if corank == 0 => fail(object.span, "this is not a coarray"),
+            _ => fail(object.span, format!("this needs {corank} cobounds, of which the last is '*'")),
+        }
     }
 
     /// An object with the bounds that it is given.

@@ -6,6 +6,7 @@ mod branches;
 mod calls;
 mod concurrent;
 mod flow;
+mod images;
 mod io;
 mod memory;
 mod narrowing;
@@ -151,7 +152,8 @@ impl<'t, 'a> Body<'t, 'a> {
             Written::Select(selector, cases) => self.select(selector, cases)?,
             Written::SelectType(selection) => self.select_type(selection, span)?,
             Written::SelectRank(selection) => self.select_rank(selection)?,
-            Written::Critical(..) | Written::Images(..) => return fortile_source::unsupported(span, "coarrays"),
+            Written::Critical(args, body) => self.critical(args, body, span)?,
+            Written::Images(verb, args) => self.image_control(*verb, args, span)?,
             Written::Associate(names, body) => self.associate(names, body)?,
             Written::Block(number, body) => self.block_construct(*number, body),
             Written::Exit(name) => StmtKind::Goto(self.flow.enclosing(name.as_ref(), span)?.exit),
@@ -189,7 +191,7 @@ impl<'t, 'a> Body<'t, 'a> {
                     .transpose()?,
                 quiet: quiet.as_ref().map(|quiet| self.exprs.condition(quiet)).transpose()?,
             },
-            Written::Allocate(spec, args) => self.allocate(spec.as_ref(), args)?,
+            Written::Allocate(spec, args) => self.allocate(spec.as_ref(), args, span)?,
             Written::Deallocate(args) => self.deallocate(args)?,
             Written::Nullify(args) => self.nullify(args)?,
             Written::Io(verb, control, items) => self.io_statement(*verb, control, items, span)?,

@@ -102,7 +102,7 @@ impl Body<'_, '_> {
 
     fn check_guard(&self, spec: &TypeSpec, (ty, length): (Type, Length), selector: Type) -> Fallible<Type> {
         let program = self.program();
-        if !matches!(length, Length::None | Length::Assumed) {
+        if !length.all().iter().all(|length| matches!(length, Length::None | Length::Assumed)) {
             fail(spec.span, "the length in a guard is '*'")
         } else if ty.is_object() && !program.is_extensible(ty) {
             fail(spec.span, "a guard cannot name a bind(c) or sequence type")

@@ -4,7 +4,7 @@ use super::Typer;
 use fortile_names::{EntityId, Kind, ScopeId};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::Name;
-use fortile_tree::{Attrs, BoundGeneric, BoundProcedures, Class, SymbolId, TypeId};
+use fortile_tree::{Attrs, BoundGeneric, BoundProcedures, Class, SymbolId, Type, TypeId};
 use indexmap::IndexSet;
 use std::rc::Rc;
 
@@ -95,7 +95,11 @@ impl Typer<'_> {
             procedures.table.push(self.symbol(binding)?);
         }
         for &subroutine in &names[self.inside(ty)].finals {
-            procedures.finals.push(self.symbol(subroutine)?);
+            let subroutine = self.symbol(subroutine)?;
+            let is_for_other_kinds = self.program.subject_type(subroutine) != Some(Type::Derived(ty));
+            if !is_for_other_kinds || self.program.types[ty].kinds.is_empty() {
+                procedures.finals.push(subroutine);
+            }
         }
         let members = self.program.lineage(ty).flat_map(|owner| &names[self.inside(owner)].entities);
         let generics = members.map(|&id| &names[id]).filter(|member| matches!(member.kind, Kind::GenericBinding(_)));

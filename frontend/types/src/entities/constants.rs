@@ -3,7 +3,7 @@
 use super::{Typer, variables};
 use crate::expressions::hollerith::{is_hollerith, whole_words};
 use fortile_fold::MAX_ELEMENTS;
-use fortile_names::{EntityId, Value};
+use fortile_names::{EntityId, ScopeKind, Value};
 use fortile_source::{Fallible, fail};
 use fortile_syntax::ast;
 use fortile_tree::{Class, Constant, Expr, Length, Shape, Symbol, SymbolId, Type};
@@ -66,6 +66,12 @@ pub(super) fn initial_value(
     let length = if is_hollerith(written) { whole_words(length as usize) as i64 } else { length };
     let own = &mut typer.program.symbols[symbol];
     take_form_of_value(own, length, value.extents());
+    // A component of a parameterised type takes a scalar whatever its size.
+    let is_component = typer.names[scope].kind == ScopeKind::DerivedType;
+    if is_component && value.extents().is_empty() && own.specification().iter().any(|part| part.as_constant().is_none())
+    {
+        return Ok(value);
+    }
     let extents: Option<Vec<i64>> = own.static_bounds().map(|bounds| bounds.iter().map(|bound| bound.1).collect());
     if extents.is_none_or(|extents| !value.extents().is_empty() && value.extents() != extents) {
         return fail(written.span, format!("the shape of this value differs from that of '{}'", own.name));

@@ -4,7 +4,7 @@ use super::variables::{self, MAX_OBJECT_BYTES};
 use super::{Typer, link_names, procedures};
 use fortile_names::{EntityId, Interface, Kind, Provenance, ScopeId, ScopeKind};
 use fortile_source::{Diagnostic, Fallible, fail};
-use fortile_syntax::ast::{Declaration, Initialiser, Stmt};
+use fortile_syntax::ast::{Declaration, Initialiser, Name, Stmt};
 use fortile_tree::{ASSIGNMENT, Attrs, BoundProcedures, Class, DerivedType, Program, Symbol, SymbolId, Type, TypeId};
 
 /// The number of a type, which may not be defined yet.
@@ -23,8 +23,25 @@ pub(super) fn announce(typer: &mut Typer, id: EntityId) -> TypeId {
 }
 
 pub(super) fn define(typer: &mut Typer, id: EntityId, inside: ScopeId) -> Fallible<SymbolId> {
-    let (entity, scope, ty) = (&typer.names[id], &typer.names[inside], announce(typer, id));
+    let ty = announce(typer, id);
     let symbol = typer.begin(id, Class::Type(ty));
+    if typer.parameters_of(id).is_empty() {
+        return lay_out(typer, id, inside, ty).map(|()| symbol);
+    }
+    // Only its instances have components.
+    let names = typer.names;
+    let parent = names.components(inside).find(|&id| names[id].has(Attrs::PARENT));
+    if let Some(parent) = parent.map(|id| Name { text: names[id].name.clone(), span: names[id].span }) {
+        let mut expressions = typer.within(inside);
+        let defined = expressions.type_entity(&parent).and_then(|id| expressions.defined_type(id, parent.span))?;
+        typer.program.types[ty].parent = Some(defined);
+    }
+    typer.program.types[ty].is_abstract = names[id].has(Attrs::ABSTRACT);
+    Ok(symbol)
+}
+
+pub(super) fn lay_out(typer: &mut Typer, id: EntityId, inside: ScopeId, ty: TypeId) -> Fallible {
+    let (entity, scope) = (&typer.names[id], &typer.names[inside]);
     let (mut components, mut size, mut alignment) = (Vec::new(), 0u64, 1);
     for component in typer.names.components(inside) {
         let component = typer.symbol(component)?;
@@ -55,19 +72,27 @@ pub(super) fn define(typer: &mut Typer, id: EntityId, inside: ScopeId) -> Fallib
     let parent = parts().find(|part| part.has(Attrs::PARENT));
     parent.iter().try_for_each(|parent| check_parent(typer, inside, parent))?;
     let is_in_module = typer.names[entity.scope].kind == ScopeKind::Module;
+    let DerivedType { kinds, lengths, .. } = &program.types[ty];
+    let is_always_there = |part: &Symbol| !part.has(Attrs::POINTER) && !part.is_allocatable();
+    let has_lengths =
+        !lengths.is_empty() || parts().any(|part| is_always_there(part) && program.has_lengths(part.data_type()));
     let mut declarations = scope.specification.iter().filter_map(Stmt::as_declaration);
     typer.program.types[ty] = DerivedType {
         name: entity.name.clone(),
         span: entity.span,
         link_prefix: is_in_module.then(|| link_names::prefix(typer.names, entity.scope)),
-        is_own: scope.provenance == Provenance::Source,
+        // A binding suits the instances that its procedure takes, which each call checks.
+        is_own: scope.provenance == Provenance::Source && kinds.is_empty(),
+        kinds: kinds.clone(),
+        lengths: lengths.clone(),
+        has_lengths,
         parent: parent.and_then(|parent| parent.data_type().derived()),
         is_abstract: entity.has(Attrs::ABSTRACT),
         procedures: BoundProcedures::default(),
         may_be_finalised: !scope.finals.is_empty() || may_hold(|inner| inner.may_be_finalised),
         may_define_assignment: scope.get(ASSIGNMENT).is_some() || may_hold(|inner| inner.may_define_assignment),
-        owns_memory: parts().any(owns),
-        needs_initialisation: parts().any(starts_set),
+        owns_memory: has_lengths || parts().any(owns),
+        needs_initialisation: has_lengths || parts().any(starts_set),
         components,
         is_complete: true,
         is_sequence: entity.has(Attrs::BIND_C) || declarations.any(|one| matches!(one, Declaration::Sequence)),
@@ -76,7 +101,7 @@ pub(super) fn define(typer: &mut Typer, id: EntityId, inside: ScopeId) -> Fallib
         alignment,
     };
     spread_to_holders(&mut typer.program, ty);
-    Ok(symbol)
+    Ok(())
 }
 
 fn check_parent(typer: &Typer, inside: ScopeId, parent: &Symbol) -> Fallible {

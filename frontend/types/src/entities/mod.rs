@@ -3,6 +3,7 @@
 pub(crate) mod bindings;
 mod constants;
 mod derived_types;
+mod instances;
 pub(crate) mod link_names;
 pub(crate) mod procedures;
 mod variables;
@@ -14,7 +15,8 @@ use crate::storage::Frame;
 use crate::table::{Progress, SymbolTable};
 use fortile_names::{EntityId, Interface, Kind, Names, Provenance, ScopeId};
 use fortile_source::{Diagnostic, Fallible, Span, fail};
-use fortile_tree::{Attrs, Class, Constant, Fill, Program, Symbol, SymbolId, Type, TypeId};
+use fortile_tree::{Attrs, Class, Constant, Expr, Fill, Program, Symbol, SymbolId, Type, TypeId};
+use instances::Instances;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -37,6 +39,9 @@ pub(crate) struct Typer<'a> {
     pub in_data: HashSet<SymbolId>,
     /// For each external function whose length is not constant, the variable that has that length.
     pub length_keepers: HashMap<EntityId, SymbolId>,
+    /// For each associate name of a coarray, that coarray.
+    pub selected_coarrays: HashMap<SymbolId, Expr>,
+    pub instances: Instances,
     /// Components that point. Their types and interfaces wait, since those may hold the component's own type.
     postponed: Vec<SymbolId>,
     /// Those of them whose initial targets have been looked at.
@@ -63,6 +68,8 @@ impl<'a> Typer<'a> {
             pointing: Vec::new(),
             in_data: HashSet::new(),
             length_keepers: HashMap::new(),
+            selected_coarrays: HashMap::new(),
+            instances: Instances::default(),
             postponed: Vec::new(),
             aimed: HashSet::new(),
             binding_tables: HashMap::new(),

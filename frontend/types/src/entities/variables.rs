@@ -43,6 +43,7 @@ impl Typer<'_> {
     pub fn type_of_entity(&mut self, id: EntityId) -> Fallible<(Type, Length)> {
         let entity = &self.names[id];
         let (ty, length) = match entity.declared.ty {
+            Some(spec) if entity.has(Attrs::PARENT) => self.within(entity.scope).parent_type(spec)?,
             Some(spec) if let Some(target) = self.later_type(id, spec)? => {
                 let ty = derived_types::announce(self, target);
                 (if spec.is_polymorphic() { Type::Class(Some(ty)) } else { Type::Derived(ty) }, Length::None)
@@ -68,6 +69,9 @@ impl Typer<'_> {
             return Ok(None);
         }
         let target = self.within(entity.scope).type_entity(&name)?;
+        if !self.parameters_of(target).is_empty() {
+            return Ok(None);
+        }
         // What an allocatable holds is freed with its owner, so its type must be usable too.
         let is_earlier = self.names[entity.scope].owner.is_some_and(|owner| target < owner);
         Ok(if entity.has(Attrs::ALLOCATABLE) && is_earlier && !spec.is_polymorphic() { None } else { Some(target) })
@@ -85,6 +89,9 @@ pub(super) fn declared(typer: &mut Typer, id: EntityId) -> Fallible<SymbolId> {
         own.shape = Shape::Open(vec![Expr::integer(1, Type::INDEX, entity.span); dimensions.len()]);
         typer.program.symbols[symbol].shape = typer.within(entity.scope).shape(dimensions)?;
     }
+    if let Some(cobounds) = entity.declared.codimensions {
+        typer.program.symbols[symbol].cobounds = typer.within(entity.scope).shape(cobounds)?;
+    }
     Ok(symbol)
 }
 
@@ -100,7 +107,11 @@ pub(super) fn variable(typer: &mut Typer, id: EntityId) -> Fallible<SymbolId> {
     if let Some(problem) = problem(typer, symbol) {
         return fail(entity.span, format!("'{}' {problem}", entity.name));
     }
-    let has_fixed_size = typer.program.storage_size(&typer.program.symbols[symbol]).is_some();
+    let has_fixed_size = typer.program.storage_size(&typer.program.symbols[symbol]).is_some()
+        && typer.program.symbols[symbol]
+            .specification()
+            .iter()
+            .all(|part| part.as_constant().is_some() || entity.has(Attrs::INDIRECT));
     if typer.saves_all(entity.scope)
         && has_fixed_size
         && located_by.is_none()
@@ -153,7 +164,18 @@ pub(super) fn initial_target(
 
 fn problem(typer: &Typer, id: SymbolId) -> Option<&'static str> {
     let symbol = &typer.program.symbols[id];
-    Some(match (&symbol.shape, &symbol.length) {
+    let is_deferred = |length: &Length| matches!(length, Length::Deferred);
+    let is_assumed = |length: &Length| matches!(length, Length::Assumed);
+    let has_cobounds = match &symbol.cobounds {
+        Shape::Scalar => true,
+        Shape::Open(_) => symbol.has(Attrs::ALLOCATABLE),
+        Shape::Explicit(all) => {
+            !symbol.has(Attrs::INDIRECT) && all.iter().position(|bound| bound.1.is_none()) == Some(all.len() - 1)
+        }
+        Shape::AssumedRank => false,
+    };
+    Some(match (&symbol.shape, symbol.length.all()) {
+        _ if !has_cobounds => "is a coarray, so it is allocatable with cobounds ':', or only its last cobound is '*'",
         (Shape::Explicit(_), _) if symbol.has(Attrs::INDIRECT) => {
             "is allocatable or a pointer, so its bounds must be ':'"
         }
@@ -169,10 +191,10 @@ fn problem(typer: &Typer, id: SymbolId) -> Option<&'static str> {
         (Shape::Explicit(bounds), _) if bounds.iter().rev().skip(1).any(|bound| bound.1.is_none()) => {
             "is not a constant, so only its last upper bound may be '*'"
         }
-        (_, Length::Deferred) if !symbol.has(Attrs::INDIRECT) => {
+        (_, lengths) if lengths.iter().any(is_deferred) && !symbol.has(Attrs::INDIRECT) => {
             "has a deferred length, so it must be allocatable or a pointer"
         }
-        (_, Length::Assumed) if !symbol.has(Attrs::DUMMY | Attrs::RESULT) => {
+        (_, lengths) if lengths.iter().any(is_assumed) && !symbol.has(Attrs::DUMMY | Attrs::RESULT) => {
             "has an assumed length, so it must be a dummy argument or a constant"
         }
         _ if symbol.has(Attrs::OPTIONAL | Attrs::VALUE) && !symbol.has(Attrs::DUMMY) => {

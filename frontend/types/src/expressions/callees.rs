@@ -2,11 +2,15 @@
 
 use super::calls::Actual;
 use super::{Expressions, generics};
+use crate::entities::link_names;
 use fortile_names::{Builtin, EntityId, Kind, Provenance, Usage};
 use fortile_source::{Diagnostic, Fallible, Lack, Span, fail, unsupported};
 use fortile_syntax::ast::Name;
 use fortile_tree::operations::Purpose;
-use fortile_tree::{Attrs, Class, Intrinsic, SymbolId, TypeId};
+use fortile_tree::{Attrs, Class, Intrinsic, Symbol, SymbolId, TypeId};
+
+/// Programs have had their own under these names, which they mean unless the arguments suit the intrinsic.
+const RECENT_SUBROUTINES: [&str; 2] = ["split", "tokenize"];
 
 pub enum Callee<'a> {
     Procedure(SymbolId),
@@ -23,7 +27,10 @@ impl<'a> Expressions<'_, 'a> {
     {
         let (names, span) = (self.names(), name.span);
         let Some(id) = self.lookup(&name.text) else {
-            let builtin = self.builtin(&name.text, names[self.scope].provenance, actuals, usage, span)?;
+            let builtin = match self.builtin(&name.text, names[self.scope].provenance, actuals, usage, span) {
+                Err(_) if RECENT_SUBROUTINES.contains(&name.text.as_str()) => Some(self.external(name)),
+                outcome => outcome?,
+            };
             return builtin.map_or_else(|| not_callable(name, usage), Ok);
         };
         let (entity, is_function) = (&names[id], usage == Usage::Function);
@@ -46,6 +53,12 @@ impl<'a> Expressions<'_, 'a> {
             Class::StatementFunction(..) if is_function => Ok(Callee::StatementFunction(found)),
             _ => not_callable(name, usage),
         }
+    }
+
+    fn external<'n>(&mut self, Name { text, span }: &Name) -> Callee<'n> {
+        let (class, link_name) = (Class::Procedure(None), link_names::if_unusual(self.typer, text));
+        let symbol = Symbol { name: text.clone(), span: *span, class, link_name, ..Symbol::default() };
+        Callee::Procedure(self.typer.program.symbols.alloc(symbol))
     }
 
     /// What none of its procedures takes goes to the type or the intrinsic of its name.

@@ -112,7 +112,7 @@ impl Expressions<'_, '_> {
         match self.callee(name, &actuals, Usage::Function)? {
             Callee::Procedure(callee) => self.function_call(self.procedure_expr(callee, name.span), actuals, span),
             Callee::Intrinsic(intrinsic, written) => self.intrinsic_function(intrinsic, written, actuals, span),
-            Callee::Type(ty) => self.structure_constructor(ty, actuals, span),
+            Callee::Type(ty) => self.structure_constructor(ty, &[], actuals, span),
             Callee::StatementFunction(id) => self.expand_statement_function(id, actuals, span),
         }
     }

@@ -36,7 +36,7 @@ impl Expressions<'_, '_> {
             (None, None) => return fail(span, "an empty array constructor needs a type, as in [integer ::]"),
         };
         let length = match length {
-            Length::None => None,
+            Length::None | Length::Parameters(_) => None,
             Length::Given(length) => Some(Box::new(length)),
             Length::Assumed | Length::Deferred => {
                 return fail(span, "the length of an array constructor is an expression, not '*' or ':'");
@@ -75,7 +75,14 @@ impl Expressions<'_, '_> {
         }
     }
 
-    pub fn structure_constructor(&mut self, id: TypeId, mut actuals: Vec<Actual>, span: Span) -> Fallible<Expr> {
+    pub fn structure_constructor(
+        &mut self,
+        definition: TypeId,
+        parameters: &[ast::Arg],
+        mut actuals: Vec<Actual>,
+        span: Span,
+    ) -> Fallible<Expr> {
+        let (id, length) = self.with_parameters(definition, parameters, span)?;
         // Each compiler has its own name for the one component of a C address.
         if !self.is_in_source() && self.program().is_c_address(Type::Derived(id)) {
             actuals.iter_mut().for_each(|actual| actual.keyword = None);
@@ -105,6 +112,7 @@ impl Expressions<'_, '_> {
         let names: Vec<&str> = taken.iter().map(|&component| self.symbol(component).name.as_str()).collect();
         let values = arrange(&program.types[id].name, &names, actuals)?;
         let mut given: Vec<_> = taken.into_iter().zip(values).filter_map(|(id, value)| Some((id, value?))).collect();
+        given.extend(self.stored_lengths(id, &length, span)?);
         let structure = self.structure(id, &mut given, span)?;
         match given.first() {
             Some((id, value)) => {
@@ -125,8 +133,10 @@ impl Expressions<'_, '_> {
                 values.push(self.structure(parent, all, span)?);
                 continue;
             }
-            given.iter().try_for_each(|value| self.check_accessible(component, value.span))?;
-            let symbol = self.symbol(component);
+            if !self.symbol(component).has(Attrs::LENGTH_PARAMETER) {
+                given.iter().try_for_each(|value| self.check_accessible(component, value.span))?;
+            }
+            let symbol = self.symbol(self.symbol(component).automatic.unwrap_or(component));
             let (ty, rank) = (symbol.data_type(), symbol.shape.rank());
             let default = symbol.initial.clone().or((symbol.has(Attrs::ALLOCATABLE)
                 || !self.is_in_source()

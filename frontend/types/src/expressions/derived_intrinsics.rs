@@ -2,7 +2,7 @@
 
 use super::Expressions;
 use fortile_source::{Fallible, Span, fail};
-use fortile_tree::constant::integer_from_bits;
+use fortile_tree::constant::{self, integer_from_bits};
 use fortile_tree::{ANY_RANK, Constant, Expr, ExprKind, Intrinsic, Operator, Type};
 
 impl Expressions<'_, '_> {
@@ -26,6 +26,16 @@ impl Expressions<'_, '_> {
             (CompilerOptions, _) => text(&self.typer.options.command_line),
             (CompilerVersion, _) => text(concat!("fortile ", env!("CARGO_PKG_VERSION"))),
             (Rank, [subject]) if subject.rank != ANY_RANK => number(subject.rank as i64, ty),
+            (_, given) if let Some((inverse @ (Acos | Asin | Atan | Atan2), half_turn)) = intrinsic.in_radians() => {
+                let pi = Expr::scalar(ExprKind::Constant(Constant::Real(constant::Real::pi(ty.kind()))), ty, span);
+                let radians = self.apply(inverse, given, span)?;
+                let half_turns = self.binary(&Operator::Divide, radians, pi, span)?;
+                let angle = self.binary(&Operator::Multiply, half_turns, number(half_turn, Type::INTEGER), span)?;
+                self.parenthesised(angle)
+            }
+            (Coshape | ImageIndex | Lcobound | NumImages | ThisImage | Ucobound, _) => {
+                self.image_function(intrinsic, args, ty, span)?
+            }
             (Maskl | Maskr, [count, ..]) => {
                 let bits = 8 * i64::from(ty.kind());
                 if count.as_integer().is_some_and(|count| !(0..=bits).contains(&count)) {

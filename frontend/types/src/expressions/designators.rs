@@ -1,8 +1,8 @@
 //! Names in expressions, with their subscripts, components and substrings.
 
 use super::{Expressions, check_has_rank};
-use fortile_names::{Kind, Usage};
-use fortile_source::{Diagnostic, Fallible, Span, fail};
+use fortile_names::{EntityId, Kind, Usage};
+use fortile_source::{Diagnostic, Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::{self, Arg, ArgValue, Name};
 use fortile_tree::{Attrs, Class, Expr, ExprKind, Intrinsic, Subscript, SymbolId, Type, TypeId};
 
@@ -19,6 +19,12 @@ impl Expressions<'_, '_> {
     pub fn applied(&mut self, base: &ast::Expr, args: &[Arg], span: Span) -> Fallible<Expr> {
         if let Some(name) = base.as_name().filter(|name| !Arg::is_substring_range(args) && !self.is_array(name)) {
             return self.function_reference(&name, args, span);
+        }
+        if let Some((name, parameters)) = base.as_call()
+            && let Some(definition) = self.parameterised_type(&name)?
+        {
+            let actuals = self.actuals(args)?;
+            return self.structure_constructor(definition, parameters, actuals, span);
         }
         let base = match &base.kind {
             ast::ExprKind::Component(object, name) => match self.expr(object)? {
@@ -125,10 +131,20 @@ impl Expressions<'_, '_> {
         if matches!(self.names()[member].kind, Kind::Binding(_) | Kind::GenericBinding(_)) {
             return fail(name.span, format!("'{}' is bound to the type, so it can only be called", name.text));
         }
-        let (id, base) = (self.symbol_of(member, name.span)?, self.as_ancestor(base, owner));
+        if let Some(constant) = self.constant_parameter(&base, member, span)? {
+            return Ok(constant);
+        }
+        let (id, base) = (self.member_symbol(owner, member, name.span)?, self.as_ancestor(base, owner));
         self.typer.complete_component(id).map_err(|error| Diagnostic { span: name.span, ..error })?;
-        self.check_accessible(id, name.span)?;
         let component = self.symbol(id);
+        if component.has(Attrs::LENGTH_PARAMETER) {
+            let (ty, rank) = (component.data_type(), base.rank);
+            return Ok(Self::stored_parameter(Expr { kind: ExprKind::Component(Box::new(base), id), ty, rank, span }));
+        }
+        self.check_accessible(id, name.span)?;
+        if base.rank > 0 && component.automatic.is_some() {
+            return unsupported(name.span, "a component whose size is a parameter, of a whole array");
+        }
         if base.rank > 0 && component.has(Attrs::INDIRECT) {
             return fail(name.span, "an allocatable or pointer component cannot be taken from a whole array");
         }
@@ -140,6 +156,10 @@ impl Expressions<'_, '_> {
         };
         // An array component of a constant keeps its name, for the sake of its bounds and of subscripts.
         Ok(if component.shape.rank() > 0 { selected } else { self.folded(selected) })
+    }
+
+    pub(super) fn member_symbol(&mut self, owner: TypeId, member: EntityId, span: Span) -> Fallible<SymbolId> {
+        self.typer.component_of_instance(owner, member).map_or_else(|| self.symbol_of(member, span), Ok)
     }
 
     /// The part of an object that it inherits from `ancestor`.

@@ -126,7 +126,9 @@ impl Expressions<'_, '_> {
         };
         for arg in args[positions].iter().flatten() {
             let is_null_pointer = arg.is_null() && attrs == Attrs::POINTER;
-            if !is_null_pointer && !self.program().entity(arg).is_some_and(|symbol| symbol.has(attrs)) {
+            if !is_null_pointer
+                && !self.program().entity(arg).is_some_and(|symbol| symbol.has(attrs) && symbol.automatic.is_none())
+            {
                 return fail(arg.span, format!("'{}' needs {what} here", intrinsic.name()));
             }
         }
@@ -155,9 +157,12 @@ impl Expressions<'_, '_> {
         if intrinsic.category() == Category::Subroutine {
             return fail(span, format!("'{written}' is a subroutine"));
         }
-        if intrinsic == Intrinsic::Atan && actuals.len() == 2 {
-            intrinsic = Intrinsic::Atan2;
-        }
+        intrinsic = match (intrinsic, actuals.len()) {
+            (Intrinsic::Atan, 2) => Intrinsic::Atan2,
+            (Intrinsic::Atand, 2) => Intrinsic::Atan2d,
+            (Intrinsic::Atanpi, 2) => Intrinsic::Atan2pi,
+            _ => intrinsic,
+        };
         let mut args = self.intrinsic_arguments(intrinsic, actuals, span)?;
         // These take an integer, where `real` and `dble` take the bits of a real.
         if let ("float" | "dfloat", Some(Some(bits))) = (written, args.first_mut())

@@ -2,6 +2,7 @@
 
 mod callees;
 mod calls;
+mod coarrays;
 mod constructors;
 mod default_kinds;
 mod derived_intrinsics;
@@ -14,6 +15,7 @@ mod intrinsic_calls;
 mod literals;
 mod objects;
 mod operators;
+mod parameters;
 mod reduce;
 mod references;
 mod type_specs;
@@ -84,7 +86,7 @@ impl<'t, 'a> Expressions<'t, 'a> {
             ast::ExprKind::Boz(bits) => Ok(boz_literal(*bits, span)),
             ast::ExprKind::Text(text, None) | ast::ExprKind::Hollerith(text) => Ok(text_literal(text, span)),
             ast::ExprKind::Text(text, Some(kind)) => self.text_of_kind(text, kind, span),
-            ast::ExprKind::Coindexed(..) => unsupported(span, "coarrays"),
+            ast::ExprKind::Coindexed(coarray, image) => self.coindexed(coarray, image, span),
             ast::ExprKind::Conditional(parts) => self.conditional(parts, span),
             ast::ExprKind::Name(text) => self.named(&Name { text: text.clone(), span }),
             ast::ExprKind::Apply(base, args) => self.applied(base, args, span),

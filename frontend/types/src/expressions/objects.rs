@@ -27,8 +27,8 @@ impl Expressions<'_, '_> {
     ) -> Fallible<Expr> {
         self.check_one_array_part(&object)?;
         let ty = object.ty.derived().expect("it has a member");
-        let (_, id) = self.typer.member(ty, &name.text).expect("it is called through");
-        let mut member = self.symbol_of(id, name.span)?;
+        let (owner, id) = self.typer.member(ty, &name.text).expect("it is called through");
+        let mut member = self.member_symbol(owner, id, name.span)?;
         self.check_accessible(member, name.span)?;
         match self.names()[id].kind {
             Kind::GenericBinding(_) => member = self.bound_specific(&object, name, actuals, usage)?,

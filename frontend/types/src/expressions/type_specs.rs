@@ -24,15 +24,12 @@ impl Expressions<'_, '_> {
     pub fn type_spec(&mut self, spec: &TypeSpec) -> Fallible<(Type, Length)> {
         let (keyword, parameters, size) = match spec.form() {
             TypeForm::Intrinsic(keyword, parameters, size) => (keyword, parameters, size),
-            TypeForm::Named(name, []) => {
+            TypeForm::Named(name, parameters) => {
                 let ty = self.type_entity(&name)?;
                 let ty = self.defined_type(ty, name.span)?;
-                return Ok((
-                    if spec.is_polymorphic() { Type::Class(Some(ty)) } else { Type::Derived(ty) },
-                    Length::None,
-                ));
+                let (ty, length) = self.with_parameters(ty, parameters, spec.span)?;
+                return Ok((if spec.is_polymorphic() { Type::Class(Some(ty)) } else { Type::Derived(ty) }, length));
             }
-            TypeForm::Named(..) => return unsupported(spec.span, "parameterised derived types"),
             TypeForm::Assumed => return Ok((Type::Typeless, Length::None)),
             TypeForm::Unlimited => return Ok((Type::Class(None), Length::None)),
             TypeForm::Like(model) => return self.type_like(model, spec),
@@ -84,7 +81,13 @@ impl Expressions<'_, '_> {
                 let length = self.apply(Intrinsic::Len, &[&model], written.span)?;
                 Ok((ty, Length::Given(self.convert(length, Type::INDEX))))
             }
-            (Some(ty), _) => Ok((ty, Length::None)),
+            (Some(ty), Some(length @ Length::Parameters(_)))
+                if length.all().iter().all(|own| own.given().is_some_and(|value| self.keeps_value(value))) =>
+            {
+                Ok((ty, length.clone()))
+            }
+            (Some(ty), _) if self.program().length_parameters(ty).is_empty() => Ok((ty, Length::None)),
+            (Some(_), _) => unsupported(written.span, "the type of an object whose length parameters are not fixed"),
         }
     }
 

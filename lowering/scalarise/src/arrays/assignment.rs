@@ -15,7 +15,7 @@ use fortile_tree::{self as tree, Attrs, ExprKind, Program, Signature};
 pub fn may_allocate(program: &Program, target: &tree::Expr, value: &tree::Expr) -> bool {
     let Some(variable) = target.whole().map(|id| &program.symbols[id]) else { return false };
     let takes_length = matches!(variable.length, tree::Length::Deferred) || target.ty.is_polymorphic();
-    variable.has(Attrs::ALLOCATABLE) && (target.rank == value.rank || takes_length) && !has_shape_of(value, target)
+    variable.is_allocatable() && (target.rank == value.rank || takes_length) && !has_shape_of(value, target)
 }
 
 pub fn lower<'a>(cx: &mut Context<'a>, target: Operand<'a>, value: Operand<'a>) {
@@ -44,7 +44,7 @@ fn assign_object<'a>(cx: &mut Context<'a>, target: Operand<'a>, value: Operand<'
         }
         _ => arrays::unread(cx, value),
     };
-    let may_allocate = target.whole().is_some_and(|id| cx.symbol(id).has(Attrs::ALLOCATABLE));
+    let may_allocate = target.whole().is_some_and(|id| cx.symbol(id).is_allocatable());
     let data = arrays::in_memory(cx, &source).rebased(source.lower_bounds());
     match designators::locate(cx, target, Need::LastingPlace) {
         target @ Binding::Indirect(_) if may_allocate => objects::assign(cx, &target, data),

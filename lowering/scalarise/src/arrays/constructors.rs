@@ -4,7 +4,7 @@ use super::{Array, assignment, conformance};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Value};
 use crate::operand::{Item, Operand};
-use crate::storage::{Binding, designators, ownership, pointers, variables};
+use crate::storage::{Binding, designators, ownership, parameters, pointers, variables};
 use crate::{arrays, headers, values};
 use fortile_hir::{Expr, Header, Op, Origin, Place};
 use fortile_tree::{self as tree, Attrs, ExprKind, Program, Type};
@@ -147,7 +147,16 @@ pub fn structure<'a>(cx: &mut Context<'a>, ty: Type, values: Vec<Operand<'a>>) -
     ownership::initialise(cx, &record);
     cx.defer(|cx| ownership::destroy(cx, &record));
     for (&id, value) in cx.program.components(ty).iter().zip(values) {
+        let is_automatic = cx.symbol(id).automatic.is_some();
+        if is_automatic || value.is_null() {
+            parameters::establish_component(cx, &record, id);
+        }
         match designators::component(cx, &record, id) {
+            Binding::Indirect(slot) if is_automatic && !value.is_null() => {
+                let source = arrays::evaluate(cx, value);
+                ownership::destroy(cx, &slot.target());
+                arrays::fill(cx, &slot.target(), &source);
+            }
             Binding::Indirect(slot) if !slot.is_allocatable() => pointers::associate(cx, &slot, Vec::new(), value),
             _ if value.is_null() && !cx.symbol(id).is_procedure() => {}
             Binding::Direct(component) => {

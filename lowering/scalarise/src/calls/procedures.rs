@@ -5,7 +5,7 @@ use super::hosts::{self, Host};
 use super::{callees, carried, trampolines, words};
 use crate::context::Context;
 use crate::emit::{Flow, int32, word};
-use crate::storage::{ownership, variables};
+use crate::storage::variables;
 use crate::{jumps, omp, statements};
 use fortile_hir::{self as hir, Expr, Language, Origin, Routine, Ty};
 use fortile_tree::{self as tree, Attrs, Procedure, Symbol, SymbolId, Type};
@@ -139,19 +139,19 @@ fn prologue<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&Ho
         variables::bind_dummy(cx, id, passed, language);
         let (symbol, binding) = (cx.symbol(id), variables::lookup(cx, id));
         if Some(id) == hidden {
-            ownership::begin(cx, &binding);
+            variables::begin(cx, symbol, &binding);
         } else if symbol.attrs & (Attrs::IN | Attrs::OUT | Attrs::POINTER) == Attrs::OUT
             && !symbol.shape.is_assumed_size()
             && dummies.contains(&id)
         {
             let presence = cx.names.presence(id).unwrap_or(true.into());
             let ty = symbol.data_type();
+            if ty.is_polymorphic() && !symbol.has(Attrs::ALLOCATABLE) && cx.program.has_lengths(ty) {
+                cx.refuse(symbol.span, "intent(out) for a polymorphic argument with length parameters");
+            }
             if symbol.has(Attrs::ALLOCATABLE) || cx.program.needs_initialisation(ty) || cx.program.may_be_finalised(ty)
             {
-                cx.when(presence, |cx| {
-                    ownership::end(cx, &binding);
-                    ownership::begin(cx, &binding);
-                });
+                cx.when(presence, |cx| variables::renew(cx, &binding));
             }
         }
         true

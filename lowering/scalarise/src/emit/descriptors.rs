@@ -5,8 +5,8 @@ use super::dynamic::DynamicType;
 use super::reference::{Dim, Reference};
 use fortile_hir::{self as hir, Expr, Op, Origin, Place, Ty};
 use fortile_tree::descriptor::{
-    BASE, DIMENSION_SIZE, DIMENSIONS, ELEMENT_SIZE, EXTENT, FLAGS, HEADER, LOWER, RANK, STRIDE, STRUCTURE, TYPE_CODE,
-    header, size,
+    BASE, COBOUNDS_SIZE, DIMENSION_SIZE, DIMENSIONS, ELEMENT_SIZE, EXTENT, FLAGS, HEADER, LOWER, RANK, STRIDE,
+    STRUCTURE, TYPE_CODE, header, size,
 };
 use fortile_tree::{ANY_RANK, Attrs, Type};
 
@@ -21,6 +21,8 @@ pub struct Slot {
     pub size: Option<Expr>,
     /// Of an element, while a polymorphic one has no target.
     pub declared_size: i64,
+    /// The number of pairs of cobounds that follow the descriptor.
+    pub corank: usize,
     /// Of the data.
     pub origin: Origin,
     pub always_exists: bool,
@@ -36,6 +38,7 @@ impl Slot {
             attrs: Attrs::empty(),
             size: None,
             declared_size: 0,
+            corank: 0,
             origin: Origin::Unknown,
             always_exists: false,
         }
@@ -99,7 +102,12 @@ impl Slot {
     }
 
     pub fn bytes(&self) -> i64 {
-        size(self.ty, self.rank) as i64
+        (size(self.ty, self.rank) + COBOUNDS_SIZE * self.corank as u64) as i64
+    }
+
+    /// Each lower one comes before its upper one.
+    pub fn cobound(&self, position: Expr) -> Place {
+        self.field(position * 8 + size(self.ty, self.rank) as i64, Ty::I64)
     }
 
     pub fn target(&self) -> Reference {

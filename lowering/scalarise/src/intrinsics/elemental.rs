@@ -1,6 +1,6 @@
 //! Elemental intrinsic functions.
 
-use super::model;
+use super::{angles, model};
 use crate::emit::{Builder, Value, arithmetic, complex, stored, text};
 use fortile_hir::{self as hir, Expr, Math, Op, Ty};
 use fortile_tree::{Intrinsic, Type};
@@ -116,6 +116,7 @@ fn numeric(code: &mut Builder, intrinsic: Intrinsic, words: Vec<Expr>, result: T
     let bit = || number(1).binary(Op::ShiftLeft, b.clone().convert(ty));
     match intrinsic {
         _ if let Some(function) = library_function(intrinsic) => arithmetic::library_function(code, function, words),
+        _ if let Some((function, half_turn)) = intrinsic.in_radians() => angles::of_angle(code, function, half_turn, a),
         Abs if is_complex => Expr::math(Math::Hypot, vec![a.clone().unary(Op::RealPart), a.unary(Op::ImaginaryPart)]),
         Abs => Expr::math(if is_real { Math::Fabs } else { Math::Abs }, words),
         Aimag => a.unary(Op::ImaginaryPart),

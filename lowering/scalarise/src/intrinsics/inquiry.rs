@@ -5,7 +5,7 @@ use crate::arrays::{self, Array};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Value, product, stored};
 use crate::operand::{Arguments, Operand};
-use crate::storage::designators;
+use crate::storage::{designators, parameters};
 use crate::values;
 use fortile_hir::{Expr, Op, Origin, Place, Routine, Ty};
 use fortile_source::Span;
@@ -32,6 +32,14 @@ pub fn scalar<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>, ty: Type, span:
         Intrinsic::CLoc | Intrinsic::CFunloc => {
             let address = address_of(cx, args.required(0));
             return Value::Record(cx.code.table("address", vec![address]));
+        }
+        Intrinsic::Cobound => {
+            let slot = designators::slot(cx, args.required(0));
+            slot.cobound(values::index(cx, args.required(1))).load()
+        }
+        Intrinsic::LengthParameter => {
+            let holder = designators::reference(cx, args.required(0));
+            parameters::value_in(cx, &holder)
         }
         Intrinsic::Loc => address_of(cx, args.required(0)),
         Intrinsic::Len => element_like(cx, args.required(0)).length(),

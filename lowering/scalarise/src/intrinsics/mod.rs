@@ -1,5 +1,6 @@
 //! Intrinsic procedures, by family.
 
+mod angles;
 mod dimensions;
 pub mod elemental;
 mod inquiry;

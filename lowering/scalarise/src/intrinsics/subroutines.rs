@@ -6,7 +6,7 @@ use crate::arrays::{self, Array};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Value, int32};
 use crate::operand::{Arguments, Operand};
-use crate::storage::{allocation, designators, ownership};
+use crate::storage::{allocation, designators, ownership, parameters};
 use crate::values;
 use fortile_hir::{Expr, Origin, Place, Routine, Ty};
 use fortile_tree::{Intrinsic, Type};
@@ -45,6 +45,7 @@ pub fn lower<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) {
             allocation::move_alloc(cx, args.required(0), args.required(1));
             args.named("stat").into_iter().for_each(|variable| store_if_given(cx, variable, 0.into()));
         }
+        SetCobounds | SetLengths => complete_allocation(cx, args),
         CFPointer | CFProcpointer => pointer_from_c(cx, args),
         Mvbits => move_bits(cx, args),
         CpuTime => {
@@ -114,6 +115,16 @@ pub fn lower<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) {
             args.named("status").into_iter().for_each(|variable| store_if_given(cx, variable, status.clone()));
         }
     }
+}
+
+fn complete_allocation<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) {
+    let (object, values) = (args.required(0), args.required(1));
+    let (ty, count) = (object.ty, cx.program.static_size(&values).expect("they are listed"));
+    let (slot, values) = (designators::slot(cx, object), rearranging::components_of(cx, values, count as usize));
+    if args.intrinsic == Intrinsic::SetCobounds {
+        return (0..).zip(values).for_each(|(position, value)| cx.code.set(&slot.cobound(position.into()), value));
+    }
+    cx.when(slot.is_set(), |cx| parameters::establish(cx, &Reference { ty, dynamic: None, ..slot.target() }, &values));
 }
 
 /// LLVM's runtime lacks them, so each is made of two numbers in double precision.

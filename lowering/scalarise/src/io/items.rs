@@ -72,7 +72,10 @@ impl<'a> Transfer<'a> {
             return self.send(cx, [Routine::InputDefined, Routine::OutputDefined], args);
         }
         if data.ty.is_object() {
-            for &id in cx.program.components(data.ty) {
+            let program = cx.program;
+            for &id in
+                program.components(data.ty).iter().filter(|&&id| !program.symbols[id].has(Attrs::LENGTH_PARAMETER))
+            {
                 let component = designators::component(cx, data, id).data();
                 cx.scoped(|cx| self.data(cx, &component));
             }

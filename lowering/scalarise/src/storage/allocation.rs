@@ -1,7 +1,7 @@
 //! `allocate`, `deallocate` and `move_alloc`.
 
 use super::names::Binding;
-use super::{designators, ownership};
+use super::{designators, ownership, parameters};
 use crate::arrays::{self, Array};
 use crate::context::Context;
 use crate::emit::{Builder, Flow, Reference, Slot, Value};
@@ -96,7 +96,10 @@ pub fn allocate<'a>(cx: &mut Context<'a>, statement: &'a tree::Allocate) {
                     let data = Reference { base: base.clone(), ..layout };
                     match model.as_ref().filter(|_| statement.copies_model) {
                         Some(source) => arrays::fill(cx, &data, source),
-                        None => ownership::initialise(cx, &data),
+                        None => {
+                            ownership::initialise(cx, &data);
+                            model.iter().for_each(|mold| take_lengths(cx, &data, mold));
+                        }
                     }
                     // The source may be found through the pointer that is allocated.
                     cx.code.point(&slot, data);
@@ -107,6 +110,18 @@ pub fn allocate<'a>(cx: &mut Context<'a>, statement: &'a tree::Allocate) {
             },
         );
     }
+}
+
+fn take_lengths<'a>(cx: &mut Context<'a>, data: &Reference, mold: &Array<'a>) {
+    if !cx.program.has_lengths(mold.ty) {
+        return;
+    }
+    if mold.ty.is_polymorphic() {
+        return cx.refuse(cx.code.site.span, "a polymorphic mold with length parameters");
+    }
+    let sample = arrays::in_memory(cx, mold);
+    let lengths = parameters::current(cx, &sample);
+    parameters::establish(cx, &Reference { ty: mold.ty, dynamic: None, ..data.clone() }, &lengths);
 }
 
 /// As in LLVM's runtime, the inverse of its address follows the target that is allocated for a pointer. This is how far
@@ -187,4 +202,7 @@ pub fn move_alloc<'a>(cx: &mut Context<'a>, from: Operand<'a>, to: Operand<'a>) 
     // The data changes its origin, so no access may move across this point.
     cx.code.run(Routine::AliasBarrier, [data.base.clone()]);
     cx.code.point(&to, data);
+    for position in 0..2 * to.corank.min(from.corank) as i64 {
+        cx.code.set(&to.cobound(position.into()), from.cobound(position.into()).load());
+    }
 }

@@ -9,6 +9,7 @@ pub mod images;
 mod names;
 pub mod objects;
 pub mod ownership;
+pub mod parameters;
 pub mod pointers;
 mod specials;
 pub mod statics;

@@ -1,10 +1,10 @@
 //! Static storage: the globals that hold areas, and their initial values.
 
-use super::images;
+use super::{images, parameters, variables};
 use crate::context::Context;
 use crate::emit::{CACHE_LINE, Flow, SMALLEST_ALIGNED, Storage};
 use fortile_hir::{self as hir, Expr, Routine};
-use fortile_tree::{self as tree, Attrs, Fill, SymbolId};
+use fortile_tree::{self as tree, Attrs, Fill, Program, Symbol, SymbolId};
 use std::collections::{HashMap, HashSet};
 
 #[derive(Default)]
@@ -15,6 +15,7 @@ pub struct Statics {
     locks: HashMap<tree::AreaId, hir::GlobalId>,
     /// What is to be stored when the program starts.
     fills: Vec<(hir::GlobalId, Vec<Fill>)>,
+    establisher: Option<hir::FunctionId>,
 }
 
 /// The areas that other objects may use exist even if this one does not use them.
@@ -101,15 +102,51 @@ pub fn name_variables(cx: &mut Context) {
     }
 }
 
-/// Has the loader call a function that stores the repeated initial values.
+/// The variables that the loader has to complete, since their types have length parameters.
+fn with_lengths(program: &Program) -> impl Iterator<Item = (SymbolId, &Symbol)> {
+    program.symbols.iter().filter(|(_, symbol)| {
+        let is_own = symbol.area.is_some_and(|area| program.areas[area].linkage != tree::Linkage::Imported);
+        is_own && !symbol.has(Attrs::INDIRECT) && program.has_lengths(symbol.data_type())
+    })
+}
+
+/// Defines what gives them their lengths.
+pub fn establish_lengths(cx: &mut Context) {
+    let program = cx.program;
+    if with_lengths(program).next().is_none() {
+        return;
+    }
+    cx.statics.establisher = Some(cx.helper("fortile.lengths".into(), |cx, []| {
+        for (id, symbol) in with_lengths(program) {
+            if symbol.has(Attrs::THREADPRIVATE)
+                || symbol.specification().iter().any(|part| part.as_constant().is_none())
+            {
+                cx.refuse(
+                    symbol.span,
+                    "a threadprivate variable with length parameters, or a saved one with varying ones",
+                );
+            } else {
+                let data = variables::lookup(cx, id).data();
+                parameters::establish_declared(cx, symbol, &data);
+            }
+        }
+    }));
+}
+
+/// Has the loader call a function that stores the repeated initial values, and the lengths.
 pub fn fill_at_start(cx: &mut Context) {
     const NAME: &str = "fortile.fill";
-    let waiting = std::mem::take(&mut cx.statics.fills);
-    if waiting.is_empty() {
+    let (waiting, establisher) = (std::mem::take(&mut cx.statics.fills), cx.statics.establisher);
+    if waiting.is_empty() && establisher.is_none() {
         return;
     }
     let id = cx.code.module.declare(NAME);
-    cx.function(id, |cx| waiting.iter().for_each(|(global, fills)| images::store(cx, Expr::Global(*global), fills)));
+    cx.function(id, |cx| {
+        waiting.iter().for_each(|(global, fills)| images::store(cx, Expr::Global(*global), fills));
+        if let Some(establisher) = establisher {
+            cx.code.call(establisher.into(), Vec::new(), None);
+        }
+    });
     let address = hir::Global::of_words(format!("{NAME}.address"), vec![Expr::Function(id)]);
     cx.code.module.hir.globals.alloc(hir::Global { section: Some(".init_array.00101"), ..address });
 }

@@ -174,7 +174,10 @@ impl Tables {
     fn finish(self, cx: &Context, id: TypeId) -> hir::Global {
         let ty = &cx.program.types[id];
         let (name, linkage) = match &ty.link_prefix {
-            Some(prefix) => (format!("{prefix}EXdtX{}", ty.name), hir::Linkage::Merged),
+            Some(prefix) => {
+                let kinds: String = ty.kinds.iter().map(|(_, value)| format!("X{value}")).collect();
+                (format!("{prefix}EXdtX{}{kinds}", ty.name), hir::Linkage::Merged)
+            }
             None => (format!(".type.{}.{}", ty.name, id.into_raw()), hir::Linkage::Internal),
         };
         let mut global = hir::Global { linkage, is_constant: true, ..hir::Global::of_words(name, self.words) };

@@ -1,7 +1,7 @@
 //! Finds or makes the memory of each variable.
 
 use super::names::{Binding, Told};
-use super::{designators, images, ownership, statics};
+use super::{designators, images, ownership, parameters, statics};
 use crate::calls::convention::{self, Manner, Passed};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Slot, Storage, stored, word};
@@ -74,6 +74,7 @@ pub fn slot_of(cx: &Context, symbol: &Symbol, address: Expr, length: Option<Expr
         attrs: symbol.attrs,
         size,
         declared_size,
+        corank: symbol.cobounds.rank(),
         origin,
         always_exists: !symbol.has(Attrs::OPTIONAL),
     }
@@ -117,6 +118,25 @@ fn explicit_bounds<'a>(cx: &mut Context<'a>, symbol: &'a Symbol) -> Vec<(Expr, E
     bounds
 }
 
+/// Gives new memory the default value of `symbol`.
+pub fn begin<'a>(cx: &mut Context<'a>, symbol: &'a Symbol, binding: &Binding) {
+    ownership::begin(cx, binding);
+    if let Binding::Direct(data) = binding {
+        parameters::establish_declared(cx, symbol, data);
+    }
+}
+
+/// Ends a variable, and gives it its default value anew. It keeps its length parameters.
+pub fn renew(cx: &mut Context, binding: &Binding) {
+    let data = Some(binding).filter(|own| matches!(own, Binding::Direct(data) if cx.program.has_lengths(data.ty)));
+    let lengths = data.map(|own| (own.data(), parameters::current(cx, &own.data())));
+    ownership::end(cx, binding);
+    ownership::begin(cx, binding);
+    if let Some((data, lengths)) = lengths {
+        parameters::establish(cx, &data, &lengths);
+    }
+}
+
 /// New memory for `symbol`, initialised by default, that ends with the current scope.
 fn create<'a>(cx: &mut Context<'a>, symbol: &'a Symbol, origin: Origin) -> Binding {
     let storage = match &symbol.allocator {
@@ -128,7 +148,7 @@ fn create<'a>(cx: &mut Context<'a>, symbol: &'a Symbol, origin: Origin) -> Bindi
         Binding::Direct(reference) => reference.base = cx.code.reserve(&symbol.name, reference.bytes(), &storage),
         Binding::Indirect(slot) => slot.address = cx.code.reserve(&symbol.name, slot.bytes().into(), &storage),
     }
-    ownership::begin(cx, &binding);
+    begin(cx, symbol, &binding);
     cx.defer(|cx| ownership::end(cx, &binding));
     binding
 }
