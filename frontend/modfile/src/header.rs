@@ -14,7 +14,7 @@ pub struct Header {
     pub needs: Vec<(String, Checksum)>,
 }
 
-fn checksum(body: &[u8]) -> Checksum {
+pub fn checksum(body: &[u8]) -> Checksum {
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(body);
     hasher.finish()

@@ -1,14 +1,14 @@
 //! Finds the file of a module that a source uses, and parses it.
 
 use crate::header::{self, Checksum, Header};
-use crate::specifics;
+use crate::{gfortran, specifics};
 use fortile_names::{Library, ModuleSource, Names, Provenance, SPECIFICS_MODULE};
 use fortile_source::{Diagnostic, Fallible, FileId, ScanOptions, SourceMap, fail, prescan};
 use fortile_syntax::ast::{Name, Nature, Unit};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-/// Made from the library's `mpif.h` where its module file is another compiler's.
+/// Made from the library's `mpif.h` where it has no module file that can be read.
 const MPI: &str = "mpi";
 
 #[derive(Clone, Debug, Default)]
@@ -16,6 +16,12 @@ pub struct Search {
     pub folders: Vec<PathBuf>,
     /// The sources of the intrinsic modules and headers, by file name.
     pub builtin_sources: &'static [(&'static str, &'static str)],
+}
+
+impl Search {
+    pub(crate) fn file_of(&self, module: &str) -> Option<PathBuf> {
+        self.folders.iter().map(|folder| folder.join(format!("{module}.mod"))).find(|path| path.is_file())
+    }
 }
 
 /// Holds the parse trees of the modules, which names point into.
@@ -32,7 +38,13 @@ pub fn resolve_names<'a>(
     sources: &mut SourceMap,
     modules: &'a Units,
 ) -> ((Names<'a>, Headers), Vec<Diagnostic>) {
-    let mut library = ModuleLibrary { search, sources, units: modules, headers: Headers::default() };
+    let mut library = ModuleLibrary {
+        search,
+        sources,
+        units: modules,
+        headers: Headers::default(),
+        exports: gfortran::Exports::default(),
+    };
     let (names, mut diagnostics) = fortile_names::resolve(units, &mut library);
     diagnostics.extend(library.headers.stale_modules(&names, &library.headers.checksums()));
     ((names, library.headers), diagnostics)
@@ -43,6 +55,7 @@ struct ModuleLibrary<'a, 's> {
     sources: &'s mut SourceMap,
     units: &'a Units,
     headers: Headers,
+    exports: gfortran::Exports,
 }
 
 impl<'a> Library<'a> for ModuleLibrary<'a, '_> {
@@ -54,12 +67,13 @@ impl<'a> Library<'a> for ModuleLibrary<'a, '_> {
         let search = self.search;
         let builtins =
             || search.builtin_sources.iter().filter_map(|source| Some((source.0.strip_suffix(".f90")?, source)));
-        let candidates = search.folders.iter().map(|folder| folder.join(format!("{}.mod", module.text)));
-        let path = candidates.filter(|_| nature != Some(Nature::Intrinsic)).find(|path| path.is_file());
+        let path = search.file_of(&module.text).filter(|_| nature != Some(Nature::Intrinsic));
         // Another compiler's omp_lib.mod on the include path does not replace ours, but an mpi.mod that we can read does.
         let (prefers_file, provenance) = if module.text == MPI {
             (
-                path.as_ref().is_some_and(|path| std::fs::read(path).is_ok_and(|file| header::is_ours(&file))),
+                path.as_ref().is_some_and(|path| {
+                    std::fs::read(path).is_ok_and(|file| header::is_ours(&file) || gfortran::is_theirs(&file))
+                }),
                 Provenance::MpiHeader,
             )
         } else {
@@ -81,6 +95,15 @@ impl<'a> Library<'a> for ModuleLibrary<'a, '_> {
 impl<'a> ModuleLibrary<'a, '_> {
     fn read_file(&mut self, module: &Name, path: &Path) -> Fallible<ModuleSource<'a>> {
         let unusable = |why: &str| Diagnostic::error(module.span, format!("cannot use '{}': {why}", path.display()));
+        let stored = std::fs::read(path).map_err(|error| unusable(&error.to_string()))?;
+        if gfortran::is_theirs(&stored) {
+            let text = gfortran::translate(&module.text, &stored, self.search, &mut self.exports).map_err(unusable)?;
+            self.headers
+                .0
+                .insert(module.text.clone(), Header { checksum: header::checksum(&stored), needs: Vec::new() });
+            let file = self.sources.add(path, text.as_bytes());
+            return self.parse(module, file, Provenance::ModuleFile);
+        }
         let file = self.sources.load(path).map_err(|error| unusable(&error.to_string()))?;
         let header = Header::read(self.sources.bytes(file))
             .map_err(|why| unusable(why).with_help("compile that module again with fortile"))?;

@@ -14,6 +14,7 @@ const PLAIN: &[(&str, AttributeKind)] = &[
     ("intrinsic", AttributeKind::Intrinsic),
     ("kind", AttributeKind::Kind),
     ("len", AttributeKind::Len),
+    ("no_arg_check", AttributeKind::NoArgCheck),
     ("non_overridable", AttributeKind::NonOverridable),
     ("nopass", AttributeKind::NoPass),
     ("optional", AttributeKind::Optional),
@@ -74,9 +75,9 @@ pub fn binding(args: &[Arg], span: Span) -> Fallible<Binding> {
     let (language, rest) = args.split_at(args.len().min(1));
     let is_label = |arg: &Arg| arg.keyword.as_ref().is_some_and(|keyword| keyword.text == "name");
     match (only_word(language).as_deref(), rest) {
-        (Some("c"), []) => Ok(Binding { label: None }),
-        (Some("c"), [arg]) if let Some(label) = arg.expr().filter(|_| is_label(arg)) => {
-            Ok(Binding { label: Some(Box::new(label.clone())) })
+        (Some("c"), []) => Ok(Binding { label: None, is_gfortran: false }),
+        (Some(language @ ("c" | "gfortran")), [arg]) if let Some(label) = arg.expr().filter(|_| is_label(arg)) => {
+            Ok(Binding { label: Some(Box::new(label.clone())), is_gfortran: language == "gfortran" })
         }
         _ => fail(span, "expected 'bind(c)' or 'bind(c, name=label)'"),
     }

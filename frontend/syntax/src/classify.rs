@@ -95,6 +95,12 @@ const REFUSED: &[(&str, &str)] = &[
     ("change team", "teams of images"),
     ("form team", "teams of images"),
     ("sync team", "teams of images"),
+    // What stands for the entities of gfortran's module files that cannot be used.
+    ("gfortran allocatable", "an allocatable or a pointer that gfortran has compiled"),
+    ("gfortran argument", "a procedure that gfortran has compiled, and passes a value or a callback in its own way"),
+    ("gfortran object", "a polymorphic entity, or an extended type or one with bindings, that gfortran has compiled"),
+    ("gfortran other", "an entity of this sort that gfortran has compiled"),
+    ("gfortran result", "a function that gfortran has compiled, and returns an array, a structure or a varying length"),
     ("unsigned", "unsigned integers"),
     ("union", "unions in a structure"),
 ];

@@ -67,6 +67,7 @@ pub fn associate(program: &Program, dummy: &Entity, actual: Option<&Expr>, ranks
         return Ok(());
     }
     match &dummy.form {
+        _ if dummy.has(Attrs::ANY_ARGUMENT) => {}
         Form::Data(data) if data.ty.accepts(program, actual.ty) => match_rank(data, actual, ranks)?,
         Form::Procedure(interface) if actual.ty == Type::Procedure => match_result(program, interface, actual)?,
         _ => return Err(Mismatch::Type { needed: dummy.ty(), found: actual.ty }),

@@ -11,6 +11,7 @@ const CHARACTERISTIC_ATTRS: Attrs = Attrs::INDIRECT
     .union(Attrs::OPTIONAL)
     .union(Attrs::VALUE)
     .union(Attrs::CONTIGUOUS)
+    .union(Attrs::ANY_ARGUMENT)
     .union(Attrs::VOLATILE);
 
 #[derive(Clone, Debug)]

@@ -216,6 +216,10 @@ bitflags::bitflags! {
         /// A parameter of a type. One for a length is stored as a component.
         const KIND_PARAMETER = 1 << 39;
         const LENGTH_PARAMETER = 1 << 40;
+        /// Of a signature: its descriptors are gfortran's.
+        const GFORTRAN = 1 << 41;
+        /// Of a dummy argument of assumed type and size: it takes any rank, even through a generic.
+        const ANY_ARGUMENT = 1 << 42;
         const INDIRECT = Self::ALLOCATABLE.bits() | Self::POINTER.bits();
     }
 }
@@ -321,7 +325,7 @@ pub struct Signature {
     pub stars: Vec<usize>,
     /// The variable that says which of them is taken.
     pub alternate_return: Option<SymbolId>,
-    /// `PURE`, `ELEMENTAL`, `RECURSIVE` and `BIND_C`.
+    /// `PURE`, `ELEMENTAL`, `RECURSIVE`, `BIND_C` and `GFORTRAN`.
     pub attrs: Attrs,
 }
 

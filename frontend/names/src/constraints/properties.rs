@@ -113,6 +113,7 @@ impl Property {
             | AttributeKind::Extends(_)
             | AttributeKind::Kind
             | AttributeKind::Len
+            | AttributeKind::NoArgCheck
             | AttributeKind::NonOverridable
             | AttributeKind::NoPass
             | AttributeKind::Parameter

@@ -3,6 +3,7 @@
 use super::Resolver;
 use crate::entity::{Entity, EntityId, Interface, Kind};
 use crate::intrinsics::{self, Usage};
+use crate::library::Provenance;
 use crate::scope::ScopeKind;
 use fortile_source::{Diagnostic, Fallible, Span, fail};
 use fortile_syntax::ast::{Access, Arg, Attribute, AttributeKind, Intent};
@@ -22,6 +23,10 @@ pub(super) fn apply<'a>(resolver: &mut Resolver<'a, '_>, id: EntityId, attribute
         }
         AttributeKind::NoPass => add(entity, Attrs::NOPASS, span)?,
         AttributeKind::Pass(dummy) => entity.declared.passed_object = dummy.as_ref(),
+        AttributeKind::NoArgCheck if provenance == Provenance::Source => {
+            return fail(span, "unknown attribute 'no_arg_check'");
+        }
+        AttributeKind::NoArgCheck => add(entity, Attrs::ANY_ARGUMENT, span)?,
         AttributeKind::Optional => add(entity, Attrs::OPTIONAL, span)?,
         AttributeKind::Pointer => add(entity, Attrs::POINTER, span)?,
         AttributeKind::Protected => add(entity, Attrs::PROTECTED, span)?,

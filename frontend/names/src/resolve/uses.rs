@@ -115,7 +115,10 @@ fn listed(resolver: &mut Resolver, scope: ScopeId, module: ScopeId, name: &Name)
         Some(origin) if sees_all || !source.is_private(text) => return Ok(Some(origin)),
         Some(_) => "is private to",
         None if source.reductions.contains_key(text) || source.mappers.contains_key(text) => return Ok(None),
-        None if source.provenance == Provenance::MpiHeader && text.starts_with("mpi_") => {
+        None if source.provenance != Provenance::Source
+            && source.unit.is_some_and(|unit| unit.heading.name.text == "mpi")
+            && text.starts_with("mpi_") =>
+        {
             return Ok(Some(resolver.names.add(module, name, Kind::Procedure(Interface::Implicit))));
         }
         None => "is not in",

@@ -118,6 +118,8 @@ pub enum AttributeKind {
     Intrinsic,
     Kind,
     Len,
+    /// Only in the translation of gfortran's module files: the argument takes any rank.
+    NoArgCheck,
     NonOverridable,
     NoPass,
     Optional,
@@ -150,6 +152,8 @@ pub enum Intent {
 #[derive(Clone, Debug)]
 pub struct Binding {
     pub label: Option<Box<Expr>>,
+    /// `bind(gfortran)`, which only the translation of that compiler's module files has.
+    pub is_gfortran: bool,
 }
 
 #[derive(Clone, Debug)]

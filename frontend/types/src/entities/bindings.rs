@@ -131,6 +131,7 @@ pub(super) fn specific(typer: &mut Typer, id: EntityId, procedure: EntityId) -> 
     if typer.program.signature_of(procedure).is_none() {
         return no_interface(entity.span, &typer.program.symbols[procedure].name);
     }
+    typer.check_own_convention(procedure, entity.span)?;
     let place = typer.binding_table(owner).iter().position(|&binding| binding == id).expect("it is the type's own");
     let own = &mut typer.program.symbols[symbol];
     (own.class, own.offset) = (Class::Procedure(Some(procedure)), place as u64);

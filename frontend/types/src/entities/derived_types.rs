@@ -175,7 +175,9 @@ impl Typer<'_> {
         }
         let Some(id) = self.table.entity(component) else { return Ok(()) };
         if let Kind::Procedure(Interface::Like(model)) = self.names[id].kind {
-            self.symbol(model).map(|model| procedures::take_interface(self, component, model))?;
+            let model = self.symbol(model)?;
+            self.check_own_convention(model, self.names[id].span)?;
+            procedures::take_interface(self, component, model);
         }
         if self.program.symbols[component].is_procedure() {
             self.find_passed_object(id, component)?;

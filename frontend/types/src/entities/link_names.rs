@@ -2,7 +2,7 @@
 
 use super::Typer;
 use crate::options::Underscores;
-use fortile_names::{Names, ScopeId, ScopeKind};
+use fortile_names::{Names, Provenance, ScopeId, ScopeKind};
 use fortile_source::{Fallible, fail};
 use fortile_syntax::ast::Binding;
 
@@ -65,6 +65,9 @@ pub fn binding_label(
 ) -> Fallible<Option<String>> {
     let Some(binding) = binding else { return Ok(None) };
     let Some(written) = &binding.label else { return Ok(Some(name.into())) };
+    if binding.is_gfortran && typer.names[scope].provenance == Provenance::Source {
+        return fail(written.span, "expected 'bind(c, name=label)'");
+    }
     let mut expressions = typer.within(scope);
     let value = expressions.expr(written)?;
     match expressions.constant(&value)?.as_text().map(<[u8]>::trim_ascii) {

@@ -2,7 +2,7 @@
 
 use super::{Typer, link_names, variables};
 use fortile_names::{Dummy, EntityId, Interface, SPECIFIC_PREFIX, SPECIFICS_MODULE, ScopeId, ScopeKind};
-use fortile_source::{Fallible, fail};
+use fortile_source::{Fallible, Span, fail, unsupported};
 use fortile_syntax::ast::{self, Heading, Name, Prefix};
 use fortile_tree::{Attrs, Class, Expr, ExprKind, Intrinsic, Length, Signature, SymbolId, Type};
 use std::rc::Rc;
@@ -31,11 +31,12 @@ pub(super) fn procedure(typer: &mut Typer, id: EntityId, interface: Interface) -
             {
                 return fail(entity.span, format!("the interface of '{}' depends on itself", entity.name));
             }
+            typer.check_own_convention(model, entity.span)?;
             take_interface(typer, symbol, model);
             let is_for_c =
                 typer.program.signature_of(model).is_some_and(|signature| signature.attrs.contains(Attrs::BIND_C));
             if is_for_c && !entity.has(Attrs::DUMMY | Attrs::POINTER) {
-                binding = binding.or(Some(&ast::Binding { label: None }));
+                binding = binding.or(Some(&ast::Binding { label: None, is_gfortran: false }));
             }
         }
     }
@@ -63,7 +64,7 @@ pub(crate) fn prefix_attrs(heading: &Heading) -> Attrs {
     attrs.set(Attrs::PURE, (has(Prefix::Pure) || has(Prefix::Elemental)) && !has(Prefix::Impure));
     attrs.set(Attrs::ELEMENTAL, has(Prefix::Elemental));
     attrs.set(Attrs::RECURSIVE, has(Prefix::Recursive));
-    attrs.set(Attrs::BIND_C, heading.binding.is_some());
+    attrs.extend(heading.binding.iter().map(|own| if own.is_gfortran { Attrs::GFORTRAN } else { Attrs::BIND_C }));
     attrs
 }
 
@@ -125,6 +126,18 @@ pub(super) fn statement_function(
 }
 
 impl Typer<'_> {
+    /// Only a direct call makes gfortran's descriptors.
+    pub fn check_own_convention(&self, procedure: SymbolId, span: Span) -> Fallible {
+        let signature = self.program.signature_of(procedure).filter(|own| own.attrs.contains(Attrs::GFORTRAN));
+        if signature.is_some_and(|own| own.dummies.iter().any(|&id| self.program.symbols[id].has_descriptor())) {
+            return unsupported(
+                span,
+                "anything but a call of a procedure with assumed shapes that gfortran has compiled",
+            );
+        }
+        Ok(())
+    }
+
     /// A length keeps the value that it had when the scope began. A function has no storage to keep it, so a variable
     /// of the compiler's own is declared with it.
     fn length_on_entry(&mut self, function: EntityId, length: Length) -> Expr {

@@ -48,6 +48,7 @@ impl Expressions<'_, '_> {
             _ => {}
         }
         let symbol = self.symbol_of(id, name.span)?;
+        self.typer.check_own_convention(symbol, name.span)?;
         let whole = self.symbol_expr(symbol, name.span);
         match &self.symbol(symbol).class {
             Class::Constant(value) if value.extents().is_empty() => {

@@ -1,7 +1,7 @@
 //! How one actual argument is passed.
 
 use super::convention::{self, Manner, Passed};
-use super::{Called, results};
+use super::{Called, gfortran, results};
 use crate::arrays::constructors::is_call;
 use crate::arrays::{self, Array};
 use crate::context::Context;
@@ -27,6 +27,7 @@ struct Dummy<'a> {
     /// Unknown without an explicit interface.
     symbol: Option<&'a Symbol>,
     is_pure: bool,
+    is_gfortran: bool,
     language: Language,
 }
 
@@ -52,6 +53,7 @@ pub fn pass<'a>(cx: &mut Context<'a>, called: &Called<'a>, position: usize, actu
     let dummy = Dummy {
         symbol: called.signature.map(|signature| cx.symbol(signature.dummies[position])),
         is_pure: called.signature.is_some_and(|signature| signature.attrs.intersects(Attrs::PURE | Attrs::ELEMENTAL)),
+        is_gfortran: called.signature.is_some_and(|signature| signature.attrs.contains(Attrs::GFORTRAN)),
         language: called.language(),
     };
     let indirect = dummy.symbol.filter(|symbol| symbol.has(Attrs::INDIRECT));
@@ -82,7 +84,9 @@ pub fn pass<'a>(cx: &mut Context<'a>, called: &Called<'a>, position: usize, actu
         (Actual::Absent, _) => Passed { word: Expr::NULL, length: None },
     };
     let Some(symbol) = dummy.symbol else { return passed };
-    Passed { length: convention::has_length(cx.program, symbol).then(|| passed.length.unwrap_or(0.into())), ..passed }
+    let has_length =
+        convention::has_length(cx.program, symbol) || (dummy.is_gfortran && symbol.data_type().is_character());
+    Passed { length: has_length.then(|| passed.length.unwrap_or(0.into())), ..passed }
 }
 
 /// The descriptor of a dummy argument that is absent has no address, and so is passed on as absent.
@@ -188,6 +192,9 @@ fn pass_data(cx: &mut Context, data: Reference, is_variable: bool, dummy: Dummy)
     if !data.is_packed && (!takes_descriptor || is_sequence || dummy.has(Attrs::CONTIGUOUS)) {
         data = made_contiguous(&mut cx.code, data, is_variable && !only_reads);
     }
+    if takes_descriptor && dummy.is_gfortran {
+        return described_for_gfortran(&mut cx.code, data, is_variable && !only_reads, dummy.has(Attrs::VOLATILE));
+    }
     match dummy.language {
         _ if !takes_descriptor => data.address(),
         Language::Fortran if wanted.is_polymorphic() => {
@@ -196,6 +203,25 @@ fn pass_data(cx: &mut Context, data: Reference, is_variable: bool, dummy: Dummy)
         Language::Fortran => cx.code.descriptor(&data),
         Language::C => cx.code.describe(data.rebased(std::iter::repeat(0.into())), Attrs::empty()).address,
     }
+}
+
+/// A copy will not do for an argument that the procedure may use after it has returned.
+fn described_for_gfortran(code: &mut Builder, data: Reference, copies_back: bool, is_kept: bool) -> Expr {
+    let data = code.pin(data);
+    let own = gfortran::descriptor(code, &data);
+    let (descriptor, needs_copy) = (code.mutable("descriptor", own), !gfortran::can_describe(&data));
+    if is_kept {
+        code.when(needs_copy, |code| {
+            code.fatal("gfortran's libraries cannot take these strides for an asynchronous argument")
+        });
+    } else if needs_copy.as_int() != Some(0) {
+        code.provided(Some(needs_copy), |code| {
+            let copy = made_contiguous(code, data, copies_back);
+            let of_copy = gfortran::descriptor(code, &copy);
+            code.set(&descriptor, of_copy);
+        });
+    }
+    descriptor.load()
 }
 
 /// The array itself if it proves contiguous, and otherwise a copy of its bytes.

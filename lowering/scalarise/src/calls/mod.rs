@@ -7,6 +7,7 @@ pub mod carried;
 pub mod convention;
 pub mod dispatch;
 pub mod elemental;
+mod gfortran;
 mod hosts;
 pub mod procedures;
 mod results;

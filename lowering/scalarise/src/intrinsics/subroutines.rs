@@ -8,7 +8,8 @@ use crate::emit::{Flow, Reference, Value, int32};
 use crate::operand::{Arguments, Operand};
 use crate::storage::{allocation, designators, ownership, parameters};
 use crate::values;
-use fortile_hir::{Expr, Origin, Place, Routine, Ty};
+use fortile_hir::{Expr, Math, Origin, Place, Routine, Ty};
+use fortile_tree::constant::Real;
 use fortile_tree::{Intrinsic, Type};
 
 pub fn lower<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) {
@@ -74,7 +75,7 @@ pub fn lower<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) {
             let values = descriptors_of(cx, &mut args, &["values"]);
             cx.code.run(Routine::DateAndTime, [words, position.into(), values].concat());
         }
-        RandomNumber if args.peek().all(|harvest| harvest.ty == Type::Real(16)) => random_quads(cx, args.required(0)),
+        RandomNumber if args.peek().all(|harvest| harvest.ty.kind() > 8) => random_wide(cx, args.required(0)),
         RandomNumber | RandomSeed => {
             let descriptors = descriptors_of(
                 cx,
@@ -127,8 +128,8 @@ fn complete_allocation<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) {
     cx.when(slot.is_set(), |cx| parameters::establish(cx, &Reference { ty, dynamic: None, ..slot.target() }, &values));
 }
 
-/// LLVM's runtime lacks them, so each is made of two numbers in double precision.
-fn random_quads<'a>(cx: &mut Context<'a>, harvest: Operand<'a>) {
+/// LLVM's runtime gives no proper ones, so each is made of two numbers in double precision.
+fn random_wide<'a>(cx: &mut Context<'a>, harvest: Operand<'a>) {
     let (harvest, double) = (designators::reference(cx, harvest), Type::Real(8));
     let pair = cx.code.temporary(double, cx.type_size(double), &[2.into()]);
     let args = [vec![cx.code.descriptor(&pair)], cx.code.position().into()].concat();
@@ -136,7 +137,11 @@ fn random_quads<'a>(cx: &mut Context<'a>, harvest: Operand<'a>) {
         cx.code.run(Routine::RandomNumber, args.clone());
         let element = harvest.element(indices).place();
         let [high, low] = [0, 1].map(|part| pair.element(&[part.into()]).place().load().convert(element.ty()));
-        cx.code.set(&element, high + low * Expr::real(f64::EPSILON / 2.0, element.ty()));
+        // The sum is exact, and so less than one.
+        let power_of_two = |exponent: i32| Expr::real(2_f64.powi(exponent), element.ty());
+        let digits = Real::digits(harvest.ty.kind());
+        let low = Expr::math(Math::Trunc, [low * power_of_two(digits - Real::digits(8))]);
+        cx.code.set(&element, high + low * power_of_two(-digits));
     });
 }
 

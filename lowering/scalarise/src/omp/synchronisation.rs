@@ -27,7 +27,7 @@ pub fn atomic<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
     let code = cx.nested(|cx| {
         new_value = atomic.new_value.as_ref().map(|value| values::plain(cx, Operand::of(value)).convert(old.ty()))
     });
-    if old.ty().kind == Kind::Complex {
+    if old.ty().kind == Kind::Complex || old.ty().is_wide() {
         // The machine has no atomic operation that is wide enough for every kind.
         clauses.process_locked_atomic();
         regions::critical(cx, ".atomic", |cx| {
