@@ -1,6 +1,6 @@
 //! Builds and runs programs. Linking costs more than compiling, so many share an executable, and each gets a process.
 
-use crate::grammar::SERIAL_ONLY;
+use crate::grammar::{LEAK_BY_DESIGN, SERIAL_ONLY};
 use crate::support;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -32,6 +32,7 @@ pub struct Compiler {
     command: String,
     flags: &'static [&'static str],
     threads: &'static str,
+    seeks_leaks: bool,
     support: OnceLock<TempDir>,
 }
 
@@ -54,7 +55,12 @@ fn dispatcher(programs: &[&Program]) -> String {
 impl Compiler {
     /// Its programs will run on this many threads.
     pub fn new(command: &str, flags: &'static [&'static str], threads: &'static str) -> Self {
-        Self { command: command.into(), flags, threads, support: OnceLock::new() }
+        Self { command: command.into(), flags, threads, seeks_leaks: false, support: OnceLock::new() }
+    }
+
+    /// Its programs also run under GCC's LeakSanitizer, which makes a leak a crash.
+    pub fn seeking_leaks(self) -> Self {
+        Self { seeks_leaks: true, ..self }
     }
 
     pub fn is_installed(&self) -> bool {
@@ -104,12 +110,17 @@ impl Compiler {
     }
 
     fn run(&self, folder: &Path, program: &Program) -> Outcome {
-        let mut command = Command::new("timeout");
-        command.current_dir(folder).args([RUN_SECONDS, "./programs", &program.number.to_string()]);
-        command.env("OMP_NUM_THREADS", self.threads).env("OMP_WAIT_POLICY", "passive");
+        let run_with = |setting: &str| {
+            let mut command = Command::new("timeout");
+            command.current_dir(folder).args([RUN_SECONDS, "env", setting, "./programs", &program.number.to_string()]);
+            output_of(command.env("OMP_NUM_THREADS", self.threads).env("OMP_WAIT_POLICY", "passive"))
+        };
         // glibc then scribbles on memory that is fresh or freed.
-        command.env("MALLOC_PERTURB_", "165");
-        output_of(&mut command).map_or_else(Outcome::Crashed, Outcome::Printed)
+        let mut output = run_with("MALLOC_PERTURB_=165");
+        if self.seeks_leaks && !program.source.contains(LEAK_BY_DESIGN) {
+            output = output.and_then(|output| run_with("LD_PRELOAD=liblsan.so.0").map(|_| output));
+        }
+        output.map_or_else(Outcome::Crashed, Outcome::Printed)
     }
 
     pub fn outcomes(&self, programs: &[&Program]) -> Vec<Outcome> {

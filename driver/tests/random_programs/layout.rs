@@ -9,7 +9,8 @@ pub fn lay_out(source: &str) -> String {
     let (mut laid_out, mut depth) = (String::new(), 0);
     for line in source.lines() {
         let first = line.split(' ').find(|word| !word.ends_with(':') && !PREFIXES.contains(word)).unwrap_or("");
-        let divides = ["else", "elsewhere", "case", "contains"].contains(&first);
+        let is_guard = ["type is", "class is", "class default"].iter().any(|guard| line.starts_with(guard));
+        let divides = is_guard || ["else", "elsewhere", "case", "contains"].contains(&first);
         depth -= usize::from(first == "end" || divides);
         let (indent, mut rest) = ("  ".repeat(depth), line);
         let sentinel = if first == "!$omp" { first } else { "" };

@@ -62,16 +62,29 @@ fn report_shrunk(panel: &Panel, number: u64, mut mismatch: Mismatch) {
     report(&program(number, &source), "_shrunk", &mismatch);
 }
 
-#[test]
-fn programs_print_what_a_peer_prints() {
-    let (first, count) = (setting("FORTILE_SEED", 0), setting("FORTILE_PROGRAMS", QUICK_RUN));
+fn panel() -> Option<Panel> {
     let panel = Panel::new(&std::env::var("FORTILE_COMPILER").unwrap_or(env!("CARGO_BIN_EXE_fortile").into()));
     if !panel.has_peers() {
         assert!(std::env::var_os("FORTILE_REQUIRE_TOOLS").is_none(), "gfortran or flang-22 is missing");
         // The test harness would hide `eprintln!`.
         std::io::stderr().write_all(b"skipped: random programs need gfortran and flang-22\n").ok();
-        return;
+        return None;
     }
+    Some(panel)
+}
+
+#[test]
+fn a_leak_is_a_mismatch() {
+    let Some(panel) = panel() else { return };
+    let source = "subroutine p0\ninteger, pointer :: lost(:)\ndo i = 1, 9\nallocate(lost(i))\nend do\nend subroutine\n";
+    let verdicts = panel.judge(&[program(0, source)]);
+    assert!(matches!(&verdicts[..], [Verdict::Mismatch(found)] if found.evidence.contains("detected memory leaks")));
+}
+
+#[test]
+fn programs_print_what_a_peer_prints() {
+    let (first, count) = (setting("FORTILE_SEED", 0), setting("FORTILE_PROGRAMS", QUICK_RUN));
+    let Some(panel) = panel() else { return };
     let numbers: Vec<u64> = (first..first + count).collect();
     let batches: Vec<&[u64]> = numbers.chunks(PROGRAMS_PER_LINK).collect();
     let verdicts: Vec<_> = batches.into_par_iter().flat_map_iter(|batch| judge(&panel, batch)).collect();

@@ -51,7 +51,7 @@ impl Panel {
     pub fn new(fortile: &str) -> Self {
         Self {
             levels: [
-                Compiler::new(fortile, &["-fopenmp", "-O0"], "2"),
+                Compiler::new(fortile, &["-fopenmp", "-O0"], "2").seeking_leaks(),
                 Compiler::new(fortile, &["-fopenmp", "-O3", "-march=native"], "3"),
             ],
             gfortran: Compiler::new("gfortran", &["-O0"], "1"),

@@ -6,7 +6,7 @@ use super::places::{Place, Purpose, place, settled};
 use super::routes::{readable, try_routes, visible};
 use super::scope::Access;
 use super::types::{Extent, Holding, LIMIT, STRING, Type};
-use super::{arrays, calls, characters, numbers};
+use super::{arrays, calls, characters, numbers, polymorphism};
 use crate::draft::{mention, replaceable};
 
 pub type ExpressionRule = Rule<fn(&mut Generator, Type, &[Extent]) -> Option<Expression>>;
@@ -22,7 +22,7 @@ const RULES: [ExpressionRule; 2] = [("merge", 3, merge), ("status inquiry", 2, s
 
 pub fn rules() -> impl Iterator<Item = ExpressionRule> {
     let others = numbers::RULES.into_iter().chain(arrays::RULES).chain(characters::RULES).chain(calls::FUNCTION_RULES);
-    STRICT_RULES.into_iter().chain(RULES).chain(others)
+    STRICT_RULES.into_iter().chain(RULES).chain(others).chain(polymorphism::EXPRESSION_RULES)
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

@@ -1,5 +1,7 @@
 //! The state of a program while it is being generated.
 
+use super::classes::Class;
+use super::instances::Instance;
 use super::procedures::Procedure;
 use super::scope::{Access, Effects, Origin, Scope, Storage, THREADS, Variable};
 use super::types::{Component, Extent, Holding, INTEGER, Type, plus};
@@ -36,7 +38,9 @@ pub struct Generator {
     pub palette: Vec<Type>,
     pub extents: [i64; 3],
     pub derived_types: Vec<Vec<Component>>,
+    pub classes: Vec<Class>,
     pub module_variables: Vec<Variable>,
+    pub module_instances: Vec<Instance>,
     pub procedures: Vec<Rc<Procedure>>,
     /// The name of the one procedure for each generic, and each type and rank of its first argument.
     pub specifics: BTreeMap<String, String>,

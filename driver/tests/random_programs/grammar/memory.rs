@@ -20,6 +20,9 @@ pub const RULES: [StatementRule; 5] = [
 ];
 pub const CONSTRUCT_RULES: [StatementRule; 2] = [("deallocate", 3, deallocation), ("move_alloc", 2, moved_allocation)];
 
+/// Stands before the allocation of a pointer, which nothing frees.
+pub const LEAK_BY_DESIGN: &str = "! never freed\n";
+
 /// One that the object may have.
 pub fn some_shape(g: &mut Generator, object: &Object) -> Vec<Extent> {
     object.dimensions.iter().map(|dimension| g.extent(dimension.least, dimension.most)).collect()
@@ -152,7 +155,9 @@ pub fn establish(g: &mut Generator, name: &str, object: &Object) -> String {
         Holding::Allocatable if object.lapses && g.chance(35) => String::new(),
         Holding::Allocatable => allocate(g, name, object),
         Holding::Pointer if object.lapses && g.chance(25) => format!("nullify({name})\n"),
-        Holding::Pointer => point(g, name, object).unwrap_or_else(|| allocate(g, name, object)),
+        Holding::Pointer => {
+            point(g, name, object).unwrap_or_else(|| LEAK_BY_DESIGN.to_owned() + &allocate(g, name, object))
+        }
     }
 }
 

@@ -14,9 +14,11 @@ mod arrays;
 mod assignments;
 mod calls;
 mod characters;
+mod classes;
 mod control;
 mod expressions;
 mod generator;
+mod instances;
 mod iterations;
 mod memory;
 mod neighbours;
@@ -24,6 +26,7 @@ mod numbers;
 mod objects;
 mod openmp;
 mod places;
+mod polymorphism;
 mod procedures;
 mod program;
 mod routes;
@@ -34,11 +37,12 @@ mod subscripts;
 mod transfers;
 mod types;
 
+pub use memory::LEAK_BY_DESIGN;
 pub use openmp::SERIAL_ONLY;
 pub use program::program;
 
 /// What rules choose among for themselves. A run that lacks one of these has stopped testing it.
-pub const SPELLINGS: [&str; 40] = [
+pub const SPELLINGS: [&str; 45] = [
     "only: r",
     "interface generic_function",
     "interface generic_subroutine",
@@ -79,6 +83,11 @@ pub const SPELLINGS: [&str; 40] = [
     "omp taskloop",
     "omp sections",
     "omp workshare",
+    ", abstract",
+    "final ::",
+    ":: inner",
+    "mold=",
+    "copyprivate(o",
 ];
 
 pub fn rule_names() -> Vec<&'static str> {

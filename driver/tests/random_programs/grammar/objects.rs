@@ -88,7 +88,7 @@ pub fn declaration(g: &mut Generator, name: &str, object: &Object, attributes: &
     format!("{}{holding}{attributes} :: {name}{dimensions}", type_name(g, object.ty, is_automatic))
 }
 
-fn component(g: &mut Generator, may_hold: bool) -> Object {
+pub fn component(g: &mut Generator, may_hold: bool) -> Object {
     let (ty, rank) = (g.any_type(), g.pick(&[0, 0, 1, 1, 1, 2]));
     let holding = g.pick(&[Holding::Allocatable, Holding::Allocatable, Holding::Allocatable, Holding::Pointer]);
     if !may_hold || g.chance(45) {
@@ -103,21 +103,28 @@ fn component(g: &mut Generator, may_hold: bool) -> Object {
     object
 }
 
+/// Names the component, and may give it a default.
+pub fn component_declaration(g: &mut Generator, object: Object) -> (Component, String) {
+    let name = g.name('c');
+    let default = match object.holding {
+        Holding::Pointer => " => null()".into(),
+        Holding::Plain if !object.ty.is_derived() && g.chance(60) => format!(" = {}", literal(g, object.ty).text),
+        _ => String::new(),
+    };
+    let text = format!("{}{default}\n", declaration(g, &name, &object, "", false));
+    (Component { has_default: object.lapses || !default.is_empty(), name, object }, text)
+}
+
 /// Adds a type to the palette, and gives its definition.
 pub fn derived_type(g: &mut Generator) -> String {
     let (index, may_hold) = (g.derived_types.len(), g.chance(70));
-    let (mut components, mut text) = (Vec::new(), format!("type t{index}\n"));
-    for _ in 0..g.between(1, 3) {
-        let (name, object) = (g.name('c'), component(g, may_hold));
-        let default = match object.holding {
-            Holding::Pointer => " => null()".into(),
-            Holding::Plain if !object.ty.is_derived() && g.chance(60) => format!(" = {}", literal(g, object.ty).text),
-            _ => String::new(),
-        };
-        text += &format!("{}{default}\n", declaration(g, &name, &object, "", false));
-        components.push(Component { has_default: object.lapses || !default.is_empty(), name, object });
-    }
+    let count = g.between(1, 3);
+    let declare = |_| {
+        let object = component(g, may_hold);
+        component_declaration(g, object)
+    };
+    let (components, text): (_, String) = (0..count).map(declare).unzip();
     g.derived_types.push(components);
     g.palette.extend([Type::Derived(index); 2]);
-    text + "end type\n"
+    format!("type t{index}\n{text}end type\n")
 }

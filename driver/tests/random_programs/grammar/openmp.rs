@@ -32,12 +32,12 @@ fn restoring<'a>(g: &mut Generator, privates: impl IntoIterator<Item = &'a Claim
 }
 
 /// A body that began with a `block` would end with it.
-fn construct(directive: &str, clauses: &str, body: &str) -> String {
+pub fn construct(directive: &str, clauses: &str, body: &str) -> String {
     format!("!$omp {directive}{clauses}\ncontinue\n{body}!$omp end {directive}\n")
 }
 
 /// Generates a construct, inside which no other may start threads.
-fn with_threads(g: &mut Generator, inner: impl FnOnce(&mut Generator) -> String) -> Option<String> {
+pub fn with_threads(g: &mut Generator, inner: impl FnOnce(&mut Generator) -> String) -> Option<String> {
     g.exercise(THREADS, Access::Write).filter(|_| !g.scope.is_pure)?;
     Some(g.nested(|g| {
         g.scope.restrict(THREADS, Access::Read);

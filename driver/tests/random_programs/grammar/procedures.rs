@@ -198,6 +198,7 @@ pub fn procedure(g: &mut Generator, signature: Signature, special: impl FnOnce(&
         let variables = host_variables.unwrap_or_else(|| g.module_variables.clone());
         let (limits, is_pure) = (g.scope.limits.clone(), signature.purity > Purity::Impure);
         g.scope = Scope { id: g.scope.id, variables, limits, is_pure, repeats: 10, room: 1, ..Scope::default() };
+        g.scope.instances = g.module_instances.clone();
         if is_pure {
             g.restrict_all(Access::Read);
         }

@@ -1,6 +1,8 @@
 //! A whole program: a module of data, a module of procedures, and a subroutine that uses both.
 
+use super::classes::family;
 use super::generator::{Generator, LAST_OPAQUE};
+use super::instances::Instance;
 use super::memory::establish;
 use super::objects::{declaration, derived_type, object, plain_object};
 use super::procedures::{close_unit, local_variables};
@@ -82,6 +84,22 @@ fn module_variables(g: &mut Generator, module: &str) -> Globals {
     globals
 }
 
+/// Gives the specifications of some classes and their objects, and the statements that establish those.
+fn module_instances(g: &mut Generator) -> (String, String) {
+    let (mut specifications, mut start) = (family(g), String::new());
+    for _ in 0..3 {
+        let instance = Instance::random(g);
+        specifications += &definition(&instance.name, &instance.declaration());
+        start += &definition(&instance.name, &instance.establish(g));
+        let parts = instance.parts(g);
+        g.module_variables.extend(parts.clone());
+        g.scope.variables.extend(parts);
+        g.module_instances.push(instance);
+    }
+    g.scope.instances = g.module_instances.clone();
+    (specifications, start)
+}
+
 /// Prints the variables that may have changed since the last time, as far as the program mentions them.
 fn snapshot(g: &mut Generator) -> String {
     let mut text = String::new();
@@ -90,6 +108,11 @@ fn snapshot(g: &mut Generator) -> String {
         if is_changed(variable.storage) || is_changed(Route::to(variable).storage) {
             let declared = g.module_variables.get(position).unwrap_or(variable);
             text += &definition(&declared.name, &removable(0, &show_object(&variable.name, &variable.object)));
+        }
+    }
+    for instance in &g.module_instances {
+        if g.unit.effects.get(&instance.storage) > Some(&Access::Read) {
+            text += &definition(&instance.name, &removable(0, &instance.report()));
         }
     }
     g.unit.effects.values_mut().for_each(|access| *access = Access::Read);
@@ -111,7 +134,8 @@ pub fn program(number: u64) -> String {
         helpers += &definition(&format!("show_t{index}"), &show_procedure(g, index));
     }
     let Globals { declarations, renames, start } = module_variables(g, &data);
-    let mut body = start + &local_variables(g, 3);
+    let (classes, objects) = if g.chance(50) { module_instances(g) } else { Default::default() };
+    let mut body = start + &objects + &local_variables(g, 3);
     g.unit.host_variables = Some(g.scope.variables.clone());
     g.unit.effects.clear();
     g.fuel = g.pick(&FUEL);
@@ -128,7 +152,7 @@ pub fn program(number: u64) -> String {
     let renamed_generic = definition(generic, &format!(", {generic} => generic_subroutine"));
     format!(
         "module {data}\n{support}implicit none\n{specifications}{declarations}contains\n{helpers}end module\n\
-         module {procedures}\nuse {data}\nimplicit none\n{}contains\n{}end module\n\
+         module {procedures}\nuse {data}\nimplicit none\n{classes}{}contains\n{}end module\n\
          subroutine p{number}\nuse {procedures}{renamed_generic}\n{renames}implicit none\n{}",
         g.interfaces,
         g.module_procedures,

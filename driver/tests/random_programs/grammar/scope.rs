@@ -1,5 +1,6 @@
 //! The variables that a statement can name, and what it may do to them.
 
+use super::instances::Instance;
 use super::types::{INTEGER, Object};
 use std::collections::BTreeMap;
 
@@ -78,6 +79,7 @@ pub struct Scope {
     /// A statement stays valid wherever the scope has the same id.
     pub id: u32,
     pub variables: Vec<Variable>,
+    pub instances: Vec<Instance>,
     pub limits: Effects,
     pub accumulators: Vec<Accumulator>,
     /// The statements that may leave a construct from here.

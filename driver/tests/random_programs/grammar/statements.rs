@@ -1,19 +1,20 @@
 //! Sequences of statements.
 
 use super::generator::{Generator, Rule};
-use super::{assignments, calls, control, iterations, memory, neighbours, openmp, transfers};
+use super::{assignments, calls, control, iterations, memory, neighbours, openmp, polymorphism, transfers};
 use crate::draft::{mention, removable};
 
 pub type StatementRule = Rule<fn(&mut Generator) -> Option<String>>;
 
 fn simple_rules() -> impl Iterator<Item = StatementRule> {
     let rules = assignments::RULES.into_iter().chain(memory::RULES).chain(calls::RULES).chain(control::RULES);
-    rules.chain(neighbours::RULES).chain(iterations::RULES).chain(transfers::RULES)
+    rules.chain(neighbours::RULES).chain(iterations::RULES).chain(transfers::RULES).chain(polymorphism::RULES)
 }
 
 pub fn rules() -> impl Iterator<Item = StatementRule> {
     let rules = simple_rules().chain(memory::CONSTRUCT_RULES).chain(control::CONSTRUCT_RULES);
-    rules.chain(iterations::CONSTRUCT_RULES).chain(transfers::CONSTRUCT_RULES).chain(openmp::CONSTRUCT_RULES)
+    let rules = rules.chain(iterations::CONSTRUCT_RULES).chain(transfers::CONSTRUCT_RULES);
+    rules.chain(openmp::CONSTRUCT_RULES).chain(polymorphism::CONSTRUCT_RULES)
 }
 
 /// Starts a statement afresh, and lets it be left out.

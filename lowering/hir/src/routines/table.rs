@@ -93,10 +93,10 @@ routines! {
         PauseWithText "_FortranAPauseStatementText" (IN, I64) [IO];
         Initialise "_FortranAInitialize" (DATA_OUT, IN, I32) [ANY_MEMORY];
         InitialiseClone "_FortranAInitializeClone" (DATA_OUT, DATA_IN, IN, I32) [HEAP ANY_MEMORY];
-        FinaliseAndDestroy "_FortranADestroy" (DATA_OUT) [IO HEAP STATE ANY_MEMORY];
-        Destroy "_FortranADestroyWithoutFinalization" (DATA_OUT) [HEAP ANY_MEMORY];
-        Assign "_FortranAAssign" (KEPT, DATA_IN, IN, I32) [IO HEAP STATE ANY_MEMORY];
-        AssignPolymorphic "_FortranAAssignPolymorphic" (KEPT, DATA_IN, IN, I32) [IO HEAP STATE ANY_MEMORY];
+        Finalise "_FortranAFinalize" (DATA_OUT, IN, I32) [IO HEAP STATE ANY_MEMORY];
+        /// Unlike the entries that flang calls, it takes flags, and so need not finalise. Its `Terminator` is a position.
+        Assign "_ZN7Fortran7runtime6AssignERNS0_10DescriptorERKS1_RNS0_10TerminatorEiPFPvS7_PKvmE"
+            (KEPT, DATA_IN, IN, I32, KEPT) [IO HEAP STATE ANY_MEMORY];
         CopyValue "_FortranAAssignTemporary" (DATA_OUT, DATA_IN, IN, I32) [HEAP ANY_MEMORY];
         ClassIs "_FortranAClassIs" (IN, PTR) -> BOOL [];
         CompareText "_FortranACharacterCompareScalar1" (IN, IN, I64, I64) -> I32 [];

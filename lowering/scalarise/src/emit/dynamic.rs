@@ -10,6 +10,7 @@ pub const BINDING_BYTES: i64 = 32;
 /// Where a type's tables say that its values own nothing, and have nothing to finalise.
 pub const NEEDS_NO_DESTRUCTION: i64 = 430;
 pub const NEEDS_NO_INITIALISATION: i64 = 429;
+pub const NEEDS_NO_FINALISATION: i64 = 431;
 
 #[derive(Clone, Debug)]
 pub struct DynamicType {
@@ -42,7 +43,7 @@ impl DynamicType {
 }
 
 /// Nothing stores to the tables, so they can be in a class that no data is in.
-fn constant_at(address: Expr, ty: Ty) -> Expr {
+pub fn constant_at(address: Expr, ty: Ty) -> Expr {
     Place::at(address, ty, Origin::Descriptor).load()
 }
 

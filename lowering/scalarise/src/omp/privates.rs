@@ -197,7 +197,7 @@ fn restore_object(cx: &mut Context, copy: &Reference, original: &Reference) {
     if !copy.ty.is_polymorphic() {
         return restore_defaults(cx, copy);
     }
-    objects::destroy(cx, copy);
+    ownership::destroy(cx, copy);
     objects::initialise(cx, copy);
     objects::allocate_components_like(cx, copy, original);
 }

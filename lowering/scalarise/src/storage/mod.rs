@@ -5,6 +5,7 @@ pub mod allocation;
 pub mod associations;
 mod bounds;
 pub mod designators;
+mod destruction;
 pub mod images;
 mod names;
 pub mod objects;

@@ -1,7 +1,7 @@
 //! Default initialisation, and the deep copy and release of allocatable components.
 
 use super::names::Binding;
-use super::{designators, images, objects};
+use super::{designators, destruction, images, objects};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Slot, Value, text};
 use fortile_hir::{Expr, Origin, Routine};
@@ -54,8 +54,11 @@ fn release_with(cx: &mut Context, slot: &Slot, ending: Ending) {
     cx.code.forget_target(slot);
 }
 
-fn finalise_and_destroy(cx: &mut Context, data: &Reference) {
-    if cx.program.may_be_finalised(data.ty) { objects::finalise_and_destroy(cx, data) } else { destroy(cx, data) }
+pub fn finalise_and_destroy(cx: &mut Context, data: &Reference) {
+    if cx.program.may_be_finalised(data.ty) {
+        objects::finalise(cx, data);
+    }
+    destroy(cx, data);
 }
 
 pub fn initialise(cx: &mut Context, data: &Reference) {
@@ -70,7 +73,7 @@ pub fn initialise(cx: &mut Context, data: &Reference) {
 /// Frees what a value owns, and finalises nothing.
 pub fn destroy(cx: &mut Context, data: &Reference) {
     if data.ty.is_polymorphic() {
-        return objects::destroy(cx, data);
+        return destruction::destroy(cx, data);
     }
     for_owned_components(cx, "destroy", data, |cx, component| discard(cx, component));
 }

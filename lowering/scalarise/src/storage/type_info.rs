@@ -11,10 +11,16 @@ use fortile_hir::{self as hir, Expr};
 use fortile_tree::{Attrs, Constant, Symbol, SymbolId, Type, TypeId, descriptor};
 
 const TYPE_BYTES: i64 = 440;
-const COMPONENT_BYTES: i64 = 256;
+pub const COMPONENT_BYTES: i64 = 256;
 const PROCEDURE_BYTES: i64 = 40;
 const SPECIAL_BYTES: i64 = 16;
 const VALUE_BYTES: i64 = 16;
+/// The genres of a component.
+pub const DATA: u8 = 1;
+const POINTER: u8 = 2;
+pub const ALLOCATABLE: u8 = 3;
+/// A category of type.
+pub const DERIVED: u8 = 6;
 /// The genres of a value.
 const DEFERRED: i64 = 1;
 const EXPLICIT: i64 = 2;
@@ -90,14 +96,20 @@ fn address_of(cx: &mut Context, procedure: Option<SymbolId>) -> Expr {
 
 fn data_component(cx: &mut Context, tables: &mut Tables, component: &Symbol) {
     let (ty, rank) = (component.data_type(), component.shape.rank() as u8);
-    let genre = 1 + u8::from(component.has(Attrs::POINTER)) + 2 * u8::from(component.has(Attrs::ALLOCATABLE));
+    let genre = if component.has(Attrs::POINTER) {
+        POINTER
+    } else if component.has(Attrs::ALLOCATABLE) {
+        ALLOCATABLE
+    } else {
+        DATA
+    };
     let (category, kind) = match ty {
         Type::Integer(kind) => (0, kind),
         Type::Real(kind) => (2, kind),
         Type::Complex(kind) => (3, kind),
         Type::Character(kind) => (4, kind),
         Type::Logical(kind) => (5, kind),
-        Type::Derived(_) | Type::Class(_) | Type::Procedure | Type::Typeless => (6, 0),
+        Type::Derived(_) | Type::Class(_) | Type::Procedure | Type::Typeless => (DERIVED, 0),
     };
     tables.name(&component.name);
     tables.bytes([genre, category, kind, rank, 0, 0, 0, 0]);

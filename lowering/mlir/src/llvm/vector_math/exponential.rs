@@ -78,7 +78,9 @@ fn exp_of_sum<'a, 'm>(x: Reals<'a, 'm>, tail: Option<Reals<'a, 'm>>, terms: &[f6
     let high = k.times_from(ln_2_high, x);
     let low = tail.map_or_else(|| k * -ln_2_low, |tail| k.times_from(ln_2_low, tail));
     let r = high + low;
-    let near_one = high + (r * r).mul_add(r.polynomial(terms), low) + 1.0;
+    // What `head` loses is added back, so that only the last sum rounds by much.
+    let head = high + 1.0;
+    let near_one = head + (r * r).mul_add(r.polynomial(terms), high - (head - 1.0) + low);
     (near_one.bits() + (exponent << x.fraction_bits())).reals()
 }
 
