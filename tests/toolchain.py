@@ -11,7 +11,8 @@ TOOLS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "fortile"
 FORTILE = str(Path(os.environ.get("FORTILE", TARGET / "debug" / "fortile")).resolve())
 
 
-PROGRAMS = ["spirv-val", "ptxas", "gdb", "make", "cmake", "fpm", "flang-22", "mpif90.mpich"]
+PROGRAMS = ["spirv-val", "ptxas", "gdb", "make", "cmake", "ninja", "fpm"]
+PROGRAMS += ["flang-22", "gfortran", "mpif90.mpich", "nf-config"]
 
 
 def configure(config, lit_config, name):

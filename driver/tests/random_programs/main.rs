@@ -93,6 +93,7 @@ fn programs_print_what_a_peer_prints() {
         let heading = match verdict {
             Verdict::AgreesWithGfortran => "agree with gfortran",
             Verdict::AgreesWithFlang => "agree with flang only",
+            Verdict::AgreesLineByLine => "agree with one peer or the other on each line",
             Verdict::Unopposed => "defeat both peers",
             Verdict::Mismatch(mismatch) => {
                 if (failures.len() as u64) < setting("FORTILE_SHRINK", 3) {

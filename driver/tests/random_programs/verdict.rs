@@ -14,6 +14,8 @@ pub struct Panel {
 pub enum Verdict {
     AgreesWithGfortran,
     AgreesWithFlang,
+    /// Each peer is wrong somewhere, but never both on the same line.
+    AgreesLineByLine,
     /// The levels agree, and neither peer can build and run the program.
     Unopposed,
     Mismatch(Mismatch),
@@ -122,6 +124,11 @@ impl Panel {
         if prints(&flang, output) {
             return Verdict::AgreesWithFlang;
         }
+        if let (Outcome::Printed(one), Outcome::Printed(other)) = (gfortran, &flang)
+            && is_made_of(output, [one, other])
+        {
+            return Verdict::AgreesLineByLine;
+        }
         let mut evidence = String::new();
         for (peer, outcome) in [(&self.gfortran, gfortran), (&self.flang, &flang)] {
             if let Outcome::Printed(theirs) = outcome {
@@ -137,4 +144,10 @@ impl Panel {
 
 fn prints(outcome: &Outcome, output: &str) -> bool {
     matches!(outcome, Outcome::Printed(printed) if printed == output)
+}
+
+fn is_made_of(output: &str, theirs: [&str; 2]) -> bool {
+    let [one, other] = theirs.map(str::lines);
+    theirs.iter().all(|text| text.lines().count() == output.lines().count())
+        && output.lines().zip(one.zip(other)).all(|(line, (one, other))| line == one || line == other)
 }

@@ -132,17 +132,17 @@ impl<'a> ModuleLibrary<'a, '_> {
 }
 
 impl Headers {
-    pub(crate) fn checksums(&self) -> HashMap<&str, Checksum> {
-        self.0.iter().map(|(name, header)| (name.as_str(), header.checksum)).collect()
+    pub(crate) fn checksums(&self) -> HashMap<String, Checksum> {
+        self.0.iter().map(|(name, header)| (name.clone(), header.checksum)).collect()
     }
 
     /// An error for each file that was compiled against a module with another checksum.
-    pub(crate) fn stale_modules(&self, names: &Names, checksums: &HashMap<&str, Checksum>) -> Vec<Diagnostic> {
+    pub(crate) fn stale_modules(&self, names: &Names, checksums: &HashMap<String, Checksum>) -> Vec<Diagnostic> {
         let mut errors = Vec::new();
         for (name, module) in &names.modules {
             let mut needs = self.0.get(name).into_iter().flat_map(|header| &header.needs);
             if let Some((needed, _)) =
-                needs.find(|(needed, sum)| checksums.get(needed.as_str()).is_some_and(|found| found != sum))
+                needs.find(|(needed, sum)| checksums.get(needed).is_some_and(|found| found != sum))
             {
                 let message = format!("module '{name}' was compiled against another version of module '{needed}'");
                 errors.push(Diagnostic::error(module.span, message).with_help("compile it again"));

@@ -132,7 +132,10 @@ impl Joiner {
             if self.has_escapes {
                 let inside = self.text.slice(self.constant_start..self.text.bytes.len());
                 self.text.truncate(self.constant_start);
-                self.text.append_all(&escapes::decoded(&inside, quote));
+                match escapes::decoded(&inside, quote) {
+                    Ok(plain) => self.text.append_all(&plain),
+                    Err(error) => self.diagnostics.push(error),
+                }
             }
         }
         self.text.push(byte, origin);

@@ -16,25 +16,27 @@ MODULES = {
     "iso_c_binding": (["iso_c_binding.f90"], ["iso_c_binding.mod"]),
     "omp_lib": (["omp_lib_kinds.h", "omp_lib.f90"], ["omp_lib_kinds.mod", "omp_lib.mod"]),
     "ieee_exceptions": (["ieee_exceptions.f90"], ["__fortran_ieee_exceptions.mod"]),
-    "ieee_arithmetic": (["ieee_arithmetic.f90"], ["ieee_arithmetic.mod"]),
+    "ieee_arithmetic": (["ieee_arithmetic.f90", "fortile_ieee_types.f90"], ["ieee_arithmetic.mod"]),
     "ieee_features": (["ieee_features.f90"], ["ieee_features.mod"]),
 }
 # Where fortile has other kinds than flang, or flang's modules are older than OpenMP 5.2. The standards give these.
 OWN_VALUES = {
-    "character_kinds": "1",
-    "integer_kinds": "1 2 4 8",
-    "real_kinds": "4 8",
+    "real_kinds": "4 8 10 16",
     "real16": "-2",
-    "c_long_double": "-3",
-    "c_long_double_complex": "-3",
+    "real128": "16",
+    "c_float128": "16",
+    "c_float128_complex": "16",
+    "c_long_double": "10",
+    "c_long_double_complex": "10",
     "openmp_version": "202111",
     "omp_initial_device": "-1",
     "omp_invalid_device": "-2",
     "omp_proc_bind_primary": "2",
 }
-# Extensions, kinds that fortile lacks, and the constants of `interop`, which it refuses.
-LEFT_OUT = re.compile(r"kmp_|llvm_|c_u|c_.*128|omp_interop|omp_ifr")
+# Extensions, unsigned kinds, and the constants of `interop`, which it refuses.
+LEFT_OUT = re.compile(r"kmp_|llvm_|c_u|omp_interop|omp_ifr")
 C_TYPES = {"c_bool": "_Bool", "c_float_complex": "float", "c_double_complex": "double"}
+C_TYPES |= {f"c_int{sort}128_t": "__int128" for sort in ["", "_least", "_fast"]}
 
 
 def constants(folder: Path, files: list[str]) -> dict[str, bool]:

@@ -23,7 +23,7 @@ const LARGEST: u64 = 256 << 20;
 const DAMAGED: &str = "it is a damaged module file of gfortran";
 
 /// In gfortran's order. It lists each comparison twice, for its two spellings.
-const OPERATORS: &str = "+ - + - * / ** // .and. .or. .eqv. .neqv. == == /= /= > > >= >= < < <= <= .not.";
+const OPERATORS: &str = "+ - + - * / ** // .and. .or. .eqv. .neqv. == /= > >= < <= == /= > >= < <= .not.";
 
 /// The public names of the modules that have been looked into.
 #[derive(Default)]

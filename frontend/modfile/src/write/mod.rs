@@ -55,12 +55,14 @@ pub fn write_modules(
         let files_used = used_modules
             .into_iter()
             .filter(|&used| matches!(names[used].provenance, Provenance::Source | Provenance::ModuleFile));
-        let needs: Vec<_> = files_used.map(|used| names.name_of(used)).map(|used| (used, checksums[used])).collect();
+        // Build tools rebuild a submodule's descendants only if its file changes.
+        let parent = heading.ancestry.as_ref().map(Ancestry::parent_key);
+        let needed = files_used.map(|used| names.name_of(used)).chain(parent.as_ref().map(|key| key.text.as_str()));
+        let needs: Vec<_> = needed.map(|used| (used, checksums[used])).collect();
         let (contents, checksum) = with_header(&needs, &[vec![first_line(heading)], uses, declarations].concat());
-        if heading.ancestry.is_none() {
-            checksums.insert(&heading.name.text, checksum);
-        }
-        files.push(ModuleFile { name: format!("{}.mod", heading.module_key().expect("it is a module")), contents });
+        let key = heading.module_key().expect("it is a module");
+        files.push(ModuleFile { name: format!("{key}.mod"), contents });
+        checksums.insert(key, checksum);
     }
     (files, headers.stale_modules(names, &checksums))
 }

@@ -7,7 +7,7 @@ use crate::arrays::{self, Array};
 use crate::context::Context;
 use crate::emit::{Builder, Flow, Reference, Slot, stored};
 use crate::operand::Operand;
-use crate::storage::{Binding, designators, objects, variables};
+use crate::storage::{Binding, designators, objects, ownership, variables};
 use crate::values;
 use fortile_hir::{Expr, Language, Origin, Place, Routine};
 use fortile_tree::{ANY_RANK, Attrs, ExprKind, Intrinsic, Shape, Symbol, Type};
@@ -58,7 +58,9 @@ pub fn pass<'a>(cx: &mut Context<'a>, called: &Called<'a>, position: usize, actu
     };
     let indirect = dummy.symbol.filter(|symbol| symbol.has(Attrs::INDIRECT));
     let passed = match (actual, indirect) {
-        (Actual::Written(operand), Some(symbol)) => Passed { word: pass_indirect(cx, operand, symbol), length: None },
+        (Actual::Written(operand), Some(symbol)) => {
+            Passed { word: pass_indirect(cx, operand, symbol, dummy.language), length: None }
+        }
         (Actual::Written(operand), None) if operand.is_null() => Passed { word: Expr::NULL, length: None },
         (Actual::Written(operand), None)
             if dummy.symbol.is_none() && matches!(operand.kind, ExprKind::Intrinsic(Intrinsic::PercentVal, _)) =>
@@ -90,7 +92,7 @@ pub fn pass<'a>(cx: &mut Context<'a>, called: &Called<'a>, position: usize, actu
 }
 
 /// The descriptor of a dummy argument that is absent has no address, and so is passed on as absent.
-fn pass_indirect<'a>(cx: &mut Context<'a>, operand: Operand<'a>, dummy: &'a Symbol) -> Expr {
+fn pass_indirect<'a>(cx: &mut Context<'a>, operand: Operand<'a>, dummy: &'a Symbol, language: Language) -> Expr {
     if dummy.is_procedure() {
         return if operand.is_null() {
             cx.code.table("null", vec![Expr::NULL])
@@ -112,6 +114,10 @@ fn pass_indirect<'a>(cx: &mut Context<'a>, operand: Operand<'a>, dummy: &'a Symb
         operand.ty == dummy.data_type() || !(operand.ty.is_polymorphic() || dummy.data_type().is_polymorphic());
     let describe = |cx: &mut Context<'a>| {
         let given = designators::slot(cx, operand);
+        // A function in C does not deallocate it for itself.
+        if language == Language::C && dummy.attrs & (Attrs::IN | Attrs::OUT) == Attrs::OUT {
+            ownership::end(cx, &Binding::Indirect(given.clone()));
+        }
         if is_as_declared {
             return vec![given.address];
         }

@@ -1,6 +1,7 @@
 //! Intrinsic procedures, by family.
 
 mod angles;
+mod commands;
 mod dimensions;
 pub mod elemental;
 mod inquiry;

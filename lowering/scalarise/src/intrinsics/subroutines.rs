@@ -1,7 +1,7 @@
 //! Intrinsic subroutines.
 
 use super::elemental::{bits_of, with_bits};
-use super::{rearranging, word_or};
+use super::{commands, rearranging, word_or};
 use crate::arrays::{self, Array};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Value, int32};
@@ -87,11 +87,7 @@ pub fn lower<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) {
                 [descriptors, position.into()].concat(),
             );
         }
-        ExecuteCommandLine => {
-            let mut words = descriptors_of(cx, &mut args, &["command", "exitstat", "cmdstat", "cmdmsg"]);
-            words.insert(1, word_or(cx, args.named("wait"), true.into()));
-            cx.code.run(Routine::ExecuteCommandLine, [words, position.into()].concat());
-        }
+        ExecuteCommandLine => commands::execute(cx, args),
         _ => {
             let (routine, mut words) = match intrinsic {
                 GetCommand => (Routine::GetCommand, descriptors_of(cx, &mut args, &["command", "length"])),
@@ -165,13 +161,13 @@ fn move_bits<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) {
     });
 }
 
-fn store_if_given<'a>(cx: &mut Context<'a>, variable: Operand<'a>, value: Expr) {
+pub(super) fn store_if_given<'a>(cx: &mut Context<'a>, variable: Operand<'a>, value: Expr) {
     let (variable, presence) = designators::optional(cx, variable);
     cx.when(presence.unwrap_or(true.into()), |cx| ownership::store(cx, &variable, Value::Plain(value)));
 }
 
 /// Null for an argument that is absent.
-fn descriptors_of<'a>(cx: &mut Context<'a>, args: &mut Arguments<'a>, names: &[&str]) -> Vec<Expr> {
+pub(super) fn descriptors_of<'a>(cx: &mut Context<'a>, args: &mut Arguments<'a>, names: &[&str]) -> Vec<Expr> {
     let describe = |name: &&str| {
         let Some(arg) = args.named(name) else { return vec![Expr::NULL] };
         let (data, presence) = designators::optional(cx, arg);

@@ -1,0 +1,3 @@
+use tariff
+print '(a, i0)', 'price ', price()
+end

@@ -1,0 +1,6 @@
+submodule (tariff:rates) prices
+contains
+  module procedure price
+    price = base + surcharge
+  end procedure
+end submodule

@@ -1,0 +1,3 @@
+submodule (tariff) rates
+  integer, parameter :: surcharge = 20
+end submodule
