@@ -38,9 +38,13 @@ module fortile_intrinsics
     pure real(8) function scaled_complement(x) bind(c, name='_FortranAErfcScaled8')
       real(8), value :: x
     end function
-    subroutine random_init_subroutine(repeatable, image_distinct) bind(c, name='_FortranARandomInit')
+    subroutine runtime_random_init(repeatable, image_distinct) bind(c, name='_FortranARandomInit')
       logical, value :: repeatable, image_distinct
     end subroutine
+    integer function getentropy(seed, bytes) bind(c)
+      integer :: seed(*)
+      integer(8), value :: bytes
+    end function
     integer function getpid_function() bind(c, name='getpid')
     end function
     integer(8) function c_time(nowhere) bind(c, name='time')
@@ -305,6 +309,15 @@ contains
   real(4) function second_function() result(seconds)
     call cpu_time(seconds)
   end function
+
+  ! The runtime would take the seed from the clock, and give processes that start together the same one.
+  subroutine random_init_subroutine(repeatable, image_distinct)
+    logical, intent(in) :: repeatable, image_distinct
+    integer :: seed(64)
+    call runtime_random_init(repeatable, image_distinct)
+    if (repeatable) return
+    if (getentropy(seed, sizeof(seed)) == 0) call random_seed(put=seed)
+  end subroutine
 
   subroutine second_subroutine(time)
     real(4), intent(out) :: time

@@ -115,7 +115,15 @@ impl<'a> Checker<'a> {
         let program = self.program;
         statement.expressions().into_iter().for_each(|expr| self.expression(expr));
         let outcome = match &statement.kind {
-            StmtKind::Assign(target, value) => shapes::check_conformance(program, target, value),
+            StmtKind::Assign(target, value) => {
+                if matches!(&value.kind, ExprKind::Convert(given) if given.ty.is_truth_as_number(target.ty)) {
+                    self.diagnostics.push(
+                        Diagnostic::warning(value.span, "this converts between integer and logical")
+                            .with_help("zero is false, and true is one; other compilers may differ"),
+                    );
+                }
+                shapes::check_conformance(program, target, value)
+            }
             StmtKind::PointerAssign(pointer, bounds, target) => {
                 pointers::check_assignment(program, pointer, bounds, target)
             }

@@ -84,6 +84,11 @@ impl Type {
         matches!(self, Type::Integer(_))
     }
 
+    /// Whether one of the two is integer and the other logical.
+    pub fn is_truth_as_number(self, other: Type) -> bool {
+        self.is_integer() && other.is_logical() || self.is_logical() && other.is_integer()
+    }
+
     pub fn is_logical(self) -> bool {
         matches!(self, Type::Logical(_))
     }

@@ -43,7 +43,7 @@ impl Body<'_, '_> {
         if target.ty.is_polymorphic() && !target.whole().is_some_and(|id| self.symbol(id).has(Attrs::ALLOCATABLE)) {
             return fail(target.span, "a polymorphic variable must be allocatable to be assigned to");
         }
-        let value = self.exprs.assignable(value, target.ty)?;
+        let value = self.exprs.loosely_assignable(value, target.ty)?;
         Ok(StmtKind::Assign(target, value))
     }
 

@@ -59,7 +59,7 @@ pub(super) fn initial_value(
     let (ty, scope) = (typer.program.symbols[symbol].data_type(), typer.names[id].scope);
     let mut expressions = typer.within(scope);
     let typed = expressions.expr(written)?;
-    let typed = expressions.assignable(expressions.hollerith_as(written, typed, ty)?, ty)?;
+    let typed = expressions.loosely_assignable(expressions.hollerith_as(written, typed, ty)?, ty)?;
     let value = expressions.constant(&typed)?;
     let first_length = value.length().map(|length| length as i64);
     let length = typer.program.static_length(&typed).or(first_length).unwrap_or(0);

@@ -27,6 +27,16 @@ fn check_boz_has_kind(intrinsic: Intrinsic, args: &[Option<Expr>]) -> Fallible {
     }
 }
 
+/// What these GNU functions are for logicals.
+fn logical_operator(function: &str) -> Option<Operator> {
+    match function {
+        "and" => Some(Operator::And),
+        "or" => Some(Operator::Or),
+        "xor" => Some(Operator::Neqv),
+        _ => None,
+    }
+}
+
 impl Expressions<'_, '_> {
     pub fn intrinsic_arguments(
         &mut self,
@@ -157,6 +167,12 @@ impl Expressions<'_, '_> {
         if intrinsic.category() == Category::Subroutine {
             return fail(span, format!("'{written}' is a subroutine"));
         }
+        if let Some(operator) = logical_operator(written)
+            && let [left, right] = &actuals[..]
+            && left.value.ty.is_logical()
+        {
+            return self.binary(&operator, left.value.clone(), right.value.clone(), span);
+        }
         intrinsic = match (intrinsic, actuals.len()) {
             (Intrinsic::Atan, 2) => Intrinsic::Atan2,
             (Intrinsic::Atand, 2) => Intrinsic::Atan2d,
@@ -186,6 +202,10 @@ impl Expressions<'_, '_> {
         }
         match (written, &mut args[..]) {
             ("dcmplx", _) => ty = Type::Complex(8),
+            ("complex", [Some(real), Some(imaginary), None]) => {
+                let kinds = [real.ty, imaginary.ty].into_iter().filter(|part| matches!(part, Type::Real(_)));
+                ty = kinds.map(Type::kind).max().map_or(ty, Type::Complex);
+            }
             ("int2", _) => ty = Type::Integer(2),
             ("int8", _) => ty = Type::Integer(8),
             (_, [Some(array), Some(operation), ..]) if intrinsic == Intrinsic::Reduce => {

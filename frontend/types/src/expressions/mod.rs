@@ -202,6 +202,11 @@ impl<'t, 'a> Expressions<'t, 'a> {
         Ok(self.convert(expr, ty))
     }
 
+    /// The same, with the old extension that mixes integers and logicals. Zero is false, and true is one.
+    pub fn loosely_assignable(&self, expr: Expr, ty: Type) -> Fallible<Expr> {
+        if expr.ty.is_truth_as_number(ty) { Ok(self.convert(expr, ty)) } else { self.assignable(expr, ty) }
+    }
+
     pub fn loop_control(&mut self, written: &ast::LoopControl, variable: SymbolId) -> Fallible<LoopControl> {
         let (ty, span) = (self.symbol(variable).data_type(), written.variable.span);
         if matches!(ty, Type::Real(_)) {

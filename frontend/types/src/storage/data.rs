@@ -59,7 +59,7 @@ fn data_image(exprs: &mut Expressions, value: &Expr, run: &Run) -> Fallible<Imag
         None if value.rank > 0 => return fail(value.span, "expected a scalar constant"),
         // Programs that are older than the type keep their characters in numbers.
         None if value.ty.is_character() && run.ty.is_plain() => exprs.constant(value)?,
-        None => exprs.constant(&exprs.assignable(value.clone(), run.ty)?)?,
+        None => exprs.constant(&exprs.loosely_assignable(value.clone(), run.ty)?)?,
     };
     let image = match run.pointer {
         Some(pointer) => exprs.program().object_image(exprs.symbol(pointer), &constant),
