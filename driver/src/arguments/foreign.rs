@@ -43,13 +43,13 @@ const NO_EFFECT: &str = "W* R* pedantic* ansi param=* mllvm=* mmlir=* save-temps
 const REFUSED: [(&str, &str, Option<&str>); 13] = [
     ("finteger-4-integer-8", "other kinds than those that are written", Some("-fdefault-integer-8 widens defaults")),
     ("freal-*", "other kinds than those that are written", Some("-fdefault-real-8 widens defaults")),
-    ("fdefault-real-10 fdefault-real-16", "extended and quad precision", None),
+    ("fdefault-real-10 fdefault-real-16", "default reals of extended and quad precision", None),
     ("fpack-derived fno-align-commons fshort-enums flarge-sizes", "other sizes and layouts of data", None),
     ("ff2c", "the calling convention of f2c", None),
     ("frecord-marker=* fmax-subrecord-length=*", "other record markers than those of 4 bytes", None),
     ("fdec* funsigned falternative-parameter-statement flogical-abbreviations", "these extensions", None),
     ("fmodule-private fno-pad-source fno-sign-zero ftrapv", "these changes to the language's rules", None),
-    ("fcoarray fcoarray=*", "coarrays", None),
+    ("fcoarray fcoarray=*", "coarrays on several images", Some("one image needs no flag")),
     ("fopenacc", "OpenACC", None),
     ("fopenmp-targets=* foffload*", "targets by triple", Some("name the devices with --offload-arch")),
     (

@@ -87,7 +87,18 @@ fn every_function_that_can_be_constant_has_a_form() {
     // These are either never constant or never computed.
     let one_sided = {
         use Intrinsic::*;
-        [CommandArgumentCount, Ftell, IeeeInt, Malloc, Null, PercentRef, PercentVal, Reduce, SelectedCharKind]
+        [
+            CommandArgumentCount,
+            Ftell,
+            IeeeInt,
+            Malloc,
+            Null,
+            NumImages,
+            PercentRef,
+            PercentVal,
+            Reduce,
+            SelectedCharKind,
+        ]
     };
     let functions = Intrinsic::ALL.iter().filter(|intrinsic| {
         matches!(intrinsic.category(), Category::Elemental | Category::Transformational)

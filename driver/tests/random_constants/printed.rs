@@ -14,7 +14,7 @@ pub enum Optimisation {
 }
 
 struct Printed<'a> {
-    /// The bytes of a real number, or zero if these are not reals.
+    /// The kind of a real number, or zero if these are not reals.
     format: usize,
     extents: &'a str,
     bytes: Vec<u8>,
@@ -27,12 +27,18 @@ fn read(line: &str) -> Printed<'_> {
     Printed { format: format.parse().expect("a number"), extents: extents.trim(), bytes }
 }
 
-/// A real number, and its place in the order of its kind. The two zeros share a place.
-fn real(bytes: &[u8]) -> (f64, i128) {
-    let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-    let value = if bytes.len() == 4 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) };
-    let magnitude = i128::from(bits & !(1 << (8 * bytes.len() - 1)));
-    (value, if value.is_sign_negative() { -magnitude } else { magnitude })
+/// The place of a real number in the order of its kind, or nothing for a NaN. The two zeros share a place.
+fn place(bytes: &[u8]) -> Option<i128> {
+    let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u128::from(byte));
+    let sign = 1 << (8 * bytes.len() - 1);
+    let (magnitude, infinity) = match (bits & !sign, bytes.len()) {
+        (magnitude, 4) => (magnitude, 0xff << 23),
+        (magnitude, 8) => (magnitude, 0x7ff << 52),
+        // Its leading bit is stored.
+        (magnitude, 10) => (magnitude >> 64 << 63 | magnitude & u128::from(u64::MAX >> 1), 0x7fff << 63),
+        (magnitude, _) => (magnitude, 0x7fff << 112),
+    };
+    (magnitude <= infinity).then(|| if bits & sign == 0 { magnitude as i128 } else { -(magnitude as i128) })
 }
 
 /// Says how the two lines break the promise.
@@ -42,16 +48,19 @@ pub fn difference(folded: &str, computed: &str, promise: Promise, optimisation: 
     if !is_alike || other.format == 0 {
         return (!is_alike || one.bytes != other.bytes).then(|| format!("folded {folded}, computed {computed}"));
     }
-    let pairs = one.bytes.chunks(other.format).zip(other.bytes.chunks(other.format));
-    pairs.enumerate().filter(|(_, (one, other))| one != other).find_map(|(position, (one, other))| {
-        let ((folded, one), (computed, other)) = (real(one), real(other));
-        let is_allowed = match promise {
-            _ if folded.is_nan() || computed.is_nan() => folded.is_nan() && computed.is_nan(),
-            Promise::SameBits => false,
-            Promise::EitherZero => one == other,
-            Promise::Close => one.abs_diff(other) <= OWN_TOLERANCE,
-            Promise::SameLibrary => optimisation == Optimisation::Full && one.abs_diff(other) <= VECTOR_TOLERANCE,
+    let (kind, stored) = (other.format, other.format.next_power_of_two());
+    let pairs =
+        one.bytes.chunks(stored).zip(other.bytes.chunks(stored)).map(|(one, other)| (&one[..kind], &other[..kind]));
+    pairs.enumerate().filter(|(_, (one, other))| one != other).find_map(|(position, (folded, computed))| {
+        let is_allowed = match (place(folded), place(computed), promise) {
+            (None, None, _) => true,
+            (None, ..) | (_, None, _) | (.., Promise::SameBits) => false,
+            (Some(one), Some(other), Promise::EitherZero) => one == other,
+            (Some(one), Some(other), Promise::Close) => one.abs_diff(other) <= OWN_TOLERANCE,
+            (Some(one), Some(other), Promise::SameLibrary) => {
+                optimisation == Optimisation::Full && one.abs_diff(other) <= VECTOR_TOLERANCE
+            }
         };
-        (!is_allowed).then(|| format!("number {}: folded {folded:e}, computed {computed:e}", position + 1))
+        (!is_allowed).then(|| format!("number {}: folded {folded:02x?}, computed {computed:02x?}", position + 1))
     })
 }

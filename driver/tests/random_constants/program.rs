@@ -28,8 +28,9 @@ const SPECIFIC: &str = "
 
 pub fn printing() -> String {
     let exact = [1, 2, 4, 8].into_iter().flat_map(|kind| [format!("integer({kind})"), format!("logical({kind})")]);
-    let exact = exact.chain(["character(*)".into()]).map(|ty| (ty, 0));
-    let floating = [4, 8].into_iter().flat_map(|kind| ["real", "complex"].map(|ty| (format!("{ty}({kind})"), kind)));
+    let exact = exact.chain(["integer(16)".into(), "character(*)".into()]).map(|ty| (ty, 0));
+    let floating =
+        [4, 8, 10, 16].into_iter().flat_map(|kind| ["real", "complex"].map(|ty| (format!("{ty}({kind})"), kind)));
     let (mut names, mut specifics) = (Vec::new(), String::new());
     for (number, (ty, format)) in exact.chain(floating).enumerate() {
         names.push(format!("show_{number}"));

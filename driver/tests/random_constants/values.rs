@@ -20,6 +20,8 @@ pub struct Domain {
     pub excludes_zero: bool,
 }
 
+const REAL_KINDS: [u8; 6] = [4, 4, 8, 8, 10, 16];
+
 pub fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
     choices[random.usize(..choices.len())]
 }
@@ -28,9 +30,9 @@ impl Type {
     /// One of the types that `letters` name, of any kind or length.
     pub fn among(letters: &str, random: &mut Rng) -> Type {
         match pick(random, letters.as_bytes()) {
-            b'I' => Type::Integer(pick(random, &[1, 2, 4, 8])),
-            b'R' => Type::Real(pick(random, &[4, 8])),
-            b'Z' => Type::Complex(pick(random, &[4, 8])),
+            b'I' => Type::Integer(pick(random, &[1, 2, 4, 8, 16])),
+            b'R' => Type::Real(pick(random, &REAL_KINDS)),
+            b'Z' => Type::Complex(pick(random, &REAL_KINDS)),
             b'L' => Type::Logical(pick(random, &[1, 2, 4, 8])),
             b'C' => Type::Character(random.usize(0..=5)),
             _ => panic!("'{letters}' are no types"),
@@ -71,11 +73,12 @@ impl fmt::Display for Type {
 }
 
 pub fn huge(kind: u8) -> i128 {
-    (1 << (8 * kind - 1)) - 1
+    i128::MAX >> (128 - 8 * kind)
 }
 
 fn integer(kind: u8, domain: Domain, random: &mut Rng) -> String {
-    let (low, high) = domain.range.unwrap_or((-huge(kind) - 1, huge(kind)));
+    let (low, high) = domain.range.unwrap_or((i128::MIN, i128::MAX));
+    let (low, high) = (low.max(-huge(kind) - 1), high.min(huge(kind)));
     let value = match random.u8(..4) {
         0 => pick(random, &[low, high, 0, 1, -1]),
         1 => random.i128(low..=high) >> random.u8(..8 * kind),
@@ -102,8 +105,8 @@ fn real(kind: u8, domain: Domain, random: &mut Rng) -> String {
         _ if single == 0.0 && domain.excludes_zero => real(kind, domain, random),
         4 if single.is_finite() => format!("({single:e}_4)"),
         4 => format!("real(z'{:x}', 4)", single.to_bits()),
-        _ if value.is_finite() => format!("({value:e}_8)"),
-        _ => format!("real(z'{:x}', 8)", value.to_bits()),
+        _ if value.is_finite() => format!("({value:e}_{kind})"),
+        _ => format!("real(real(z'{:x}', 8), {kind})", value.to_bits()),
     }
 }
 

@@ -25,7 +25,7 @@ use verdict::{Mismatch, Panel, Verdict};
 const QUICK_RUN: u64 = 16;
 const PROGRAMS_PER_LINK: usize = 50;
 /// This many programs have every feature between them.
-const FULL_VARIETY: u64 = 500;
+const FULL_VARIETY: u64 = 2000;
 
 fn draft(number: u64) -> Draft {
     Draft::new(&grammar::program(number))

@@ -122,15 +122,20 @@ unsafe extern "C" {
     safe fn lgamma_r(x: f64, sign: &mut i32) -> f64;
     safe fn jn(n: i32, x: f64) -> f64;
     safe fn yn(n: i32, x: f64) -> f64;
-    pub safe fn erfc(x: f64) -> f64;
 }
 
-pub fn bessel_jn(n: i32, x: f64) -> f64 {
-    jn(n, x)
+pub fn bessel_jn(n: i32, x: Real) -> Real {
+    of_order(jn, wide!(jn), n, x)
 }
 
-pub fn bessel_yn(n: i32, x: f64) -> f64 {
-    yn(n, x)
+pub fn bessel_yn(n: i32, x: Real) -> Real {
+    of_order(yn, wide!(yn), n, x)
+}
+
+/// It works in double or quad precision and then rounds to its kind, as programs do.
+fn of_order(double: extern "C" fn(i32, f64) -> f64, wide: Wide, n: i32, x: Real) -> Real {
+    let value = if x.kind() <= 8 { double(n, x.to_f64()).into() } else { wide.of_order(n, x.to_kind(16)) };
+    value.to_kind(x.kind())
 }
 
 extern "C" fn log_gamma_single(x: f32) -> f32 {

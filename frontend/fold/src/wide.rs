@@ -27,10 +27,21 @@ pub(crate) use wide;
 impl Wide {
     /// `parts` are the arguments, or their real and imaginary parts. The result has `N` such.
     pub fn of<const N: usize>(self, parts: &[Real]) -> [Real; N] {
+        self.call(None, parts)
+    }
+
+    /// For a function whose first argument is an integer.
+    pub fn of_order(self, order: i32, x: Real) -> Real {
+        self.call::<1>(Some(order), &[x])[0]
+    }
+
+    fn call<const N: usize>(self, order: Option<i32>, parts: &[Real]) -> [Real; N] {
         let (kind, mut words, mut result) = (parts[0].kind(), [0_u128; 4], [0_u128; 2]);
         words.iter_mut().zip(parts).for_each(|(word, part)| *word = part.bits());
         // The arguments go both on the stack and into vector registers, since a function looks in only one place.
-        // The first integer register points at the result, for a function that takes an address.
+        // Without an order, the first integer register points at the result, for a function that takes an address.
+        let address = result.as_mut_ptr();
+        let first = order.map_or(address as usize, |order| order as usize);
         macro_rules! call {
             ($function:expr $(, $collect:literal)*) => {
                 // SAFETY: this follows the x86-64 System V convention, and leaves both stacks as they were.
@@ -41,11 +52,10 @@ impl Wide {
                         "movups xmm0, [rsi + 32]", "movups [rsp + 32], xmm0",
                         "movups xmm1, [rsi + 16]", "movups [rsp + 16], xmm1",
                         "movups xmm0, [rsi]", "movups [rsp], xmm0",
-                        "mov rdi, r12",
                         "call rax",
                         "add rsp, 64",
                         $($collect,)*
-                        in("rax") $function, in("rsi") words.as_ptr(), in("r12") result.as_mut_ptr(),
+                        in("rax") $function, in("rsi") words.as_ptr(), in("r12") address, in("rdi") first,
                         clobber_abi("C"),
                     )
                 }

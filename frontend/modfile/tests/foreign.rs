@@ -6,23 +6,23 @@ use fortile_types::{Options, type_file};
 use std::hash::Hasher;
 
 const MODULE: &str = "module m
-real(16)::wide
-real(4)::beside_wide
+real(2)::half
+real(4)::beside_half
 real(4)::plain
-!$omp threadprivate(beside_wide,wide)
+!$omp threadprivate(beside_half,half)
 type::plant
-class(*),allocatable::anything
+real(2)::height
 end type
 type::garden
 type(plant),pointer::first
 integer(4)::count
 end type
 interface g
-procedure::of_wide,of_plain
+procedure::of_half,of_plain
 end interface
 contains
-subroutine of_wide(x)
-real(16)::x
+subroutine of_half(x)
+real(2)::x
 end
 subroutine of_plain(x)
 real(4)::x
@@ -55,12 +55,12 @@ fn what_needs_nothing_unsupported_can_be_used() {
 
 #[test]
 fn the_rest_is_refused_where_it_is_used() {
-    assert_eq!(errors("wide = 1"), ["not supported: extended and quad precision"]);
-    assert_eq!(errors("allocate (mine%first)"), ["not supported: polymorphism (class)"]);
+    assert_eq!(errors("half = 1"), ["not supported: half precision"]);
+    assert_eq!(errors("allocate (mine%first)"), ["not supported: half precision"]);
 }
 
 #[test]
 fn so_is_the_subject_of_a_directive_that_cannot_be_obeyed() {
-    assert_eq!(errors("beside_wide = 1"), ["not supported: extended and quad precision"]);
+    assert_eq!(errors("beside_half = 1"), ["not supported: half precision"]);
     assert_eq!(errors("call base"), ["not supported: 'append_args' on 'declare variant'"]);
 }

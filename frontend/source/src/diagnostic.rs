@@ -50,7 +50,7 @@ pub fn fail<T>(span: Span, message: impl Into<String>) -> Fallible<T> {
     Err(Diagnostic::error(span, message))
 }
 
-/// Refuses valid Fortran that lies outside the subset.
+/// Refuses valid Fortran that the compiler lacks.
 pub fn unsupported<T>(span: Span, feature: impl Display) -> Fallible<T> {
     Err(Diagnostic::unsupported(span, feature))
 }

@@ -12,7 +12,7 @@ pub fn parse(statements: &[Statement]) -> (Vec<Unit>, Vec<Diagnostic>) {
     units(statements, false)
 }
 
-/// What lies outside the subset is no error here, but a declaration that says so.
+/// What is refused is no error here, but a declaration that says so.
 pub fn parse_module_file(statements: &[Statement]) -> (Vec<Unit>, Vec<Diagnostic>) {
     units(statements, true)
 }

@@ -338,7 +338,7 @@ const ALIASES: &[(Intrinsic, &str)] = &[
     (Intrinsic::Tanh, "dtanh"),
 ];
 
-/// Standard intrinsics outside the subset, which must not be taken for external procedures.
+/// Standard intrinsics that are refused, and must not be taken for external procedures.
 pub const REFUSED: &str = "get_team team_number";
 
 impl Intrinsic {

@@ -15,6 +15,7 @@ const MOST_CLASSES: usize = 48;
 /// A function up to this size, with loops no longer than this, gains more from inlining than from its facts.
 const SMALL_BODY: usize = 400;
 const SHORT_LOOP: i64 = 16;
+const DEEPEST_CALL: u32 = 2;
 const VARIABLES: usize = 0;
 const READ_ONLY: usize = 1;
 
@@ -48,9 +49,9 @@ impl Facts {
     pub fn of(function: &hir::Function, input: Input, address_taken: &HashSet<FunctionId>) -> Facts {
         if input.options.level == 0 {
             Facts::None
-        } else if !function.is_given_overlaps && !address_taken.contains(&function.id) {
+        } else if has_lasting_facts(function, address_taken) {
             Facts::Lasting
-        } else if input.is_for_gpu || is_small_leaf(function) {
+        } else if input.is_for_gpu || is_small(function, input.program, address_taken, DEEPEST_CALL) {
             Facts::None
         } else {
             Facts::ForOneCall
@@ -58,13 +59,23 @@ impl Facts {
     }
 }
 
-/// A callee's facts would be inlined along with its caller.
-fn is_small_leaf(function: &hir::Function) -> bool {
+fn has_lasting_facts(function: &hir::Function, address_taken: &HashSet<FunctionId>) -> bool {
+    !function.is_given_overlaps && !address_taken.contains(&function.id)
+}
+
+/// A callee's facts would be inlined along with its caller, so it must have none.
+fn is_small(function: &hir::Function, program: &hir::Module, address_taken: &HashSet<FunctionId>, depth: u32) -> bool {
+    let has_no_facts = |callee: &hir::Function| {
+        !has_lasting_facts(callee, address_taken) && is_small(callee, program, address_taken, depth - 1)
+    };
     let mut size = 0;
     let mut is_large = |statement: &Stmt| {
         size += statement.expressions().into_iter().map(Expr::size).sum::<usize>();
         match &statement.kind {
-            StmtKind::Call { callee: Callee::Function(_) | Callee::Pointer(_), .. } | StmtKind::Omp(_) => true,
+            StmtKind::Call { callee: Callee::Function(id), .. } => {
+                depth == 0 || size > SMALL_BODY || !program.function(*id).is_some_and(has_no_facts)
+            }
+            StmtKind::Call { callee: Callee::Pointer(_), .. } | StmtKind::Omp(_) => true,
             StmtKind::Do(header, ..) => header.trip_count().as_int().is_none_or(|trips| trips > SHORT_LOOP),
             _ => size > SMALL_BODY,
         }

@@ -18,21 +18,13 @@ program user
   table(1) = 0
 end
 !---
-module parameters
-  implicit none
-  type matrix(precision) ! error: not supported: parameterised derived types
-    integer, kind :: precision
-    real(precision) :: values(2)
-  end type
-end
-!---
 module objects
   implicit none
   type base
     type(holder), pointer :: owner
   end type
-  type, extends(base) :: child ! error: not supported: type extension
-    real :: own
+  type, extends(base) :: child
+    real(2) :: own ! error: not supported: half precision
   end type
   type holder
     type(child) :: held
@@ -56,22 +48,7 @@ subroutine misspelt
   p%x = p%y
 end
 !---
-module printing
-  implicit none
-  private :: write(formatted)
-  interface write(formatted) ! error: not supported: defined input and output
-  end interface
-end
-!---
-subroutine ranks(a)
-  select rank (a) ! error: not supported: assumed rank (select rank)
-  rank (1)
-    print *, a
-  rank default
-  end select
-end
-!---
 subroutine teams
-  change team (own) ! error: not supported: coarrays (teams)
+  change team (own) ! error: not supported: teams of images
   end team
 end

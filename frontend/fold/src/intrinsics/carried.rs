@@ -4,15 +4,16 @@ use crate::arrays::{common_extents, element_at, tabulate};
 use crate::failure::{NotConstant, Outcome, Reason};
 use crate::{Evaluator, library, scalars};
 use fortile_tree::constant::Real;
-use fortile_tree::{Call, Constant, Expr, Program};
+use fortile_tree::{Call, Constant, Expr, Intrinsic, Program};
 
 const MODULE: &str = "fortile_intrinsics";
 /// The time that `jn` and `yn` take grows with the order.
 const MAX_ORDER: i64 = 10_000;
 
-type Bessel = fn(i32, f64) -> f64;
+const QUAD: u8 = 16;
 
-/// Each works in double precision and then rounds to its kind, as the module's does.
+type Bessel = fn(i32, Real) -> Real;
+
 #[derive(Clone, Copy)]
 enum Function {
     Bessel(Bessel),
@@ -26,28 +27,30 @@ impl Function {
         if callee.module.as_deref() != Some(MODULE) {
             return None;
         }
-        Some(match callee.name.as_str() {
-            "jn_4" | "jn_8" => Function::Bessel(library::bessel_jn),
-            "yn_4" | "yn_8" => Function::Bessel(library::bessel_yn),
-            "jn_orders_4" | "jn_orders_8" => Function::BesselOrders(library::bessel_jn),
-            "yn_orders_4" | "yn_orders_8" => Function::BesselOrders(library::bessel_yn),
-            "erfc_scaled_4" | "erfc_scaled_8" => Function::ErfcScaled,
+        Some(match callee.name.rsplit_once('_')?.0 {
+            "jn" => Function::Bessel(library::bessel_jn),
+            "yn" => Function::Bessel(library::bessel_yn),
+            "jn_orders" => Function::BesselOrders(library::bessel_jn),
+            "yn_orders" => Function::BesselOrders(library::bessel_yn),
+            "erfc_scaled" => Function::ErfcScaled,
             _ => return None,
         })
     }
 
     fn of(self, args: &[Constant], kind: u8, limit: usize) -> Outcome<Constant> {
-        let rounded = |value: f64| Ok(Constant::Real(Real::from(value).to_kind(kind)));
-        let double = |x: &Constant, at: usize| scalars::real(element_at(x, at)).map(Real::to_f64);
+        let rounded = |value: Real| Ok(Constant::Real(value.to_kind(kind)));
+        let real = |x: &Constant, at: usize| scalars::real(element_at(x, at));
         match (self, args) {
             (Function::Bessel(bessel), [n, x]) => {
-                tabulate(common_extents(args)?, limit, |at| rounded(bessel(order(element_at(n, at))?, double(x, at)?)))
+                tabulate(common_extents(args)?, limit, |at| rounded(bessel(order(element_at(n, at))?, real(x, at)?)))
             }
             (Function::BesselOrders(bessel), [first, last, x]) => {
-                let (first, last, x) = (order(first)?, order(last)?, double(x, 0)?);
+                let (first, last, x) = (order(first)?, order(last)?, real(x, 0)?);
                 tabulate(&[(last - first + 1).max(0).into()], limit, |at| rounded(bessel(first + at as i32, x)))
             }
-            (Function::ErfcScaled, [x]) => tabulate(x.extents(), limit, |at| rounded(erfc_scaled(double(x, at)?))),
+            (Function::ErfcScaled, [x]) => {
+                tabulate(x.extents(), limit, |at| rounded(erfc_scaled(real(x, at)?.to_kind(QUAD))))
+            }
             _ => Err(Reason::NeedsRunTime),
         }
     }
@@ -67,18 +70,17 @@ fn order(value: &Constant) -> Outcome<i32> {
 }
 
 /// `exp(x**2) * erfc(x)`. The C library lacks it, so this may differ from a program's in the last places.
-fn erfc_scaled(x: f64) -> f64 {
-    // Beyond this `erfc` underflows, and eight terms of the asymptotic series are enough.
-    const LARGE: f64 = 25.0;
-    if x >= LARGE {
-        let series = (1..=8).rev().fold(1.0, |rest, term| 1.0 - f64::from(2 * term - 1) / (2.0 * x * x) * rest);
-        return series * std::f64::consts::FRAC_2_SQRT_PI / 2.0 / x;
+fn erfc_scaled(x: Real) -> Real {
+    // Soon after this `erfc` underflows, and few terms of the asymptotic series are enough.
+    const LARGE: f64 = 100.0;
+    let of = |intrinsic, x| library::real_function(intrinsic).expect("the library has it").of(x);
+    let number = |value: i128| Real::from_integer(value, QUAD);
+    if x.to_f64() >= LARGE {
+        let step = |rest: Real, term: i128| number(1) - number(2 * term - 1) / (number(2) * x) / x * rest;
+        return (1..=14).rev().fold(number(1), step) / of(Intrinsic::Sqrt, Real::pi(QUAD)) / x;
     }
-    let square = x * x;
-    if square.is_infinite() {
-        return square;
-    }
-    // `exp` would magnify the rounding of the square, so that is put back.
-    let lost = x.mul_add(x, -square);
-    square.exp() * library::erfc(x) * lost.exp()
+    // The square of `high` is exact, so `exp` has no rounding to magnify.
+    let high = x.to_kind(8).to_kind(QUAD);
+    let large = of(Intrinsic::Exp, high * high);
+    if large.is_finite() { large * of(Intrinsic::Erfc, x) * of(Intrinsic::Exp, (x - high) * (x + high)) } else { large }
 }

@@ -311,7 +311,7 @@ impl<'r, 'a, 'l> Declarer<'r, 'a, 'l> {
         Ok(generic)
     }
 
-    /// What a statement outside the subset declares cannot be used, and the rest of its module can.
+    /// What a refused statement declares cannot be used, and the rest of its module can.
     fn refused(&mut self, name: Option<&Name>, reason: &Diagnostic) -> Fallible {
         let scope = &self.resolver.names[self.scope];
         let id = match (name, scope.owner) {

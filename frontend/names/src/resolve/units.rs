@@ -67,11 +67,12 @@ pub(super) fn declare(resolver: &mut Resolver, scope: ScopeId) {
     let unit = resolver.names[scope].unit.expect("it is the scope of a unit");
     let outcome = heading(resolver, scope, &unit.heading).and_then(|()| other_entries(resolver, scope, unit));
     resolver.recover(outcome);
-    if unit.heading.is_separate() && resolver.names[scope].kind == ScopeKind::Procedure {
-        if let Err(error) = separate::find_interface(resolver, scope, &unit.heading) {
-            // Every use of a dummy argument would be an error too.
-            return uses::fail_to_use(resolver, scope, error);
-        }
+    if unit.heading.is_separate()
+        && resolver.names[scope].kind == ScopeKind::Procedure
+        && let Err(error) = separate::find_interface(resolver, scope, &unit.heading)
+    {
+        // Every use of a dummy argument would be an error too.
+        return uses::fail_to_use(resolver, scope, error);
     }
     for inner in &unit.contained {
         // The name of a separate procedure leads to its interface.

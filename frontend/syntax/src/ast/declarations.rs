@@ -279,6 +279,6 @@ pub enum Declaration {
     },
     Enum(Vec<Entity>),
     Directive(Directive),
-    /// In a module file, a statement outside the subset, with the name that it declares.
+    /// In a module file, a refused statement, with the name that it declares.
     Refused(Option<Name>, Diagnostic),
 }

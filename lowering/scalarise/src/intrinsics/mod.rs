@@ -101,3 +101,9 @@ fn vector_of<'a>(cx: &mut Context<'a>, values: Vec<Expr>, ty: Type) -> Array<'a>
         .for_each(|(position, value)| ownership::store(cx, &list.element(&[position.into()]), Value::Plain(value)));
     Array::temporary(list)
 }
+
+/// An integer in 64 bits, for uses in which all very large ones have the same effect.
+fn saturated(value: Expr) -> Expr {
+    let limit = |sign: i64| Expr::from(sign << 62).convert(value.ty());
+    if value.ty().is_wide() { value.clone().max(limit(-1)).min(limit(1)) } else { value }.convert(Ty::I64)
+}

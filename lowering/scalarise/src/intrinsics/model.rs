@@ -1,5 +1,6 @@
 //! The functions that take a real for a fraction and an exponent.
 
+use super::saturated;
 use crate::emit::Builder;
 use fortile_hir::{Expr, Math, Op, Routine, Ty};
 use fortile_tree::Intrinsic;
@@ -13,8 +14,8 @@ pub fn evaluate(code: &mut Builder, intrinsic: Intrinsic, x: Expr, other: Expr) 
         Intrinsic::Spacing => (None, [Routine::Spacing4, Routine::Spacing8]),
         Intrinsic::Rrspacing => (None, [Routine::Rrspacing4, Routine::Rrspacing8]),
         Intrinsic::Nearest => (Some(other.test(Op::Gt, 0)), [Routine::Nearest4, Routine::Nearest8]),
-        Intrinsic::Scale => (Some(other.convert(Ty::I64)), [Routine::Scale4, Routine::Scale8]),
-        _ => (Some(other.convert(Ty::I64)), [Routine::SetExponent4, Routine::SetExponent8]),
+        Intrinsic::Scale => (Some(saturated(other)), [Routine::Scale4, Routine::Scale8]),
+        _ => (Some(saturated(other)), [Routine::SetExponent4, Routine::SetExponent8]),
     };
     if x.ty().is_wide() {
         return of_wide(code, intrinsic, x, other.unwrap_or(0.into()));

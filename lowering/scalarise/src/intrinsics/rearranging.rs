@@ -38,16 +38,18 @@ pub fn shifted<'a>(cx: &mut Context<'a>, Evaluated { array, second, boundary, di
     }
     source.derive(source.extents.clone(), move |cx, source, indices| {
         let (line, extent) = (without(indices, dim), source.extents[dim].clone());
-        let shift = shift.at(cx, &line).word().convert(Ty::I64);
+        let shift = shift.at(cx, &line).word();
         let Some(boundary) = &boundary else {
-            let index = cx.code.freeze(indices[dim].clone() + shift.binary(Op::Rem, extent.clone()));
+            let ty = if shift.ty().is_wide() { shift.ty() } else { Ty::I64 };
+            let within = shift.convert(ty).binary(Op::Rem, extent.clone().convert(ty)).convert(Ty::I64);
+            let index = cx.code.freeze(indices[dim].clone() + within);
             let wrap = index.clone().test(Op::Lt, 0).select(
                 extent.clone(),
                 index.clone().binary(Op::Ge, extent.clone()).select(Expr::from(0) - extent, 0.into()),
             );
             return source.at(cx, &inserted(&line, dim, index + wrap));
         };
-        let index = indices[dim].clone() + shift;
+        let index = indices[dim].clone() + super::saturated(shift);
         let is_inside = index.clone().test(Op::Ge, 0).and(index.clone().binary(Op::Lt, extent));
         Value::chosen(is_inside, source.at(cx, &inserted(&line, dim, index)), boundary.at(cx, &line))
     })
