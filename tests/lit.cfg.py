@@ -13,3 +13,5 @@ config.test_format = lit.formats.ShTest(preamble_commands=["rm -rf %t.dir && mkd
 config.substitutions.append(("%fortile", toolchain.FORTILE))
 config.substitutions.append(("%llvm", str(toolchain.LLVM)))
 config.substitutions.append(("%python", sys.executable))
+config.substitutions.append(("%ptx_on_cpu", " ".join(toolchain.PTX_ON_CPU)))
+config.substitutions.append(("%intel_opencl", f"env OCL_ICD_VENDORS={toolchain.INTEL_VENDORS}"))

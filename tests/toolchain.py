@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -9,7 +10,8 @@ LLVM = Path(os.environ.get("LLVM_SYS_221_PREFIX", "/usr/lib/llvm-22"))
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
 TOOLS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "fortile")
 FORTILE = str(Path(os.environ.get("FORTILE", TARGET / "debug" / "fortile")).resolve())
-
+INTEL_VENDORS = TOOLS / "intel-opencl/etc/OpenCL/vendors"
+PTX_ON_CPU = [sys.executable, str(ROOT / "tests/ptx-on-cpu/run.py")]
 
 PROGRAMS = ["spirv-val", "ptxas", "gdb", "make", "cmake", "ninja", "fpm"]
 PROGRAMS += ["flang-22", "gfortran", "mpif90.mpich", "nf-config"]
@@ -36,7 +38,7 @@ def find_tools(config, lit_config):
     vendors = Path(os.environ.get("OCL_ICD_VENDORS", TOOLS / "pocl/etc/OpenCL/vendors"))
     config.environment |= {"OCL_ICD_VENDORS": str(vendors), "POCL_CACHE_DIR": str(TARGET / "lit" / "pocl")}
     found = {tool: shutil.which(tool, path=config.environment["PATH"]) for tool in PROGRAMS}
-    for feature, is_there in (found | {"opencl": vendors.exists()}).items():
+    for feature, is_there in (found | {"opencl": vendors.exists(), "intel-opencl": INTEL_VENDORS.exists()}).items():
         if is_there:
             config.available_features.add(feature)
         elif os.environ.get("FORTILE_REQUIRE_TOOLS"):

@@ -18,13 +18,14 @@ with_fortile() { "$fortile" -O3 -fopenmp --offload-arch=sm_70,cpu "$1" -o "$2"; 
 with_gfortran() { gfortran -O3 -fopenmp -no-pie -foffload=nvptx-none -foffload-options='-lm -misa=sm_80' "$1" -o "$2"; }
 
 grep -rl '^! DEVICES:.* gpu' "$root/fixtures" | while read -r source; do
-  with_fortile "$source" "$kit/fixtures/$(basename "$source" .f90)"
+  with_fortile "$source" "$kit/fixtures/$(basename "${source%.*}")"
 done
 for source in "$root"/bench/offload/*.f90; do
   with_fortile "$source" "$kit/fortile/$(basename "$source" .f90)"
   with_gfortran "$source" "$kit/gfortran/$(basename "$source" .f90)"
 done
 with_gfortran "$root/bench/kit/probe.f90" "$kit/probe"
+cc -O2 "$root/bench/kit/peak.c" -o "$kit/peak"
 strip "$kit"/{fixtures,fortile,gfortran}/* "$kit/probe"
 
 cp -L "$plugin" "$kit/lib"

@@ -58,9 +58,6 @@ pub fn classify(arguments: &Arguments) -> Result<Vec<Input>, Diagnostic> {
     if arguments.offload_device_only && (gpus != 1 || arguments.product() == Some(fortile_mlir::Output::Object)) {
         return Err(problem("--offload-device-only needs -S, -emit-llvm or -emit-mlir, and one of sm_NN and spirv64"));
     }
-    if arguments.shared && !arguments.offload_arch.is_empty() {
-        return Err(problem("not supported: device code in a shared library").with_help("make a static library"));
-    }
     if arguments.links_statically && arguments.fopenmp && arguments.links() {
         return Err(problem("not supported: -static with -fopenmp, since libomp is a shared library"));
     }

@@ -14,6 +14,9 @@ const LLVM: &str = match option_env!("LLVM_SYS_221_PREFIX") {
 
 pub const TRIPLE: &str = "x86_64-pc-linux-gnu";
 
+/// What libomp looks up, and what a library that is loaded later must share with the program.
+const SHARED_SYMBOLS: [&str; 4] = ["__tgt_get_num_devices", "fortile_*", "omp_target_*", "omp_get_mapped_ptr"];
+
 /// The linker keeps its own temporary files in `scratch`.
 pub fn link(objects: &[PathBuf], support: &[PathBuf], scratch: &Path, arguments: &Arguments) -> Result<(), Diagnostic> {
     let libraries = Path::new(LLVM).join("lib");
@@ -55,6 +58,11 @@ pub fn link(objects: &[PathBuf], support: &[PathBuf], scratch: &Path, arguments:
         // CMake takes no path of a shared library from this line.
         .args(arguments.fopenmp.then(|| [format!("-L{}", libraries.display()), "-lomp".into()]).into_iter().flatten())
         .args(["-lm", "-Wl,--gc-sections"]);
+    if arguments.fopenmp {
+        command.args(SHARED_SYMBOLS.map(|pattern| format!("-Wl,--export-dynamic-symbol={pattern}")));
+        // The runtime keeps the addresses of a library's device code.
+        command.args(arguments.shared.then_some("-Wl,-z,nodelete"));
+    }
     output::through(arguments.output.as_deref().unwrap_or(Path::new("a.out")), |program| {
         command.arg("-o").arg(program);
         if arguments.verbose {

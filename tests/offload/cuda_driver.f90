@@ -1,20 +1,22 @@
-! The runtime's calls, against a stand-in for NVIDIA's driver that checks them and runs no kernel.
-! RUN: cc -shared -fPIC %S/Inputs/libcuda.c -o libcuda.so && ln -s libcuda.so libcuda.so.1
+! How the runtime finds NVIDIA's driver, sizes its launches, and reports its failures.
 ! RUN: %fortile -O2 -fopenmp --offload-arch=sm_80,cpu %s
-! RUN: %fortile -O2 -fopenmp --offload-arch=sm_90 %s -o newer
-! RUN: export LD_LIBRARY_PATH=.
-! RUN: ./a.out 2>&1 | FileCheck %s
-! RUN: not env OMP_TARGET_OFFLOAD=mandatory ./newer 2>&1 | FileCheck %s --check-prefix=OLD
-! RUN: not env MOCK_MEMORY=1000 ./a.out 2>&1 | FileCheck %s --check-prefix=FULL
-! RUN: not env MOCK_FAULT=1 ./a.out 2>&1 | FileCheck %s --check-prefix=FAULT
+! RUN: %fortile -O2 -fopenmp --offload-arch=sm_100 %s -o newer
+! RUN: env FORTILE_INFO=1 %ptx_on_cpu ./a.out 2>&1 | FileCheck %s
+! RUN: not %ptx_on_cpu ./newer 2>&1 | FileCheck %s --check-prefix=OLD
+! RUN: not env PTX_MEMORY=0 %ptx_on_cpu ./a.out 2>&1 | FileCheck %s --check-prefix=FULL
+! RUN: not env PTX_FAIL=1 %ptx_on_cpu ./a.out 2>&1 | FileCheck %s --check-prefix=FAULT
 !
-! CHECK: launch 4 x 256, first data 1
-! CHECK-NEXT: launch 4 x 256, first data 1
-! CHECK-NEXT: launch 7 x 32, first data 1
-! CHECK-NEXT: came back 1000
-! OLD: cuda: no GPU is sm_90 or later
-! FULL: error: Mock GPU has no room for the 4000 bytes of 'a': error 2
-! FAULT: cuda_driver.f90:[[@LINE+8]]: error: the kernel failed: error 700
+! The toolkit's stub, which only serves linkers, has the plainer name.
+! RUN: echo 'int cuInit(void) { return 34; }' | cc -shared -x c - -o libcuda.so
+! RUN: printf '#!/bin/sh\nLD_LIBRARY_PATH=.:$LD_LIBRARY_PATH FORTILE_INFO=1 ./a.out' > beside_stub && chmod +x beside_stub
+! RUN: %ptx_on_cpu ./beside_stub 2>&1 | FileCheck %s
+!
+! CHECK-COUNT-2: launch on emulated H100, 4 groups of 256 threads
+! CHECK: launch on emulated H100, 7 groups of 32 threads
+! CHECK: came back 3000
+! OLD: cuda: no GPU is sm_100 or later
+! FULL: error: emulated H100 has no room for the 4000 bytes of 'a': out of memory
+! FAULT: cuda_driver.f90:[[@LINE+8]]: error: {{.*}}an illegal memory access was encountered
 program driver
   integer :: a(1000)
   a = 1

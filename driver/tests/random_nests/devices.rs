@@ -1,8 +1,11 @@
-//! The nests that have a `parallel do`, offloaded: the CPU device and SPIR-V must give the host's bits.
+//! The nests that have a `parallel do`, offloaded: the CPU device, SPIR-V and PTX must give the host's bits.
+//!
+//! `FORTILE_DEVICE` keeps to one of `cpu`, `opencl` and `cuda`.
 
 use crate::nest::{self, Nest};
-use crate::{folder_with_trials, fortile, keep_failure, program, results, same_bits, setting};
+use crate::{folder_with_trials, fortile, keep_failure, program, results, run, same_bits, setting};
 use std::path::Path;
+use std::process::Command;
 
 /// An OpenCL runtime takes about a second to compile each.
 const QUICK_RUN: u64 = 12;
@@ -29,14 +32,30 @@ fn offloaded(nest: Nest) -> Option<Nest> {
 }
 
 fn devices() -> Vec<&'static str> {
+    if let Ok(only) = std::env::var("FORTILE_DEVICE") {
+        return vec![only.leak()];
+    }
     let has_opencl = std::env::var_os("OCL_ICD_VENDORS").is_some_and(|folder| Path::new(&folder).exists());
     assert!(has_opencl || std::env::var_os("FORTILE_REQUIRE_TOOLS").is_none(), "OCL_ICD_VENDORS names no folder");
     if has_opencl {
-        return vec!["cpu", "opencl"];
+        return vec!["cpu", "opencl", "cuda"];
     }
     // The test harness would hide `eprintln!`.
     std::io::Write::write_all(&mut std::io::stderr(), b"skipped: random nests as SPIR-V need OCL_ICD_VENDORS\n").ok();
-    vec!["cpu"]
+    vec!["cpu", "cuda"]
+}
+
+/// PTX runs on the CPU, with its blocks and threads in both orders.
+fn runs_on(device: &str, program: &Path) -> Result<Vec<String>, String> {
+    if device != "cuda" {
+        return Ok(vec![results(program, ("FORTILE_DEVICE", device))?]);
+    }
+    let in_order = |is_reversed| {
+        let mut command = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/ptx-on-cpu/run.py"));
+        command.arg(program).envs([("FORTILE_DEVICE", device), ("PTX_PROCESSORS", "2"), ("PTX_REVERSE", is_reversed)]);
+        Ok(run(&mut command)?.0)
+    };
+    ["0", "1"].into_iter().map(in_order).collect()
 }
 
 /// Returns the optimiser's remarks.
@@ -49,8 +68,9 @@ fn compare(folder: &Path, nests: &[Nest], devices: &[&str]) -> Result<String, St
     )?;
     let expected = results(&folder.join("plain"), ("OMP_NUM_THREADS", "1"))?;
     for device in devices {
-        let found = results(&folder.join("offloaded"), ("FORTILE_DEVICE", device))?;
-        same_bits(&expected, &found).map_err(|wrong| format!("{wrong} on the {device} device"))?;
+        for found in runs_on(device, &folder.join("offloaded"))? {
+            same_bits(&expected, &found).map_err(|wrong| format!("{wrong} on the {device} device"))?;
+        }
     }
     Ok(remarks)
 }
@@ -69,7 +89,7 @@ fn devices_give_the_same_bits() {
             }
         }
     }
-    let tally = ["adjacent threads", "threads too", "staged", "product with a register"]
+    let tally = ["adjacent threads", "threads too", "staged", "product with a register", "jammed"]
         .map(|words| (words, remarks.matches(words).count()));
     eprintln!("{count} offloaded nests from {first}: {tally:?}");
     assert!(failures.is_empty(), "the files that start at nests {failures:?} fail");

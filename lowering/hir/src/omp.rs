@@ -5,6 +5,11 @@ use fortile_abi::Map;
 use fortile_openmp::{AnyClause, Binding, ClauseKind, Leaf, Schedule, Terms};
 use fortile_source::Span;
 
+/// The names of the `critical` constructs that combine the copies of reductions. Those with the language's operators
+/// hold only assignments that each combine two numbers, in loops and branches that all threads take alike.
+pub const BUILTIN_REDUCTION: &str = ".reduction";
+pub const DECLARED_REDUCTION: &str = ".reduction.declared";
+
 #[derive(Clone, Debug)]
 pub struct Construct {
     pub leaf: Leaf,

@@ -1,8 +1,9 @@
 //! Statements, functions and modules.
 
-use crate::{ClauseKind, Construct, Expr, FunctionId, FunctionSymbols, Place, Routine, Site, SourceNest, Ty};
+use crate::{ClauseKind, Construct, Expr, FunctionId, FunctionSymbols, Origin, Place, Routine, Site, SourceNest, Ty};
 use fortile_source::Span;
 use la_arena::{Arena, Idx};
+use std::collections::BTreeSet;
 
 pub type VarId = Idx<Var>;
 pub type GlobalId = Idx<Global>;
@@ -53,6 +54,8 @@ pub struct Global {
     pub variable: String,
     /// Whether only one procedure can name it, and that is not the main program.
     pub is_local: bool,
+    /// Whether it describes a derived type, for which its address stands.
+    pub is_type: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -60,6 +63,10 @@ pub struct Function {
     pub id: FunctionId,
     pub is_exported: bool,
     pub is_kernel: bool,
+    /// The size of a group with which a kernel must be able to run, whatever registers that leaves it.
+    pub promised_threads: Option<i64>,
+    /// Those whose memory no thread sets while a kernel runs.
+    pub unchanging: BTreeSet<Origin>,
     /// Whether its real operations must stay as written, since it uses the floating-point flags or modes.
     pub is_strict: bool,
     /// Whether accesses of different origins may overlap if they belong to different calls from this module.

@@ -51,7 +51,7 @@ impl Facts {
             Facts::None
         } else if has_lasting_facts(function, address_taken) {
             Facts::Lasting
-        } else if input.is_for_gpu || is_small(function, input.program, address_taken, DEEPEST_CALL) {
+        } else if input.gpu.is_some() || is_small(function, input.program, address_taken, DEEPEST_CALL) {
             Facts::None
         } else {
             Facts::ForOneCall

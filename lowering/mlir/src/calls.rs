@@ -47,7 +47,7 @@ pub fn emit<'c>(
         _ => {
             // C expects its small arguments widened.
             let is_ours = values.iter().any(|value| value.1.bytes < 4)
-                && (cx.is_for_gpu || matches!(callee, Callee::Function(id) if cx.program.function(*id).is_some()));
+                && (cx.gpu.is_some() || matches!(callee, Callee::Function(id) if cx.program.function(*id).is_some()));
             for value in values.iter_mut().filter(|value| value.1.bytes < 4 && !is_ours) {
                 *value = (arithmetic::convert(cx.code, value.0, value.1, Ty::I32, false), Ty::I32);
             }

@@ -1,5 +1,6 @@
 //! What the emitter knows while it is in one function. Each piece of state belongs to one module.
 
+use crate::Gpu;
 use crate::aliasing::{Classes, Facts};
 use crate::builder::{Builder, Regions};
 use crate::declarations::Declarations;
@@ -16,7 +17,7 @@ pub struct FunctionContext<'c, 'm> {
     pub program: &'m hir::Module,
     pub sources: &'m SourceMap,
     pub options: &'m Options,
-    pub is_for_gpu: bool,
+    pub gpu: Option<Gpu>,
     pub function: &'m hir::Function,
     /// What debuggers know of the function.
     pub subprogram: Option<Attribute<'c>>,
@@ -43,7 +44,7 @@ impl<'c, 'm> FunctionContext<'c, 'm> {
     pub fn new(
         code: &'m mut Builder<'c>,
         declarations: &'m mut Declarations,
-        Input { program, sources, options, is_for_gpu }: Input<'m>,
+        Input { program, sources, options, gpu }: Input<'m>,
         function: &'m hir::Function,
         subprogram: Option<Attribute<'c>>,
         facts: Facts,
@@ -56,7 +57,7 @@ impl<'c, 'm> FunctionContext<'c, 'm> {
             program,
             sources,
             options,
-            is_for_gpu,
+            gpu,
             function,
             subprogram,
             code,

@@ -104,7 +104,10 @@ fn accesses_of<'c>(
 }
 
 fn load<'c>(cx: &mut FunctionContext<'c, '_>, place: &Place) -> Value<'c> {
-    let (ty, accesses) = (place.ty(), accesses_of(cx, place));
+    let (ty, mut accesses) = (place.ty(), accesses_of(cx, place));
+    if place.as_memory().is_some_and(|memory| cx.function.unchanging.contains(&memory.origin)) {
+        accesses.iter_mut().for_each(|access| access.1.push(("invariant", cx.code.unit())));
+    }
     if let [(address, attributes)] = &accesses[..] {
         return cx.code.op("llvm.load", &[*address], attributes, ty);
     }

@@ -34,7 +34,10 @@ fn define<'c>(cx: &mut FunctionContext<'c, '_>, function: &hir::Function, body: 
     if function.is_kernel {
         traits.push((gpu::KERNEL, cx.code.unit()));
     }
-    if function.is_strict && !cx.is_for_gpu {
+    if let Some(threads) = function.promised_threads {
+        traits.push(("nvvm.maxntid", cx.code.parsed(format!("array<i32: {threads}>"))));
+    }
+    if function.is_strict && cx.gpu.is_none() {
         traits.extend([("optimize_none", cx.code.unit()), ("no_inline", cx.code.unit())]);
     } else if cx.facts == Facts::ForOneCall {
         // A call of itself at its end would become a loop too.

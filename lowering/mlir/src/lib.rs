@@ -81,7 +81,7 @@ pub fn compile(
     for (name, value) in [("llvm.target_triple", target::TRIPLE), ("llvm.data_layout", target::DATA_LAYOUT)] {
         module.as_operation_mut().set_attribute(name, code.string(value));
     }
-    let input = Input { program, sources, options, is_for_gpu: false };
+    let input = Input { program, sources, options, gpu: None };
     let mut diagnostics = timer.time("emit MLIR", || module::emit(&mut code, &mut declarations, input));
     let bytes = if !diagnostics.is_empty() || !timer.time("verify MLIR", || module.as_operation().verify()) {
         None

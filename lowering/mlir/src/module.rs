@@ -1,5 +1,6 @@
 //! Emits a module: its globals, its functions, and what its directives declare.
 
+use crate::Gpu;
 use crate::aliasing::{self, Facts};
 use crate::builder::Builder;
 use crate::context::FunctionContext;
@@ -13,7 +14,7 @@ pub struct Input<'m> {
     pub program: &'m hir::Module,
     pub sources: &'m SourceMap,
     pub options: &'m Options,
-    pub is_for_gpu: bool,
+    pub gpu: Option<Gpu>,
 }
 
 /// The module is usable only if there is no diagnostic.

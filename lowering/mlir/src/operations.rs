@@ -41,7 +41,7 @@ fn has_intrinsic(function: Math) -> bool {
 
 pub fn emit<'c>(cx: &mut FunctionContext<'c, '_>, op: Op, ty: Ty, operands: &[Expr], may_regroup: bool) -> Value<'c> {
     let values: Vec<Value> = operands.iter().map(|operand| operand_value(cx, operand, may_regroup)).collect();
-    if let Some(value) = cx.is_for_gpu.then(|| instructions::operation(cx, op, ty, operands, &values)).flatten() {
+    if let Some(value) = cx.gpu.and_then(|_| instructions::operation(cx, op, ty, operands, &values)) {
         return value;
     }
     let from = operands[0].ty();
@@ -80,7 +80,7 @@ fn operand_value<'c>(cx: &mut FunctionContext<'c, '_>, operand: &Expr, may_regro
 
 /// Whether the value may turn out to be a product, which an addition could take unrounded.
 fn may_be_fused(cx: &FunctionContext, value: &Expr) -> bool {
-    let can_fuse = cx.options.contracts && (cx.is_for_gpu || cx.options.target.fuses());
+    let can_fuse = cx.options.contracts && (cx.gpu.is_some() || cx.options.target.fuses());
     can_fuse && !matches!(value, Expr::Op(Op::Add | Op::Sub | Op::Parenthesised, ..) | Expr::Real(..))
 }
 

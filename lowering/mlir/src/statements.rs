@@ -74,7 +74,7 @@ fn fall_into<'c>(code: &mut Builder<'c>, block: BlockRef<'c, 'c>) {
 /// `omp` regions expects each block to have a predecessor.
 fn leave_for<'c>(cx: &mut FunctionContext<'c, '_>, block: BlockRef<'c, 'c>) {
     let (always, rest) = (cx.code.constant(1, Ty::BOOL), cx.code.new_block(&[]));
-    if cx.is_for_gpu {
+    if cx.gpu.is_some() {
         cx.code.jump(block, &[])
     } else {
         cx.code.fork(always, [block, rest], &[], &[])

@@ -1,7 +1,7 @@
 //! Code for the CPU device: the host's, on other memory. The loop optimiser then treats it like any other.
 
-use crate::{has_construct, outline, procedures, replace_statements, statics};
-use fortile_hir::edit::Code;
+use crate::{bare, has_construct, outline, procedures, replace_statements, statics};
+use fortile_hir::edit::{self, Code};
 use fortile_hir::{
     Block, Clause, ClauseKind, Expr, Function, Global, Leaf, Module, Op, Routine, Stmt, StmtKind, Terms, Ty,
 };
@@ -57,7 +57,12 @@ pub fn add_code(
         module.functions.push(function);
     }
     for region in regions {
-        let mut function = for_cpu(&region.function, module, statics);
+        let mut function = region.function.clone();
+        if region.is_bare {
+            let number = edit::counter(&mut function, "team");
+            bare::take_turns(&mut function.body, number);
+        }
+        let mut function = for_cpu(&function, module, statics);
         let (count, body) = (function.parameters.len(), std::mem::take(&mut function.body));
         function.body = outline::waiting_for_tasks(body, Vec::new(), function.site());
         outline::gather_parameters(&mut function, count, Ty::PTR);

@@ -1,5 +1,7 @@
 //! Makes the versions of `target` regions and their procedures that devices run: HIR in, HIR out.
 
+mod bare;
+mod choices;
 mod cpu;
 mod devices;
 mod gpu;
@@ -59,6 +61,7 @@ fn replace_statements(block: &mut Block, change: &mut impl FnMut(Stmt) -> Block)
 /// Adds the CPU device's code and the runtime's records to the module. Nothing if it has no business with devices.
 pub fn prepare(module: &mut Module, sources: &SourceMap, options: &Options) -> (Option<Prepared>, Vec<Diagnostic>) {
     let prepared = device_versions(module, sources, options);
+    bare::prepare_host(module);
     if !options.kinds.is_empty() {
         module.functions.iter_mut().for_each(|function| sides::settle(&mut function.body, true));
     }
@@ -68,13 +71,13 @@ pub fn prepare(module: &mut Module, sources: &SourceMap, options: &Options) -> (
 fn device_versions(module: &mut Module, sources: &SourceMap, options: &Options) -> (Option<Prepared>, Vec<Diagnostic>) {
     let declared = procedures::Declarations::of(module);
     let mut diagnostics = host_uses::check(module, &declared);
-    let sharing = module.requirements.iter().find(|known| known.0 == ClauseKind::UnifiedSharedMemory).copied();
+    let shares_memory = module.requirements.iter().any(|known| known.0 == ClauseKind::UnifiedSharedMemory);
     let has_constructs =
         module.functions.iter().flat_map(|function| statements(&function.body)).any(outline::is_for_device);
-    if !has_constructs && !declared.defines_any(module) && sharing.is_none() {
+    if !has_constructs && !declared.defines_any(module) && !shares_memory {
         return (None, diagnostics);
     }
-    let mut unit = Unit::new(module, options.file, options.kinds, sharing.is_some());
+    let mut unit = Unit::new(module, options.file, options.kinds, shares_memory);
     let (mut gpu, mut reports) = (Module::default(), Vec::new());
     if options.kinds.is_empty() {
         return (Some(Prepared { unit, gpu, reports }), diagnostics);
@@ -82,19 +85,15 @@ fn device_versions(module: &mut Module, sources: &SourceMap, options: &Options) 
     let mut regions = outline::regions(module, sources, &mut diagnostics);
     let procedures = procedures::for_device(module, &declared, &mut regions, &mut diagnostics);
     let code = regions.iter().map(|region| &region.function).chain(&procedures.functions);
-    let mut statics = statics::Table::new(module, &declared, &procedures, code, sharing.is_some(), &mut diagnostics);
+    let mut statics = statics::Table::new(module, &declared, &procedures, code, shares_memory, &mut diagnostics);
     if options.kinds.contains(Kinds::CPU) {
         cpu::add_code(module, &mut regions, &procedures, &mut statics);
     }
-    match sharing {
-        _ if !options.kinds.intersects(Kinds::GPU) || !diagnostics.is_empty() => {}
-        Some((_, span)) => diagnostics.push(refusal(span, "'unified_shared_memory' on a GPU")),
-        None => {
-            let mut generator = gpu::Generator::new(module, sources, &procedures, &mut statics, options.optimises);
-            (gpu, unit.needs) = generator.module(&mut regions);
-            diagnostics.append(&mut generator.diagnostics);
-            reports = fortile_polyhedral::distinct(generator.reports);
-        }
+    if options.kinds.intersects(Kinds::GPU) && diagnostics.is_empty() {
+        let mut generator = gpu::Generator::new(module, sources, &procedures, &mut statics, options.optimises);
+        (gpu, unit.needs, unit.footprint) = generator.module(&mut regions);
+        diagnostics.append(&mut generator.diagnostics);
+        reports = fortile_polyhedral::distinct(generator.reports);
     }
     unit.describe(module, &regions, &procedures, &statics);
     (Some(Prepared { unit, gpu, reports }), diagnostics)

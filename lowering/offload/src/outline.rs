@@ -1,10 +1,10 @@
 //! Copies each `target` region into a function of its own.
 
-use crate::{gpu, has_construct, procedures, refusal, replace_statements, statements};
+use crate::{bare, gpu, has_construct, procedures, refusal, replace_statements, statements};
 use fortile_hir::edit::Code;
 use fortile_hir::{
     Block, Clause, ClauseKind, Construct, Expr, Function, FunctionId, Global, GlobalId, Item, Kind, Leaf, Module,
-    Origin, Place, Role, Site, Stmt, StmtKind, Terms, Ty, VarId,
+    Origin, Place, Role, Routine, Site, Stmt, StmtKind, Ty, VarId,
 };
 use fortile_source::{Diagnostic, SourceMap};
 
@@ -13,6 +13,7 @@ pub struct Region {
     /// It takes one 64-bit integer for each argument.
     pub function: Function,
     pub has_thread_limit: bool,
+    pub is_bare: bool,
     pub cpu: Option<FunctionId>,
     pub kernel: Option<gpu::Kernel>,
 }
@@ -45,6 +46,9 @@ pub fn waiting_for_tasks(body: Block, locals: Vec<VarId>, site: Site) -> Block {
 /// Code that is on a device already stays there, with the data that it has.
 pub fn stay_on_device(block: &mut Block) {
     replace_statements(block, &mut |statement| {
+        if statement.called_routine() == Some(Routine::TaskWaitsForDevice) {
+            return Vec::new();
+        }
         let Some(construct) = statement.as_construct().filter(|_| is_for_device(&statement)) else {
             return vec![statement];
         };
@@ -60,23 +64,6 @@ pub fn stay_on_device(block: &mut Block) {
             return waiting_for_tasks(body, construct.locals.clone(), statement.site);
         }
         vec![Construct::new(Leaf::Taskwait, waits, body).at(statement.site)]
-    });
-}
-
-/// Under `ompx_bare` every thread runs the body of `teams`.
-fn start_all_threads(body: &mut Block) {
-    replace_statements(body, &mut |mut statement| {
-        if let StmtKind::Omp(teams) = &mut statement.kind
-            && teams.leaf == Leaf::Teams
-        {
-            let limit = teams.value(ClauseKind::ThreadLimit).cloned();
-            let limit = limit.map(|limit| Clause::new(Terms::NumThreads(limit), statement.site.span));
-            let (locals, body) = (std::mem::take(&mut teams.locals), std::mem::take(&mut teams.body));
-            teams.body = vec![
-                Construct { locals, ..Construct::new(Leaf::Parallel, Vec::from_iter(limit), body) }.at(statement.site),
-            ];
-        }
-        vec![statement]
     });
 }
 
@@ -101,7 +88,7 @@ fn outlined(target: &Construct, mut function: Function, diagnostics: &mut Vec<Di
     }
     stay_on_device(&mut body);
     if target.clause(ClauseKind::Bare).is_some() {
-        start_all_threads(&mut body);
+        bare::start_all_threads(&mut body);
     }
     Function { body: [start.block, body].concat(), ..function }
 }
@@ -137,6 +124,7 @@ pub fn regions(module: &mut Module, sources: &SourceMap, diagnostics: &mut Vec<D
                     record: module.globals.alloc(record),
                     function,
                     has_thread_limit,
+                    is_bare: target.clause(ClauseKind::Bare).is_some(),
                     cpu: None,
                     kernel: None,
                 });

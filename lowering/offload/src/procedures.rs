@@ -1,8 +1,9 @@
 //! Finds the procedures that device code calls, and gives their device versions names of their own.
 
-use crate::{outline, sides};
+use crate::{choices, outline, sides, statements};
 use fortile_hir::{
-    Callee, ClauseKind, Expr, Function, FunctionId, FunctionSymbols, GlobalId, Language, Linkage, Module, StmtKind,
+    Callee, ClauseKind, Expr, Function, FunctionId, FunctionSymbols, GlobalId, Language, Linkage, Module, Stmt,
+    StmtKind,
 };
 use fortile_openmp::{DeviceType, Terms};
 use fortile_source::{Diagnostic, Span};
@@ -62,9 +63,32 @@ pub struct Procedures {
     pub imported: BTreeSet<FunctionId>,
 }
 
+fn called_by(function: &Function) -> impl Iterator<Item = FunctionId> {
+    statements(&function.body).into_iter().filter_map(Stmt::called_function)
+}
+
 impl Procedures {
     pub fn defined(&self, id: FunctionId) -> Option<&Function> {
         self.functions.iter().find(|function| function.id == id)
+    }
+
+    /// The procedures of this unit that running `function` may enter.
+    pub fn callees(&self, function: &Function) -> Vec<&Function> {
+        let (mut found, mut waiting): (Vec<&Function>, _) = (Vec::new(), vec![function]);
+        while let Some(caller) = waiting.pop() {
+            for id in called_by(caller) {
+                let new = self.defined(id).filter(|_| found.iter().all(|known| known.id != id));
+                found.extend(new);
+                waiting.extend(new);
+            }
+        }
+        found
+    }
+
+    /// Those of other units.
+    pub fn imports_of(&self, function: &Function) -> BTreeSet<FunctionId> {
+        let called = self.callees(function).into_iter().chain([function]).flat_map(called_by);
+        called.filter(|id| self.imported.contains(id)).collect()
     }
 }
 
@@ -119,6 +143,7 @@ impl Finder<'_> {
 
     fn redirect_calls(&mut self, function: &mut Function) {
         sides::settle(&mut function.body, false);
+        choices::make_calls_direct(function);
         for statement in &mut function.body {
             statement.walk_mut(&mut |inner| {
                 let span = inner.site.span;

@@ -24,16 +24,13 @@ fn globals_in(statement: &Stmt) -> Vec<GlobalId> {
     found
 }
 
-/// Whether its initial value points at something that a device has at another address. A type's tables point at
-/// themselves, and no device follows them.
+/// Whether its initial value points at something that a device has at another address.
 fn holds_target(module: &Module, id: GlobalId) -> bool {
-    let points_at =
-        |test: &dyn Fn(&Expr) -> bool| module.globals[id].addresses.iter().any(|address| address.1.any(test));
     let moves = |part: &Expr| match part {
         Expr::Global(target) => !module.globals[*target].is_constant,
         _ => matches!(part, Expr::Function(_)),
     };
-    points_at(&moves) && !(module.globals[id].is_constant && points_at(&|part| *part == Expr::Global(id)))
+    !module.globals[id].is_type && module.globals[id].addresses.iter().any(|address| address.1.any(moves))
 }
 
 impl Table {
@@ -55,7 +52,13 @@ impl Table {
                 if holds_target(module, id) {
                     diagnostics.push(refusal(statement.site.span, "a pointer with an initial target, on a device"));
                 }
-                if global.is_constant || table.slots.iter().any(|slot| slot.1 == id) {
+                if table.slots.iter().any(|slot| slot.1 == id) {
+                    continue;
+                }
+                if global.is_type {
+                    table.slots.push((SlotKind::Type, id));
+                }
+                if global.is_type || global.is_constant {
                     continue;
                 }
                 let is_declared = declared.resident.contains(&id) || declared.linked.contains(&id);

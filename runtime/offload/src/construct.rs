@@ -117,11 +117,19 @@ pub extern "C" fn fortile_target(mut list: Box<List>, region: &'static Region) -
     let word = |entry: &Entry| if entry.has(Map::LITERAL) { entry.base } else { list.address(entry.base) } as u64;
     let arguments: Vec<u64> = passed.map(word).collect();
     let table = list.checked(open.statics(region));
-    let launch = Launch { region, arguments: &arguments, table, place: list.place };
+    let launch = Launch { region, arguments: &arguments, table, device_number: open.number, place: list.place };
     let subject = Subject::Kernel { place: list.place, device: open.device.name() };
     list.checked(profile::timed(subject, 0, || open.device.run(&launch)));
     list.exit();
     1
+}
+
+/// The flags that the task of a `nowait` construct gains. One of libomp's helper threads can wait for a GPU while the
+/// program goes on, but a region that it ran on the host would get no team.
+#[unsafe(no_mangle)]
+pub extern "C" fn fortile_nowait_flags() -> i32 {
+    const HIDDEN_HELPER: i32 = 0x80;
+    if system::has_gpus() && system::choose(None).is_ok_and(|open| open.is_some()) { HIDDEN_HELPER } else { 0 }
 }
 
 #[unsafe(no_mangle)]

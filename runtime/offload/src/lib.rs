@@ -8,10 +8,11 @@ mod profile;
 mod routines;
 mod statics;
 mod system;
+mod units;
 
 use std::ffi::{CStr, c_char};
 use std::fmt::Display;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, MutexGuard};
 
 type Outcome<T = ()> = Result<T, String>;
 
@@ -35,6 +36,10 @@ impl Display for Text {
 fn fail(place: impl Display, message: impl Display) -> ! {
     eprintln!("{place}: error: {message}");
     std::process::exit(1)
+}
+
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().expect("a panic ends the program")
 }
 
 fn inform(place: impl Display, message: std::fmt::Arguments) {

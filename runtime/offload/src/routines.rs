@@ -28,6 +28,12 @@ pub extern "C" fn omp_get_num_devices() -> i32 {
     system::device_count() as i32
 }
 
+/// libomp looks this up, to answer those who ask it and not us.
+#[unsafe(no_mangle)]
+pub extern "C" fn __tgt_get_num_devices() -> i32 {
+    omp_get_num_devices()
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn omp_get_initial_device() -> i32 {
     omp_get_num_devices()

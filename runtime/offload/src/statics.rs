@@ -2,7 +2,8 @@
 
 use crate::device::Device;
 use crate::present::Table;
-use crate::{Outcome, host_bytes, system, text};
+use crate::units::{self, key, reachable, slots};
+use crate::{Outcome, host_bytes, text};
 use fortile_abi::{Slot, SlotKind, Unit};
 use std::collections::BTreeMap;
 
@@ -10,29 +11,6 @@ pub struct Statics {
     device: &'static dyn Device,
     /// By the address of the unit: where its table is, and what that holds.
     tables: BTreeMap<usize, (usize, Vec<usize>)>,
-}
-
-fn slots(unit: &Unit) -> &'static [Slot] {
-    // SAFETY: a unit has this many slots.
-    if unit.slot_count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(unit.slots, unit.slot_count) } }
-}
-
-pub fn key(unit: &Unit) -> usize {
-    std::ptr::from_ref(unit).addr()
-}
-
-/// The unit, and then all whose procedures its code may call.
-pub fn reachable(unit: &'static Unit) -> Vec<&'static Unit> {
-    let (mut found, mut next) = (vec![unit], 0);
-    while let Some(&caller) = found.get(next) {
-        for slot in slots(caller).iter().filter(|slot| slot.kind == SlotKind::Unit) {
-            // SAFETY: such a slot names the place of a pointer to a unit.
-            let callee = unsafe { *(slot.host as *const &Unit) };
-            found.extend(found.iter().all(|known| key(known) != key(callee)).then_some(callee));
-        }
-        next += 1;
-    }
-    found
 }
 
 fn copy_of(device: &dyn Device, slot: &Slot, image: &[u8]) -> Outcome<usize> {
@@ -52,26 +30,30 @@ fn copy_of(device: &dyn Device, slot: &Slot, image: &[u8]) -> Outcome<usize> {
 }
 
 impl Statics {
-    /// Gives the device its `declare target` variables, with their initial values. No table means shared memory.
-    pub fn new(device: &'static dyn Device, table: Option<&mut Table>) -> Outcome<Statics> {
+    pub fn new(device: &'static dyn Device) -> Statics {
+        Statics { device, tables: BTreeMap::new() }
+    }
+
+    /// Gives the device the `declare target` variables that it lacks, with their initial values.
+    pub fn add_residents(&self, table: &mut Table) -> Outcome {
         // Several units may declare one common block, of which one has the values and one is the longest.
         let mut residents: BTreeMap<usize, (&Slot, &Slot, &Unit)> = BTreeMap::new();
-        for unit in system::units() {
+        for unit in units::all() {
             for slot in slots(unit).iter().filter(|slot| slot.kind == SlotKind::Resident) {
                 let (longest, initialised, _) = residents.entry(slot.host).or_insert((slot, slot, unit));
                 *longest = if slot.bytes > longest.bytes { slot } else { longest };
                 *initialised = if slot.image_bytes > 0 { slot } else { initialised };
             }
         }
-        if let Some(table) = table {
-            for (host, (slot, Slot { image, image_bytes, .. }, unit)) in residents {
-                // SAFETY: the image is this long, and the names are constant strings.
-                let (image, name, file) =
-                    unsafe { (host_bytes(image.addr()..image.addr() + image_bytes), text(slot.name), text(unit.file)) };
-                table.associate(host..host + slot.bytes.max(1), copy_of(device, slot, image)?, name, file);
+        for (host, (slot, Slot { image, image_bytes, .. }, unit)) in residents {
+            let range = host..host + slot.bytes.max(1);
+            if table.find(range.clone()).is_none() {
+                // SAFETY: the image is this long, and the name is a constant string.
+                let (image, name) = unsafe { (host_bytes(image.addr()..image.addr() + image_bytes), text(slot.name)) };
+                table.associate(range, copy_of(self.device, slot, image)?, name, units::file(unit));
             }
         }
-        Ok(Statics { device, tables: BTreeMap::new() })
+        Ok(())
     }
 
     /// Returns the address of the unit's table.
@@ -86,9 +68,8 @@ impl Statics {
         for unit in units.iter().filter(|unit| unit.slot_count > 0) {
             let (memory, old) = &self.tables[&key(unit)];
             let word = |(slot, &old): (&Slot, &usize)| match (slot.kind, present) {
-                // SAFETY: such a slot names the place of a pointer to a unit.
-                (SlotKind::Unit, _) => Ok(address(self, unsafe { *(slot.host as *const &Unit) })),
-                (_, None) => Ok(slot.host),
+                (SlotKind::Unit, _) => Ok(address(self, units::home_of(slot.host))),
+                (SlotKind::Type, _) | (_, None) => Ok(slot.host),
                 (SlotKind::Constant, _) if old != 0 => Ok(old),
                 (SlotKind::Constant, _) => {
                     // SAFETY: the slot describes a constant of the program.

@@ -6,6 +6,7 @@ use super::{Race, mends};
 use crate::iterations::{Access, Condition, Form, Pair, is_scratch};
 use crate::statements;
 use fortile_openmp::Binding;
+use fortile_tree::effects::Conduct;
 use fortile_tree::omp::{ClauseKind, Construct, Leaf};
 use fortile_tree::{Stmt, StmtKind, SymbolId};
 use std::collections::HashSet;
@@ -75,7 +76,7 @@ pub fn races<'a>(construct: &'a Construct, team: &Team<'a, '_>) -> Vec<Race> {
         Some(may_meet.clone())
     };
     let narrator = Narrator { program: team.summaries.program, parameters: &parameters, depth };
-    let shared = SharedLoop { accesses: &accesses, narrator, is_simd, may_meet, must_meet };
+    let shared = SharedLoop { accesses: &accesses, narrator, is_simd, may_meet, must_meet, team };
     let mut seen = HashSet::new();
     let written = accesses.iter().filter(|access| access.is_write).map(Access::variable);
     written.filter(|&variable| seen.insert(variable)).filter_map(|variable| shared.race_on(variable)).collect()
@@ -89,6 +90,7 @@ struct SharedLoop<'l> {
     may_meet: Condition,
     /// Those that the program cannot have kept on one thread, unless it may have kept all there.
     must_meet: Option<Condition>,
+    team: &'l Team<'l, 'l>,
 }
 
 impl SharedLoop<'_> {
@@ -121,8 +123,23 @@ impl SharedLoop<'_> {
     fn race_on(&self, variable: SymbolId) -> Option<Race> {
         let pairs = self.pairs(variable);
         let possible = &pairs[pairs.iter().position(|pair| pair.may_collide(&self.may_meet))?..];
+        // Users count on copies of these, so they must hear when one reads what another iteration assigns.
+        let is_carried = |pair: &Pair, meet: &Condition| {
+            let [write, other] = pair.accesses;
+            let assigns = match &write.statement.kind {
+                StmtKind::Assign(target, _) => std::ptr::eq(target, write.expr),
+                StmtKind::Call(call) => !self
+                    .team
+                    .summaries
+                    .of_call(call)
+                    .conduct
+                    .intersects(Conduct::UNKNOWN_CALL | Conduct::SYNCHRONISATION),
+                _ => false,
+            };
+            self.team.unlisted.contains(&variable) && assigns && !other.is_write && pair.may_collide(meet)
+        };
         if let Some(meet) = &self.must_meet
-            && let Some(pair) = possible.iter().find(|pair| pair.must_collide(meet))
+            && let Some(pair) = possible.iter().find(|pair| pair.must_collide(meet) || is_carried(pair, meet))
         {
             // The example is easiest to follow if the two iterations are neighbours.
             let neighbours = meet.and(&Condition::agree(self.narrator.depth - 1));

@@ -23,6 +23,8 @@ pub struct Team<'a, 's> {
     of_outer_leaves: HashSet<SymbolId>,
     /// How many loops those leaves collapse.
     pub collapsed: usize,
+    /// The scalars that a `target` construct copies without a clause. Its loops share those that are not scratch.
+    pub unlisted: HashSet<SymbolId>,
 }
 
 pub fn may_be_alone(construct: &Construct) -> bool {
@@ -37,8 +39,8 @@ pub fn belongs_to_one_thread(construct: &Construct) -> bool {
 
 impl<'a, 's> Team<'a, 's> {
     pub fn outside(summaries: &'s Summaries<'a>) -> Self {
-        let (private, uniform, of_outer_leaves) = Default::default();
-        Team { summaries, region: None, private, uniform, may_be_alone: false, of_outer_leaves, collapsed: 0 }
+        let (private, uniform, of_outer_leaves, unlisted) = Default::default();
+        Team { summaries, region: None, private, uniform, may_be_alone: false, of_outer_leaves, collapsed: 0, unlisted }
     }
 
     /// What holds in the blocks of a statement.
@@ -58,11 +60,20 @@ impl<'a, 's> Team<'a, 's> {
     fn inside_construct(&self, construct: &'a Construct) -> Self {
         let mut team = if matches!(construct.leaf, Leaf::Parallel | Leaf::Teams) {
             let region = Some(Rc::new(self.summaries.effects().footprint(&construct.body)));
-            Team { region, may_be_alone: may_be_alone(construct), ..Team::outside(self.summaries) }
+            Team {
+                region,
+                may_be_alone: may_be_alone(construct),
+                unlisted: self.unlisted.clone(),
+                ..Team::outside(self.summaries)
+            }
         } else {
             self.clone()
         };
         team.private.extend(construct.privatised());
+        if construct.leaf == Leaf::Target {
+            let copying = construct.clauses.iter().filter(|clause| clause.is_implicit && clause.privatises());
+            team.unlisted = copying.flat_map(|clause| &clause.items).filter_map(Expr::root).collect();
+        }
         if construct.wrapped().is_some() {
             team.of_outer_leaves = self.of_outer_leaves.iter().copied().chain(construct.privatised()).collect();
             team.collapsed = self.collapsed.max(construct.loops().len());

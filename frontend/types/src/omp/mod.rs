@@ -8,6 +8,7 @@ mod declarative;
 mod mappers;
 mod metadirectives;
 mod reductions;
+mod scratch;
 mod sharing;
 mod splitting;
 mod transformations;

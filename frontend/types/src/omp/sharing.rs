@@ -1,6 +1,7 @@
 //! Applies the implicit data-sharing and mapping rules, by adding the clauses that they stand for.
 
-use super::uses::{Uses, has_own_environment, is_scratch, sequential_indices, uses_in};
+use super::scratch::{self, Setting};
+use super::uses::{Uses, has_own_environment, sequential_indices, uses_in};
 use crate::entities::Typer;
 use crate::expressions::Expressions;
 use fortile_openmp::{Category, ClauseKind, DataSharing, DefaultMapping, Leaf, MapType, Mapping, Terms};
@@ -8,7 +9,7 @@ use fortile_source::{Diagnostic, Span};
 use fortile_tree::omp::{Clause, Construct};
 use fortile_tree::{Attrs, Expr, Program, Stmt, StmtKind, Symbol, SymbolId};
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 pub fn settle_sharing(exprs: &mut Expressions, body: &mut [Stmt]) {
     // An error in a mapper is reported where that is declared.
@@ -34,8 +35,8 @@ struct Context {
     private: HashSet<SymbolId>,
     /// Whether the next construct shares its loop, and its data, with the one around it.
     shares_loop: bool,
-    /// The scalars that the loop of a `target` construct uses as scratch.
-    scratch: HashSet<SymbolId>,
+    /// The scalars that the loops of a `target` construct use as scratch, with the copy that each needs.
+    scratch: HashMap<SymbolId, Attribute>,
 }
 
 /// What becomes of a variable that no clause lists.
@@ -159,8 +160,13 @@ impl Sharing<'_, '_> {
         let mut inner = if starts_team { Context { in_team: true, ..Context::default() } } else { outer.clone() };
         inner.shares_loop = construct.wrapped().is_some();
         inner.scratch = if construct.leaf == Leaf::Target {
+            let copy = |id: SymbolId| match scratch::setting_at_reads(self.program, construct, id) {
+                Setting::Unset => None,
+                Setting::Likely => Some((id, Attribute::Firstprivate)),
+                Setting::Sure => Some((id, Attribute::Private)),
+            };
             let copied = with_attribute(&settled, Attribute::Firstprivate);
-            copied.filter(|&id| category(self.symbol(id)) == Category::Scalar && is_scratch(construct, id)).collect()
+            copied.filter(|&id| category(self.symbol(id)) == Category::Scalar).filter_map(copy).collect()
         } else {
             outer.scratch.clone()
         };
@@ -191,6 +197,13 @@ impl Sharing<'_, '_> {
             let attribute = match construct.leaf {
                 Leaf::Target => defaults.on_device(self.symbol(id), sequential.contains(&id)),
                 _ if sequential.contains(&id) => Some(Attribute::Private),
+                Leaf::Teams | Leaf::Parallel
+                    if let Some(&copy) = outer.scratch.get(&id)
+                        && defaults.sharing.is_none()
+                        && scratch::changes(self.program, &construct.body, id) =>
+                {
+                    Some(copy)
+                }
                 leaf => self.on_host(leaf, id, defaults, outer),
             };
             match attribute {
@@ -218,7 +231,6 @@ impl Sharing<'_, '_> {
             Some(DataSharing::None) => return None,
             Some(DataSharing::Private) => Attribute::Private,
             Some(DataSharing::Firstprivate) => Attribute::Firstprivate,
-            None if outer.scratch.contains(&id) => Attribute::Private,
             None if matches!(leaf, Leaf::Task | Leaf::Taskloop) && !is_shared_by_team => Attribute::Firstprivate,
             Some(DataSharing::Shared) | None => Attribute::Shared,
         })

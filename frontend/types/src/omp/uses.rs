@@ -116,26 +116,3 @@ pub(super) fn sequential_indices(block: &[Stmt], indices: &mut HashSet<SymbolId>
         statement.blocks().into_iter().for_each(|inner| sequential_indices(inner, indices));
     }
 }
-
-/// Whether the region is one loop, each iteration of which sets the scalar before it uses it. Programs written for
-/// GPUs leave out `private` there. The value never comes back, so a copy for each thread only removes their race.
-pub(super) fn is_scratch(construct: &Construct, id: SymbolId) -> bool {
-    let mentions = |statement: &Stmt| statement.expressions().iter().any(|part| part.mentions(id));
-    if let [only @ Stmt { kind: StmtKind::Omp(inner), .. }] = &construct.body[..] {
-        return !mentions(only) && is_scratch(inner, id);
-    }
-    let loops = construct.loops();
-    let Some(&(_, mut body)) = loops.last() else { return false };
-    while let [Stmt { kind: StmtKind::Do(_, inner), .. }] = body {
-        body = inner;
-    }
-    let (mut users, mut is_plain) = (Vec::new(), true);
-    construct.body.iter().for_each(|statement| {
-        statement.walk(&mut |inner| {
-            users.extend(mentions(inner).then_some(inner));
-            is_plain &= !matches!(inner.kind, StmtKind::Omp(_) | StmtKind::Goto(_));
-        })
-    });
-    let first = users.first().filter(|&&first| is_plain && body.iter().any(|statement| std::ptr::eq(statement, first)));
-    first.is_some_and(|first| matches!(&first.kind, StmtKind::Assign(target, value) if target.as_symbol() == Some(id) && !value.mentions(id)))
-}

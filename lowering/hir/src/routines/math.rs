@@ -99,8 +99,19 @@ impl Math {
         self.name_for(ty.kind) + suffix
     }
 
-    /// Whether every GPU has the version for this kind.
-    pub fn is_on_gpu(self, kind: Kind) -> bool {
-        kind != Kind::Complex && !matches!(self, Math::BesselJ0 | Math::BesselJ1 | Math::BesselY0 | Math::BesselY1)
+    /// Whether every GPU has a version.
+    pub fn is_on_gpu(self) -> bool {
+        !matches!(self, Math::BesselJ0 | Math::BesselJ1 | Math::BesselY0 | Math::BesselY1)
+    }
+
+    /// The name of the version that each module for a GPU defines itself, since their libraries have none or a poor one.
+    pub fn own_gpu_name(self, ty: Ty) -> Option<String> {
+        let is_poor = match self {
+            Math::Gamma | Math::LogGamma => true,
+            Math::Exp | Math::Erfc => ty == Ty::F32,
+            Math::Pow => ty == Ty::F64,
+            _ => false,
+        };
+        (ty.kind == Kind::Complex || is_poor).then(|| format!("fortile_{}", self.link_name(ty)))
     }
 }

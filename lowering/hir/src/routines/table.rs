@@ -275,6 +275,8 @@ routines! {
         EnterData "fortile_enter_data" (PTR) [STATE ANY_MEMORY];
         ExitData "fortile_exit_data" (PTR) [STATE ANY_MEMORY];
         UpdateData "fortile_update" (PTR) [STATE ANY_MEMORY];
+        Register "fortile_register" (KEPT) [STATE];
+        NowaitFlags "fortile_nowait_flags" () -> I32 [STATE];
         StartProfile "fortile_profile_start" () [IO STATE];
         BeginNest "fortile_nest_begin" (F64, F64) [STATE];
         EndNest "fortile_nest_end" (KEPT) [IO STATE];
@@ -289,6 +291,10 @@ routines! {
         GpuThreads "gpu.threads" () -> I64 [QUERIES_THREAD];
         GpuGroup "gpu.group" () -> I64 [QUERIES_THREAD];
         GpuGroups "gpu.groups" () -> I64 [QUERIES_THREAD];
+        /// How many adjacent threads can shuffle, if their group is made of whole such warps. One means that none can.
+        GpuLanes "gpu.lanes" () -> I64 [];
+        /// The value that the thread this many lanes on gives. The whole warp must make the call.
+        GpuShuffle "gpu.shuffle" (I32, I32) -> I32 [SYNCHRONISES];
         /// Waits for the whole group, and lets it see its own writes.
         GpuBarrier "gpu.barrier" () [SYNCHRONISES ANY_MEMORY];
         /// Orders this thread's accesses for the whole device.
@@ -308,6 +314,8 @@ routines! {
         AliasBarrier "fortile.barrier" (KEPT) [ANY_MEMORY];
         /// Whether the task that has just started is run only to free its memory, since it was cancelled.
         TaskIsDiscarded "fortile.task.is_discarded" () -> BOOL [STATE];
+        /// Marks a deferred task whose work is to wait for a device.
+        TaskWaitsForDevice "fortile.task.waits_for_device" () [STATE];
         /// Marks where a thread of a GPU gives up, until the last label of its function is made.
         GpuLeave "gpu.leave" () [NEVER_RETURNS];
     }

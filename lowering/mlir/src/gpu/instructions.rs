@@ -2,10 +2,11 @@
 
 use crate::builder::{Attributes, Builder, Regions, Value, type_text};
 use crate::context::FunctionContext;
-use crate::{arithmetic, expressions};
+use crate::{Gpu, arithmetic, expressions};
 use fortile_hir::{self as hir, Expr, Kind, Math, Op, Routine, Ty};
 use melior::ir::Region;
 
+const WARP: i64 = 32;
 const GLOBAL_MEMORY: u32 = 1;
 const SHARED_MEMORY: u32 = 3;
 /// In LLVM's numbering of atomic orders and operations.
@@ -87,6 +88,16 @@ pub fn call<'c>(cx: &mut FunctionContext<'c, '_>, routine: Routine, args: &[Expr
         Routine::GpuThreads => grid_query(cx.code, "gpu.block_dim"),
         Routine::GpuGroup => grid_query(cx.code, "gpu.block_id"),
         Routine::GpuGroups => grid_query(cx.code, "gpu.grid_dim"),
+        Routine::GpuLanes => cx.code.constant(if cx.gpu == Some(Gpu::Spirv) { 1 } else { WARP }, Ty::I64),
+        Routine::GpuShuffle => {
+            let [all_lanes, last_lane] = [-1, WARP - 1].map(|value| cx.code.constant(value, Ty::I32));
+            arithmetic::intrinsic(
+                cx.code,
+                "nvvm.shfl.sync.down.i32",
+                &[all_lanes, values[0], values[1], last_lane],
+                Ty::I32,
+            )
+        }
         Routine::GpuShared => shared_memory(cx, args[0].as_int().expect("the size is constant")),
         Routine::GpuIsPrivate => arithmetic::intrinsic(cx.code, "nvvm.isspacep.local", &values, Ty::BOOL),
         Routine::GpuAdd => {
@@ -134,6 +145,20 @@ pub fn operation<'c>(
         }
         // A 128-bit product that LLVM has split across blocks would need a library.
         Op::MulHigh => return Some(arithmetic::intrinsic(cx.code, "nvvm.mulhi.ull", values, ty)),
+        // Our version may only mend the library's.
+        Op::Math(function)
+            if let Some(own) = function.own_gpu_name(ty).filter(|own| own != cx.program.link_name(cx.function.id)) =>
+        {
+            let args: Vec<(Value, Ty)> = values.iter().map(|&value| (value, ty)).collect();
+            return Some(cx.declarations.library_call(cx.code, &own, &args, ty));
+        }
+        // In single precision libclc takes subnormal numbers for zero.
+        Op::Rem if ty == Ty::F32 => {
+            let wide: Vec<_> =
+                values.iter().map(|&value| (cx.code.op("llvm.fpext", &[value], &[], Ty::F64), Ty::F64)).collect();
+            let remainder = cx.declarations.library_call(cx.code, &mangled("fmod", [Ty::F64; 2]), &wide, Ty::F64);
+            return Some(cx.code.op("llvm.fptrunc", &[remainder], &[], ty));
+        }
         Op::Rem if ty.kind == Kind::Real => "fmod",
         Op::Math(Math::Powi) => "pown",
         Op::Math(function) if !is_built_in(function) => function.name(),

@@ -154,6 +154,8 @@ impl Writer {
         let numbers: Vec<Typed> = operands.iter().filter(|operand| operand.ty == ty).cloned().collect();
         Some(match name {
             "nvvm.isspacep.local" => "Constant false".into(),
+            // It is never reached, since a warp has one lane.
+            "nvvm.shfl.sync.down.i32" => self.same(&operands[1]),
             // PoCL cannot run `UMulExtended`.
             "nvvm.mulhi.ull" => self.call("_Z6mul_himm", operands, ty),
             "arithmetic.fence" => {

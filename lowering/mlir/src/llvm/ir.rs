@@ -465,8 +465,12 @@ impl<'m> Value<'m> {
 
     /// Erases an instruction, and gives its uses to `other`.
     pub fn give_way_to(self, other: Value<'m>) {
-        assert!(self.opcode().is_some());
         self.replace_with(other);
+        self.erase();
+    }
+
+    pub fn erase(self) {
+        assert!(self.opcode().is_some() && self.users().is_empty());
         // SAFETY: the instruction has no uses left.
         unsafe { c::LLVMInstructionEraseFromParent(self.0) }
     }

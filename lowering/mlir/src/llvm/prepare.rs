@@ -1,8 +1,9 @@
 //! Mends the IR that MLIR's translation leaves.
 
 use super::build::Builder;
-use super::ir::{Block, Function, Module};
+use super::ir::{Block, Function, Module, Value};
 use crate::Target;
+use fortile_hir::Routine;
 use llvm_sys::LLVMOpcode::{LLVMAlloca, LLVMOr, LLVMSExt};
 
 pub fn set_target(function: Function, target: &Target) {
@@ -41,6 +42,24 @@ pub fn mark_detachable_tasks(module: Module) {
         let (flags, code) = (allocation.operands()[2], Builder::before(module, allocation));
         allocation.set_operand(2, code.binary(LLVMOr, flags, code.integer(DETACHABLE, flags.ty())));
     }
+}
+
+/// Lets the runtime say, for each task that is marked as waiting for a device, which thread is to run it.
+pub fn mark_device_tasks(module: Module) {
+    let Some(marker) = module.named(Routine::TaskWaitsForDevice.name()) else { return };
+    let is_marked = |routine: Function| {
+        marker.calls().iter().any(|call| call.block().is_some_and(|block| routine.blocks().contains(&block)))
+    };
+    let marked: Vec<Function> = module.definitions().into_iter().filter(|&routine| is_marked(routine)).collect();
+    for allocation in module.named(Routine::AllocateTask.name()).into_iter().flat_map(Function::calls) {
+        let (operands, code) = (allocation.operands(), Builder::before(module, allocation));
+        if marked.iter().any(|routine| routine.0 == operands[5].0) {
+            let ask = module.declare_pure(Routine::NowaitFlags.name(), &[], operands[2].ty());
+            ask.remove_known_attribute("memory");
+            allocation.set_operand(2, code.binary(LLVMOr, operands[2], code.call(ask, &[])));
+        }
+    }
+    marker.calls().into_iter().for_each(Value::erase);
 }
 
 /// An index is counted in 64 bits, narrowed to its kind, and widened for a subscript. LLVM would turn that round

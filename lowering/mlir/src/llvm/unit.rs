@@ -120,6 +120,7 @@ pub fn generate(
     let mut unit = timer.time("translate to LLVM IR", || {
         let unit = Unit::translate(module.as_operation(), &machine).ok_or(None)?;
         prepare::mark_detachable_tasks(unit.ir());
+        prepare::mark_device_tasks(unit.ir());
         discarded_tasks::add_support(&unit);
         prepare::functions(unit.ir(), &options.target);
         bulk::unpool_constants(unit.ir());

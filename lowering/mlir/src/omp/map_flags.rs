@@ -3,7 +3,7 @@
 use fortile_abi::Map;
 
 /// `Map::PARTIAL` is an attribute of its own.
-const SPELLINGS: [(Map, &str); 11] = [
+const SPELLINGS: [(Map, &str); 12] = [
     (Map::TO, "to"),
     (Map::FROM, "from"),
     (Map::ALWAYS, "always"),
@@ -15,6 +15,8 @@ const SPELLINGS: [(Map, &str); 11] = [
     (Map::ADDRESS, "return_param"),
     (Map::LITERAL, "literal"),
     (Map::LIST, "ref_ptee"),
+    // The dialect has no word for it, and no clause gives this one.
+    (Map::UNCHANGED, "priv"),
 ];
 
 pub fn spell(flags: Map) -> Vec<&'static str> {

@@ -87,8 +87,10 @@ impl Builder<'_, '_> {
 
     /// The holder runs the body inside the loop, since threads that run in step would not leave it before the others.
     pub(super) fn locked(&mut self, code: &mut Code, name: &str, body: Block) {
-        let (lock, is_done, end) =
-            (self.lock(name), self.function.temporary("is_done", Ty::BOOL), self.function.new_label());
+        let (lock, flag, end) =
+            (self.lock(name), self.function.temporary("is_done", Ty::I32), self.function.new_label());
+        // Were it not volatile, an optimiser would jump straight from the body to the end, and so take it out of the loop.
+        let is_done = volatile(Place::at(flag.address(), Ty::I32, Origin::Unknown));
         let swap = |this: &mut Self, code: &mut Code, from: i64| {
             let [from, to] = [from, 1 - from].map(|state| Expr::Int(state, Ty::I32));
             this.ask(code, Routine::GpuCompareAndSwap, vec![lock.clone(), from, to], Ty::I32)
@@ -101,11 +103,11 @@ impl Builder<'_, '_> {
         held.block.extend(body);
         held.call(None, Routine::GpuFence, Vec::new());
         swap(self, &mut held, 1);
-        held.assign(&is_done, true.into());
+        held.assign(&is_done, Expr::Int(1, Ty::I32));
         let state = swap(self, &mut attempt, 0);
         attempt.branch(state.test(Op::Eq, 0), held.block, Vec::new());
-        attempt.branch(is_done.load(), vec![StmtKind::Goto(end).at(code.site)], Vec::new());
-        code.assign(&is_done, false.into());
+        attempt.branch(is_done.load().is_nonzero(), vec![StmtKind::Goto(end).at(code.site)], Vec::new());
+        code.assign(&is_done, Expr::Int(0, Ty::I32));
         code.push(StmtKind::Repeat(attempt.block));
         code.push(StmtKind::Label(end));
     }

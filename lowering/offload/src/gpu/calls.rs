@@ -1,16 +1,19 @@
 //! Calls: of procedures, of OpenMP's queries, and of the host's libraries, which a GPU lacks.
 
 use super::library::Helper;
-use super::{Builder, Services, Team, failure, needs};
-use fortile_abi::Needs;
+use super::{Builder, Services, Team, failure, field, output};
+use fortile_abi::{Control, Needs};
 use fortile_hir::edit::Code;
-use fortile_hir::{Block, Callee, Expr, FunctionId, Kind, Library, Op, Place, Routine, Stmt, Ty};
+use fortile_hir::{Callee, Expr, FunctionId, Library, Op, Place, Routine, Stmt, Ty};
+use std::mem::offset_of;
 
 /// What the user wrote to need a routine of the host.
 fn feature_behind(routine: Routine) -> String {
     use Routine::*;
     let feature = match (routine.library(), routine) {
-        (Library::FortranIo, _) => "input and output",
+        (_, EnableHandlers | GetIoMsg) => "handling errors of input and output",
+        (Library::FortranIo, _) => "input or output other than formatted writes to a unit",
+        (_, ClassIs) => "'class is' or 'extends_type_of'",
         (Library::Fortran, _) => "this intrinsic procedure",
         (_, DoacrossInit | DoacrossWait | DoacrossPost | DoacrossFinish) => "'ordered(n)'",
         (_, TaskReductionInit | TaskReductionCopy | TeamTaskReductionInit | TeamTaskReductionFinish) => {
@@ -29,9 +32,8 @@ impl Builder<'_, '_> {
         for expression in statement.expressions() {
             is_wide |= expression.any(|part| part.ty().is_wide());
             expression.walk(&mut |part| match part {
-                Expr::Op(Op::Math(function), ty, _) if !function.is_on_gpu(ty.kind) => {
-                    let family = if ty.kind == Kind::Complex { "complex '" } else { "'bessel_" };
-                    self.refuse(statement.site.span, format!("{family}{}'", function.name()))
+                Expr::Op(Op::Math(function), ..) if !function.is_on_gpu() => {
+                    self.refuse(statement.site.span, format!("'bessel_{}'", function.name()))
                 }
                 Expr::Function(_) => takes_address = true,
                 _ => {}
@@ -48,6 +50,9 @@ impl Builder<'_, '_> {
     fn answer(&mut self, code: &mut Code, routine: Routine, team: &Team) -> Option<Expr> {
         Some(match routine {
             Routine::OmpIsInitialDevice => 0.into(),
+            Routine::OmpGetDeviceNum => {
+                field(&self.services.control, offset_of!(Control, device_number), Ty::I64).load()
+            }
             Routine::TaskIsDiscarded => false.into(),
             Routine::OmpGetThreadNum => team.thread.clone(),
             Routine::OmpGetNumThreads => team.threads.clone(),
@@ -61,41 +66,6 @@ impl Builder<'_, '_> {
         })
     }
 
-    fn library(&mut self, code: &mut Code, result: Option<Place>, helper: Helper, args: Vec<Expr>) {
-        let id = self.generator.host.symbols.declare(helper.link_name());
-        self.generator.library.insert(helper, id);
-        code.call(result, id, args);
-    }
-
-    pub(super) fn allocate(&mut self, code: &mut Code, memory: Place, bytes: Expr) {
-        self.library(code, Some(memory.clone()), Helper::Malloc, vec![self.services.arena.clone(), bytes]);
-        let mut failure = code.inner();
-        self.fail(
-            &mut failure,
-            "error: this thread's part of the GPU's heap is full; raise FORTILE_GPU_HEAP",
-            1.into(),
-        );
-        code.branch(memory.load().test(Op::Eq, 0), failure.block, Vec::new());
-    }
-
-    pub(super) fn free(&mut self, code: &mut Code, memory: Expr) {
-        self.library(code, None, Helper::Free, vec![memory]);
-    }
-
-    /// Each thread starts with an empty arena of `bytes`, if the runtime gave any, and must leave it so.
-    pub(super) fn with_heap(&mut self, body: Block, bytes: Expr) -> Block {
-        let [mut code, mut start, mut end, mut failure] = [(); 4].map(|()| Code::new(self.function.site()));
-        let (arena, last) = (self.services.arena.clone(), self.function.temporary("last", Ty::PTR));
-        self.library(&mut start, None, Helper::StartArena, vec![arena.clone(), bytes.clone()]);
-        self.library(&mut end, Some(last.clone()), Helper::LastInUse, vec![arena]);
-        self.fail(&mut failure, "error: memory that is allocated on a GPU must be freed in the same region", 1.into());
-        end.branch(last.load().is_nonzero(), failure.block, Vec::new());
-        code.branch(bytes.clone().is_nonzero(), start.block, Vec::new());
-        code.block.extend(body);
-        code.branch(bytes.is_nonzero(), end.block, Vec::new());
-        code.block
-    }
-
     fn procedure_call(
         &mut self,
         code: &mut Code,
@@ -104,7 +74,7 @@ impl Builder<'_, '_> {
         mut args: Vec<Expr>,
         team: &Team,
     ) {
-        let (Services { mut table, failure, arena }, procedures) = (self.services.clone(), self.generator.procedures);
+        let (Services { mut table, control, arena }, procedures) = (self.services.clone(), self.generator.procedures);
         let defined = procedures.defined(id);
         if let Some(function) = defined {
             let declared = function.parameters.iter().chain(&function.result).map(|&var| function.vars[var].ty);
@@ -117,7 +87,7 @@ impl Builder<'_, '_> {
         }
         args.extend([
             table,
-            failure,
+            control,
             arena,
             team.thread.clone(),
             team.threads.clone(),
@@ -125,7 +95,7 @@ impl Builder<'_, '_> {
             team.count.clone(),
         ]);
         code.call(result, id, args);
-        if defined.is_none_or(|function| needs::of(function, procedures).contains(Needs::STATUS)) {
+        if self.generator.needs.get(&id).is_none_or(|needs| needs.contains(Needs::STATUS)) {
             self.leave_if_failed(code);
         }
     }
@@ -165,6 +135,11 @@ impl Builder<'_, '_> {
                 code.assign(&result, answer.convert(result.ty()))
             }
             _ if failure::ENDINGS.contains(&routine) => self.end_program(code, routine, &args),
+            (_, result) if let Some(step) = output::step_of(routine) => self.record(code, result, step, &args),
+            // The predefined allocators are the only ones that a kernel can have, and all take from the heap.
+            (Routine::OmpAlignedAlloc, Some(memory)) if args[0].as_int().is_some_and(|alignment| alignment <= 16) => {
+                self.allocate(code, memory, args.remove(1))
+            }
             (Routine::Malloc | Routine::AlignedAlloc, Some(memory)) => {
                 self.allocate(code, memory, args.pop().expect("the size is last"))
             }
@@ -176,7 +151,7 @@ impl Builder<'_, '_> {
                 self.free(&mut grown, args[0].clone());
                 code.branch(args[0].clone().is_nonzero(), grown.block, Vec::new());
             }
-            (Routine::Free, None) => self.free(code, args.remove(0)),
+            (Routine::Free | Routine::OmpFree, None) => self.free(code, args.remove(0)),
             (Routine::Memmove, None) => self.library(code, None, Helper::Memmove, args),
             (Routine::Memset, None) => self.library(code, None, Helper::Memset, args),
             (Routine::Memcmp, result) => {

@@ -6,6 +6,7 @@ use fortile_hir::{
     Block, Clause, ClauseKind, Construct, Expr, Item, Leaf, Op, Origin, Place, Role, Routine, Stmt, StmtKind, Ty,
     VarId, jumps,
 };
+use std::collections::BTreeSet;
 
 /// Each of these is met by running a task where it is made, lanes one by one, and threads where they happen to be.
 fn asks_nothing(kind: ClauseKind) -> bool {
@@ -35,7 +36,9 @@ fn is_obeyed(kind: ClauseKind) -> bool {
     use ClauseKind::*;
     matches!(
         kind,
-        Bind | DistSchedule
+        Allocate
+            | Bind
+            | DistSchedule
             | Filter
             | Firstprivate
             | If
@@ -52,7 +55,12 @@ fn is_obeyed(kind: ClauseKind) -> bool {
 
 impl Builder<'_, '_> {
     pub(super) fn block(&mut self, block: &[Stmt], team: &Team) -> Block {
-        let mut all = Vec::new();
+        let (mut all, destinations) =
+            (Vec::new(), if team.is_common { jumps::destinations(block) } else { BTreeSet::new() });
+        let is_jumped_to =
+            |statement: &Stmt| jumps::as_label(&statement.kind).is_some_and(|label| destinations.contains(&label));
+        let (team, inside) =
+            (&Team { is_common: team.is_common && !block.iter().any(is_jumped_to), ..team.clone() }, &team.in_branch());
         for statement in block {
             let mut code = Code::new(statement.site);
             self.check_operations(statement);
@@ -63,7 +71,7 @@ impl Builder<'_, '_> {
                 }
                 _ => {
                     let mut copy = statement.clone();
-                    copy.blocks_mut().into_iter().for_each(|inner| *inner = self.block(inner, team));
+                    copy.blocks_mut().into_iter().for_each(|inner| *inner = self.block(inner, inside));
                     code.block.push(copy);
                 }
             }
@@ -84,7 +92,15 @@ impl Builder<'_, '_> {
     pub(super) fn barrier(&mut self, code: &mut Code, team: &Team) {
         match team.level {
             Level::Whole | Level::Part => code.call(None, Routine::GpuBarrier, Vec::new()),
-            Level::Called => self.refuse(code.site.span, "a barrier in a procedure, outside its own 'parallel',"),
+            Level::Called => {
+                let all = self.ask(code, Routine::GpuThreads, Vec::new(), Ty::I64);
+                let [mut wait, mut failure, mut several] = [code.site; 3].map(Code::new);
+                wait.call(None, Routine::GpuBarrier, Vec::new());
+                let message = "error: a barrier in a procedure needs a team whose size is constant, or left to the GPU";
+                self.fail(&mut failure, message, 1.into());
+                several.branch(team.threads.clone().binary(Op::Eq, all), wait.block, failure.block);
+                code.branch(team.threads.clone().test(Op::Gt, 1), several.block, Vec::new());
+            }
             _ => {}
         }
     }
@@ -119,16 +135,18 @@ impl Builder<'_, '_> {
             }
         }
         body(self, code);
+        let mut combinations = code.inner();
         for (_, item) in items() {
             if let Role::Reduced(copy, op, _) = &item.role {
                 let total = original(item, copy);
-                self.reduce(code, &total, copy, &total.load().binary(*op, copy.load()), team);
+                combinations.assign(&total, total.load().binary(*op, copy.load()));
             }
         }
+        self.combine(code, &combinations.block, team);
     }
 
     fn on_thread(&mut self, code: &mut Code, thread: Expr, body: &[Stmt], team: &Team) {
-        code.branch(team.thread.clone().binary(Op::Eq, thread), self.block(body, team), Vec::new());
+        code.branch(team.thread.clone().binary(Op::Eq, thread), self.block(body, &team.in_branch()), Vec::new());
     }
 
     fn construct(&mut self, code: &mut Code, construct: &Construct, team: &Team) {
@@ -186,7 +204,7 @@ impl Builder<'_, '_> {
         let wanted = value(ClauseKind::NumThreads).filter(|wanted| wanted.as_int().is_none_or(|wanted| wanted < most));
         let threads = wanted.map_or(all.clone(), |wanted| wanted.convert(Ty::I64).min(all.clone()));
         let threads = value(ClauseKind::If).map_or(threads.clone(), |condition| condition.select(threads, 1.into()));
-        let whole = Team { level: Level::Whole, thread: thread.clone(), threads: all.clone(), ..lead.clone() };
+        let whole = Team { level: Level::Whole, thread: thread.clone(), threads: all.clone(), ..lead.in_branch() };
         let mut inside = code.inner();
         if threads == all {
             self.body_for(&mut inside, construct, &whole);

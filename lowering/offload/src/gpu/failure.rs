@@ -12,13 +12,17 @@ fn leaves(statement: &Stmt) -> bool {
     statement.called_routine() == Some(Routine::GpuLeave)
 }
 
+fn needs_everyone(statement: &Stmt) -> bool {
+    is_barrier(statement) || statement.called_routine() == Some(Routine::GpuShuffle)
+}
+
 impl Builder<'_, '_> {
     /// The first thread to fail leaves its message for the runtime.
     pub(super) fn fail(&mut self, code: &mut Code, message: &str, exit_status: Expr) {
         let at =
             self.generator.sources.position(code.site.span).map(|at| format!("{}:{}: ", at.path.display(), at.line));
         let (text, failure, mut first) =
-            (at.unwrap_or_default() + message, self.services.failure.clone(), code.inner());
+            (at.unwrap_or_default() + message, self.services.control.clone(), code.inner());
         let address = records::bytes(self.generator.host, text.as_bytes()).convert(Ty::I64);
         let earlier = self.ask(code, Routine::GpuCompareAndSwap, vec![failure.clone(), 0.into(), address], Ty::I64);
         first.assign(&word(&failure, 1, Ty::I64), (text.len() as i64).into());
@@ -30,7 +34,7 @@ impl Builder<'_, '_> {
     pub(super) fn leave_if_failed(&mut self, code: &mut Code) {
         let mut leave = code.inner();
         leave.call(None, Routine::GpuLeave, Vec::new());
-        code.branch(volatile(word(&self.services.failure, 0, Ty::I64)).load().is_nonzero(), leave.block, Vec::new());
+        code.branch(volatile(word(&self.services.control, 0, Ty::I64)).load().is_nonzero(), leave.block, Vec::new());
     }
 
     pub(super) fn end_program(&mut self, code: &mut Code, routine: Routine, args: &[Expr]) {
@@ -61,7 +65,8 @@ impl Builder<'_, '_> {
 
     /// OpenCL wants a barrier reached by all threads or by none, so one that fails waits, and its group leaves together.
     pub(super) fn leave_together(&mut self, block: Block, is_outermost: bool) -> Block {
-        let (mut code, has_barrier) = (Code::new(self.function.site()), |statement: &Stmt| statement.any(is_barrier));
+        let (mut code, has_barrier) =
+            (Code::new(self.function.site()), |statement: &Stmt| statement.any(needs_everyone));
         let mut runs = block.chunk_by(|one, next| !has_barrier(one) && !has_barrier(next)).peekable();
         while let Some(run) = runs.next() {
             let mut own = run.to_vec();

@@ -1,19 +1,16 @@
 //! Chooses how a region's teams lie on the grid, and builds its kernel.
 
-use super::{Builder, Generator, Kernel, Level, Services, Team, lead, loops, needs, reductions};
+use super::definitions::Definitions;
+use super::{Builder, Generator, Kernel, Level, Services, Team, lead, loops, reductions, unchanging};
 use crate::{outline, statements};
 use fortile_abi::Needs;
 use fortile_hir::edit::Code;
-use fortile_hir::{
-    ClauseKind, Construct, Expr, Function, FunctionId, Leaf, Op, Place, Routine, Stmt, StmtKind, Ty, VarId,
-};
+use fortile_hir::{ClauseKind, Construct, Expr, Function, FunctionId, Leaf, Place, Routine, Stmt, StmtKind, Ty, VarId};
 use fortile_polyhedral::gpu::{Surroundings, TILE_THREADS};
 use std::collections::{BTreeMap, BTreeSet};
 
 const USUAL_THREADS: i64 = TILE_THREADS;
 const MOST_THREADS: i64 = 1024;
-/// An OpenCL runtime for the CPU keeps the private memory of a whole group on one stack.
-const MOST_PRIVATE_BYTES_IN_GROUP: u64 = 1 << 20;
 
 /// The launch, as one thread sees it and as the code comes to shape it.
 pub struct Grid {
@@ -32,6 +29,9 @@ pub struct Grid {
     pub has_one_loop: bool,
     /// The groups that the first such loop keeps busy, in terms of `threads`.
     pub busy_groups: Option<Expr>,
+    pub reductions: reductions::Tally,
+    /// Of the region as it was written.
+    pub definitions: Definitions,
     reads: BTreeMap<VarId, usize>,
     reduced: BTreeSet<VarId>,
 }
@@ -98,42 +98,6 @@ impl Outline<'_> {
     }
 }
 
-/// The value in terms of the parameters, if assignments that cannot fail and that stand alone lead to it.
-fn from_parameters(value: &Expr, function: &Function) -> Option<Expr> {
-    let mut definitions: BTreeMap<VarId, Option<&Expr>> = BTreeMap::new();
-    for statement in statements(&function.body) {
-        for var in statement.targets().into_iter().filter_map(Place::as_var) {
-            let own = if let StmtKind::Assign(_, value) = &statement.kind { Some(value) } else { None };
-            definitions.entry(var).and_modify(|known| *known = None).or_insert(own);
-        }
-    }
-    fn resolve(value: &Expr, parameters: &[VarId], definitions: &mut BTreeMap<VarId, Option<&Expr>>) -> Option<Expr> {
-        match value {
-            Expr::Load(Place::Var(var, _)) if parameters.contains(var) => Some(value.clone()),
-            Expr::Load(Place::Var(var, _)) => {
-                let definition = definitions.get_mut(var)?.take()?;
-                let resolved = resolve(definition, parameters, definitions);
-                definitions.insert(*var, Some(definition));
-                resolved
-            }
-            Expr::Op(op, ty, operands) => {
-                let operands: Vec<Expr> =
-                    operands.iter().map(|operand| resolve(operand, parameters, definitions)).collect::<Option<_>>()?;
-                let is_safe = |divisor: &Expr| {
-                    divisor.as_int().is_some_and(|divisor| divisor != 0)
-                        || divisor.as_var() == parameters.last().copied()
-                };
-                let mut resolved = Expr::Op(*op, *ty, operands);
-                resolved.rewrite(&mut |_| None);
-                Some(resolved)
-                    .filter(|own| !matches!(own, Expr::Op(Op::Div | Op::Rem, _, operands) if !is_safe(&operands[1])))
-            }
-            _ => value.as_int().map(|_| value.clone()),
-        }
-    }
-    resolve(value, &function.parameters, &mut definitions)
-}
-
 impl Generator<'_> {
     /// Gives the host a function of the region's arguments and the size of a group.
     fn group_counter(
@@ -143,10 +107,12 @@ impl Generator<'_> {
         threads: &Expr,
         busy: &Expr,
     ) -> Option<FunctionId> {
-        let parameters = region.parameters.iter().copied().chain(threads.as_var()).collect();
+        let mut function = Function { parameters: region.parameters.clone(), ..kernel.clone() };
+        let count = Definitions::of(&function, &function.body).given_positive(threads).in_parameters(busy)?;
         let id = self.host.symbols.declare(&format!("{}.groups", self.host.link_name(region.id)));
-        let mut function = Function { id, parameters, ..kernel.clone() };
-        let (count, result) = (from_parameters(busy, &function)?, function.temporary("groups", Ty::I64));
+        function.id = id;
+        function.parameters.extend(threads.as_var());
+        let result = function.temporary("groups", Ty::I64);
         function.body = vec![StmtKind::Assign(result.clone(), count.max(1.into())).at(region.site())];
         function.result = result.as_var();
         outline::gather_parameters(&mut function, region.parameters.len(), Ty::PTR);
@@ -159,8 +125,8 @@ impl Generator<'_> {
         let constructs = statements(&region.body).into_iter().filter_map(Stmt::as_construct).collect();
         let outline = Outline { constructs, has_thread_limit };
         let (mut function, mut start, level) = (region.clone(), Code::new(region.site()), outline.level());
-        let [table, failure, heap, share] =
-            ["table", "failure", "heap", "share"].map(|name| function.parameter(name, Ty::I64));
+        let [table, control, heap, share] =
+            ["table", "control", "heap", "share"].map(|name| function.parameter(name, Ty::I64));
         let [thread, threads, group, groups] =
             [Routine::GpuThread, Routine::GpuThreads, Routine::GpuGroup, Routine::GpuGroups].map(|query| {
                 let answer = function.temporary(query.name(), Ty::I64);
@@ -169,11 +135,11 @@ impl Generator<'_> {
             });
         let (own, all) = (group.clone() * threads.clone() + thread.clone(), groups.clone() * threads.clone());
         let (number, count) = if level == Level::Flat { (own.clone(), all) } else { (group.clone(), groups.clone()) };
-        let team = Team { level, thread: 0.into(), threads: 1.into(), number, count, spans_teams: false };
+        let team =
+            Team { level, thread: 0.into(), threads: 1.into(), number, count, spans_teams: false, is_common: true };
         let arena = (heap + own * share.clone()).convert(Ty::PTR);
-        let services = Services { table: table.convert(Ty::PTR), failure: failure.convert(Ty::PTR), arena };
-        let fitting = MOST_PRIVATE_BYTES_IN_GROUP / needs::private_bytes(region, self.procedures).max(1);
-        let most_threads = outline.most_threads().min(fitting.max(1) as i64);
+        let services = Services { table: table.convert(Ty::PTR), control: control.convert(Ty::PTR), arena };
+        let most_threads = outline.most_threads();
         let grid = Grid {
             thread,
             threads,
@@ -186,10 +152,12 @@ impl Generator<'_> {
             is_tiled: false,
             has_one_loop: outline.count(loops::is_among_teams) == 1,
             busy_groups: (!outline.has(Leaf::Teams)).then(|| 1.into()),
+            reductions: reductions::Tally::default(),
+            definitions: Definitions::of(region, &region.body),
             reads: reads(&region.body),
             reduced: reductions::copies(&region.body),
         };
-        let mut needs = needs::of(region, self.procedures);
+        let mut needs = self.needs_of(region);
         let mut builder = Builder { generator: self, function, services, grid: Some(grid) };
         let mut body = builder.block(&region.body, &team);
         let (shared, mut kept_bytes) = (builder.function.temporary("shared", Ty::PTR), 0);
@@ -203,8 +171,14 @@ impl Generator<'_> {
             start.call(Some(shared.clone()), Routine::GpuShared, vec![shared_bytes.into()]);
             start.assign(&grid.scratch, shared.load().offset(kept_bytes));
         }
-        if needs.intersects(Needs::HEAP | Needs::OTHER_UNITS) {
-            body = builder.with_heap(body, share);
+        let mut usage = builder.place_private_memory(&mut body);
+        let add_footprint = builder.generator.footprint_adder(region, &expanded, &mut usage);
+        let callees = builder.generator.procedures.callees(region).into_iter().map(|callee| callee.id).collect();
+        usage += builder.generator.usage_of(callees);
+        needs |= usage.open | grid.reductions.needs;
+        if usage.has_arena || needs.contains(Needs::OTHER_UNITS) {
+            body = builder.with_arena(body, share);
+            needs |= Needs::STATUS;
         }
         let body = builder.leave_together(lead::without_idle_barriers(body), true);
         let mut function = builder.finish([start.block, body].concat());
@@ -213,7 +187,20 @@ impl Generator<'_> {
         }
         needs.set(Needs::ALL_THREADS, grid.is_tiled);
         let groups = grid.busy_groups.and_then(|busy| self.group_counter(region, &expanded, &grid.threads, &busy));
-        let kernel = Kernel { needs, most_threads: most_threads as u64, shared_bytes: shared_bytes as u64, groups };
-        (Function { is_exported: true, is_kernel: true, ..function }, kernel)
+        needs.set(Needs::THREAD_LIMIT, source.is_bare);
+        let (footprint, partials, shared_bytes) = (usage.known, grid.reductions.partials, shared_bytes as u64);
+        let kernel = Kernel {
+            needs,
+            most_threads: most_threads as u64,
+            shared_bytes,
+            groups,
+            footprint,
+            add_footprint,
+            partials,
+        };
+        // With a thread limit the groups may be large, and fewer threads are then better than fewer registers.
+        let promised_threads = (source.is_bare || !has_thread_limit).then_some(most_threads);
+        let unchanging = if self.optimises { unchanging::origins(region, self.procedures) } else { BTreeSet::new() };
+        (Function { is_exported: true, is_kernel: true, promised_threads, unchanging, ..function }, kernel)
     }
 }

@@ -140,7 +140,7 @@ impl Builder<'_, '_> {
                 self.free(&mut end, memory.load());
                 body.iter_mut()
                     .for_each(|statement| statement.rewrite(&mut |part| (*part == buffer).then(|| memory.load())));
-                *needs |= Needs::HEAP | Needs::STATUS;
+                *needs |= Needs::STATUS;
             }
         }
         let [start, end] =

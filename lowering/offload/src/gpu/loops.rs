@@ -67,7 +67,7 @@ impl Builder<'_, '_> {
         };
         let level = if team.level == Level::Flat { Level::Alone } else { team.level };
         self.with_copies(code, construct, team, |this, code| {
-            let inner = this.block(body, &Team { level, spans_teams: false, ..team.clone() });
+            let inner = this.block(body, &Team { level, spans_teams: false, ..team.in_branch() });
             let mut band = Band { headers: headers.clone(), body: inner, site: *site };
             let is_free =
                 construct.clause(ClauseKind::Schedule).or(construct.clause(ClauseKind::DistSchedule)).is_none();

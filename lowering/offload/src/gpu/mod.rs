@@ -3,17 +3,23 @@
 mod atomics;
 mod calls;
 mod constructs;
+mod definitions;
 mod failure;
+mod inlining;
 mod kernel;
 mod lead;
 mod library;
 mod loops;
+mod memory;
 mod needs;
+mod output;
+mod recursion;
 mod reductions;
+mod unchanging;
 
 use crate::procedures::Procedures;
 use crate::{outline, refusal, statics};
-use fortile_abi::Needs;
+use fortile_abi::{Footprint, Needs};
 use fortile_hir::edit::Code;
 use fortile_hir::{Block, Expr, Function, FunctionId, Memory, Module, Origin, Place, Routine, Stmt, Ty};
 use fortile_polyhedral::NestReport;
@@ -28,6 +34,10 @@ pub struct Kernel {
     pub shared_bytes: u64,
     /// The host's function that counts the groups that have work.
     pub groups: Option<FunctionId>,
+    pub footprint: Footprint,
+    /// The host's function that adds what depends on the arguments.
+    pub add_footprint: Option<FunctionId>,
+    pub partials: i64,
 }
 
 pub struct Generator<'a> {
@@ -37,7 +47,12 @@ pub struct Generator<'a> {
     statics: &'a mut statics::Table,
     optimises: bool,
     /// The functions of `library` that are called.
-    library: BTreeMap<library::Helper, FunctionId>,
+    library: Vec<(library::Helper, FunctionId)>,
+    frames: memory::Frames,
+    /// What each procedure that is built takes itself, without its callees.
+    usages: BTreeMap<FunctionId, memory::Usage>,
+    /// What each procedure needs, with its callees.
+    needs: BTreeMap<FunctionId, Needs>,
     pub diagnostics: Vec<Diagnostic>,
     pub reports: Vec<NestReport>,
 }
@@ -67,11 +82,18 @@ struct Team {
     count: Expr,
     /// Whether the next `do` is shared among the threads of all teams.
     spans_teams: bool,
+    /// Whether every group comes here, and just once.
+    is_common: bool,
 }
 
 impl Team {
+    /// For code that may run any number of times.
+    fn in_branch(&self) -> Team {
+        Team { is_common: false, ..self.clone() }
+    }
+
     fn alone(&self) -> Team {
-        Team { level: Level::Alone, thread: 0.into(), threads: 1.into(), ..self.clone() }
+        Team { level: Level::Alone, thread: 0.into(), threads: 1.into(), is_common: false, ..self.clone() }
     }
 }
 
@@ -79,9 +101,18 @@ impl Team {
 #[derive(Clone)]
 struct Services {
     table: Expr,
-    failure: Expr,
+    /// The launch's `Control`.
+    control: Expr,
     /// This thread's part of the heap.
     arena: Expr,
+}
+
+impl Services {
+    /// Adds them to the function's parameters.
+    fn received_by(function: &mut Function) -> Services {
+        let [table, control, arena] = ["table", "control", "arena"].map(|name| function.parameter(name, Ty::PTR));
+        Services { table, control, arena }
+    }
 }
 
 /// Rewrites one function.
@@ -99,6 +130,11 @@ fn is_barrier(statement: &Stmt) -> bool {
 
 fn word(address: &Expr, position: i64, ty: Ty) -> Place {
     Place::at(address.clone().offset(8 * position), ty, Origin::Unknown)
+}
+
+/// A word of a record that the runtime shares, by its offset.
+fn field(record: &Expr, offset: usize, ty: Ty) -> Place {
+    Place::at(record.clone().offset(offset as i64), ty, Origin::Unknown)
 }
 
 fn volatile(place: Place) -> Place {
@@ -134,38 +170,60 @@ impl<'a> Generator<'a> {
         statics: &'a mut statics::Table,
         optimises: bool,
     ) -> Generator<'a> {
-        let (library, diagnostics, reports) = Default::default();
-        Generator { host, sources, procedures, statics, optimises, library, diagnostics, reports }
+        let (library, frames, usages, needs, diagnostics, reports) = Default::default();
+        Generator {
+            host,
+            sources,
+            procedures,
+            statics,
+            optimises,
+            library,
+            frames,
+            usages,
+            needs,
+            diagnostics,
+            reports,
+        }
     }
 
     fn procedure(&mut self, source: &Function) -> Function {
         let mut function = source.clone();
-        let [table, failure, arena] = ["table", "failure", "arena"].map(|name| function.parameter(name, Ty::PTR));
+        let services = Services::received_by(&mut function);
         let [thread, threads, number, count] =
             ["thread", "threads", "team", "teams"].map(|name| function.parameter(name, Ty::I64));
-        let mut builder =
-            Builder { generator: self, function, services: Services { table, failure, arena }, grid: None };
-        if needs::is_recursive(source, builder.generator.procedures) {
-            let feature = format!("the recursive '{}'", builder.generator.host.symbols[source.id].shown_name());
-            builder.refuse(source.span, feature);
-        }
-        let body = builder
-            .block(&source.body, &Team { level: Level::Called, thread, threads, number, count, spans_teams: false });
+        let team = Team { level: Level::Called, thread, threads, number, count, spans_teams: false, is_common: false };
+        let is_recursive = recursion::is_recursive(source, self.procedures);
+        let mut builder = Builder { generator: self, function, services, grid: None };
+        let mut body = builder.block(&source.body, &team);
+        let usage = if is_recursive { memory::Usage::open_ended() } else { builder.place_private_memory(&mut body) };
+        builder.generator.usages.insert(source.id, usage);
         builder.finish(body)
     }
 
     /// With what its exported procedures need.
-    pub fn module(&mut self, regions: &mut [outline::Region]) -> (Module, Needs) {
-        let (mut module, sources) = (Module::default(), &self.procedures.functions);
-        module.functions.extend(sources.iter().map(|source| self.procedure(source)));
+    pub fn module(&mut self, regions: &mut [outline::Region]) -> (Module, Needs, Footprint) {
+        let (mut module, procedures) = (Module::default(), self.procedures);
+        regions.iter_mut().for_each(|region| inlining::bring_in_teams(&mut region.function, procedures));
+        let exported = || procedures.functions.iter().filter(|source| source.is_exported);
+        let roots: Vec<&Function> = procedures
+            .functions
+            .iter()
+            .filter(|source| source.is_exported)
+            .chain(regions.iter().map(|region| &region.function))
+            .collect();
+        self.frames = memory::Frames::plan(&roots, procedures);
+        self.needs = procedures.functions.iter().map(|source| (source.id, self.needs_of(source))).collect();
+        module.functions.extend(procedures.functions.iter().map(|source| self.procedure(source)));
+        self.remove_recursion(&mut module.functions);
         for region in regions {
             let (function, kernel) = self.kernel(region);
             module.functions.push(function);
             region.kernel = Some(kernel);
         }
-        module.functions.extend(self.library.iter().map(|(helper, &id)| helper.definition(id)));
+        self.add_library(&mut module.functions);
         module.symbols = self.host.symbols.clone();
-        let exported = sources.iter().filter(|source| source.is_exported);
-        (module, exported.map(|source| needs::of(source, self.procedures)).collect())
+        let reached = exported().flat_map(|source| procedures.callees(source).into_iter().chain([source]));
+        let usage = self.usage_of(reached.map(|source| source.id).collect());
+        (module, exported().map(|source| self.needs[&source.id]).collect::<Needs>() | usage.open, usage.known)
     }
 }

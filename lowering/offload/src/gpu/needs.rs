@@ -1,53 +1,36 @@
-//! What a function asks of a GPU, with all that it calls.
+//! What a function asks of a GPU's runtime, with all that it calls. The amounts of memory are in `memory`.
 
-use super::failure;
-use crate::procedures::Procedures;
+use super::{Generator, failure, output, recursion};
 use crate::statements;
 use fortile_abi::Needs;
-use fortile_hir::{Construct, Function, Leaf, Place, Routine, Stmt};
-use std::collections::BTreeMap;
+use fortile_hir::{Construct, Function, Leaf, Routine, Stmt};
 
-/// The procedures of this unit that running `function` may enter.
-fn callees<'p>(function: &Function, procedures: &'p Procedures) -> Vec<&'p Function> {
-    let (mut found, mut waiting): (Vec<&Function>, _) = (Vec::new(), vec![function]);
-    while let Some(caller) = waiting.pop() {
-        for id in statements(&caller.body).into_iter().filter_map(Stmt::called_function) {
-            let new = procedures.defined(id).filter(|_| found.iter().all(|known| known.id != id));
-            found.extend(new);
-            waiting.extend(new);
+/// In a procedure, one fails if the caller's team is only part of a group.
+fn may_wait(construct: &Construct) -> bool {
+    matches!(construct.leaf, Leaf::Barrier | Leaf::Do | Leaf::Loop | Leaf::Single | Leaf::Sections)
+}
+
+impl Generator<'_> {
+    fn own_needs(&self, function: &Function) -> Needs {
+        let is_procedure = self.procedures.defined(function.id).is_some();
+        let direct = |statement: &Stmt| match (statement.called_routine(), statement.called_function()) {
+            (Some(Routine::Malloc | Routine::AlignedAlloc | Routine::OmpAlignedAlloc | Routine::Realloc), _) => {
+                Needs::STATUS
+            }
+            (Some(routine), _) if failure::ENDINGS.contains(&routine) => Needs::STATUS,
+            (Some(routine), _) if output::step_of(routine).is_some() => Needs::OUTPUT,
+            (_, Some(id)) if self.procedures.imported.contains(&id) => Needs::OTHER_UNITS | Needs::STATUS,
+            _ if is_procedure && statement.as_construct().is_some_and(may_wait) => Needs::STATUS,
+            _ => Needs::empty(),
+        };
+        let mut needs: Needs = statements(&function.body).into_iter().map(direct).collect();
+        if self.frames.spills(function) || recursion::is_recursive(function, self.procedures) {
+            needs |= Needs::STATUS;
         }
+        needs
     }
-    found
-}
 
-pub fn is_recursive(function: &Function, procedures: &Procedures) -> bool {
-    callees(function, procedures).iter().any(|own| own.id == function.id)
-}
-
-pub fn of(function: &Function, procedures: &Procedures) -> Needs {
-    let all = callees(function, procedures).into_iter().chain([function]).flat_map(|own| statements(&own.body));
-    let direct = |statement: &Stmt| match (statement.called_routine(), statement.called_function()) {
-        (Some(Routine::Malloc | Routine::AlignedAlloc | Routine::Realloc), _) => Needs::HEAP | Needs::STATUS,
-        (Some(routine), _) if failure::ENDINGS.contains(&routine) => Needs::STATUS,
-        (_, Some(id)) if procedures.imported.contains(&id) => Needs::OTHER_UNITS | Needs::STATUS,
-        _ => Needs::empty(),
-    };
-    all.map(direct).collect()
-}
-
-/// A bound on the stack that one thread takes. What a `parallel` shares is not on it.
-pub fn private_bytes(function: &Function, procedures: &Procedures) -> u64 {
-    let constructs = statements(&function.body).into_iter().filter_map(Stmt::as_construct);
-    let shared: Vec<Place> =
-        constructs.filter(|own| own.leaf == Leaf::Parallel).flat_map(Construct::captured).collect();
-    let mut buffers = BTreeMap::new();
-    for own in callees(function, procedures).into_iter().chain([function]) {
-        for statement in &own.body {
-            statement.walk_places(&mut |place, _| {
-                let var = place.as_var().filter(|_| own.id != function.id || !shared.contains(place));
-                buffers.extend(var.and_then(|var| Some(((own.id, var), own.vars[var].buffer?))));
-            });
-        }
+    pub(super) fn needs_of(&self, function: &Function) -> Needs {
+        self.procedures.callees(function).into_iter().chain([function]).map(|own| self.own_needs(own)).collect()
     }
-    buffers.into_values().sum()
 }

@@ -1,5 +1,6 @@
 //! Maps a nest whose iterations are shared among all the threads of a GPU: which loops, in which order, in which tiles.
 
+mod neighbours;
 mod staging;
 mod tiles;
 
@@ -132,6 +133,9 @@ impl Band {
             changes.extend(plan.changes());
             Some(tiles::generate(function, self, &plan, group))
         });
+        if tiled.is_none() {
+            changes.extend(neighbours::keep_in_registers(function, self));
+        }
         (tiled, NestReport::new(self.site, Outcome::Transformed(changes)))
     }
 }

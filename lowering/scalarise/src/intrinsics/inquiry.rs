@@ -108,14 +108,12 @@ fn compare_types<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Expr {
     let has_no_type = other.code.clone().test(Op::Eq, descriptor::type_code(Type::Class(None)).into());
     let are_alike = own.code.clone().binary(Op::Eq, other.code.clone());
     let mut is_kin = own.tables.clone().binary(Op::Eq, other.tables.clone());
-    // A device has its own copy of each type's tables. It lacks the routine, so the test is refused there.
-    if args.intrinsic == Intrinsic::ExtendsTypeOf || cx.options.offloads {
+    if args.intrinsic == Intrinsic::ExtendsTypeOf {
         let extends = cx.or_zero(Some(own.is_derived().and(other.is_derived())), |cx| {
             let described = cx.code.descriptor(&subject);
             vec![cx.code.ask(Routine::ClassIs, [described, other.tables.clone()])]
         });
-        let extends = extends[0].clone();
-        is_kin = if args.intrinsic == Intrinsic::ExtendsTypeOf { extends } else { is_kin.and(extends) };
+        is_kin = extends[0].clone();
     }
     let agree = are_alike.and((!other.is_derived()).or(is_kin));
     if args.intrinsic == Intrinsic::ExtendsTypeOf { has_no_type.or(agree) } else { (!has_no_type).and(agree) }

@@ -1,5 +1,6 @@
 //! What the items of `map` and motion clauses stand for, and the functions that list the parts of a structure.
 
+use super::usage::Usage;
 use crate::context::Context;
 use crate::emit::{Builder, Flow, Reference, Slot};
 use crate::expressions::Need;
@@ -7,7 +8,7 @@ use crate::headers;
 use crate::operand::{Control, Operand};
 use crate::storage::{Binding, designators};
 use fortile_abi::Map;
-use fortile_hir::{self as hir, Expr, Layout, Origin, Role, Routine, Ty};
+use fortile_hir::{self as hir, Expr, Layout, Op, Origin, Role, Routine, Ty};
 use fortile_openmp::{ClauseKind, Leaf, MapModifier, MapType, Mapping, Terms};
 use fortile_source::Span;
 use fortile_tree::omp::Clause;
@@ -62,6 +63,24 @@ impl Manner<'_> {
         Manner::of_type(MapType::Alloc).adding(purpose)
     }
 
+    /// Spares the copy back of what cannot have changed, which may be a constant that the host cannot set.
+    fn sparing(self, cx: &Context, item: &tree::Expr, usage: Option<&Usage>) -> Self {
+        let has = |attrs: Attrs| item.path().any(|id| cx.symbol(id).has(attrs));
+        let Some(root) = item.root().filter(|_| self.terms.kind() == ClauseKind::Map) else { return self };
+        if has(Attrs::POINTER) || matches!(item.ty, Type::Class(_)) || has_parts_to_map(cx, item.ty, self.mappers) {
+            self
+        } else if cx.symbol(root).has(Attrs::IN) && !cx.symbol(root).has(Attrs::OUT) {
+            Manner { flags: self.flags - Map::FROM, ..self }
+        } else if self.flags.contains(Map::TO | Map::FROM)
+            && !has(Attrs::TARGET | Attrs::ON_DEVICE | Attrs::VOLATILE | Attrs::ASSOCIATE)
+            && usage.is_some_and(|usage| usage.only_read.contains(&root))
+        {
+            self.adding(Map::UNCHANGED)
+        } else {
+            self
+        }
+    }
+
     fn adding(self, flags: Map) -> Self {
         Manner { flags: self.flags | flags, ..self }
     }
@@ -91,8 +110,26 @@ fn name_of(program: &Program, designator: &tree::Expr) -> String {
     names.reduce(|inner, outer| format!("{outer}%{inner}")).unwrap_or_default()
 }
 
+/// For a polymorphic object there is also one for each type in sight, which has bytes only if that is its type.
+pub fn data_entries(cx: &mut Context, manner: &Manner, name: &str, base: &Expr, data: &Reference) -> Vec<hir::Clause> {
+    let (mut entries, program) = (vec![data_entry(cx, manner, name, base, data)], cx.program);
+    let Some(dynamic) = data.dynamic.as_ref().filter(|_| cx.options.offloads) else { return entries };
+    for (id, ty) in program.types.iter().map(|(id, _)| (id, Type::Derived(id))) {
+        if program.is_compatible(data.ty, ty) && has_parts_to_map(cx, ty, manner.mappers) {
+            let is_it = dynamic.tables.clone().binary(Op::Eq, cx.code.module.type_info(id));
+            let size = is_it.select(data.size.clone(), 0.into());
+            let mut entry = data_entry(cx, manner, name, base, &Reference { ty, ..data.clone() });
+            if let Role::Mapped(_, layout) = &mut entry.items[0].role {
+                layout.element_bytes = size;
+            }
+            entries.push(entry);
+        }
+    }
+    entries
+}
+
 /// A user's mapper takes the place of the data, for which only room is kept.
-pub fn data_entry(cx: &mut Context, manner: &Manner, name: &str, base: &Expr, data: &Reference) -> hir::Clause {
+fn data_entry(cx: &mut Context, manner: &Manner, name: &str, base: &Expr, data: &Reference) -> hir::Clause {
     let extra = if user_mapper(cx, data.ty, manner.mappers).is_some() { Map::PARTIAL } else { Map::empty() };
     let mapper = mapper_function(cx, data.ty, manner.mappers);
     new_entry(cx.code.site.span, manner.clone().adding(extra), name, base, layout(base, data, mapper))
@@ -113,7 +150,7 @@ pub fn descriptor_entry(span: Span, name: &str, base: &Expr, slot: &Slot) -> hir
 }
 
 /// The entries for each item of a `map`, `to` or `from` clause, with their values as they are now.
-pub fn map_clause<'a>(cx: &mut Context<'a>, leaf: Leaf, clause: &'a Clause) -> Vec<hir::Clause> {
+pub fn map_clause<'a>(cx: &mut Context<'a>, leaf: Leaf, clause: &'a Clause, usage: Option<&Usage>) -> Vec<hir::Clause> {
     let manner = Manner::of(leaf, clause);
     if clause.has_iterator() {
         return Vec::from_iter(cx.options.offloads.then(|| iterated_entries(cx, manner, &clause.items)));
@@ -121,6 +158,7 @@ pub fn map_clause<'a>(cx: &mut Context<'a>, leaf: Leaf, clause: &'a Clause) -> V
     let mut entries = Vec::new();
     for item in &clause.items {
         let presence = item.root().and_then(|root| cx.names.presence(root));
+        let manner = manner.clone().sparing(cx, item, usage);
         entries.extend(pinned_entries(cx, presence, |cx| item_entries(cx, item, &manner)));
     }
     entries.into_iter().map(|entry| hir::Clause { span: clause.span, ..entry }).collect()
@@ -199,18 +237,13 @@ fn item_entries<'a>(cx: &mut Context<'a>, item: &'a tree::Expr, manner: &Manner)
     if data.has_vector() {
         cx.refuse(item.span, format!("a vector subscript in '{}'", manner.terms.kind().name()));
     }
-    entries.push(if item.as_symbol().is_some_and(|id| cx.symbol(id).shape.is_assumed_size()) {
+    if item.as_symbol().is_some_and(|id| cx.symbol(id).shape.is_assumed_size()) {
         let first = data.element(&vec![0.into(); data.rank()]);
-        new_entry(
-            cx.code.site.span,
-            Manner { flags: Map::PRESENT | Map::IMPLICIT, ..manner.clone() },
-            &name,
-            &base,
-            layout(&base, &first, None),
-        )
+        let manner = Manner { flags: Map::PRESENT | Map::IMPLICIT, ..manner.clone() };
+        entries.push(new_entry(cx.code.site.span, manner, &name, &base, layout(&base, &first, None)));
     } else {
-        data_entry(cx, manner, &name, &base, &data)
-    });
+        entries.extend(data_entries(cx, manner, &name, &base, &data));
+    }
     entries
 }
 
@@ -262,7 +295,7 @@ fn owned_parts(cx: &mut Context, record: &Reference, mappers: &[usize]) -> Vec<h
         let name = format!("%{}", cx.symbol(id).name);
         match designators::component(cx, record, id) {
             Binding::Indirect(slot) if slot.is_allocatable() => {
-                entries.push(data_entry(cx, manner, &name, &slot.base().load(), &slot.target()));
+                entries.extend(data_entries(cx, manner, &name, &slot.base().load(), &slot.target()));
                 entries.push(attachment(cx.code.site.span, &name, &slot));
             }
             Binding::Direct(data) if has_parts_to_map(cx, data.ty, mappers) => {

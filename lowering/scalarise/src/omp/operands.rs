@@ -1,6 +1,7 @@
 //! Evaluates the clauses that the emitter is to process.
 
 use super::clauses::Clauses;
+use super::usage::Usage;
 use super::{dependences, maps};
 use crate::context::Context;
 use crate::emit::Flow;
@@ -27,10 +28,17 @@ pub fn with_clauses<'a, T>(
 
 /// Evaluates the clauses that are left, for the emitter.
 pub fn hand_on<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) -> Vec<hir::Clause> {
+    hand_on_with(cx, clauses, None)
+}
+
+/// `usage` is that of a `target` region.
+pub fn hand_on_with<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>, usage: Option<&Usage>) -> Vec<hir::Clause> {
     let (leaf, mut kept) = (clauses.construct.leaf, Vec::new());
     for clause in clauses.hand_on() {
         match (clause.kind(), cx.omp.launch.clone().filter(|_| leaf == Leaf::Teams)) {
-            (ClauseKind::Map | ClauseKind::To | ClauseKind::From, _) => kept.extend(maps::map_clause(cx, leaf, clause)),
+            (ClauseKind::Map | ClauseKind::To | ClauseKind::From, _) => {
+                kept.extend(maps::map_clause(cx, leaf, clause, usage))
+            }
             (ClauseKind::NumTeams, Some([count, _])) => {
                 kept.push(hir::Clause::new(Terms::NumTeams { lower: None, upper: count.load() }, clause.span))
             }

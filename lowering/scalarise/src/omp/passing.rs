@@ -73,7 +73,7 @@ impl Passing {
         let (symbol, data) = (cx.symbol(id), variables::lookup(cx, id).data());
         if !symbol.has(Attrs::POINTER) || symbol.is_procedure() {
             let manner = Manner::implicit(map_type);
-            let entries = |cx: &mut Context| vec![maps::data_entry(cx, &manner, &symbol.name, &data.base, &data)];
+            let entries = |cx: &mut Context| maps::data_entries(cx, &manner, &symbol.name, &data.base, &data);
             self.clauses.extend(maps::pinned_entries(cx, cx.names.presence(id), entries));
         }
         self.variable(cx, ClauseKind::Map, id, usage);

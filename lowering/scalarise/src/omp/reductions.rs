@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::emit::{Flow, Reference, Value, int32, text};
 use crate::storage::{Binding, ownership};
 use crate::{intrinsics, statements};
-use fortile_hir::{Expr, Routine};
+use fortile_hir::{BUILTIN_REDUCTION, DECLARED_REDUCTION, Expr, Routine};
 use fortile_openmp::ClauseKind;
 use fortile_tree::omp::Reducer;
 use fortile_tree::{self as tree, SymbolId};
@@ -83,10 +83,13 @@ fn combine_copy<'a>(cx: &mut Context<'a>, copy: &PrivateCopy<'a>) {
 }
 
 pub fn combine_reductions<'a>(cx: &mut Context<'a>, copies: &[PrivateCopy<'a>]) {
-    let reduced: Vec<&PrivateCopy> =
-        copies.iter().filter(|copy| copy.reducer.is_some() && !copy.is_scanned()).collect();
-    if !reduced.is_empty() {
-        regions::critical(cx, ".reduction", |cx| reduced.into_iter().for_each(|copy| combine_copy(cx, copy)));
+    let reduced = copies.iter().filter(|copy| copy.reducer.is_some() && !copy.is_scanned());
+    let (builtin, declared): (Vec<_>, Vec<_>) =
+        reduced.partition(|copy| matches!(copy.reducer, Some(Reducer::Builtin(_))));
+    for (name, alike) in [(BUILTIN_REDUCTION, builtin), (DECLARED_REDUCTION, declared)] {
+        if !alike.is_empty() {
+            regions::critical(cx, name, |cx| alike.into_iter().for_each(|copy| combine_copy(cx, copy)));
+        }
     }
 }
 

@@ -19,7 +19,8 @@ use fortile_tree::omp::Construct;
 pub fn lower<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
     let (construct, environment) = (clauses.construct, clauses.process_data_sharing());
     let has = |kind: ClauseKind| construct.clause(kind).is_some();
-    let (mut clauses, usage) = (operands::hand_on(cx, clauses), Usage::of(cx.summaries, &construct.body));
+    let usage = Usage::of(cx.summaries, &construct.body);
+    let mut clauses = operands::hand_on_with(cx, clauses, Some(&usage));
     clauses.iter_mut().for_each(|clause| pin_clause(&mut cx.code, clause));
     let limit = clauses.iter().find(|clause| clause.kind() == ClauseKind::ThreadLimit);
     let limit = limit.and_then(|clause| clause.terms.value()).cloned();
@@ -40,7 +41,11 @@ pub fn lower<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
     if !has(ClauseKind::Nowait) {
         task_clauses.push(hir::Clause::new(Terms::If(None, false.into()), cx.code.site.span));
     }
+    let surely_leaves_host = cx.options.offloads && !has(ClauseKind::If) && !has(ClauseKind::InReduction);
     tasks::in_task(cx, &environment, task_clauses, |cx, _| {
+        if surely_leaves_host && has(ClauseKind::Nowait) {
+            cx.code.run(Routine::TaskWaitsForDevice, []);
+        }
         if let Some(limit) = limit {
             let [location, thread] = regions::current_thread(&mut cx.code);
             cx.code.run(Routine::SetThreadLimit, [location, thread, limit.convert(Ty::I32)]);

@@ -16,6 +16,8 @@ pub struct Usage<'a> {
     pub declared: HashSet<SymbolId>,
     /// The variables whose values it may change, private copies inside aside.
     pub defined: HashSet<SymbolId>,
+    /// Those that it reads, and of which it lets no address out.
+    pub only_read: HashSet<SymbolId>,
     /// The allocatables and pointers of which it needs the descriptor, and not only the data.
     pub reseated: HashSet<SymbolId>,
     pub teams: Option<&'a Construct>,
@@ -29,6 +31,9 @@ impl<'a> Usage<'a> {
             usage.named.insert(id, used.first);
             if used.actions.intersects(Actions::CHANGES) {
                 usage.defined.insert(id);
+            }
+            if (Actions::READ | Actions::INQUIRE).contains(used.actions) {
+                usage.only_read.insert(id);
             }
             // A device keeps the shape of a mapped array, but a new length needs a new allocation.
             let is_deferred = matches!(summaries.program.symbols[id].length, tree::Length::Deferred);

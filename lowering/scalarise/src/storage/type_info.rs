@@ -86,7 +86,7 @@ pub fn define_next(cx: &mut Context) -> bool {
         tables.bytes([special.purpose, special.described, special.binding, special.flag.into(), 0, 0, 0, 0]);
         tables.words.push(address_of(cx, special.procedure));
     }
-    cx.code.module.hir.globals[global] = tables.finish(cx, id);
+    cx.code.module.hir.globals[global] = hir::Global { is_type: true, ..tables.finish(cx, id) };
     true
 }
 

@@ -89,6 +89,10 @@ impl Device for Cpu {
         true
     }
 
+    fn is_gpu(&self) -> bool {
+        false
+    }
+
     fn table_memory(&self, unit: &Unit) -> Outcome<usize> {
         Ok(unit.cpu_table as usize)
     }

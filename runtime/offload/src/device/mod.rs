@@ -5,7 +5,7 @@ pub mod cuda;
 mod gpu;
 pub mod opencl;
 
-use crate::{Outcome, Text};
+use crate::{Outcome, Text, host_bytes, units};
 use fortile_abi::{Region, Unit};
 
 pub struct Launch<'a> {
@@ -13,6 +13,7 @@ pub struct Launch<'a> {
     pub arguments: &'a [u64],
     /// The address of the unit's table of static data.
     pub table: usize,
+    pub device_number: usize,
     pub place: Text,
 }
 
@@ -31,8 +32,29 @@ impl Launch<'_> {
     }
 
     fn unit(&self) -> &'static Unit {
-        // SAFETY: a region points at its unit.
-        unsafe { &*self.region.unit }
+        units::of(self.region)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Way {
+    ToDevice,
+    FromDevice,
+}
+
+/// Stretches of one length that lie evenly apart, alike on both sides.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rows {
+    pub host: usize,
+    pub bytes: usize,
+    pub count: usize,
+    /// From the start of each to that of the next.
+    pub pitch: usize,
+}
+
+impl Rows {
+    pub fn each(self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        (0..self.count).map(move |row| self.host + row * self.pitch).map(move |start| start..start + self.bytes)
     }
 }
 
@@ -49,11 +71,23 @@ pub trait Device: Send + Sync {
 
     fn read(&self, address: usize, bytes: &mut [u8]) -> Outcome;
 
+    /// `address` is that of the first row on the device.
+    ///
+    /// # Safety
+    /// The program owns the rows.
+    unsafe fn copy_rows(&self, way: Way, address: usize, rows: Rows) -> Outcome {
+        rows.each().try_for_each(|row| {
+            // SAFETY: the caller's promise.
+            let (device, host) = (address + (row.start - rows.host), unsafe { host_bytes(row) });
+            if way == Way::ToDevice { self.write(device, host) } else { self.read(device, host) }
+        })
+    }
+
     fn run(&self, launch: &Launch) -> Outcome;
 
-    fn can_reach_host(&self) -> bool {
-        false
-    }
+    fn can_reach_host(&self) -> bool;
+
+    fn is_gpu(&self) -> bool;
 
     /// Where the unit's code is to find its table of static data.
     fn table_memory(&self, unit: &Unit) -> Outcome<usize> {

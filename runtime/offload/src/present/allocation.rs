@@ -1,14 +1,32 @@
 //! One piece of device memory, and the mappings in it.
 
 use crate::Text;
+use crate::device::Device;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Host storage that has a copy on the device.
 pub struct Mapping {
     pub end: usize,
     /// None if it lasts for ever.
     pub references: Option<usize>,
+    /// Whether a construct has had it that may have changed the device's copy.
+    pub may_differ: bool,
+}
+
+/// Memory that the table owns, and frees with the last allocation in it.
+pub struct Memory {
+    pub device: &'static dyn Device,
+    pub range: Range<usize>,
+    /// Whether it holds several small allocations, which travel together.
+    pub is_batch: bool,
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        self.device.free(self.range.start);
+    }
 }
 
 /// It stands for a range of host addresses, of which only the mappings are present. So the components of a structure
@@ -16,8 +34,8 @@ pub struct Mapping {
 pub struct Allocation {
     pub host: Range<usize>,
     pub device: usize,
-    /// What to free; none if the program owns the memory.
-    pub memory: Option<usize>,
+    /// None if the program owns it.
+    pub memory: Option<Arc<Memory>>,
     pub mappings: BTreeMap<usize, Mapping>,
     /// What the device's copy of each attached descriptor holds. No transfer touches these.
     pub attached: BTreeMap<usize, Vec<u8>>,

@@ -1,20 +1,26 @@
 //! The present table: which host storage has a copy on one device, and where.
 
 mod allocation;
+mod batches;
 #[cfg(test)]
 mod tests;
 mod transfer;
 
-use crate::device::Device;
+use crate::device::{Device, Way};
 use crate::entry::Entry;
 use crate::{Outcome, Text, host_bytes};
-use allocation::{Allocation, Mapping, common, covers, overlapping};
+use allocation::{Allocation, Mapping, Memory, common, covers, overlapping};
+use batches::Batches;
 use fortile_abi::Map;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// No Fortran data needs more.
 const ALIGNMENT: usize = 16;
+/// Up to this size the cost of a copy is all in starting it.
+const LARGEST_BATCHED: usize = 1 << 10;
+const MOST_IN_BATCH: usize = 64;
 
 pub struct Table {
     device: &'static dyn Device,
@@ -87,13 +93,13 @@ impl Table {
         )
     }
 
-    fn insert(&mut self, host: Range<usize>, device: usize, memory: Option<usize>, name: Text, place: Text) {
+    fn insert(&mut self, host: Range<usize>, device: usize, memory: Option<Arc<Memory>>, name: Text, place: Text) {
         let (mappings, attached) = Default::default();
         self.allocations.insert(host.start, Allocation { host, device, memory, mappings, attached, name, place });
     }
 
     /// Makes room for what has none. Entries that overlap, or that are parts of one variable, share theirs.
-    fn reserve(&mut self, entries: &[Entry], place: Text) -> Outcome {
+    fn reserve(&mut self, entries: &[Entry], place: Text, batches: &mut Batches) -> Outcome {
         let mut by_base: BTreeMap<usize, (Range<usize>, &Entry)> = BTreeMap::new();
         for entry in with_storage(entries).filter(|entry| self.allocations_in(entry.span()).next().is_none()) {
             let (hull, span) = (&mut by_base.entry(entry.base).or_insert((entry.span(), entry)).0, entry.span());
@@ -106,15 +112,35 @@ impl Table {
             earlier.end = if overlaps { earlier.end.max(later.end) } else { earlier.end };
             overlaps
         });
-        for (host, entry) in wanted {
+        for (host, entry) in &wanted {
             if let Some(other) = self.allocations_in(host.clone()).next() {
                 return Err(self.overlap(entry, other));
             }
-            let (padding, name) = (host.start % ALIGNMENT, entry.name);
-            let memory = self.device.allocate(padding + host.len()).map_err(|cause| {
-                format!("{} has no room for the {} bytes of '{name}': {cause}", self.device.name(), host.len())
-            })?;
-            self.insert(host, memory + padding, Some(memory), name, place);
+        }
+        let (small, large): (Vec<_>, Vec<_>) = wanted.into_iter().partition(|wanted| wanted.0.len() <= LARGEST_BATCHED);
+        small
+            .chunks(MOST_IN_BATCH)
+            .chain(large.chunks(1))
+            .try_for_each(|together| self.allocate(together, place, batches))
+    }
+
+    fn allocate(&mut self, together: &[(Range<usize>, &Entry)], place: Text, batches: &mut Batches) -> Outcome {
+        let mut bytes = 0_usize;
+        let mut offset_of = |host: &Range<usize>| {
+            let offset = bytes.next_multiple_of(ALIGNMENT) + host.start % ALIGNMENT;
+            bytes = offset + host.len();
+            offset
+        };
+        let offsets: Vec<usize> = together.iter().map(|wanted| offset_of(&wanted.0)).collect();
+        let start = self.device.allocate(bytes).map_err(|cause| {
+            let (host, entry) = &together[0];
+            format!("{} has no room for the {} bytes of '{}': {cause}", self.device.name(), host.len(), entry.name)
+        })?;
+        let memory =
+            Arc::new(Memory { device: self.device, range: start..start + bytes, is_batch: together.len() > 1 });
+        batches.add_new(&memory);
+        for ((host, entry), offset) in together.iter().zip(offsets) {
+            self.insert(host.clone(), start + offset, Some(memory.clone()), entry.name, place);
         }
         Ok(())
     }
@@ -122,7 +148,8 @@ impl Table {
     /// The start of a construct. Each mapping gains one reference, however many entries name it.
     pub fn enter(&mut self, entries: &[Entry], place: Text) -> Outcome<Bases> {
         self.check_present(entries)?;
-        self.reserve(entries, place)?;
+        let batches = &mut Batches::default();
+        self.reserve(entries, place, batches)?;
         let mut largest_first: Vec<&Entry> = with_storage(entries).collect();
         largest_first.sort_by_key(|entry| std::cmp::Reverse(entry.span().len()));
         let (mut bases, mut fresh, mut held) = (Bases::new(), BTreeSet::new(), BTreeSet::new());
@@ -141,35 +168,42 @@ impl Table {
             }
             for gap in home.gaps_in(common(&home.host, &entry.span())) {
                 fresh.insert(gap.start);
-                self.allocation_at(gap.start).mappings.insert(gap.start, Mapping { end: gap.end, references: Some(0) });
+                let mapping = Mapping { end: gap.end, references: Some(0), may_differ: false };
+                self.allocation_at(gap.start).mappings.insert(gap.start, mapping);
             }
-            held.extend(self.held_by(entry).map(|found| found.start));
+            for start in self.held_by(entry).map(|found| found.start).collect::<Vec<_>>() {
+                self.mapping_at(start).may_differ |= !entry.has(Map::UNCHANGED);
+                held.insert(start);
+            }
         }
         for start in held {
-            self.references(start).iter_mut().for_each(|count| *count += 1);
+            self.mapping_at(start).references.iter_mut().for_each(|count| *count += 1);
         }
         for entry in with_data(entries).filter(|entry| entry.has(Map::TO)) {
-            self.transfer(entry, Map::TO, place, |start| entry.has(Map::ALWAYS) || fresh.contains(&start))?;
+            self.transfer(entry, Way::ToDevice, place, batches, |start| {
+                entry.has(Map::ALWAYS) || fresh.contains(&start)
+            })?;
         }
         for entry in entries.iter().filter(|entry| entry.has(Map::ATTACH) && entry.base != 0) {
-            self.attach(entry.span(), &bases)?;
+            self.attach(entry.span(), &bases, batches)?;
         }
+        batches.send(self.device)?;
         with_storage(entries).for_each(|entry| self.free_if_unused(entry.span()));
         Ok(bases)
     }
 
-    fn references(&mut self, start: usize) -> &mut Option<usize> {
-        &mut self.allocation_at(start).mappings.get_mut(&start).expect("it was found before").references
+    fn mapping_at(&mut self, start: usize) -> &mut Mapping {
+        self.allocation_at(start).mappings.get_mut(&start).expect("it was found before")
     }
 
-    fn attach(&mut self, descriptor: Range<usize>, bases: &Bases) -> Outcome {
+    fn attach(&mut self, descriptor: Range<usize>, bases: &Bases, batches: &mut Batches) -> Outcome {
         let Some(address) = self.find(descriptor.clone()) else { return Ok(()) };
         // SAFETY: the entry names a descriptor of the program.
         let mut bytes = unsafe { host_bytes(descriptor.clone()) }.to_vec();
         let base = bytes.first_chunk_mut().expect("a descriptor starts with its base");
         *base = self.translate(usize::from_ne_bytes(*base), bases).to_ne_bytes();
         if self.allocation_at(descriptor.start).attached.get(&descriptor.start) != Some(&bytes) {
-            self.device.write(address, &bytes)?;
+            batches.write(self.device, address, &bytes)?;
             self.allocation_at(descriptor.start).attached.insert(descriptor.start, bytes);
         }
         Ok(())
@@ -183,12 +217,16 @@ impl Table {
             }
         }
         held.retain(|&start, is_deleted: &mut bool| {
-            let references = self.references(start);
+            let references = &mut self.mapping_at(start).references;
             *references = references.map(|count| if *is_deleted { 0 } else { count - 1 });
             *references == Some(0)
         });
+        let changed: BTreeSet<usize> =
+            held.keys().copied().filter(|&start| self.mapping_at(start).may_differ).collect();
+        let batches = &mut Batches::default();
         for entry in with_data(entries).filter(|entry| entry.has(Map::FROM)) {
-            self.transfer(entry, Map::FROM, place, |start| entry.has(Map::ALWAYS) || held.contains_key(&start))?;
+            let is_wanted = |start| entry.has(Map::ALWAYS) || changed.contains(&start);
+            self.transfer(entry, Way::FromDevice, place, batches, is_wanted)?;
         }
         for start in held.into_keys() {
             let home = self.allocation_at(start);
@@ -201,16 +239,19 @@ impl Table {
 
     fn free_if_unused(&mut self, range: Range<usize>) {
         let unused = self.allocations_in(range).find(|found| found.mappings.is_empty()).map(|found| found.host.start);
-        if let Some(memory) = unused.and_then(|start| self.allocations.remove(&start)?.memory) {
-            self.device.free(memory);
+        if let Some(start) = unused {
+            self.allocations.remove(&start);
         }
     }
 
     pub fn update(&mut self, entries: &[Entry], place: Text) -> Outcome {
         self.check_present(entries)?;
-        with_data(entries)
-            .filter(|entry| entry.has(Map::TO | Map::FROM))
-            .try_for_each(|entry| self.transfer(entry, entry.flags & (Map::TO | Map::FROM), place, |_| true))
+        let batches = &mut Batches::default();
+        for entry in with_data(entries).filter(|entry| entry.has(Map::TO | Map::FROM)) {
+            let way = if entry.has(Map::TO) { Way::ToDevice } else { Way::FromDevice };
+            self.transfer(entry, way, place, batches, |_| true)?;
+        }
+        Ok(())
     }
 
     /// Makes `host` correspond to memory that the table does not own, for good. False if it already has other memory.
@@ -219,7 +260,8 @@ impl Table {
             return other.host == host && other.device == device;
         }
         self.insert(host.clone(), device, None, name, place);
-        self.allocation_at(host.start).mappings.insert(host.start, Mapping { end: host.end, references: None });
+        let mapping = Mapping { end: host.end, references: None, may_differ: true };
+        self.allocation_at(host.start).mappings.insert(host.start, mapping);
         true
     }
 

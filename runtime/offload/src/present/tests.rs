@@ -1,7 +1,9 @@
 //! Random constructs on the fields of one structure, beside a model that counts references field by field.
 
 use super::Table;
+use super::transfer::as_rows;
 use crate::Text;
+use crate::device::Rows;
 use crate::device::cpu::Cpu;
 use crate::entry::Entry;
 use fortile_abi::Map;
@@ -82,4 +84,36 @@ fn parts_of_one_variable_in_separate_memory_are_refused_together() {
     let parts = [0..1, 4..5].map(|fields| entry(&mut host, fields, Map::TO));
     parts.iter().for_each(|part| drop(table.enter(std::slice::from_ref(part), Text::default()).unwrap()));
     assert!(table.enter(&parts, Text::default()).unwrap_err().contains("mapped apart"));
+}
+
+#[test]
+fn rows_cover_their_pieces_exactly() {
+    for seed in 0..500 {
+        let (mut random, mut end) = (fastrand::Rng::with_seed(seed), 0);
+        let piece = |_| {
+            let start = end + random.usize(1..3);
+            end = start + random.usize(1..3);
+            start..end
+        };
+        let pieces: Vec<Range<usize>> = (0..12).map(piece).collect();
+        assert_eq!(as_rows(&pieces).into_iter().flat_map(Rows::each).collect::<Vec<_>>(), pieces, "seed {seed}");
+    }
+    assert_eq!(as_rows(&[0..8, 80..88, 160..168]), [Rows { host: 0, bytes: 8, count: 3, pitch: 80 }]);
+}
+
+#[test]
+fn unchanged_data_comes_back_only_if_another_construct_had_it() {
+    for is_shared in [false, true] {
+        let (mut table, mut host) = (table(), [1; FIELDS]);
+        let [reader, other] =
+            [Map::UNCHANGED, Map::empty()].map(|own| [entry(&mut host, 0..FIELDS, Map::TO | Map::FROM | own)]);
+        table.enter(&reader, Text::default()).unwrap();
+        if is_shared {
+            table.enter(&other, Text::default()).unwrap();
+            table.exit(&other, Text::default()).unwrap();
+        }
+        host.fill(2);
+        table.exit(&reader, Text::default()).unwrap();
+        assert_eq!(std::hint::black_box(&mut host)[0], if is_shared { 1 } else { 2 });
+    }
 }

@@ -2,18 +2,41 @@
 
 use super::Table;
 use super::allocation::{Allocation, common};
+use super::batches::Batches;
+use crate::device::{Rows, Way};
 use crate::entry::Entry;
 use crate::profile::{self, Subject};
 use crate::{Outcome, Text, host_bytes};
 use fortile_abi::Map;
 use std::ops::Range;
 
-/// With more pieces than this, one copy of all that they span is cheaper than a copy of each.
+/// Starting a copy takes about as long as moving this much.
+const BYTES_WORTH_A_COPY: usize = 32 << 10;
 const MOST_SINGLE_COPIES: usize = 16;
+
+/// Gathers each series of pieces that are equally long and evenly spaced. The pieces are in order.
+pub(super) fn as_rows(pieces: &[Range<usize>]) -> Vec<Rows> {
+    let mut all: Vec<Rows> = Vec::new();
+    for piece in pieces {
+        match all.last_mut().filter(|last| last.bytes == piece.len()) {
+            Some(last) if last.count == 1 => (last.count, last.pitch) = (2, piece.start - last.host),
+            Some(last) if piece.start == last.host + last.count * last.pitch => last.count += 1,
+            _ => all.push(Rows { host: piece.start, bytes: piece.len(), count: 1, pitch: piece.len() }),
+        }
+    }
+    all
+}
 
 impl Table {
     /// Copies what `entry` covers of each mapping that `is_wanted`, by its start.
-    pub(super) fn transfer(&self, entry: &Entry, way: Map, place: Text, is_wanted: impl Fn(usize) -> bool) -> Outcome {
+    pub(super) fn transfer(
+        &self,
+        entry: &Entry,
+        way: Way,
+        place: Text,
+        batches: &mut Batches,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> Outcome {
         for home in self.allocations_in(entry.span()) {
             if !home.mappings_in(entry.span()).any(|mapping| is_wanted(mapping.start)) {
                 continue;
@@ -22,37 +45,44 @@ impl Table {
                 let mappings = home.mappings_in(run.clone()).filter(|mapping| is_wanted(mapping.start));
                 mappings.map(move |mapping| common(&mapping, &run))
             });
-            let pieces: Vec<Range<usize>> = wanted.flat_map(|range| home.unattached(range)).collect();
+            let mut pieces: Vec<Range<usize>> = wanted.flat_map(|range| home.unattached(range)).collect();
+            pieces.sort_unstable_by_key(|piece| piece.start);
+            pieces.dedup();
             let bytes: usize = pieces.iter().map(Range::len).sum();
             if bytes > 0 && !entry.has(Map::DESCRIPTOR) {
-                let (name, direction) = (entry.name, if way == Map::TO { "to" } else { "from" });
+                let (name, direction) = (entry.name, if way == Way::ToDevice { "to" } else { "from" });
                 crate::inform(place, format_args!("copy '{name}' {direction} {}, {bytes} bytes", self.device.name()));
             }
-            let subject = Subject::Transfer { place, variable: entry.name, is_to_device: way == Map::TO };
-            profile::timed(subject, bytes, || self.copy(home, common(&home.host, &entry.span()), &pieces, way))
+            let subject = Subject::Transfer { place, variable: entry.name, is_to_device: way == Way::ToDevice };
+            profile::timed(subject, bytes, || self.copy(home, &pieces, way, batches))
                 .map_err(|cause| format!("cannot copy '{}': {cause}", entry.name))?;
         }
         Ok(())
     }
 
-    fn copy(&self, home: &Allocation, span: Range<usize>, pieces: &[Range<usize>], way: Map) -> Outcome {
-        // What lies between the pieces may be in use on either side, so it is read but never written.
-        let mut staged = Vec::new();
-        if way == Map::FROM && pieces.len() > MOST_SINGLE_COPIES {
-            staged.resize(span.len(), 0);
-            self.device.read(home.on_device(span.start), &mut staged)?;
-        }
-        for piece in pieces {
-            // SAFETY: the pieces are parts of a variable that the program named.
-            let (host, device) = (unsafe { host_bytes(piece.clone()) }, home.on_device(piece.start));
-            if way == Map::TO {
-                self.device.write(device, host)?;
-            } else if staged.is_empty() {
-                self.device.read(device, host)?;
-            } else {
-                host.copy_from_slice(&staged[piece.start - span.start..piece.end - span.start]);
+    fn copy(&self, home: &Allocation, pieces: &[Range<usize>], way: Way, batches: &mut Batches) -> Outcome {
+        let (Some(first), Some(last)) = (pieces.first(), pieces.last()) else { return Ok(()) };
+        // SAFETY: the pieces are parts of a variable that the program named.
+        let mut sides = pieces.iter().map(|piece| (home.on_device(piece.start), unsafe { host_bytes(piece.clone()) }));
+        let (all_rows, span) = (as_rows(pieces), first.start..last.end);
+        match (way, home.memory.as_deref().filter(|memory| memory.is_batch)) {
+            (Way::ToDevice, Some(memory)) if batches.is_new(memory) => {
+                sides.try_for_each(|(device, host)| batches.write(self.device, device, host))
             }
+            (Way::FromDevice, Some(memory)) => sides.try_for_each(|(device, host)| batches.read(memory, device, host)),
+            // What lies between the pieces may be in use on either side, so it is read but never written.
+            (Way::FromDevice, None)
+                if all_rows.len() > MOST_SINGLE_COPIES && span.len() < all_rows.len() * BYTES_WORTH_A_COPY =>
+            {
+                let (mut staged, start) = (vec![0; span.len()], home.on_device(span.start));
+                self.device.read(start, &mut staged)?;
+                sides.for_each(|(device, host)| host.copy_from_slice(&staged[device - start..][..host.len()]));
+                Ok(())
+            }
+            // SAFETY: as above.
+            _ => all_rows
+                .into_iter()
+                .try_for_each(|rows| unsafe { self.device.copy_rows(way, home.on_device(rows.host), rows) }),
         }
-        Ok(())
     }
 }
