@@ -45,6 +45,21 @@ contains
     end do
   end subroutine
 
+  ! CHECK-LABEL: .entry {{.*}}given_twice
+  ! CHECK-NOT: .nc
+  subroutine given_twice(a, b)
+    real(8) :: a(9), b(9)
+    !$omp target teams loop
+    do i = 1, 9
+      a(i) = 2*b(i)
+    end do
+  end subroutine
+
+  subroutine in_place(a)
+    real(8) :: a(9)
+    call given_twice(a, a)
+  end subroutine
+
   ! CHECK-LABEL: .entry {{.*}}reduced_first
   ! CHECK-NOT: .nc
   subroutine reduced_first(a, total)

@@ -14,6 +14,8 @@ pub struct Region {
     pub function: Function,
     pub has_thread_limit: bool,
     pub is_bare: bool,
+    /// Whether its procedure is seen to be given one array under two names.
+    pub is_given_overlaps: bool,
     pub cpu: Option<FunctionId>,
     pub kernel: Option<gpu::Kernel>,
 }
@@ -96,7 +98,7 @@ fn outlined(target: &Construct, mut function: Function, diagnostics: &mut Vec<Di
 /// Also names each region's record in its construct.
 pub fn regions(module: &mut Module, sources: &SourceMap, diagnostics: &mut Vec<Diagnostic>) -> Vec<Region> {
     let mut regions = Vec::new();
-    for Function { id: host, vars, body, next_label, .. } in &mut module.functions {
+    for Function { id: host, vars, body, next_label, is_given_overlaps, .. } in &mut module.functions {
         for statement in body {
             statement.walk_mut(&mut |Stmt { kind, site }| {
                 let StmtKind::Omp(target) = kind else { return };
@@ -124,6 +126,7 @@ pub fn regions(module: &mut Module, sources: &SourceMap, diagnostics: &mut Vec<D
                     record: module.globals.alloc(record),
                     function,
                     has_thread_limit,
+                    is_given_overlaps: *is_given_overlaps,
                     is_bare: target.clause(ClauseKind::Bare).is_some(),
                     cpu: None,
                     kernel: None,

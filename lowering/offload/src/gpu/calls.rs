@@ -13,6 +13,9 @@ fn feature_behind(routine: Routine) -> String {
     let feature = match (routine.library(), routine) {
         (_, EnableHandlers | GetIoMsg) => "handling errors of input and output",
         (Library::FortranIo, _) => "input or output other than formatted writes to a unit",
+        (_, Initialise | InitialiseClone | Finalise | Assign | CopyValue) => {
+            "making, assigning or finalising an object by its dynamic type"
+        }
         (_, ClassIs) => "'class is' or 'extends_type_of'",
         (Library::Fortran, _) => "this intrinsic procedure",
         (_, DoacrossInit | DoacrossWait | DoacrossPost | DoacrossFinish) => "'ordered(n)'",

@@ -200,7 +200,11 @@ impl Generator<'_> {
         };
         // With a thread limit the groups may be large, and fewer threads are then better than fewer registers.
         let promised_threads = (source.is_bare || !has_thread_limit).then_some(most_threads);
-        let unchanging = if self.optimises { unchanging::origins(region, self.procedures) } else { BTreeSet::new() };
+        let unchanging = if self.optimises && !source.is_given_overlaps {
+            unchanging::origins(region, self.procedures)
+        } else {
+            BTreeSet::new()
+        };
         (Function { is_exported: true, is_kernel: true, promised_threads, unchanging, ..function }, kernel)
     }
 }
