@@ -8,6 +8,7 @@ use crate::declarations::Declarations;
 use crate::{Options, functions, globals, lines, omp};
 use fortile_hir as hir;
 use fortile_source::{Diagnostic, SourceMap};
+use melior::ir::Location;
 
 #[derive(Clone, Copy)]
 pub struct Input<'m> {
@@ -25,7 +26,10 @@ pub fn emit(code: &mut Builder, declarations: &mut Declarations, input: Input) -
     let address_taken = aliasing::with_address_taken(program);
     for function in &program.functions {
         let facts = Facts::of(function, input, &address_taken);
-        let mut cx = FunctionContext::new(code, declarations, input, function, subprograms.next(), facts);
+        // A function that stands for no source must not take over the place of the one before.
+        let subprogram = subprograms.next().filter(|_| input.sources.position(function.span).is_some());
+        code.location = Location::unknown(code.context);
+        let mut cx = FunctionContext::new(code, declarations, input, function, subprogram, facts);
         functions::emit(&mut cx);
         diagnostics.extend(cx.diagnostics);
     }

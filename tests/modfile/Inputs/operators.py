@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-SIGNS = "+ - * / ** // .and. .or. .eqv. .neqv. == /= > >= < <= .near.".split()
-WORDS = ".eq. .ne. .gt. .ge. .lt. .le.".split()
+SIGNS = ["+", "-", "*", "/", "**", "//", ".and.", ".or.", ".eqv.", ".neqv.", "==", "/=", ">", ">=", "<", "<=", ".near."]
+WORDS = [".eq.", ".ne.", ".gt.", ".ge.", ".lt.", ".le."]
 OPERATORS = [("signs", op, "a, b") for op in SIGNS] + [("words", op, "a, b") for op in WORDS]
 OPERATORS += [("signs", op, "b") for op in ["+", "-", ".not."]]
 

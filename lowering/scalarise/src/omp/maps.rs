@@ -66,13 +66,14 @@ impl Manner<'_> {
     /// Spares the copy back of what cannot have changed, which may be a constant that the host cannot set.
     fn sparing(self, cx: &Context, item: &tree::Expr, usage: Option<&Usage>) -> Self {
         let has = |attrs: Attrs| item.path().any(|id| cx.symbol(id).has(attrs));
-        let Some(root) = item.root().filter(|_| self.terms.kind() == ClauseKind::Map) else { return self };
+        // `from` alone, and `always`, ask for the copy in so many words.
+        let goes_both_ways = self.flags.contains(Map::TO | Map::FROM) && !self.flags.contains(Map::ALWAYS);
+        let Some(root) = item.root().filter(|_| goes_both_ways) else { return self };
         if has(Attrs::POINTER) || matches!(item.ty, Type::Class(_)) || has_parts_to_map(cx, item.ty, self.mappers) {
             self
         } else if cx.symbol(root).has(Attrs::IN) && !cx.symbol(root).has(Attrs::OUT) {
             Manner { flags: self.flags - Map::FROM, ..self }
-        } else if self.flags.contains(Map::TO | Map::FROM)
-            && !has(Attrs::TARGET | Attrs::ON_DEVICE | Attrs::VOLATILE | Attrs::ASSOCIATE)
+        } else if !has(Attrs::TARGET | Attrs::ON_DEVICE | Attrs::VOLATILE | Attrs::ASSOCIATE)
             && usage.is_some_and(|usage| usage.only_read.contains(&root))
         {
             self.adding(Map::UNCHANGED)
