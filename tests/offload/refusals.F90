@@ -34,6 +34,8 @@ contains
     write (*, *, iostat=i) z
     ! GPU: not supported: 'bessel_j0' on a GPU
     z = bessel_j0(real(z))
+    ! GPU: not supported: 'random_number' on a GPU
+    call random_number(x)
     ! GPU: not supported: calling 'omp_get_wtime' on a GPU
     z = omp_get_wtime()
 #ifdef REGION

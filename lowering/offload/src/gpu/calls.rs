@@ -1,6 +1,6 @@
 //! Calls: of procedures, of OpenMP's queries, and of the host's libraries, which a GPU lacks.
 
-use super::library::Helper;
+use super::library::{Helper, Model};
 use super::{Builder, Services, Team, failure, field, output};
 use fortile_abi::{Control, Needs};
 use fortile_hir::edit::Code;
@@ -17,7 +17,20 @@ fn feature_behind(routine: Routine) -> String {
             "making, assigning or finalising an object by its dynamic type"
         }
         (_, ClassIs) => "'class is' or 'extends_type_of'",
-        (Library::Fortran, _) => "this intrinsic procedure",
+        (_, Pause | PauseWithNumber | PauseWithText) => "'pause'",
+        (_, CompareText2 | LenTrim2 | Index2 | Scan2 | Verify2) => "comparing or searching characters of kind 2",
+        (_, CompareText4 | LenTrim4 | Index4 | Scan4 | Verify4) => "comparing or searching characters of kind 4",
+        (_, ErfcScaled8) => "'erfc_scaled'",
+        (_, SelectedCharKind) => "'selected_char_kind'",
+        (_, Ftell | Fseek) => "'ftell' or 'fseek'",
+        (_, CpuTime) => "'cpu_time'",
+        (_, ClockCount | ClockRate | ClockMax) => "'system_clock'",
+        (_, DateAndTime) => "'date_and_time'",
+        (_, RandomNumber) => "'random_number'",
+        (_, RandomSeed) => "'random_seed'",
+        (_, ArgumentCount | GetCommand | GetCommandArgument) => "asking for the command line",
+        (_, GetEnvironmentVariable) => "'get_environment_variable'",
+        (_, ExecuteCommandLine) => "'execute_command_line'",
         (_, DoacrossInit | DoacrossWait | DoacrossPost | DoacrossFinish) => "'ordered(n)'",
         (_, TaskReductionInit | TaskReductionCopy | TeamTaskReductionInit | TeamTaskReductionFinish) => {
             "a task reduction"
@@ -162,6 +175,12 @@ impl Builder<'_, '_> {
             }
             (Routine::LenTrim, result) => self.library(code, result, Helper::TrimmedLength, args),
             (Routine::CompareText, result) => self.library(code, result, Helper::CompareText, args),
+            (Routine::Index | Routine::Scan | Routine::Verify, result) => {
+                self.library(code, result, Helper::Search(routine), args)
+            }
+            (_, result) if let Some(model) = Model::of(routine) => {
+                self.library(code, result, Helper::Model(model, args[0].ty()), args)
+            }
             // Whatever needs the thread's number is refused by its own name.
             (Routine::GlobalThreadNumber, _) => {}
             _ => self.refuse(code.site.span, feature_behind(routine)),

@@ -2,7 +2,7 @@
 
 use super::{element, times};
 use fortile_hir::edit::Code;
-use fortile_hir::{Expr, Function, Op, Ty};
+use fortile_hir::{Expr, Function, Op, Routine, Ty};
 
 pub fn memmove(function: &mut Function, code: &mut Code, [to, from, bytes]: [Expr; 3]) -> Option<Expr> {
     let [to_number, from_number] = [&to, &from].map(|address| address.clone().convert(Ty::I64));
@@ -56,4 +56,33 @@ pub fn trimmed_length(function: &mut Function, code: &mut Code, [text, bytes]: [
         step.assign(&length, is_blank.select(length.load(), position + 1));
     });
     Some(length.load())
+}
+
+/// `index`, `scan` or `verify`: the first or last position that fits the pattern, or zero.
+pub fn search(
+    function: &mut Function,
+    code: &mut Code,
+    routine: Routine,
+    [text, bytes, pattern, pattern_bytes, wants_last]: [Expr; 5],
+) -> Option<Expr> {
+    let (found, equal) = (function.temporary("found", Ty::I64), function.temporary("equal", Ty::I64));
+    let is_whole = routine == Routine::Index;
+    code.assign(&found, 0.into());
+    let starts = if is_whole { bytes - pattern_bytes.clone() + 1 } else { bytes };
+    times(function, code, starts, |function, step, start| {
+        step.assign(&equal, 0.into());
+        times(function, step, pattern_bytes.clone(), |_, inner, position| {
+            let letter =
+                element(&text, if is_whole { start.clone() + position.clone() } else { start.clone() }, Ty::I8);
+            let is_same = letter.load().binary(Op::Eq, element(&pattern, position, Ty::I8).load());
+            inner.assign(&equal, equal.load() + is_same.select(1.into(), 0.into()));
+        });
+        let fits = match routine {
+            Routine::Index => equal.load().binary(Op::Eq, pattern_bytes),
+            Routine::Scan => equal.load().is_nonzero(),
+            _ => equal.load().test(Op::Eq, 0),
+        };
+        step.assign(&found, fits.and(wants_last.or(found.load().test(Op::Eq, 0))).select(start + 1, found.load()));
+    });
+    Some(found.load())
 }

@@ -6,7 +6,10 @@ mod column;
 mod complex;
 mod formula;
 mod gamma;
+mod model;
 mod records;
+
+pub use model::Model;
 
 use super::{Builder, Generator};
 use crate::statements;
@@ -31,6 +34,8 @@ pub enum Helper {
     Memset,
     TrimmedLength,
     CompareText,
+    Search(Routine),
+    Model(Model, Ty),
     RecordText,
     RecordItems,
     /// The emitter calls it for the operation.
@@ -73,6 +78,8 @@ impl Helper {
     fn link_name(self) -> String {
         match self {
             Helper::Math(function, ty) => function.own_gpu_name(ty).expect("only those are helpers"),
+            Helper::Search(routine) => format!("fortile_{routine:?}").to_lowercase(),
+            Helper::Model(model, ty) => format!("fortile_{model:?}{}", ty.bytes).to_lowercase(),
             _ => format!("fortile_{self:?}").to_lowercase(),
         }
     }
@@ -92,6 +99,12 @@ impl Helper {
             Helper::Memset => define(id, [Ty::PTR, Ty::I32, Ty::I64], bytes::memset),
             Helper::TrimmedLength => define(id, [Ty::PTR, Ty::I64], bytes::trimmed_length),
             Helper::CompareText => define(id, [Ty::PTR, Ty::PTR, Ty::I64, Ty::I64], bytes::compare_text),
+            Helper::Search(routine) => {
+                define(id, [Ty::PTR, Ty::I64, Ty::PTR, Ty::I64, Ty::BOOL], |function, code, operands| {
+                    bytes::search(function, code, routine, operands)
+                })
+            }
+            Helper::Model(model, ty) => model::definition(id, model, ty),
             Helper::RecordText => define(id, [Ty::PTR, Ty::I64, Ty::I64, Ty::PTR, Ty::I64], records::text),
             Helper::RecordItems => define(id, [Ty::PTR; 2], records::items),
             Helper::Math(function, ty) => formula::definition(id, function, ty),

@@ -165,37 +165,15 @@ impl OpenCl {
                 (buffer.map_err(described)?, [&origin, &corner, &size].map(|three| three.as_ptr()));
             self.complete(|queue| {
                 let (queue, buffer, none) = (queue.get(), buffer.get(), ptr::null());
+                // The two differ only in the constness of the host's pointer.
+                macro_rules! enqueue {
+                    ($copy:ident) => {
+                        $copy(queue, buffer, CL_BLOCKING, origin, corner, size, pitch, 0, pitch, 0, host, 0, none)?
+                    };
+                }
                 Ok(Event::new(match way {
-                    Way::ToDevice => enqueue_write_buffer_rect(
-                        queue,
-                        buffer,
-                        CL_BLOCKING,
-                        origin,
-                        corner,
-                        size,
-                        pitch,
-                        0,
-                        pitch,
-                        0,
-                        host,
-                        0,
-                        none,
-                    )?,
-                    Way::FromDevice => enqueue_read_buffer_rect(
-                        queue,
-                        buffer,
-                        CL_BLOCKING,
-                        origin,
-                        corner,
-                        size,
-                        pitch,
-                        0,
-                        pitch,
-                        0,
-                        host,
-                        0,
-                        none,
-                    )?,
+                    Way::ToDevice => enqueue!(enqueue_write_buffer_rect),
+                    Way::FromDevice => enqueue!(enqueue_read_buffer_rect),
                 }))
             })
         }
