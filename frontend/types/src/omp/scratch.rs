@@ -77,6 +77,25 @@ pub fn changes(program: &Program, block: &[Stmt], variable: SymbolId) -> bool {
     Effects::by_interfaces(program).footprint(block).actions_on(variable).intersects(Actions::CHANGES)
 }
 
+pub fn reduces(construct: &Construct, variable: SymbolId) -> bool {
+    construct.clauses.iter().any(|clause| clause.kind() == ClauseKind::Reduction && clause.names(variable))
+}
+
+/// Whether all that the construct does with the variable is to reduce into it, so that its threads must share it.
+pub fn only_reduces(program: &Program, construct: &Construct, variable: SymbolId) -> bool {
+    let is_unused = |statement: &Stmt| {
+        Effects::by_interfaces(program).footprint(std::slice::from_ref(statement)).actions_on(variable).is_empty()
+    };
+    let is_fitting = |statement: &Stmt| match &statement.kind {
+        StmtKind::Omp(inner) if only_reduces(program, inner, variable) => true,
+        _ => is_unused(statement),
+    };
+    reduces(construct, variable)
+        || (matches!(construct.leaf, Leaf::Parallel | Leaf::Teams)
+            && !construct.body.iter().all(is_unused)
+            && construct.body.iter().all(is_fitting))
+}
+
 /// How sure the least sure read is.
 pub fn setting_at_reads(program: &Program, target: &Construct, variable: SymbolId) -> Setting {
     let effects = Effects { program, callees: &TrustingIntents };
@@ -186,6 +205,11 @@ impl<'a> Search<'a> {
 
     fn construct(&mut self, statement: &'a Stmt, construct: &'a Construct, state: &mut State<'a>, runner: Runner) {
         let variable = self.variable;
+        if runner != Runner::Team && only_reduces(self.effects.program, construct, variable) {
+            self.least_at_reads = self.least_at_reads.min(state.setting);
+            // The construct may change what a condition says.
+            return state.conditions.clear();
+        }
         let lists = |wanted: bool| {
             let mut clauses = construct.clauses.iter().filter(|clause| clause.names(variable));
             clauses.any(|clause| (clause.kind() == ClauseKind::Private) == wanted)

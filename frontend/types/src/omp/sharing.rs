@@ -168,7 +168,8 @@ impl Sharing<'_, '_> {
             let copied = with_attribute(&settled, Attribute::Firstprivate);
             copied.filter(|&id| category(self.symbol(id)) == Category::Scalar).filter_map(copy).collect()
         } else {
-            outer.scratch.clone()
+            // Inside a reduction the name means its copy, which is no scratch.
+            outer.scratch.clone().into_iter().filter(|own| !scratch::reduces(construct, own.0)).collect()
         };
         let copying = construct.clauses.iter().filter(|clause| clause.privatises());
         inner.private.extend(copying.flat_map(|clause| &clause.items).filter_map(Expr::root));
@@ -200,7 +201,8 @@ impl Sharing<'_, '_> {
                 Leaf::Teams | Leaf::Parallel
                     if let Some(&copy) = outer.scratch.get(&id)
                         && defaults.sharing.is_none()
-                        && scratch::changes(self.program, &construct.body, id) =>
+                        && scratch::changes(self.program, &construct.body, id)
+                        && !scratch::only_reduces(self.program, construct, id) =>
                 {
                     Some(copy)
                 }
