@@ -1,7 +1,7 @@
 //! Tells sources from objects, and how each source is to be read.
 
 use crate::arguments::Language;
-use crate::{Arguments, problem};
+use crate::{Arguments, c_sources, problem};
 use chrono::{DateTime, Local};
 use fortile_source::{Diagnostic, FileId, Form, ScanOptions, SourceMap};
 use std::io;
@@ -9,13 +9,17 @@ use std::path::{Path, PathBuf};
 
 pub struct Input {
     pub path: PathBuf,
-    /// Absent for a file that only the linker reads.
+    /// Absent for a file that is not Fortran.
     pub source: Option<ScanOptions>,
 }
 
 impl Input {
     pub fn is_piped(&self) -> bool {
         self.path == Path::new("-")
+    }
+
+    pub fn is_c(&self) -> bool {
+        self.source.is_none() && c_sources::is_named_so(&self.path)
     }
 
     pub fn load(&self, sources: &mut SourceMap) -> io::Result<FileId> {
@@ -44,12 +48,13 @@ pub fn classify(arguments: &Arguments) -> Result<Vec<Input>, Diagnostic> {
         .zip(&arguments.languages)
         .map(|(path, &language)| Input { path: path.clone(), source: scan_options(path, language, arguments) })
         .collect();
-    for Input { path, source } in inputs.iter().filter(|input| !input.is_piped()) {
+    for input @ Input { path, source } in inputs.iter().filter(|input| !input.is_piped()) {
         let own = path.canonicalize().map_err(|error| problem(format!("cannot read '{}': {error}", path.display())))?;
         if arguments.output.as_ref().is_some_and(|output| output.canonicalize().is_ok_and(|output| output == own)) {
             return Err(problem(format!("the output would overwrite the input '{}'", path.display())));
         }
-        if source.is_none() && !arguments.links() {
+        let goes_to_cc = input.is_c() && arguments.product() == Some(fortile_mlir::Output::Object);
+        if source.is_none() && !arguments.links() && !goes_to_cc {
             return Err(problem(format!("'{}' is not a Fortran source", path.display()))
                 .with_help("name it .f90 or .f, or .F90 or .F to preprocess it, or pass -x f95"));
         }
@@ -110,6 +115,7 @@ pub fn scan_options(path: &Path, language: Language, arguments: &Arguments) -> O
         debug_lines: arguments.dialect.debug_lines(),
         has_escapes: arguments.dialect.fbackslash,
         preprocess: (preprocess || arguments.cpp || arguments.preprocess_only) && !arguments.nocpp,
+        preprocess_if_needed: matches!(language, Language::None) && !arguments.nocpp,
         first_includes: arguments.include.clone(),
         openmp: arguments.fopenmp,
         macros: predefined.chain(clock_macros()).chain(arguments.macros.iter().cloned()).collect(),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// The LLVM that the compiler was built with, which also has the runtime libraries.
-const LLVM: &str = match option_env!("LLVM_SYS_221_PREFIX") {
+pub const LLVM: &str = match option_env!("LLVM_SYS_221_PREFIX") {
     Some(prefix) => prefix,
     None => "/usr/lib/llvm-22",
 };

@@ -1,6 +1,7 @@
 //! The `fortile` command.
 
 mod arguments;
+mod c_sources;
 mod compile;
 mod database;
 mod dependencies;
@@ -91,9 +92,14 @@ fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
         .iter()
         .enumerate()
         .map(|(number, input)| {
-            destination(number, &input.path).filter(|_| input.source.is_some()).unwrap_or(input.path.clone())
+            let is_compiled = input.source.is_some() || input.is_c();
+            destination(number, &input.path).filter(|_| is_compiled).unwrap_or(input.path.clone())
         })
         .collect();
+    for (number, input) in inputs.iter().enumerate().filter(|pair| pair.1.is_c()) {
+        let object = destination(number, &input.path).ok_or_else(|| problem("'cc' needs a file for its object"))?;
+        c_sources::compile(&input.path, &object, scratch.path(), arguments)?;
+    }
     for wave in order::waves(&inputs, arguments) {
         let compile = |&number: &usize| {
             compile::file(&inputs[number], destination(number, &inputs[number].path).as_deref(), arguments)

@@ -12,6 +12,8 @@ use tempfile::TempDir;
 const PROGRAMS_PER_FILE: usize = 5;
 /// Only so that a hang ends.
 const COMPILE_SECONDS: &str = "900";
+/// gfortran does hang on some programs.
+const PEER_COMPILE_SECONDS: &str = "60";
 const RUN_SECONDS: &str = "60";
 
 /// Its source defines the subroutine `p{number}`.
@@ -77,7 +79,8 @@ impl Compiler {
 
     fn invocation(&self, folder: &Path) -> Command {
         let mut command = Command::new("timeout");
-        command.current_dir(folder).args([COMPILE_SECONDS, &self.command, "-w"]).args(self.flags);
+        let seconds = if self.obeys_directives() { COMPILE_SECONDS } else { PEER_COMPILE_SECONDS };
+        command.current_dir(folder).args([seconds, &self.command, "-w"]).args(self.flags);
         command
     }
 

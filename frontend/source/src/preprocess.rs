@@ -32,11 +32,15 @@ pub(crate) fn preprocess(
     long_lines: LongLines,
 ) -> Preprocessed {
     let (code, lines, diagnostics) = (CodeLines::new(options), Vec::new(), Vec::new());
-    let mut reader = LineReader { sources, options, long_lines, code, includes: 0, lines, diagnostics };
+    let mut reader =
+        LineReader { sources, options, long_lines, code, includes: 0, has_directive: false, lines, diagnostics };
     if options.preprocess {
         reader.obey_command_line();
     }
     reader.read(file, 0);
+    if reader.has_directive && options.preprocess_if_needed && !options.preprocess {
+        return preprocess(sources, file, &ScanOptions { preprocess: true, ..options.clone() }, long_lines);
+    }
     Preprocessed { lines: reader.lines, macros: reader.code.macros, diagnostics: reader.diagnostics }
 }
 
@@ -53,6 +57,8 @@ struct LineReader<'a> {
     long_lines: LongLines,
     code: CodeLines<'a>,
     includes: usize,
+    /// Line markers aside.
+    has_directive: bool,
     lines: Vec<Text>,
     diagnostics: Vec<Diagnostic>,
 }
@@ -138,9 +144,10 @@ impl LineReader<'_> {
         let span = line.whole_span();
         let active = conditionals.last().is_none_or(|open| open.active);
         let is_line_marker = name == "line" || name.bytes().all(|byte| byte.is_ascii_digit());
+        self.has_directive |= !is_line_marker;
         if !self.options.preprocess && !is_line_marker {
             let error = Diagnostic::error(span, "preprocessor directive in a file that is not preprocessed");
-            return Err(error.with_help("pass -cpp, or give the file a .F90 or .F suffix"));
+            return Err(error.with_help("pass -cpp"));
         }
         match name.as_str() {
             "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" => {

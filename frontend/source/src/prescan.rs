@@ -29,6 +29,8 @@ pub struct ScanOptions {
     /// Whether a backslash in a character constant starts an escape.
     pub has_escapes: bool,
     pub preprocess: bool,
+    /// Whether a directive turns the preprocessor on for the whole file, where it would otherwise be an error.
+    pub preprocess_if_needed: bool,
     /// Read before a source that is preprocessed.
     pub first_includes: Vec<String>,
     pub openmp: bool,
