@@ -41,8 +41,13 @@ pub fn allocated_value(g: &mut Generator, object: &Object) -> String {
     {
         return text;
     }
-    if matches!(object.dimensions[..], [only] if only.least == 0) && g.height > 0 && g.chance(50) {
-        let shape = [g.extent(1, object.dimensions[0].most)];
+    if let [only] = object.dimensions[..]
+        && only.least == 0
+        && g.height > 0
+        && g.chance(50)
+        && only.most > 0
+    {
+        let shape = [g.extent(1, only.most)];
         return g.uncounted(|g| format!("pack({}, {})", storable(g, object.ty, &shape).text, condition(g, &shape)));
     }
     let shape = some_shape(g, object);
