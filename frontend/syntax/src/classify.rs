@@ -270,7 +270,8 @@ fn is_assignment(mut text: Cursor) -> bool {
     while text.name().is_some() {
         while text.brackets(b'(').or_else(|| text.brackets(b'[')).is_some() {}
         if !text.eat("%") {
-            return text.eat("=") && text.split_once(",").is_none();
+            // `write (unit, *) (a) == b` opens as a substring does.
+            return !text.eat("==") && text.eat("=") && text.split_once(",").is_none();
         }
     }
     false
