@@ -1,7 +1,7 @@
 //! Hands C and C++ sources to `cc`, as gfortran does. fpm gives them to a Fortran compiler that it does not know.
 
 use crate::link::LLVM;
-use crate::{Arguments, messages, problem};
+use crate::{Arguments, tools};
 use fortile_source::Fallible;
 use std::path::Path;
 use std::process::Command;
@@ -42,9 +42,5 @@ pub fn compile(source: &Path, object: &Path, scratch: &Path, arguments: &Argumen
         add_rule_flags(&mut command, arguments);
     }
     command.arg(source).arg("-o").arg(object);
-    if arguments.verbose {
-        messages::say(&format!("{command:?}\n"));
-    }
-    let status = command.status().map_err(|error| problem(format!("cannot run the C compiler, 'cc': {error}")))?;
-    if status.success() { Ok(()) } else { Err(problem(format!("'cc' could not compile '{}'", source.display()))) }
+    tools::run(&mut command, "the C compiler", &format!("'cc' could not compile '{}'", source.display()), arguments)
 }

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use std::path::Path;
 
 const KEY: &str = "fortile_schedule_database_version";
-const VERSION: u64 = 1;
+/// Version 1 lacks the later fields of a recipe, which are then zero.
+const VERSION: u64 = 2;
 
 pub fn read(path: &Path) -> Fallible<Vec<Entry>> {
     let bad = |why: String| problem(format!("cannot use the schedule database '{}': {why}", path.display()));
@@ -15,9 +16,9 @@ pub fn read(path: &Path) -> Fallible<Vec<Entry>> {
     let mut whole: Value =
         serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| bad(error.to_string()))?;
     match whole[KEY].as_u64() {
-        Some(VERSION) => serde_json::from_value(whole["entries"].take()).map_err(|error| bad(error.to_string())),
+        Some(1..=VERSION) => serde_json::from_value(whole["entries"].take()).map_err(|error| bad(error.to_string())),
         Some(version) => {
-            Err(bad(format!("it has version {version} of the format, and this fortile knows version {VERSION}")))
+            Err(bad(format!("it has version {version} of the format, and this fortile knows versions up to {VERSION}")))
         }
         None => Err(bad("'fortile tune' did not write it".into())),
     }

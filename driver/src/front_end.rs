@@ -33,13 +33,15 @@ pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<(Progra
     }
 
     let options = job.arguments.types_options();
-    let Typed { program, table } = job.stage("types", |_| fortile_types::type_file(&names, &options))?;
+    let Typed { mut program, table } = job.stage("types", |_| fortile_types::type_file(&names, &options))?;
     if job.arguments.fdebug_dump_symbols {
         job.dump(&fortile_types::describe_symbols(&names, &options));
     }
 
     job.stage("check", |_| ((), fortile_check::check(&program)))?;
 
-    let module_files = job.stage("modfile", |_| fortile_modfile::write_modules(&names, &program, &table, &headers))?;
+    let module_files =
+        job.stage("modfile", |_| fortile_modfile::write_modules(&names, &program, &table, &headers, search.bodies))?;
+    program.exported_twins = module_files.iter().flat_map(|file| file.twins.clone()).collect();
     Ok((program, module_files))
 }

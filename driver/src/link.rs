@@ -1,7 +1,7 @@
 //! Runs the system linker.
 
 use crate::arguments::LinkItem;
-use crate::{Arguments, messages, output, problem};
+use crate::{Arguments, output, problem, tools};
 use fortile_source::Diagnostic;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -64,11 +64,6 @@ pub fn link(objects: &[PathBuf], support: &[PathBuf], scratch: &Path, arguments:
         command.args(arguments.shared.then_some("-Wl,-z,nodelete"));
     }
     output::through(arguments.output.as_deref().unwrap_or(Path::new("a.out")), |program| {
-        command.arg("-o").arg(program);
-        if arguments.verbose {
-            messages::say(&format!("{command:?}\n"));
-        }
-        let status = command.status().map_err(|error| problem(format!("cannot run the linker, 'cc': {error}")))?;
-        if status.success() { Ok(()) } else { Err(problem("the link failed")) }
+        tools::run(command.arg("-o").arg(program), "the linker", "the link failed", arguments)
     })
 }

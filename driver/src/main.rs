@@ -11,11 +11,13 @@ mod job;
 mod link;
 mod machine;
 mod messages;
+mod objects;
 mod order;
 mod output;
 mod pipeline;
 mod report;
 mod scratch;
+mod tools;
 mod tune;
 
 use arguments::Arguments;
@@ -49,7 +51,7 @@ fn main() -> ExitCode {
         Ok(arguments) => arguments,
         Err(status) => return status,
     };
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).num_threads(arguments.jobs()).build();
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
     let outcome = pool
         .map_err(|error| problem(error.to_string()))
         .and_then(|pool| pool.install(|| std::panic::catch_unwind(|| run(&arguments)).unwrap_or(Ok(false))));

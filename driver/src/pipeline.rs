@@ -1,17 +1,18 @@
 //! Takes one source through the stages.
 
 use crate::job::{Job, Staged};
-use crate::{front_end, machine, output, problem};
+use crate::{front_end, machine, objects, output, problem};
 use fortile_abi::Kinds;
 use fortile_analysis::{Nest, Race, Summaries};
 use fortile_hir::Module;
-use fortile_mlir::{Gpu, Output};
+use fortile_mlir::{Compiled, Gpu, LineInFunction, Output};
 use fortile_modfile::ModuleFile;
 use fortile_offload::{Images, Prepared};
-use fortile_polyhedral::{NestReport, Planned};
+use fortile_polyhedral::{NestReport, OutermostLoop, Planned};
 use fortile_profile::{Compilation, Profile};
 use fortile_source::{FileId, ScanOptions};
 use fortile_tree::Program;
+use std::collections::HashSet;
 use std::path::Path;
 
 pub struct Products {
@@ -49,9 +50,10 @@ pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<Product
         return Ok(Products { module_files, code: Some(device_only(job, devices, product)?) });
     }
     embed_device_code(job, devices, &mut module)?;
+    let loops = if job.arguments.reports_loops() { fortile_polyhedral::outermost_loops(&module) } else { Vec::new() };
     optimise_loops(job, &mut module, &mut findings)?;
     record_nests(job, &source, profile, &findings, &mut module)?;
-    let code = generate_code(job, &module)?;
+    let code = generate_code(job, &module, &loops)?;
     Ok(Products { module_files, code })
 }
 
@@ -176,15 +178,35 @@ fn record_nests(
     Ok(())
 }
 
-fn generate_code(job: &mut Job, module: &Module) -> Staged<Option<Vec<u8>>> {
+fn generate_code(job: &mut Job, module: &Module, loops: &[OutermostLoop]) -> Staged<Option<Vec<u8>>> {
     if job.arguments.fdebug_dump_hir {
         job.dump(&module.to_string());
     }
     job.verify(module)?;
     let Some(product) = job.arguments.product() else { return Ok(None) };
     let outcome = fortile_mlir::compile(module, &job.sources, &job.arguments.emitter_options(), product, &job.timer);
-    let bytes = job.checked(outcome)?;
-    generated(job, bytes).map(Some)
+    let compiled = job.checked(outcome)?;
+    let Compiled { parts, in_vectors } = generated(job, compiled)?;
+    if product != Output::Mlir {
+        report_vectors(job, module, loops, &in_vectors);
+    }
+    job.timer.time("join objects", || objects::joined(parts, job.arguments)).map(Some).map_err(|error| job.fail(error))
+}
+
+fn report_vectors(job: &mut Job, module: &Module, loops: &[OutermostLoop], in_vectors: &HashSet<LineInFunction>) {
+    let anywhere: HashSet<_> = in_vectors.iter().map(|(_, path, line)| (path.as_path(), *line)).collect();
+    for nest in loops {
+        // LLVM may have moved an internal function into its callers.
+        let (name, is_exported) =
+            (module.link_name(nest.function), module.function(nest.function).is_some_and(|own| own.is_exported));
+        let is_vectorised = nest.parts.iter().filter_map(|&span| job.sources.position(span)).any(|at| {
+            anywhere.contains(&(at.path, at.line))
+                && (!is_exported || in_vectors.contains(&(name.into(), at.path.into(), at.line)))
+        });
+        if job.arguments.report_passed.is_some() || !is_vectorised {
+            job.diagnostics.push(nest.remark(is_vectorised));
+        }
+    }
 }
 
 fn generate_gpu_code(job: &mut Job, module: &Module, gpu: Gpu, product: Output) -> Staged<Vec<u8>> {
@@ -195,6 +217,6 @@ fn generate_gpu_code(job: &mut Job, module: &Module, gpu: Gpu, product: Output) 
 }
 
 /// LLVM's verifier may reject a module and tell only standard error.
-fn generated(job: &mut Job, bytes: Option<Vec<u8>>) -> Staged<Vec<u8>> {
-    bytes.ok_or_else(|| job.fail(problem("internal error: no code was generated")))
+fn generated<T>(job: &mut Job, code: Option<T>) -> Staged<T> {
+    code.ok_or_else(|| job.fail(problem("internal error: no code was generated")))
 }

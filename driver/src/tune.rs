@@ -36,12 +36,27 @@ struct Replay<'a> {
     scratch: &'a Path,
 }
 
-/// The ones most likely to matter come first, since the budget may end the search.
-fn candidates() -> Vec<Tuning> {
-    let sizes = [(0, 2), (0, -2), (0, 1), (0, -1), (1, 0), (-1, 0), (2, 0), (-2, 0), (2, 2), (-1, -1)];
-    let sizes = sizes.map(|(l1_shift, l2_shift)| Tuning { l1_shift, l2_shift, ..Tuning::default() });
-    let omissions = Strategy::ALL.map(|strategy| vec![strategy]).into_iter().chain([Strategy::ALL.into()]);
-    sizes.into_iter().chain(omissions.map(|without| Tuning { without, ..Tuning::default() })).collect()
+/// One change to a recipe.
+type Step = Box<dyn Fn(&mut Tuning)>;
+
+/// Each is tried on the best recipe so far. Those most likely to matter come first, since the budget may end the search.
+fn steps() -> Vec<Step> {
+    let shifts: [(fn(&mut Tuning) -> &mut i8, &[i8]); 5] = [
+        (|own| &mut own.l2_shift, &[1, -1, 2, -2]),
+        (|own| &mut own.vector_shift, &[-1, 1]),
+        (|own| &mut own.steps_shift, &[1, -1, 2]),
+        (|own| &mut own.row_shift, &[1, -1, 2, -2]),
+        (|own| &mut own.l1_shift, &[1, -1, 2, -2]),
+    ];
+    let mut steps: Vec<Step> = Vec::new();
+    steps.extend([1, 2, 4, 8, 16].map(|copies| Box::new(move |own: &mut Tuning| own.copies = copies) as Step));
+    for (field, values) in shifts {
+        steps.extend(values.iter().map(|&value| Box::new(move |own: &mut Tuning| *field(own) = value) as Step));
+    }
+    steps.extend([1, 2, 3, 4].map(|vectors| Box::new(move |own: &mut Tuning| own.tile_vectors = vectors) as Step));
+    steps.extend(Strategy::ALL.map(|strategy| Box::new(move |own: &mut Tuning| own.without.push(strategy)) as Step));
+    steps.push(Box::new(|own| *own = Tuning { without: Strategy::ALL.into(), ..Tuning::default() }));
+    steps
 }
 
 fn output_of(command: &mut Command) -> Result<String, String> {
@@ -104,8 +119,10 @@ impl Replay<'_> {
             regions.iter().map(entry).collect()
         };
         let (mut best, mut built) = (None::<(Tuning, f64)>, vec![std::fs::read(&usual).ok()]);
-        for candidate in candidates().into_iter().take_while(|_| Instant::now() < deadline) {
+        for step in steps().into_iter().take_while(|_| Instant::now() < deadline) {
             bar.inc(1);
+            let mut candidate = best.as_ref().map(|best| best.0.clone()).unwrap_or_default();
+            step(&mut candidate);
             let (program, _) = self.build("candidate", &entries(&candidate, 0.0, 0.0))?;
             let code = std::fs::read(&program).ok();
             if built.contains(&code) {
@@ -113,7 +130,7 @@ impl Replay<'_> {
             }
             built.push(code);
             let wins = |seconds: f64, usual: f64| {
-                seconds * LEAST_GAIN < usual && best.as_ref().is_none_or(|best| seconds < best.1)
+                seconds * LEAST_GAIN < usual && best.as_ref().is_none_or(|best| seconds * LEAST_GAIN < best.1)
             };
             match self.seconds(&program, default_seconds) {
                 Err(why) => bar
@@ -147,7 +164,7 @@ pub fn run(options: Options) -> Fallible {
     }
     let mut stored = if options.db.exists() { database::read(&options.db)? } else { Vec::new() };
     let (session, scratch) = (uuid::Uuid::new_v4().to_string(), scratch::folder().map_err(bad)?);
-    let (end, steps) = (Instant::now() + Duration::from_secs(options.budget.into()), candidates().len() as u64);
+    let (end, steps) = (Instant::now() + Duration::from_secs(options.budget.into()), steps().len() as u64);
     let bar = indicatif::ProgressBar::new(steps * sources.len() as u64);
     for (done, source) in sources.iter().enumerate() {
         let text = std::fs::read_to_string(source).map_err(bad)?;

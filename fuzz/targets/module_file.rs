@@ -15,8 +15,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut sources = SourceMap::default();
     let file = sources.add("user", b"module user\nuse m\nend\n");
     let (units, _) = fortile_syntax::parse(&prescan(&mut sources, file, &ScanOptions::default()).0);
-    let (search, modules) =
-        (Search { folders: vec![folder.path().into()], builtin_sources: fortile_runtime::MODULES }, Units::new());
+    let (search, modules) = (
+        Search { folders: vec![folder.path().into()], builtin_sources: fortile_runtime::MODULES, ..Search::default() },
+        Units::new(),
+    );
     let ((names, _), problems) = fortile_modfile::resolve_names(&units, &search, &mut sources, &modules);
     if problems.is_empty() {
         // This types all that the module declares.

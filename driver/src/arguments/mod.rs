@@ -113,6 +113,12 @@ pub struct Arguments {
     /// Keep the loops as they are written
     #[arg(long)]
     fno_polyhedral: bool,
+    /// Inline no call for the loop optimiser, and put no procedure's statements into a module file
+    #[arg(long)]
+    fno_inline: bool,
+    /// Undo an earlier -fno-inline
+    #[arg(long = "finline", overrides_with = "fno_inline")]
+    _inline: bool,
     /// Do not call vector versions of exp, log, sin, cos and pow
     #[arg(long)]
     pub fno_vector_math: bool,

@@ -19,6 +19,10 @@ impl Arguments {
         self.report_missed.iter().any(|asked| asked == pass)
     }
 
+    pub fn reports_loops(&self) -> bool {
+        self.optimises_loops() && (self.report_passed.is_some() || self.reports_missed("polyhedral"))
+    }
+
     pub fn checks_bounds(&self) -> bool {
         self.fbounds_check || self.fcheck.iter().any(|kind| kind == "all" || kind == "bounds")
     }
@@ -29,6 +33,10 @@ impl Arguments {
 
     pub fn optimises_loops(&self) -> bool {
         self.level() >= 2 && !self.fno_polyhedral
+    }
+
+    pub fn inlines(&self) -> bool {
+        self.optimises_loops() && !self.fno_inline && !self.checks_bounds()
     }
 
     pub fn fast_math(&self) -> bool {
@@ -86,10 +94,5 @@ impl Arguments {
         let beside = || source.file_name().unwrap_or_default().into();
         let object: PathBuf = self.destination(source).filter(|_| !self.links()).unwrap_or_else(beside);
         self.fsave_optimization_record.then(|| object.with_extension("opt.json"))
-    }
-
-    /// Zero leaves the number to rayon.
-    pub fn jobs(&self) -> usize {
-        usize::from(self.files.len() <= 1)
     }
 }

@@ -3,14 +3,20 @@
 use super::Arguments;
 use crate::machine;
 use fortile_analysis::RaceOptions;
-use fortile_types::Concurrency;
+use fortile_modfile::Bodies;
+use fortile_types::{Concurrency, DefaultKinds, Presets};
 use std::path::PathBuf;
 
 impl Arguments {
     pub fn module_search(&self) -> fortile_modfile::Search {
         let others = [PathBuf::from(".")].into_iter().chain(self.include_dirs.iter().cloned());
         let folders = self.module_dir.iter().cloned().chain(others).collect();
-        fortile_modfile::Search { folders, builtin_sources: fortile_runtime::MODULES }
+        // The text of a body does not say what these flags made of it.
+        let is_standard =
+            self.dialect.default_kinds() == DefaultKinds::default() && self.dialect.presets() == Presets::default();
+        let rounds_as_usual = !self.fast_math() && self.ffp_contract != "off";
+        let bodies = if self.inlines() && is_standard && rounds_as_usual { Bodies::Included } else { Bodies::LeftOut };
+        fortile_modfile::Search { folders, builtin_sources: fortile_runtime::MODULES, bodies }
     }
 
     pub fn types_options(&self) -> fortile_types::Options {
@@ -46,6 +52,8 @@ impl Arguments {
             captures: self.fprofile_loops,
             checks_bounds: self.checks_bounds(),
             is_optimised: self.level() > 0,
+            optimises_loops: self.optimises_loops(),
+            inlines: self.inlines(),
             traps: self.traps(),
             conversion: self.dialect.byte_order(),
         }
@@ -69,6 +77,7 @@ impl Arguments {
             dwarf_version: self.g_dwarf,
             level: self.level(),
             fast_math: self.fast_math(),
+            finds_vectors: self.reports_loops(),
             vector_math: !self.fno_vector_math,
             offloads: !self.devices().is_empty(),
         }

@@ -16,7 +16,7 @@ fn diagnose(text: &str, sources: &mut SourceMap) -> Vec<Diagnostic> {
     let (statements, mut diagnostics) = prescan(sources, file, &scan);
     let (units, problems) = fortile_syntax::parse(&statements);
     diagnostics.extend(problems);
-    let (search, modules) = (Search { folders: Vec::new(), builtin_sources: fortile_runtime::MODULES }, Units::new());
+    let (search, modules) = (Search { builtin_sources: fortile_runtime::MODULES, ..Search::default() }, Units::new());
     let ((names, _), problems) = fortile_modfile::resolve_names(&units, &search, sources, &modules);
     diagnostics.extend(problems);
     if diagnostics.iter().any(Diagnostic::is_error) {

@@ -1,6 +1,7 @@
 //! Finds the file of a module that a source uses, and parses it.
 
 use crate::header::{self, Checksum, Header};
+use crate::write::{Bodies, COMMENT};
 use crate::{gfortran, specifics};
 use fortile_names::{Library, ModuleSource, Names, Provenance, SPECIFICS_MODULE};
 use fortile_source::{Diagnostic, Fallible, FileId, ScanOptions, SourceMap, fail, prescan};
@@ -16,6 +17,7 @@ pub struct Search {
     pub folders: Vec<PathBuf>,
     /// The sources of the intrinsic modules and headers, by file name.
     pub builtin_sources: &'static [(&'static str, &'static str)],
+    pub bodies: Bodies,
 }
 
 impl Search {
@@ -108,6 +110,12 @@ impl<'a> ModuleLibrary<'a, '_> {
         let header = Header::read(self.sources.bytes(file))
             .map_err(|why| unusable(why).with_help("compile that module again with fortile"))?;
         self.headers.0.insert(module.text.clone(), header);
+        let (text, comment) = (String::from_utf8_lossy(self.sources.bytes(file)), format!("\n{COMMENT}"));
+        if self.search.bodies == Bodies::Included && text.contains(&comment) {
+            let uncommented = text.replace(&comment, "\n");
+            let whole = self.sources.add(path, uncommented.as_bytes());
+            return self.parse(module, whole, Provenance::ModuleFile);
+        }
         self.parse(module, file, Provenance::ModuleFile)
     }
 

@@ -1,7 +1,9 @@
 //! Writes types, constants and expressions back as Fortran.
 
 use crate::intrinsics::Yields;
-use crate::{Attrs, Constant, Expr, ExprKind, Intrinsic, Length, Program, Subscript, SymbolId, Type, TypeId, constant};
+use crate::{
+    Attrs, Constant, Expr, ExprKind, Intrinsic, Length, Operator, Program, Subscript, SymbolId, Type, TypeId, constant,
+};
 
 /// Says how to spell what has a name.
 pub trait Names {
@@ -224,6 +226,20 @@ impl Printer<'_> {
                 format!("{name}({},kind={})", self.expr(inner), expr.ty.kind())
             }
             ExprKind::Unary(operator, operand) => format!("{}{}", operator.spelling(), self.operand(operand)),
+            // Parentheses that the program does not have would keep reals from being fused.
+            ExprKind::Binary(operator, left, right) if !left.ty.is_integer() && binding(operator) > 0 => {
+                let side = |side: &Expr, least: u8| match &side.kind {
+                    ExprKind::Binary(inner, ..) if binding(inner) >= least => self.expr(side),
+                    _ => self.operand(side),
+                };
+                let own = binding(operator);
+                format!(
+                    "{}{}{}",
+                    side(left, own + u8::from(*operator == Operator::Power)),
+                    operator.spelling(),
+                    side(right, own + 1)
+                )
+            }
             ExprKind::Binary(operator, left, right) => {
                 format!("{}{}{}", self.operand(left), operator.spelling(), self.operand(right))
             }
@@ -281,6 +297,16 @@ impl Printer<'_> {
                 self.structure(expr.ty, components.zip(values.iter().map(|value| self.expr(value))).collect())
             }
         }
+    }
+}
+
+/// How tightly an arithmetic operator binds; zero for any other.
+fn binding(operator: &Operator) -> u8 {
+    match operator {
+        Operator::Add | Operator::Subtract => 1,
+        Operator::Multiply | Operator::Divide => 2,
+        Operator::Power => 3,
+        _ => 0,
     }
 }
 

@@ -23,6 +23,10 @@ pub struct Program {
     pub formats: Vec<Expr>,
     /// The procedures of the intrinsic modules in use.
     pub carried: Vec<Procedure>,
+    /// The bodies of procedures of modules from elsewhere, by the symbols that stand for those.
+    pub twins: std::collections::HashMap<SymbolId, Procedure>,
+    /// The procedures of this file that others may have inlined, each with the name of its twin.
+    pub exported_twins: Vec<(SymbolId, String)>,
     /// `declare target` directives, with their lists as clauses.
     pub device_declarations: Vec<Construct>,
     pub mappers: Vec<Mapper>,

@@ -16,4 +16,4 @@ mod units;
 pub use dump::describe_symbols;
 pub use options::{Concurrency, DefaultKinds, Options, Presets, RealPreset, Underscores};
 pub use table::SymbolTable;
-pub use units::{Typed, type_file};
+pub use units::{TWIN_PREFIX, Typed, type_file};

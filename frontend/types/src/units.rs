@@ -12,6 +12,9 @@ use fortile_syntax::ast::{self, Declaration, Initialiser, Name};
 use fortile_tree::{Attrs, Procedure, Program, StmtKind, Symbol, SymbolId};
 use std::collections::{HashMap, HashSet};
 
+/// Starts the name of the private copy, with its statements, that a module file has of a procedure.
+pub const TWIN_PREFIX: &str = "fortile$twin$";
+
 pub struct Typed {
     pub program: Program,
     pub table: SymbolTable,
@@ -22,6 +25,7 @@ pub fn type_file(names: &Names, options: &Options) -> (Typed, Vec<Diagnostic>) {
     let mut typer = Typer::new(names, options);
     type_units(&mut typer);
     let completed = typer.bind_procedures(0);
+    twins(&mut typer);
     carried_procedures(&mut typer);
     typer.bind_procedures(completed);
     storage::add_borrowed_frames(&mut typer);
@@ -189,6 +193,31 @@ fn carried_procedures(typer: &mut Typer) {
         specify(typer, scope);
         let procedure = define(typer, scope);
         typer.program.carried.extend(procedure);
+    }
+}
+
+/// Types the twin that follows each procedure in use from a module file. One that is in error is not inlined.
+fn twins(typer: &mut Typer) {
+    let names = typer.names;
+    let modules = names
+        .modules
+        .values()
+        .map(|module| &names[module.scope])
+        .filter(|module| module.provenance == Provenance::ModuleFile);
+    let mut unused: Vec<&[ScopeId]> = modules
+        .flat_map(|module| module.contained.windows(2))
+        .filter(|pair| names.name_of(pair[1]).starts_with(TWIN_PREFIX))
+        .collect();
+    unused.sort();
+    let symbol = |typer: &Typer, scope: ScopeId| typer.table.symbol(names[scope].owner?);
+    while let Some((position, original)) =
+        unused.iter().enumerate().find_map(|(position, pair)| Some((position, symbol(typer, pair[0])?)))
+    {
+        let (scope, known) = (unused.remove(position)[1], typer.diagnostics.len());
+        specify(typer, scope);
+        let twin = define(typer, scope).filter(|_| typer.diagnostics.len() == known);
+        typer.diagnostics.truncate(known);
+        typer.program.twins.extend(twin.map(|twin| (original, twin)));
     }
 }
 

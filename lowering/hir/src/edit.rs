@@ -47,6 +47,18 @@ pub fn substituted_place(place: &Place, values: &BTreeMap<VarId, Expr>) -> Place
     place
 }
 
+/// For code that seldom runs. A loop with a constant count is left to LLVM, which may do away with it.
+pub fn keep_rolled(block: &mut [Stmt], how: Unroll) {
+    for statement in block {
+        statement.walk_mut(&mut |inner| match &mut inner.kind {
+            StmtKind::Do(header, unroll @ Unroll::AsLlvmChooses, _) if header.trip_count().as_int().is_none() => {
+                *unroll = how
+            }
+            _ => {}
+        });
+    }
+}
+
 /// A new variable with the name and type of another.
 pub fn twin(function: &mut Function, var: VarId) -> Place {
     let copy = function.vars[var].clone();

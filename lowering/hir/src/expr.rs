@@ -145,7 +145,7 @@ pub enum Op {
     Narrow,
     /// Evaluates both choices.
     Select,
-    /// Evaluates only the chosen operand.
+    /// Evaluates only the chosen operand. On vectors the first choice is a load, which is made in the chosen lanes.
     Conditional,
     /// A pointer plus bytes.
     Offset,

@@ -26,6 +26,16 @@ pub fn is_closed(block: &[Stmt]) -> bool {
     destinations(block).is_subset(&labels(block))
 }
 
+/// Only for a block into which nothing jumps.
+pub fn drop_unused_labels(block: &mut Block) {
+    let used = destinations(block);
+    let is_needed = |statement: &Stmt| as_label(&statement.kind).is_none_or(|label| used.contains(&label));
+    block.retain(is_needed);
+    for statement in block {
+        statement.walk_mut(&mut |inner| inner.blocks_mut().into_iter().for_each(|body| body.retain(is_needed)));
+    }
+}
+
 /// The labels that are reached from outside the block in which they stand.
 pub fn side_entrances(block: &[Stmt]) -> BTreeSet<Label> {
     fn search(block: &[Stmt], visible: &mut Vec<Label>, found: &mut BTreeSet<Label>) {

@@ -77,6 +77,8 @@ pub struct Function {
     pub parameters: Vec<VarId>,
     pub result: Option<VarId>,
     pub body: Block,
+    /// The calls whose place the callee's code has taken.
+    pub inlined: Vec<(Site, FunctionId)>,
     /// No label in the body is this large.
     pub next_label: Label,
     pub span: Span,
@@ -100,7 +102,7 @@ pub struct Stmt {
 }
 
 /// Runs from `lower` through `upper`. The three are evaluated once, in 64 bits.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Header {
     pub index: Place,
     pub lower: Expr,
@@ -113,6 +115,8 @@ pub enum Unroll {
     #[default]
     AsLlvmChooses,
     Never,
+    /// The loop is short or seldom runs, and so is not vectorised either.
+    NorVectorise,
     Fully,
 }
 
@@ -132,6 +136,7 @@ pub enum StmtKind {
         callee: Callee,
         args: Vec<Expr>,
     },
+    /// On a vector of booleans, it holds one store of a vector, which is made in the lanes that are true.
     If(Expr, Block, Block),
     /// Leaves the index at the first value that it does not run.
     Do(Box<Header>, Unroll, Block),

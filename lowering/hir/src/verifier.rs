@@ -62,6 +62,7 @@ impl Verifier<'_> {
         let own = match &statement.kind {
             StmtKind::Assign(target, value) if target.ty() != value.ty() => Some("an assignment changes type"),
             StmtKind::Call { result, callee, args } => self.fault_in_call(result.as_ref(), callee, args),
+            StmtKind::If(..) if statement.as_masked_store().is_some() => None,
             StmtKind::If(condition, ..) if condition.ty() != Ty::BOOL => Some("a condition is not boolean"),
             StmtKind::Goto(label) if !self.labels.contains(label) => Some("a jump has no label"),
             StmtKind::Do(header, ..) if !is_wide(header) => Some("a loop bound is not 64-bit"),

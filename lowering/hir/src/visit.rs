@@ -200,6 +200,17 @@ impl Stmt {
         }
     }
 
+    /// The mask, the place and the value.
+    pub fn as_masked_store(&self) -> Option<(&Expr, &Place, &Expr)> {
+        let StmtKind::If(mask, then, otherwise) = &self.kind else { return None };
+        let ([Stmt { kind: StmtKind::Assign(place @ Place::Memory(_), value), .. }], []) = (&then[..], &otherwise[..])
+        else {
+            return None;
+        };
+        (place.ty().lanes > 1 && mask.ty() == crate::Ty::BOOL.with_lanes(place.ty().lanes))
+            .then_some((mask, place, value))
+    }
+
     pub fn as_construct(&self) -> Option<&Construct> {
         match &self.kind {
             StmtKind::Omp(construct) => Some(construct),

@@ -106,14 +106,33 @@ impl Context {
             let root = sys::isl_ast_build_node_from_schedule(build.0, sys::isl_schedule_copy(schedule.0));
             let root = Owned(root, sys::isl_ast_node_free);
             self.checked((!root.0.is_null()).then_some(()))?;
-            let printer =
-                sys::isl_printer_set_yaml_style(sys::isl_printer_to_str(self.raw), sys::ISL_YAML_STYLE_BLOCK as i32);
-            let printer = Owned(sys::isl_printer_print_schedule(printer, schedule.0), sys::isl_printer_free);
             Ok(Generated {
-                schedule: self.take_text(sys::isl_printer_get_str(printer.0))?,
+                schedule: self.spelled(schedule.0)?,
                 as_c: self.take_text(sys::isl_ast_node_to_C_str(root.0))?,
                 root: self.take_node(sys::isl_ast_node_copy(root.0))?,
             })
+        }
+    }
+
+    /// A schedule tree as isl lays it out, with no loops generated for it.
+    pub fn spelled_schedule(&self, schedule: &str) -> Result<String> {
+        // SAFETY: the schedule is null or live until it has been printed.
+        unsafe {
+            let schedule = sys::isl_schedule_read_from_str(self.raw, c_string(schedule).as_ptr());
+            let schedule = Owned(schedule, sys::isl_schedule_free);
+            self.spelled(schedule.0)
+        }
+    }
+
+    /// # Safety
+    /// `schedule` is null or live.
+    unsafe fn spelled(&self, schedule: *mut sys::isl_schedule) -> Result<String> {
+        // SAFETY: printing keeps the schedule, and the text goes straight to its taker.
+        unsafe {
+            let printer =
+                sys::isl_printer_set_yaml_style(sys::isl_printer_to_str(self.raw), sys::ISL_YAML_STYLE_BLOCK as i32);
+            let printer = Owned(sys::isl_printer_print_schedule(printer, schedule), sys::isl_printer_free);
+            self.take_text(sys::isl_printer_get_str(printer.0))
         }
     }
 

@@ -41,6 +41,18 @@ impl Context {
         Context { raw }
     }
 
+    /// How many operations it has made, up to `most`. isl tells only whether a limit is reached.
+    pub fn spent(self, most: u64) -> u64 {
+        let (mut least, mut most) = (0, most);
+        while least + 64 < most {
+            let middle = least + (most - least) / 2;
+            // SAFETY: the context is live.
+            unsafe { sys::isl_ctx_set_max_operations(self.raw, middle) };
+            *(if self.is_exhausted() { &mut least } else { &mut most }) = middle;
+        }
+        most
+    }
+
     /// Passes on `answer` only if no operation has failed so far.
     pub(crate) fn checked<T>(&self, answer: Option<T>) -> Result<T> {
         // SAFETY: the context is live.

@@ -116,6 +116,10 @@ impl<'c> Builder<'c> {
         IntegerAttribute::new(self.ty(ty), value).into()
     }
 
+    pub fn hidden(&mut self) -> (&'static str, Attribute<'c>) {
+        ("visibility_", self.number(1, Ty::I64))
+    }
+
     pub fn unit(&self) -> Attribute<'c> {
         Attribute::unit(self.context)
     }

@@ -6,6 +6,7 @@ use crate::builder::{Builder, Regions};
 use crate::declarations::Declarations;
 use crate::expressions::Hints;
 use crate::module::Input;
+use crate::parts::Part;
 use crate::slots::Slots;
 use crate::statements::Labels;
 use crate::{Options, omp};
@@ -18,6 +19,7 @@ pub struct FunctionContext<'c, 'm> {
     pub sources: &'m SourceMap,
     pub options: &'m Options,
     pub gpu: Option<Gpu>,
+    pub part: &'m Part,
     pub function: &'m hir::Function,
     /// What debuggers know of the function.
     pub subprogram: Option<Attribute<'c>>,
@@ -44,7 +46,7 @@ impl<'c, 'm> FunctionContext<'c, 'm> {
     pub fn new(
         code: &'m mut Builder<'c>,
         declarations: &'m mut Declarations,
-        Input { program, sources, options, gpu }: Input<'m>,
+        Input { program, sources, options, gpu, part }: Input<'m>,
         function: &'m hir::Function,
         subprogram: Option<Attribute<'c>>,
         facts: Facts,
@@ -58,6 +60,7 @@ impl<'c, 'm> FunctionContext<'c, 'm> {
             sources,
             options,
             gpu,
+            part,
             function,
             subprogram,
             code,

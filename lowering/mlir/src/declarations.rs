@@ -32,7 +32,7 @@ impl Declarations {
     pub fn new(program: &hir::Module, options: &Options) -> Declarations {
         let defined = |function: &hir::Function| (program.link_name(function.id).into(), Signature::of(function));
         let signatures = program.functions.iter().map(defined).collect();
-        Declarations { signatures, others: HashSet::new(), has_lines: options.has_lines }
+        Declarations { signatures, others: HashSet::new(), has_lines: options.has_lines || options.finds_vectors }
     }
 
     /// True only the first time for each name.
@@ -45,7 +45,7 @@ impl Declarations {
         code: &mut Builder<'c>,
         name: &str,
         signature: &Signature,
-        is_external: bool,
+        linkage: &str,
         traits: Vec<(&'static str, Attribute<'c>)>,
         body: Region<'c>,
     ) {
@@ -54,7 +54,7 @@ impl Declarations {
         let mut attributes = vec![
             ("sym_name", code.string(name)),
             ("function_type", code.parsed(format!("!llvm.func<{result} ({})>", parameters.join(", ")))),
-            ("linkage", code.parsed(if is_external { "#llvm.linkage<external>" } else { "#llvm.linkage<internal>" })),
+            ("linkage", code.parsed(format!("#llvm.linkage<{linkage}>"))),
             ("no_unwind", code.unit()),
         ];
         attributes.extend(traits);
@@ -76,7 +76,7 @@ impl Declarations {
             if effects.contains(RoutineEffects::NEVER_RETURNS) {
                 traits.push(("passthrough", code.parsed(r#"["noreturn", "cold"]"#)));
             }
-            self.function(code, name, signature, true, traits, Region::new());
+            self.function(code, name, signature, "external", traits, Region::new());
         }
         self.signatures[name] == *signature
     }

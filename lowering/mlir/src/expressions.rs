@@ -27,6 +27,11 @@ pub fn emit<'c>(cx: &mut FunctionContext<'c, '_>, expr: &Expr) -> Value<'c> {
         Expr::Address(place) => address_of(cx, place, false),
         Expr::Global(id) => slots::global_address(cx, *id),
         Expr::Function(id) => cx.declarations.function_address(cx.code, cx.program.link_name(*id)),
+        Expr::Op(Op::Conditional, ty, operands) if let (2.., Expr::Load(place)) = (ty.lanes, &operands[1]) => {
+            let values = [address_of(cx, place, false), emit(cx, &operands[0]), emit(cx, &operands[2])];
+            let alignment = cx.code.number(ty.alignment().into(), Ty::I32);
+            cx.code.op("llvm.intr.masked.load", &values, &[("alignment", alignment)], *ty)
+        }
         Expr::Op(Op::Conditional, ty, operands) if !operands[1..].iter().all(is_harmless) => {
             conditional(cx, operands, *ty)
         }
@@ -121,4 +126,10 @@ pub fn store<'c>(cx: &mut FunctionContext<'c, '_>, place: &Place, value: Value<'
     for (value, (address, attributes)) in values.into_iter().zip(accesses) {
         cx.code.effect("llvm.store", &[value, address], &attributes);
     }
+}
+
+pub fn store_where(cx: &mut FunctionContext, mask: &Expr, place: &Place, value: &Expr) {
+    let values = [emit(cx, value), address_of(cx, place, false), emit(cx, mask)];
+    let alignment = cx.code.number(place.ty().alignment().into(), Ty::I32);
+    cx.code.effect("llvm.intr.masked.store", &values, &[("alignment", alignment)]);
 }

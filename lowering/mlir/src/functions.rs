@@ -1,14 +1,34 @@
 //! Functions.
 
 use crate::aliasing::Facts;
-use crate::builder::Regions;
+use crate::builder::{Builder, Regions};
 use crate::context::FunctionContext;
 use crate::convention::{self, Signature, in_registers};
+use crate::declarations::Declarations;
+use crate::parts::Presence;
 use crate::{aliasing, calls, expressions, gpu, lines, slots, statements};
 use fortile_hir::{self as hir, Place};
-use melior::ir::{Region, Type};
+use melior::ir::{Attribute, Region, Type};
 
-pub fn emit(cx: &mut FunctionContext) {
+/// For a function that another part defines.
+pub fn declare(code: &mut Builder, declarations: &Declarations, program: &hir::Module, function: &hir::Function) {
+    let traits = static_chain(code, function).into_iter().collect();
+    declarations.function(
+        code,
+        program.link_name(function.id),
+        &Signature::of(function),
+        "external",
+        traits,
+        Region::new(),
+    );
+}
+
+fn static_chain<'c>(code: &mut Builder<'c>, function: &hir::Function) -> Option<(&'static str, Attribute<'c>)> {
+    let others = function.has_static_chain.then(|| "{}, ".repeat(function.parameters.len() - 1))?;
+    Some(("arg_attrs", code.parsed(format!("[{others}{{llvm.nest}}]"))))
+}
+
+pub fn emit(cx: &mut FunctionContext, presence: Presence) {
     let function = cx.function;
     lines::locate(cx, function.span);
     let signature = Signature::of(function);
@@ -26,10 +46,10 @@ pub fn emit(cx: &mut FunctionContext) {
             cx.code.effect("llvm.return", result.as_slice(), &[]);
         });
     });
-    define(cx, function, body);
+    define(cx, function, presence, body);
 }
 
-fn define<'c>(cx: &mut FunctionContext<'c, '_>, function: &hir::Function, body: Region<'c>) {
+fn define<'c>(cx: &mut FunctionContext<'c, '_>, function: &hir::Function, presence: Presence, body: Region<'c>) {
     let mut traits = Vec::new();
     if function.is_kernel {
         traits.push((gpu::KERNEL, cx.code.unit()));
@@ -46,10 +66,16 @@ fn define<'c>(cx: &mut FunctionContext<'c, '_>, function: &hir::Function, body: 
             ("passthrough", cx.code.parsed(r#"[["disable-tail-calls", "true"]]"#)),
         ]);
     }
-    if function.has_static_chain {
-        let others = "{}, ".repeat(function.parameters.len() - 1);
-        traits.push(("arg_attrs", cx.code.parsed(format!("[{others}{{llvm.nest}}]"))));
-    }
+    traits.extend(static_chain(cx.code, function));
+    let linkage = match presence {
+        Presence::Borrowed => "available_externally",
+        _ if function.is_exported => "external",
+        _ if cx.part.is_whole() => "internal",
+        _ => {
+            traits.push(cx.code.hidden());
+            "external"
+        }
+    };
     let name = cx.program.link_name(function.id);
-    cx.declarations.function(cx.code, name, &Signature::of(function), function.is_exported, traits, body);
+    cx.declarations.function(cx.code, name, &Signature::of(function), linkage, traits, body);
 }

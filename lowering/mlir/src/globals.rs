@@ -3,6 +3,8 @@
 use crate::builder::{Builder, Regions, Value};
 use crate::declarations::Declarations;
 use crate::llvm;
+use crate::module::Input;
+use crate::parts::Presence;
 use fortile_hir::{self as hir, Expr, Linkage, Op, Ty};
 use melior::ir::attribute::TypeAttribute;
 use melior::ir::{Region, ValueLike};
@@ -89,22 +91,28 @@ fn address<'c>(
     }
 }
 
-pub fn define<'c>(
-    code: &mut Builder<'c>,
-    declarations: &mut Declarations,
-    program: &hir::Module,
-    global: &hir::Global,
-) {
-    global_op(code, global, &mut |code, target| address(code, declarations, program, target));
+pub fn define(code: &mut Builder, declarations: &mut Declarations, input: Input, global: &hir::Global) {
+    let is_hidden = global.linkage == Linkage::Internal && global.section.is_none() && !input.part.is_whole();
+    global_op(code, global, input.part.has_global(global), is_hidden, &mut |code, target| {
+        address(code, declarations, input.program, target)
+    });
 }
 
 /// For a global that holds no address.
 pub fn define_image(code: &mut Builder, global: &hir::Global) {
-    global_op(code, global, &mut |_, _| unreachable!("it holds none"));
+    global_op(code, global, Presence::Defined, false, &mut |_, _| unreachable!("it holds none"));
 }
 
-fn global_op<'c>(code: &mut Builder<'c>, global: &hir::Global, address: &mut Addresses<'_, 'c>) {
+fn global_op<'c>(
+    code: &mut Builder<'c>,
+    global: &hir::Global,
+    presence: Presence,
+    is_hidden: bool,
+    address: &mut Addresses<'_, 'c>,
+) {
     let linkage = match global.linkage {
+        _ if presence == Presence::Borrowed => "available_externally",
+        _ if presence == Presence::Declared || is_hidden => "external",
         // LLVM would drop an internal one that nothing uses.
         Linkage::Internal if global.section.is_some() => "weak",
         Linkage::Internal => "internal",
@@ -125,11 +133,12 @@ fn global_op<'c>(code: &mut Builder<'c>, global: &hir::Global, address: &mut Add
     if global.is_thread_local {
         attributes.push(("thread_local_", code.unit()));
     }
+    attributes.extend(is_hidden.then(|| code.hidden()));
     attributes.extend(global.section.map(|section| ("section", code.string(section))));
     let initialiser = |code: &mut Builder<'c>, _| {
         let value = contents.value(code, address).expect("a group has a value");
         code.effect("llvm.return", &[value], &[]);
     };
-    let region = if global.linkage == Linkage::Imported { Region::new() } else { code.region(&[], initialiser) };
+    let region = if presence == Presence::Declared { Region::new() } else { code.region(&[], initialiser) };
     code.append(code.start("llvm.mlir.global", &[], &attributes).add_regions([region]));
 }

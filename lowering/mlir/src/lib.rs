@@ -22,6 +22,7 @@ mod module;
 mod no_wrap;
 mod omp;
 mod operations;
+mod parts;
 mod slots;
 mod statements;
 mod target;
@@ -37,6 +38,10 @@ use fortile_timing::Timer;
 use melior::ir::operation::{OperationLike, OperationMutLike, OperationPrintingFlags};
 use melior::ir::{Location, Module};
 use module::Input;
+use parts::Part;
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
+use std::collections::HashSet;
+use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Output {
@@ -63,16 +68,43 @@ pub struct Options {
     pub limits_effort: bool,
     /// Whether device constructs call the offload runtime.
     pub offloads: bool,
+    /// Whether to find out which lines end up in vectors.
+    pub finds_vectors: bool,
 }
 
-/// Yields the bytes of the output unless a diagnostic is an error.
+/// A line of the source, and the link name of the function in which it ended up.
+pub type LineInFunction = (String, PathBuf, usize);
+
+#[derive(Default)]
+pub struct Compiled {
+    /// Several for a large object. Their hidden symbols are the module's internal ones.
+    pub parts: Vec<Vec<u8>>,
+    pub in_vectors: HashSet<LineInFunction>,
+}
+
+/// Yields the output unless a diagnostic is an error.
 pub fn compile(
     program: &hir::Module,
     sources: &SourceMap,
     options: &Options,
     output: Output,
     timer: &Timer,
-) -> (Option<Vec<u8>>, Vec<Diagnostic>) {
+) -> (Option<Compiled>, Vec<Diagnostic>) {
+    let parts =
+        if output == Output::Object && !options.offloads { Part::all_of(program) } else { vec![Part::whole(program)] };
+    let compile_one = |part| compile_part(Input { program, sources, options, gpu: None, part }, output, timer);
+    let (compiled, diagnostics): (Vec<_>, Vec<_>) = parts.par_iter().map(compile_one).unzip();
+    let joined = compiled.into_iter().try_fold(Compiled::default(), |mut all, one| {
+        let Compiled { parts, in_vectors } = one?;
+        all.parts.extend(parts);
+        all.in_vectors.extend(in_vectors);
+        Some(all)
+    });
+    (joined, diagnostics.concat())
+}
+
+fn compile_part(input: Input, output: Output, timer: &Timer) -> (Option<Compiled>, Vec<Diagnostic>) {
+    let Input { program, sources, options, .. } = input;
     let context = timer.time("start MLIR", llvm::mlir_context);
     let reports = diagnostics::Reports::attach(&context);
     let mut module = Module::new(Location::unknown(&context));
@@ -81,14 +113,13 @@ pub fn compile(
     for (name, value) in [("llvm.target_triple", target::TRIPLE), ("llvm.data_layout", target::DATA_LAYOUT)] {
         module.as_operation_mut().set_attribute(name, code.string(value));
     }
-    let input = Input { program, sources, options, gpu: None };
     let mut diagnostics = timer.time("emit MLIR", || module::emit(&mut code, &mut declarations, input));
     let bytes = if !diagnostics.is_empty() || !timer.time("verify MLIR", || module.as_operation().verify()) {
         None
     } else if output == Output::Mlir {
         let text =
             timer.time("print MLIR", || module.as_operation().to_string_with_flags(OperationPrintingFlags::new()));
-        text.ok().map(String::into_bytes)
+        text.ok().map(|text| Compiled { parts: vec![text.into_bytes()], ..Compiled::default() })
     } else {
         timer.time("legalise OpenMP", || omp::legalise(&mut code, &mut declarations));
         let failed = |message: Option<String>| message.map(|message| Diagnostic::error(Span::default(), message));

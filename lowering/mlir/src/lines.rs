@@ -12,7 +12,10 @@ use std::path::Path;
 
 /// One for each function, or none. They are parsed together, since only then do they share their unit.
 pub fn debugging_scopes<'c>(code: &mut Builder<'c>, input: Input) -> Vec<Attribute<'c>> {
-    let Some(source) = input.sources.loaded().next().filter(|_| input.options.has_lines) else { return Vec::new() };
+    let Some(source) = input.sources.loaded().next().filter(|_| input.options.has_lines || input.options.finds_vectors)
+    else {
+        return Vec::new();
+    };
     if let Some(version) = input.options.dwarf_version {
         let flags = code.parsed(format!("[#llvm.mlir.module_flag<max, \"Dwarf Version\", {version} : i32>]"));
         code.effect("llvm.module_flags", &[], &[("flags", flags)]);

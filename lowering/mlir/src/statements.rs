@@ -27,6 +27,9 @@ fn emit_statement<'m>(cx: &mut FunctionContext<'_, 'm>, statement: &'m hir::Stmt
             let value = calls::emit(cx, callee, args, result.as_ref().map(Place::ty));
             result.iter().zip(value).for_each(|(result, value)| expressions::store(cx, result, value));
         }
+        StmtKind::If(..) if let Some((mask, place, value)) = statement.as_masked_store() => {
+            expressions::store_where(cx, mask, place, value)
+        }
         StmtKind::If(condition, then, otherwise) => {
             let (condition, [yes, no]) = (expressions::emit(cx, condition), [(); 2].map(|()| cx.code.new_block(&[])));
             let join = if otherwise.is_empty() { no } else { cx.code.new_block(&[]) };
@@ -135,11 +138,14 @@ fn counted_loop<'c, 'm>(cx: &mut FunctionContext<'c, 'm>, header: &Header, unrol
     ];
     let annotation = match unroll {
         Unroll::AsLlvmChooses => None,
-        Unroll::Never => Some("disable = true"),
-        Unroll::Fully => Some("full = true"),
+        Unroll::Never => Some("unroll = <disable = true>"),
+        Unroll::NorVectorise => {
+            Some("vectorize = <disable = true>, interleave = <count = 1 : i32>, unroll = <disable = true>")
+        }
+        Unroll::Fully => Some("unroll = <full = true>"),
     };
-    let annotation = annotation
-        .map(|unroll| ("loop_annotation", cx.code.parsed(format!("#llvm.loop_annotation<unroll = <{unroll}>>"))));
+    let annotation =
+        annotation.map(|hints| ("loop_annotation", cx.code.parsed(format!("#llvm.loop_annotation<{hints}>"))));
     let goes_on = compute(cx, Op::Ne, next[1], count);
     cx.code.fork(goes_on, [start, exit], &next, annotation.as_slice());
     cx.code.block = exit;

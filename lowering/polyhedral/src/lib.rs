@@ -6,10 +6,12 @@ mod generate;
 pub mod gpu;
 mod legality;
 mod model;
+mod outermost;
 mod plan;
 mod recipe;
 mod region;
 mod report;
+mod rewrite;
 mod storage;
 mod survey;
 mod teams;
@@ -17,7 +19,9 @@ mod tuning;
 mod walk;
 mod worksharing;
 
-use fortile_hir::{Expr, Module, Origin, edit};
+use fortile_hir::{Expr, Function, FunctionId, Module, Origin, Site, edit};
+pub use outermost::{OutermostLoop, outermost_loops};
+use rayon::iter::{IntoParallelRefMutIterator, ParallelIterator};
 pub use report::{Change, NestReport, Outcome, Reason, distinct};
 pub use survey::{Survey, predicted_speed_up, survey};
 pub use tuning::{Entry, FEATURES, Planned, Strategy, Tuning};
@@ -58,13 +62,26 @@ pub fn optimise(module: &mut Module, options: &Options, known: &[Entry]) -> (Vec
         });
     }
     let threadprivate = module.globals.iter().filter(|(_, global)| global.is_threadprivate);
-    let threadprivate = threadprivate.map(|(id, _)| Expr::Global(id)).collect();
-    let mut setting =
-        region::Setting { options, origins: edit::Origins { last }, threadprivate, known, planned: Vec::new() };
-    let functions = module.functions.iter_mut().filter(|function| !function.is_strict);
-    let mut reports: Vec<_> = functions.flat_map(|function| walk::optimise_function(function, &mut setting)).collect();
+    let (threadprivate, symbols) = (Vec::from_iter(threadprivate.map(|(id, _)| Expr::Global(id))), &module.symbols);
+    let optimise_one = |function: &mut Function| {
+        let (origins, budget) = (edit::Origins { last }, region::budget_for(function));
+        let mut setting =
+            region::Setting { options, origins, threadprivate: &threadprivate, known, planned: Vec::new(), budget };
+        let inlined = |&(site, callee): &(Site, FunctionId)| {
+            NestReport::new(
+                site,
+                Outcome::Transformed(vec![Change::Inlined { procedure: symbols[callee].shown_name().into() }]),
+            )
+        };
+        let mut reports: Vec<_> = function.inlined.iter().map(inlined).collect();
+        reports.extend(walk::optimise_function(function, &mut setting));
+        rewrite::reservations::expand(function);
+        (reports, setting.planned)
+    };
+    let (reports, planned): (Vec<_>, Vec<_>) = module.functions.par_iter_mut().map(optimise_one).unzip();
+    let mut reports = reports.concat();
     reports.sort_by_key(|report| report.site.span.start);
-    (report::distinct(reports), setting.planned)
+    (report::distinct(reports), planned.concat())
 }
 
 #[cfg(test)]

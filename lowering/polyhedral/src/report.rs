@@ -29,7 +29,30 @@ pub enum Change {
     WalkedByRows,
     VersionedForUnitStride,
     Distributed,
+    Inlined {
+        procedure: String,
+    },
     Fused,
+    FusedInto,
+    Shrunk {
+        array: String,
+        rows: i64,
+    },
+    Columns {
+        index: String,
+    },
+    Widened {
+        arrays: usize,
+    },
+    Interleaved {
+        index: String,
+        rows: usize,
+    },
+    InVectors {
+        lanes: usize,
+        /// Whether some statements still run for one iteration after another.
+        has_tail: bool,
+    },
     Expanded {
         scalar: String,
     },
@@ -99,6 +122,13 @@ impl NestReport {
         NestReport { site, outcome, schedule: String::new(), ast: String::new() }
     }
 
+    pub(crate) fn is_reordering(&self) -> bool {
+        let reorders =
+            |change: &Change| matches!(change, Change::Columns { .. } | Change::Interleaved { .. } | Change::Fused);
+        !self.schedule.is_empty()
+            || matches!(&self.outcome, Outcome::Transformed(changes) if changes.iter().any(reorders))
+    }
+
     pub fn remark(&self) -> Diagnostic {
         let remark = Diagnostic::new(Severity::Remark, self.site.span, self.outcome.to_string());
         match self.outcome {
@@ -148,6 +178,21 @@ impl Display for Change {
             Change::VersionedForUnitStride => write!(f, "versioned for contiguous arrays"),
             Change::Distributed => write!(f, "distributed"),
             Change::Fused => write!(f, "fused with the next nest"),
+            Change::FusedInto => write!(f, "fused with the nest before"),
+            Change::Inlined { procedure } => write!(f, "'{procedure}' inlined"),
+            Change::Shrunk { array, rows: 1 } => write!(f, "'{array}' shrunk to one row"),
+            Change::Shrunk { array, rows } => write!(f, "'{array}' shrunk to {rows} rows"),
+            Change::Columns { index } => write!(f, "one iteration of '{index}' in each lane"),
+            Change::Widened { arrays: 1 } => write!(f, "one work array widened"),
+            Change::Widened { arrays } => write!(f, "{arrays} work arrays widened"),
+            Change::Interleaved { index, rows } => write!(f, "the sums of {rows} iterations of '{index}' interleaved"),
+            Change::InVectors { lanes, has_tail } => {
+                write!(
+                    f,
+                    "innermost loop run in {lanes} lanes{}",
+                    if *has_tail { ", with its updates in order" } else { "" }
+                )
+            }
             Change::Expanded { scalar } => write!(f, "'{scalar}' expanded to an array"),
             Change::Interchanged { innermost } => write!(f, "'{innermost}' made the innermost loop"),
             Change::Tiled => write!(f, "tiled"),

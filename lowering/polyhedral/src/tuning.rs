@@ -23,16 +23,32 @@ pub enum Strategy {
     Jam,
     Wavefront,
     Fuse,
+    Columns,
+    Vectorise,
 }
 
+/// Zero leaves a number to the cost model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct Tuning {
     /// The strategies that are not tried.
     pub without: Vec<Strategy>,
-    /// Tiles are sized for caches that are larger by two to these powers.
+    /// Tiles and strips are sized for caches that are larger by two to these powers.
     pub l1_shift: i8,
     pub l2_shift: i8,
+    /// Likewise the steps of a tile in time, the length of its rows, and the vectors that the optimiser makes.
+    pub steps_shift: i8,
+    pub row_shift: i8,
+    pub vector_shift: i8,
+    /// The register tile of a product is this many vectors tall.
+    pub tile_vectors: u8,
+    /// How many iterations are jammed, or how many vectors run together.
+    pub copies: u8,
+}
+
+/// Times two to a power, and at least two.
+pub(crate) fn scaled(size: i64, shift: i8) -> i64 {
+    ((size << (shift.clamp(-4, 4) + 4)) >> 4).max(2)
 }
 
 /// What a tuning run found best for a region.
@@ -59,7 +75,7 @@ pub struct Planned {
 }
 
 impl Strategy {
-    pub const ALL: [Strategy; 8] = [
+    pub const ALL: [Strategy; 10] = [
         Self::Product,
         Self::Factorisation,
         Self::TimeTiles,
@@ -68,15 +84,27 @@ impl Strategy {
         Self::Jam,
         Self::Wavefront,
         Self::Fuse,
+        Self::Columns,
+        Self::Vectorise,
     ];
 }
 
 impl Tuning {
+    pub(crate) fn allows(&self, strategy: Strategy) -> bool {
+        !self.without.contains(&strategy)
+    }
+
+    /// A power of two.
+    pub(crate) fn copies_or(&self, usual: usize) -> usize {
+        if self.copies == 0 { usual } else { usize::from(self.copies.min(16).next_power_of_two()) }
+    }
+
     pub(crate) fn applied_to(&self, machine: Machine) -> Machine {
-        let scaled = |bytes: u64, shift: i8| ((bytes << (shift.clamp(-4, 4) + 4)) >> 4).clamp(1 << 10, 1 << 30);
+        let scaled = |bytes: u64, shift: i8| scaled(bytes as i64, shift).clamp(1 << 10, 1 << 30) as u64;
         Machine {
             l1_bytes: scaled(machine.l1_bytes, self.l1_shift),
             l2_bytes: scaled(machine.l2_bytes, self.l2_shift),
+            vector_bytes: self::scaled(machine.vector_bytes.into(), self.vector_shift).clamp(16, 128) as u32,
             ..machine
         }
     }

@@ -1,24 +1,40 @@
 //! Finds the regions of a function, from the outside in: where one cannot be improved, those within it are tried.
 
+use crate::analysis::effort::is_costly;
 use crate::analysis::liveness::{Live, Liveness};
-use crate::analysis::measures::has_loop;
+use crate::analysis::measures::{has_loop, is_loop};
 use crate::analysis::strides::UnitStrides;
 use crate::model::Refusal;
 use crate::region::{self, Setting};
+use crate::rewrite::sweeps::{self, LocalArrays, Surroundings, Team};
+use crate::rewrite::{columns, innermost, reservations, rows};
 use crate::worksharing::Sharing;
-use crate::{Change, NestReport, Outcome, Reason};
+use crate::{Change, NestReport, Options, Outcome, Reason, Strategy, Tuning};
 use fortile_hir::edit::{self, Code};
-use fortile_hir::{Block, Function, Label, Leaf, Place, Stmt, StmtKind, jumps};
+use fortile_hir::{Block, ClauseKind, Function, Label, Leaf, Place, Site, Stmt, StmtKind, Unroll, jumps};
 use std::collections::BTreeSet;
 use std::slice;
 
-/// The most statements that are tried for fusion at once.
-const LONGEST_RUN: usize = 32;
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    Nests,
+    /// Takes the loops that the first pass has made too.
+    InnermostLoops,
+}
 
 pub fn optimise_function(function: &mut Function, setting: &mut Setting) -> Vec<NestReport> {
-    if !has_loop(&function.body) || function.is_too_deep_to_optimise() {
+    if function.is_strict || !has_loop(&function.body) || function.is_too_deep_to_optimise() {
         return Vec::new();
     }
+    let local_arrays = LocalArrays::of(&function.body);
+    reservations::hoist(&mut function.body);
+    [Pass::Nests, Pass::InnermostLoops]
+        .into_iter()
+        .flat_map(|pass| walk(function, setting, &local_arrays, pass))
+        .collect()
+}
+
+fn walk(function: &mut Function, setting: &mut Setting, local_arrays: &LocalArrays, pass: Pass) -> Vec<NestReport> {
     let body = std::mem::take(&mut function.body);
     let (mut at_end, mut always) = (Live::default(), Live::default());
     function.result.into_iter().for_each(|result| at_end.insert(result));
@@ -35,8 +51,20 @@ pub fn optimise_function(function: &mut Function, setting: &mut Setting) -> Vec<
         });
     }
     let (liveness, side_entrances) = (Liveness::of(&body, &at_end), jumps::side_entrances(&body));
-    let mut walker =
-        Walker { function, setting, liveness, always, side_entrances, is_reported: false, reports: Vec::new() };
+    let mut walker = Walker {
+        function,
+        setting,
+        pass,
+        liveness,
+        always,
+        side_entrances,
+        local_arrays,
+        tuning: Tuning::default(),
+        team: None,
+        is_in_loop: false,
+        is_reported: false,
+        reports: Vec::new(),
+    };
     walker.function.body = walker.block(body, &at_end);
     walker.reports
 }
@@ -44,10 +72,16 @@ pub fn optimise_function(function: &mut Function, setting: &mut Setting) -> Vec<
 struct Walker<'a, 's> {
     function: &'a mut Function,
     setting: &'a mut Setting<'s>,
+    pass: Pass,
     liveness: Liveness,
     /// What another thread or task may read at any time.
     always: Live,
     side_entrances: BTreeSet<Label>,
+    local_arrays: &'a LocalArrays,
+    /// Of the innermost region around that has a model.
+    tuning: Tuning,
+    team: Option<Team>,
+    is_in_loop: bool,
     /// Whether an enclosing nest already says why it was kept.
     is_reported: bool,
     reports: Vec<NestReport>,
@@ -69,18 +103,68 @@ impl Walker<'_, '_> {
         }
         let (afters, mut optimised, mut position) = (self.liveness.after_each(&block, after), Vec::new(), 0);
         while position < block.len() {
-            let run = &block[position..position + fusible_run(&block[position..])];
-            if run.len() > 1
-                && let Ok(fused) = self.replace(run, &afters[position + run.len() - 1], |_| run.to_vec())
-            {
-                optimised.extend(fused);
-                position += run.len();
-            } else {
-                optimised.extend(self.statement(&block[position], &afters[position]));
-                position += 1;
-            }
+            // A run starts with all the assignments before its first loop.
+            let follows_assignment =
+                position > 0 && matches!(block[position - 1].kind, StmtKind::Assign(Place::Var(..), _));
+            let follows_barrier = block[..position].last().is_some_and(ends_with_barrier);
+            let fused = (self.pass == Pass::Nests && !follows_assignment && self.tuning.allows(Strategy::Fuse))
+                .then(|| self.fused(&block[position..], &afters[position..], follows_barrier));
+            let (code, length) =
+                fused.flatten().unwrap_or_else(|| (self.statement(&block[position], &afters[position]), 1));
+            optimised.extend(code);
+            position += length;
         }
         optimised
+    }
+
+    /// New code for the first statements of a block, and how many those are.
+    fn fused(&mut self, block: &[Stmt], afters: &[Live], follows_barrier: bool) -> Option<(Block, usize)> {
+        let around = Surroundings {
+            team: self.team.as_ref(),
+            is_in_loop: self.is_in_loop,
+            follows_barrier,
+            threadprivate: self.setting.threadprivate,
+            local_arrays: self.local_arrays,
+            strip: self.setting.options.machine.l1_bytes as i64 / 128,
+        };
+        let fusion =
+            sweeps::fuse(self.function, &around, block, |position| afters[position].clone().with(&self.always))?;
+        if !self.is_entered_from_above(&block[..fusion.length]) {
+            return None;
+        }
+        self.reports.extend(fusion.reports);
+        let (mut code, after) = (fusion.before, &afters[fusion.length - 1]);
+        self.liveness.learn(&fusion.block, after);
+        let was_reported = std::mem::replace(&mut self.is_reported, true);
+        for (statement, after) in fusion.block.iter().zip(self.liveness.after_each(&fusion.block, after)) {
+            code.extend(if fusion.is_one_loop {
+                self.statement(statement, &after)
+            } else {
+                self.descend(statement.clone(), &after)
+            });
+        }
+        self.is_reported = was_reported;
+        Some((code, fusion.length))
+    }
+
+    fn tuning_at(&self, site: Site) -> Tuning {
+        let planned = self
+            .setting
+            .planned
+            .iter()
+            .filter(|_| !self.setting.known.is_empty())
+            .rfind(|planned| planned.site == site);
+        planned.map_or(&self.tuning, |planned| &planned.tuning).clone()
+    }
+
+    /// Nothing if the tuning leaves the strategy out.
+    fn options_for(&self, nest: &Stmt, strategy: Strategy) -> Option<Options> {
+        let (tuning, usual) = (self.tuning_at(nest.site), *self.setting.options);
+        tuning.allows(strategy).then(|| Options { machine: tuning.applied_to(usual.machine), ..usual })
+    }
+
+    fn is_entered_from_above(&self, region: &[Stmt]) -> bool {
+        jumps::labels(region).is_disjoint(&self.side_entrances)
     }
 
     fn statement(&mut self, statement: &Stmt, after: &Live) -> Block {
@@ -89,10 +173,44 @@ impl Walker<'_, '_> {
             (_, Some(Leaf::Do)) if let Some(sharing) = Sharing::of(statement) => {
                 self.shared_loop(statement, &sharing, after)
             }
-            (StmtKind::Do(..), _) | (_, Some(Leaf::Simd)) => self.nest(statement, after),
-            (_, Some(Leaf::Parallel)) if is_sweeping(statement) => self.nest(statement, after),
+            // The optimiser has made it.
+            (StmtKind::Do(_, Unroll::Never | Unroll::NorVectorise, _), _) => self.descend(statement.clone(), after),
+            (StmtKind::Do(..), _) | (_, Some(Leaf::Simd)) => match self.pass {
+                Pass::Nests => self.nest(statement, after),
+                Pass::InnermostLoops => self.vectorised(statement, after).unwrap_or_else(|| {
+                    let mut kept = statement.clone();
+                    if !self.setting.options.fast_math {
+                        rows::unfuse_sums(&mut kept);
+                    }
+                    self.descend(kept, after)
+                }),
+            },
+            (_, Some(Leaf::Parallel)) if self.pass == Pass::Nests && is_sweeping(statement) => {
+                self.nest(statement, after)
+            }
             _ => self.descend(statement.clone(), after),
         }
+    }
+
+    fn vectorised(&mut self, nest: &Stmt, after: &Live) -> Option<Block> {
+        if nest.loop_depth() != 1 || !self.is_entered_from_above(slice::from_ref(nest)) {
+            return None;
+        }
+        let options = self.options_for(nest, Strategy::Vectorise)?;
+        let (block, change) = innermost::vectorise(self.function, &options, nest, &after.clone().with(&self.always))?;
+        self.reports.push(NestReport::new(nest.site, Outcome::Transformed(vec![change])));
+        Some(block)
+    }
+
+    fn side_by_side(&mut self, nest: &Stmt, after: &Live) -> Option<Block> {
+        if !self.is_entered_from_above(slice::from_ref(nest)) {
+            return None;
+        }
+        let (live, machine) = (after.clone().with(&self.always), self.options_for(nest, Strategy::Columns)?.machine);
+        let in_lanes = columns::vectorise(self.function, self.setting, machine, nest, &live);
+        let (block, changes) = in_lanes.or_else(|| rows::interleave(self.function, nest, &live))?;
+        self.reports.push(NestReport::new(nest.site, Outcome::Transformed(changes)));
+        Some(block)
     }
 
     /// Optimises the blocks of a statement that itself stays as it is.
@@ -110,6 +228,11 @@ impl Walker<'_, '_> {
         let is_wrapper = statement.as_construct().is_some_and(|construct| {
             matches!(construct.leaf, Leaf::Do | Leaf::Simd | Leaf::Loop | Leaf::Distribute | Leaf::Taskloop)
         });
+        let (was_in_loop, outer_team) =
+            (self.is_in_loop, owns_new_vars.then(|| std::mem::replace(&mut self.team, Team::of(&statement))));
+        self.is_in_loop |= is_loop(&statement);
+        let own_tuning = self.tuning_at(statement.site);
+        let outer_tuning = std::mem::replace(&mut self.tuning, own_tuning);
         for inner in statement.blocks_mut() {
             let block = std::mem::take(inner);
             // A loop construct must go on holding nothing but its nest.
@@ -119,7 +242,10 @@ impl Walker<'_, '_> {
                 self.block(block, &inside)
             };
         }
-        self.always = always;
+        (self.always, self.is_in_loop, self.tuning) = (always, was_in_loop, outer_tuning);
+        if let Some(team) = outer_team {
+            self.team = team;
+        }
         if let StmtKind::Omp(construct) = &mut statement.kind
             && owns_new_vars
         {
@@ -136,10 +262,13 @@ impl Walker<'_, '_> {
         after: &Live,
         original: impl FnOnce(&mut Self) -> Block,
     ) -> Result<Block, Refusal> {
-        if !jumps::labels(region).is_disjoint(&self.side_entrances) {
+        if !self.is_entered_from_above(region) {
             return Err((Reason::EarlyExit, region[0].site));
         }
-        let replacement = region::optimise(self.function, self.setting, region, &after.clone().with(&self.always))?;
+        let live = after.clone().with(&self.always);
+        let replacement = self
+            .setting
+            .with_isl(|setting, context| region::optimise(self.function, setting, context, region, &live))?;
         self.reports.push(replacement.report.clone());
         let was_reported = std::mem::replace(&mut self.is_reported, true);
         let original = original(self);
@@ -160,6 +289,7 @@ impl Walker<'_, '_> {
         self.replace(slice::from_ref(nest), after, |this| {
             if has_team { this.descend(nest.clone(), after) } else { vec![nest.clone()] }
         })
+        .or_else(|refusal| (!has_team).then(|| self.side_by_side(nest, after)).flatten().ok_or(refusal))
     }
 
     /// Reports the refusal, unless it would only repeat or contradict what is said of the loops around or inside.
@@ -167,7 +297,7 @@ impl Walker<'_, '_> {
         let (was_reported, earlier) = (std::mem::replace(&mut self.is_reported, true), self.reports.len());
         let block = inner(self);
         self.is_reported = was_reported;
-        let is_scheduled = self.reports[earlier..].iter().any(|report| !report.schedule.is_empty());
+        let is_scheduled = self.reports[earlier..].iter().any(NestReport::is_reordering);
         if !was_reported && !is_scheduled && nest.loop_depth() > 1 {
             self.reports.push(NestReport::new(nest.site, Outcome::Kept(reason, blamed)));
         }
@@ -182,7 +312,7 @@ impl Walker<'_, '_> {
         };
         let is_innermost_or_plain =
             nest.loop_depth() == 1 || !nest.any(|inner| matches!(inner.kind, StmtKind::Call { .. }));
-        let can_be_copied = !nest.any(is_heavy) && jumps::labels(block).is_disjoint(&self.side_entrances);
+        let can_be_copied = !nest.any(is_heavy) && self.is_entered_from_above(block);
         let version = (can_be_copied && is_innermost_or_plain).then(|| UnitStrides::assume(block))?;
         (!version.conditions.is_empty()).then_some(version)
     }
@@ -193,7 +323,11 @@ impl Walker<'_, '_> {
             return self.descend(nest.clone(), after);
         };
         self.reports.push(NestReport::new(nest.site, Outcome::Transformed(vec![Change::VersionedForUnitStride])));
-        let (mut code, general) = (Code::new(nest.site), jumps::duplicate(self.function, slice::from_ref(nest)));
+        let (mut code, mut general) = (Code::new(nest.site), jumps::duplicate(self.function, slice::from_ref(nest)));
+        // Vectors of elements that lie apart gain nothing on light work.
+        if !is_costly(&general) {
+            edit::keep_rolled(&mut general, Unroll::NorVectorise);
+        }
         code.branch(edit::all(conditions), self.descend(block.remove(0), after), general);
         code.block
     }
@@ -203,17 +337,28 @@ impl Walker<'_, '_> {
         let in_nest = sharing.simd.map_or(in_construct.clone(), |simd| self.liveness.inside(simd, &in_construct));
         let (between_rectangles, rectangle) =
             (self.liveness.inside(sharing.nest, &in_nest), sharing.rectangle(self.function));
-        let is_rewritten =
-            sharing.saves_divisions() || (sharing.has_fixed_chunks() && self.unit_strides(&rectangle.loops).is_some());
-        let loops = match self.improved(&rectangle.loops, &between_rectangles) {
+        if self.pass == Pass::InnermostLoops {
+            return match sharing
+                .has_fixed_chunks()
+                .then(|| self.vectorised(&rectangle.loops, &between_rectangles))
+                .flatten()
+            {
+                Some(loops) => sharing.rebuild(self.function, rectangle, loops),
+                None => self.descend(statement.clone(), after),
+            };
+        }
+        let mut around = vec![rectangle.loops.clone()];
+        reservations::hoist(&mut around);
+        let position = around.iter().position(|part| part.called_routine().is_none()).unwrap_or_default();
+        let nest = &around[position];
+        let is_rewritten = sharing.saves_divisions()
+            || (sharing.has_fixed_chunks() && (position > 0 || self.unit_strides(nest).is_some()));
+        let loops = match self.improved(nest, &between_rectangles) {
             Ok(loops) => loops,
-            Err(refusal) if is_rewritten => {
-                self.keeping(&rectangle.loops, refusal, |this| this.kept(&rectangle.loops, &between_rectangles))
-            }
-            Err(refusal) => {
-                return self.keeping(&rectangle.loops, refusal, |this| this.descend(statement.clone(), after));
-            }
+            Err(refusal) if is_rewritten => self.keeping(nest, refusal, |this| this.kept(nest, &between_rectangles)),
+            Err(refusal) => return self.keeping(nest, refusal, |this| this.descend(statement.clone(), after)),
         };
+        let loops = [&around[..position], &loops, &around[position + 1..]].concat();
         if sharing.saves_divisions() {
             self.reports.push(NestReport::new(sharing.nest.site, Outcome::Transformed(vec![Change::WalkedByRows])));
         }
@@ -225,28 +370,16 @@ fn is_construct(statement: &Stmt, leaf: Leaf) -> bool {
     statement.as_construct().is_some_and(|construct| construct.leaf == leaf)
 }
 
+fn ends_with_barrier(statement: &Stmt) -> bool {
+    statement.as_construct().is_some_and(|construct| {
+        matches!(construct.leaf, Leaf::Do | Leaf::Single | Leaf::Barrier)
+            && construct.clause(ClauseKind::Nowait).is_none()
+    })
+}
+
 /// Whether a parallel region runs its worksharing loops again and again.
 fn is_sweeping(parallel: &Stmt) -> bool {
     let repeats_work =
         |inner: &Stmt| matches!(inner.kind, StmtKind::Do(..)) && inner.any(|part| is_construct(part, Leaf::Do));
     parallel.blocks().into_iter().flatten().any(repeats_work)
-}
-
-/// How many statements at the start of the block are nests of one depth, with only their set-up between them.
-fn fusible_run(block: &[Stmt]) -> usize {
-    let depth = block[0].loop_depth();
-    let is_plain = |inner: &Stmt| matches!(inner.kind, StmtKind::Do(..) | StmtKind::Assign(..) | StmtKind::If(..));
-    let is_nest = |statement: &Stmt| {
-        matches!(statement.kind, StmtKind::Do(..))
-            && statement.loop_depth() == depth
-            && !statement.any(|inner| !is_plain(inner))
-    };
-    if !is_nest(&block[0]) {
-        return 1;
-    }
-    let run = block
-        .iter()
-        .take(LONGEST_RUN)
-        .take_while(|statement| is_nest(statement) || matches!(statement.kind, StmtKind::Assign(Place::Var(..), _)));
-    run.enumerate().filter(|(_, statement)| is_nest(statement)).last().map_or(1, |(position, _)| position + 1)
 }

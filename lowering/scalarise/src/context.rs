@@ -2,6 +2,7 @@
 
 use crate::calls::{Carried, Linked};
 use crate::emit::{Builder, Flow};
+use crate::inlining::Inlining;
 use crate::jumps::Labels;
 use crate::nests::Nests;
 use crate::storage::{Aliasing, Names, Statics};
@@ -9,6 +10,7 @@ use crate::{Options, omp};
 use fortile_analysis::{Nest, Summaries};
 use fortile_hir::{self as hir, Expr, Ty};
 use fortile_source::{Diagnostic, SourceMap, Span};
+use fortile_tree::effects::Conduct;
 use fortile_tree::{Program, Symbol, SymbolId, Type};
 use std::collections::HashSet;
 use std::mem::take;
@@ -28,6 +30,7 @@ pub struct Context<'a> {
     /// The procedures that may call themselves through others of the file.
     pub recursive: HashSet<SymbolId>,
     pub nests: Nests<'a>,
+    pub inlining: Inlining<'a>,
 
     // Of the procedure whose body is being lowered.
     pub names: Names,
@@ -47,10 +50,13 @@ impl<'a> Flow<'a> for Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(summaries: &'a Summaries<'a>, nests: &'a [Nest<'a>], sources: &'a SourceMap, options: Options) -> Self {
         let mut code = Builder::new(sources);
+        // Devices take their code from the host's, before the loop optimiser has finished it.
+        code.serves_optimiser = options.optimises_loops && !options.checks_bounds && !has_device_code(summaries);
         Context {
             program: summaries.program,
             summaries,
             nests: Nests::declare(nests, &mut code.module.hir),
+            inlining: Inlining::default(),
             options,
             code,
             diagnostics: Vec::new(),
@@ -87,7 +93,7 @@ impl<'a> Context<'a> {
     }
 
     /// Lowers a body that has names, labels and constructs of its own, into the function in progress.
-    fn body(&mut self, build: impl FnOnce(&mut Self)) {
+    pub fn body(&mut self, build: impl FnOnce(&mut Self)) {
         let outer = (take(&mut self.names), take(&mut self.labels), take(&mut self.omp));
         self.scoped(build);
         (self.names, self.labels, self.omp) = outer;
@@ -115,4 +121,10 @@ impl<'a> Context<'a> {
         }
         id
     }
+}
+
+fn has_device_code(summaries: &Summaries) -> bool {
+    let offloads =
+        |(_, procedure)| summaries.effects().footprint_of_procedure(procedure).conduct.contains(Conduct::OFFLOAD);
+    !summaries.program.device_declarations.is_empty() || summaries.graph.procedures().any(offloads)
 }

@@ -9,6 +9,7 @@ mod context;
 mod emit;
 mod expressions;
 mod headers;
+mod inlining;
 mod intrinsics;
 mod io;
 mod jumps;
@@ -34,6 +35,9 @@ pub struct Options {
     pub checks_bounds: bool,
     /// Otherwise a library routine is faster than loops of the compiler's own.
     pub is_optimised: bool,
+    pub optimises_loops: bool,
+    /// Only for the loop optimiser.
+    pub inlines: bool,
     /// The floating-point exceptions that stop the program, as `fenv.h` numbers them.
     pub traps: i64,
     /// The byte order of unformatted files, as `FORT_CONVERT` names it.
@@ -50,6 +54,7 @@ pub fn scalarise(
 ) -> (hir::Module, Vec<Diagnostic>) {
     let (program, mut cx) = (summaries.program, Context::new(summaries, nests, sources, options));
     statics::define_exported(&mut cx);
+    inlining::export_versions(&mut cx);
     program.procedures.iter().for_each(|procedure| procedures::lower(&mut cx, procedure, None));
     callees::note_overlaps(&mut cx);
     program.device_declarations.iter().for_each(|directive| omp::declare_target(&mut cx, directive));

@@ -18,11 +18,18 @@ impl<'a> Nests<'a> {
             |nest: &'a Nest| (std::ptr::from_ref(nest.statement), (module.nests.alloc(SourceNest::default()), nest));
         Nests(nests.iter().map(entry).collect())
     }
+
+    pub fn are_followed(&self) -> bool {
+        !self.0.is_empty()
+    }
 }
 
 /// If `statement` is a nest, what `build` emits belongs to it.
 pub fn within<'a>(cx: &mut Context<'a>, statement: &Stmt, build: impl FnOnce(&mut Context<'a>)) {
-    let Some(&(id, nest)) = cx.nests.0.get(&std::ptr::from_ref(statement)) else { return build(cx) };
+    let Some(&(id, nest)) = cx.nests.0.get(&std::ptr::from_ref(statement)).filter(|_| !cx.inlining.is_under_way())
+    else {
+        return build(cx);
+    };
     let capture = nest.replay.as_ref().filter(|_| cx.options.captures).map(|replay| {
         let [inputs, outputs] = [&replay.inputs, &replay.outputs]
             .map(|variables| cx.apart(|cx| cx.nested(|cx| variables.iter().for_each(|&id| save(cx, id)))));

@@ -17,7 +17,7 @@ fn typed(text: &str) -> Program {
     let (statements, mut diagnostics) = prescan(&mut sources, file, &scan);
     let (units, problems) = fortile_syntax::parse(&statements);
     diagnostics.extend(problems);
-    let (search, modules) = (Search { folders: Vec::new(), builtin_sources: fortile_runtime::MODULES }, Units::new());
+    let (search, modules) = (Search { builtin_sources: fortile_runtime::MODULES, ..Search::default() }, Units::new());
     let ((names, _), problems) = fortile_modfile::resolve_names(&units, &search, &mut sources, &modules);
     diagnostics.extend(problems);
     let (typed, problems) =

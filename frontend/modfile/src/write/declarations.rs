@@ -1,15 +1,20 @@
 //! The declarations of a module, and of the interfaces of its procedures.
 
+use super::bodies::{self, COMMENT};
 use super::spelling::Spelling;
 use super::{Module, derived_types, entities};
+use crate::header::checksum;
 use fortile_names::{Common, Dummy, EntityId, Generic, Interface, Kind, Scope, ScopeId, ScopeKind};
 use fortile_openmp::Leaf;
 use fortile_syntax::ast::{Declaration, Stmt};
 use fortile_tree::printer::{Names, join};
-use fortile_tree::{Attrs, Class, Symbol, SymbolId, Type};
+use fortile_tree::{Attrs, Class, Procedure, Symbol, SymbolId, Type};
+use fortile_types::TWIN_PREFIX;
 use indexmap::IndexSet;
+use std::collections::HashMap;
 
-pub fn of_module(module: Module, spelling: &Spelling) -> Vec<String> {
+/// `twins` has the lines that follow some procedures, and the name that those define.
+pub fn of_module(module: Module, spelling: &Spelling, twins: &HashMap<ScopeId, (String, Vec<String>)>) -> Vec<String> {
     let (mut writer, scope) = (Writer { module, spelling, lines: Vec::new() }, &module.names[module.scope]);
     writer.entities(module.scope, scope.entities.iter().copied());
     scope.entities.iter().for_each(|&id| writer.statements_about(id));
@@ -19,11 +24,37 @@ pub fn of_module(module: Module, spelling: &Spelling) -> Vec<String> {
     }
     writer
         .directives(module.scope, &[Leaf::DeclareReduction, Leaf::DeclareVariant, Leaf::DeclareMapper, Leaf::Requires]);
+    let names = scope.contained.iter().filter_map(|inner| twins.get(inner));
+    writer.lines.extend(names.map(|(name, _)| format!("{COMMENT}private::{name}")));
     writer.lines.push("contains".into());
-    let has_no_interface = |&&inner: &&ScopeId| module.names[inner].interface.is_none();
-    scope.contained.iter().filter(has_no_interface).for_each(|&inner| writer.procedure(inner));
+    for inner in scope.contained.iter().filter(|&&inner| module.names[inner].interface.is_none()) {
+        writer.procedure(*inner);
+        writer
+            .lines
+            .extend(twins.get(inner).into_iter().flat_map(|twin| &twin.1).map(|line| format!("{COMMENT}{line}")));
+    }
     writer.lines.push("end".into());
     writer.lines
+}
+
+/// A procedure with its statements, under a name that ends in their checksum. Nothing if it gets no twin.
+pub fn twin(module: Module, spelling: &Spelling, id: ScopeId, procedure: &Procedure) -> Option<(String, Vec<String>)> {
+    let (mut writer, scope) = (Writer { module, spelling, lines: Vec::new() }, &module.names[id]);
+    let signature = module.program.symbols[procedure.symbol].signature.as_ref().filter(|own| own.stars.is_empty())?;
+    let mut statements = None;
+    spelling.within(id, || {
+        statements = bodies::statements(module, spelling, id, procedure).filter(|_| scope.interface.is_none());
+        let is_data = |&own: &EntityId| matches!(module.names[own].kind, Kind::Variable | Kind::Constant(_));
+        writer.entities(id, scope.entities.iter().copied().filter(is_data).filter(|_| statements.is_some()));
+    });
+    let (name_of, lines) =
+        (|own: EntityId| module.names[own].name.clone(), [writer.lines, statements?, vec!["end".into()]].concat());
+    let mut heading = format!("({})", join(scope.named_dummies(), name_of));
+    heading.extend(scope.result.map(|result| format!(" result({})", name_of(result))));
+    let name =
+        format!("{TWIN_PREFIX}{:016x}", checksum(format!("{}{heading}{lines:?}", module.names.name_of(id)).as_bytes()));
+    let keyword = if signature.result.is_some() { "function" } else { "subroutine" };
+    Some((name.clone(), [vec![format!("{keyword} {name}{heading}")], lines].concat()))
 }
 
 struct Writer<'w, 'm, 'a> {

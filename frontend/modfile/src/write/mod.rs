@@ -1,5 +1,6 @@
 //! Writes the interface of each module that a source defines.
 
+mod bodies;
 mod declarations;
 mod derived_types;
 mod entities;
@@ -11,13 +12,26 @@ use crate::library::Headers;
 use fortile_names::{Names, Provenance, Scope, ScopeId, ScopeKind};
 use fortile_source::Diagnostic;
 use fortile_syntax::ast::{Ancestry, Heading};
-use fortile_tree::Program;
+use fortile_tree::{Program, SymbolId};
 use fortile_types::SymbolTable;
 use spelling::Spelling;
+use std::collections::HashMap;
+
+pub(crate) use bodies::COMMENT;
 
 pub struct ModuleFile {
     pub name: String,
     pub contents: Vec<u8>,
+    /// The procedures that other files may have inlined, each with the name of its twin.
+    pub twins: Vec<(SymbolId, String)>,
+}
+
+/// Whether a module file has the statements of procedures, and whether those of one are read.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Bodies {
+    #[default]
+    LeftOut,
+    Included,
 }
 
 /// A module that has been typed without error.
@@ -45,12 +59,31 @@ pub fn write_modules(
     program: &Program,
     table: &SymbolTable,
     headers: &Headers,
+    bodies: Bodies,
 ) -> (Vec<ModuleFile>, Vec<Diagnostic>) {
     let (mut files, mut checksums) = (Vec::new(), headers.checksums());
+    let procedures: HashMap<_, _> = program.procedures.iter().map(|procedure| (procedure.symbol, procedure)).collect();
     for &scope in names.units.iter().filter(|&&scope| names[scope].kind == ScopeKind::Module) {
         let (module, heading) = (Module { names, program, table, scope }, names.heading(scope).expect("it is a unit"));
         let spelling = Spelling::new(module);
-        let declarations = declarations::of_module(module, &spelling);
+        // An object names the twins at any level, since its users may have been compiled at a higher one.
+        let (unwritten, mut twins, mut names_of_twins) = (Spelling::new(module), HashMap::new(), Vec::new());
+        for &inner in &names[scope].contained {
+            let Some(procedure) = names[inner].owner.and_then(|owner| procedures.get(&table.symbol(owner)?)) else {
+                continue;
+            };
+            let twin = declarations::twin(
+                module,
+                if bodies == Bodies::Included { &spelling } else { &unwritten },
+                inner,
+                procedure,
+            );
+            names_of_twins.extend(twin.as_ref().map(|twin| (procedure.symbol, twin.0.clone())));
+            twins.extend(
+                twin.filter(|_| bodies == Bodies::Included && !names[scope].is_submodule()).map(|twin| (inner, twin)),
+            );
+        }
+        let declarations = declarations::of_module(module, &spelling, &twins);
         let (uses, used_modules) = uses::of_module(module, &spelling.into_mentions());
         let files_used = used_modules
             .into_iter()
@@ -61,7 +94,7 @@ pub fn write_modules(
         let needs: Vec<_> = needed.map(|used| (used, checksums[used])).collect();
         let (contents, checksum) = with_header(&needs, &[vec![first_line(heading)], uses, declarations].concat());
         let key = heading.module_key().expect("it is a module");
-        files.push(ModuleFile { name: format!("{key}.mod"), contents });
+        files.push(ModuleFile { name: format!("{key}.mod"), contents, twins: names_of_twins });
         checksums.insert(key, checksum);
     }
     (files, headers.stale_modules(names, &checksums))

@@ -19,14 +19,17 @@ fn compile(text: &str, folder: &Path) -> String {
     let (statements, _) = prescan(&mut sources, file, &ScanOptions { openmp: true, ..ScanOptions::default() });
     let (units, problems) = fortile_syntax::parse(&statements);
     expect_no_errors(problems);
-    let (search, modules) =
-        (Search { folders: vec![folder.into()], builtin_sources: fortile_runtime::MODULES }, Units::new());
+    let (search, modules) = (
+        Search { folders: vec![folder.into()], builtin_sources: fortile_runtime::MODULES, ..Search::default() },
+        Units::new(),
+    );
     let ((names, headers), problems) = resolve_names(&units, &search, &mut sources, &modules);
     expect_no_errors(problems);
     let options = Options { openmp: Some(52), ..Options::default() };
     let (typed, problems) = type_file(&names, &options);
     expect_no_errors(problems);
-    let (files, problems) = write_modules(&names, &typed.program, &typed.table, &headers);
+    let (files, problems) =
+        write_modules(&names, &typed.program, &typed.table, &headers, fortile_modfile::Bodies::LeftOut);
     expect_no_errors(problems);
     files.iter().for_each(|file| std::fs::write(folder.join(&file.name), &file.contents).unwrap());
     let symbols = describe_symbols(&names, &options);

@@ -312,6 +312,10 @@ routines! {
     Compiler {
         /// Does nothing, but no access moves across it, not even one through its argument.
         AliasBarrier "fortile.barrier" (KEPT) [ANY_MEMORY];
+        /// A buffer, or memory from the heap if that is smaller than the size. The rest is what `FatalError` takes.
+        Reserve "fortile.reserve" (PTR, I64, IN, IN, I32) -> PTR [HEAP];
+        /// Gives back what was reserved, unless it is the buffer.
+        Release "fortile.release" (PTR, PTR) [HEAP];
         /// Whether the task that has just started is run only to free its memory, since it was cancelled.
         TaskIsDiscarded "fortile.task.is_discarded" () -> BOOL [STATE];
         /// Marks a deferred task whose work is to wait for a device.

@@ -94,7 +94,7 @@ pub fn compile_for_gpu(
     let module = module.expect("it is spelled rightly");
     let body = blocks(llvm::lasting_op(module.body().first_operation().expect("it was parsed")))[0];
     let (mut code, mut declarations) = (Builder::new(&context, body, options), Declarations::new(program, options));
-    let input = Input { program, sources, options, gpu: Some(gpu) };
+    let input = Input { program, sources, options, gpu: Some(gpu), part: &crate::parts::Part::whole(program) };
     let mut diagnostics = crate::module::emit(&mut code, &mut declarations, input);
     let output = if output == Output::Object { Output::Assembly } else { output };
     let failed = |message: Option<String>| {

@@ -32,7 +32,7 @@ fn instructions<'m>(function: Function<'m>) -> Vec<Value<'m>> {
 }
 
 /// LLVM names what it outlines after the function that it came from, and a dot.
-fn owner(function: Function<'_>) -> &str {
+pub fn owner(function: Function<'_>) -> &str {
     function.name().split('.').next().unwrap_or_default()
 }
 

@@ -9,7 +9,10 @@ use llvm_sys::prelude::{
     LLVMAttributeRef, LLVMBasicBlockRef, LLVMContextRef, LLVMModuleRef, LLVMTypeRef, LLVMValueRef,
 };
 use llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage, LLVMOpcode, LLVMRealPredicate, LLVMTypeKind};
+use std::ffi::OsStr;
 use std::marker::PhantomData;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 
 #[derive(Clone, Copy)]
 pub struct Module<'m>(LLVMModuleRef, PhantomData<&'m ()>);
@@ -172,6 +175,11 @@ impl<'m> Module<'m> {
             c::LLVMSetLinkage(global, LLVMLinkage::LLVMAppendingLinkage);
             c::LLVMSetSection(global, c"llvm.metadata".as_ptr());
         }
+    }
+
+    pub fn strip_lines(self) {
+        // SAFETY: the module is alive.
+        unsafe { llvm_sys::debuginfo::LLVMStripModuleDebugInfo(self.0) };
     }
 
     pub fn release(self) {
@@ -444,6 +452,20 @@ impl<'m> Value<'m> {
     pub fn is_exact_truncation(self) -> bool {
         // SAFETY: a truncation has this flag.
         self.is(LLVMOpcode::LLVMTrunc) && unsafe { c::LLVMGetNSW(self.0) } != 0
+    }
+
+    /// The file and the line of an instruction that has them.
+    pub fn place(self) -> Option<(PathBuf, usize)> {
+        let mut length = 0;
+        // SAFETY: it is an instruction, and the name is null or this long.
+        unsafe {
+            let name = self
+                .opcode()
+                .map(|_| c::LLVMGetDebugLocFilename(self.0, &mut length))
+                .filter(|name| !name.is_null())?;
+            let name = OsStr::from_bytes(std::slice::from_raw_parts(name.cast(), length as usize));
+            Some((name.into(), c::LLVMGetDebugLocLine(self.0) as usize))
+        }
     }
 
     pub fn drop_metadata(self, kind: &str) {

@@ -11,6 +11,7 @@ mod prepare;
 pub mod ptx;
 mod unit;
 mod vector_math;
+mod vectors;
 
 pub use unit::generate;
 

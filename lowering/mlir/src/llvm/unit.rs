@@ -1,8 +1,10 @@
 //! Optimises LLVM IR and generates code from it.
 
 use super::bulk::{self, Savings};
-use super::{c_string, discarded_tasks, flags, internal, ir, markers, nan_tests, prepare, take_message, vector_math};
-use crate::{Options, Output, target};
+use super::{
+    c_string, discarded_tasks, flags, internal, ir, markers, nan_tests, prepare, take_message, vector_math, vectors,
+};
+use crate::{Compiled, Options, Output, target};
 use fortile_hir as hir;
 use fortile_timing::Timer;
 use llvm_sys::LLVMDiagnosticSeverity;
@@ -22,7 +24,7 @@ use llvm_sys::transforms::pass_builder::{
 };
 use melior::ir::Module;
 use melior::ir::operation::{OperationLike, OperationRef};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 use std::sync::Once;
@@ -112,7 +114,7 @@ pub fn generate(
     options: &Options,
     output: Output,
     timer: &Timer,
-) -> Result<(Vec<u8>, BTreeSet<String>), Option<String>> {
+) -> Result<(Compiled, BTreeSet<String>), Option<String>> {
     let has_far_data = program.globals.values().map(|global| global.size).sum::<u64>() > MOST_NEAR_DATA;
     let (processor, features) = (&options.target.processor, &options.target.features);
     let machine =
@@ -133,8 +135,12 @@ pub fn generate(
     if savings.needs_quick_code {
         unit.change_machine(&Machine { level: 0, ..machine });
     }
+    let in_vectors = if options.finds_vectors { vectors::lines(unit.ir()) } else { HashSet::new() };
+    if !options.has_lines {
+        unit.ir().strip_lines();
+    }
     let bytes = timer.time("generate code", || unit.write(output)).map_err(internal)?;
-    Ok((bytes, savings.unoptimised))
+    Ok((Compiled { parts: vec![bytes], in_vectors }, savings.unoptimised))
 }
 
 impl Unit {
@@ -152,7 +158,12 @@ impl Unit {
                 llvm_sys::target::LLVMInitializeNVPTXTarget();
                 llvm_sys::target::LLVMInitializeNVPTXTargetMC();
                 llvm_sys::target::LLVMInitializeNVPTXAsmPrinter();
-                let words: Vec<_> = ["fortile"].into_iter().chain(SETTINGS).map(c_string).collect();
+                let words: Vec<_> = ["fortile"]
+                    .into_iter()
+                    .chain(SETTINGS)
+                    .chain(std::env::var("LLVM_ARGS").unwrap_or_default().leak().split_whitespace())
+                    .map(c_string)
+                    .collect();
                 let words: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
                 llvm_sys::support::LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr());
             });

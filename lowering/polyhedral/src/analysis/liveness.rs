@@ -12,6 +12,14 @@ fn bit(var: VarId) -> usize {
     var.into_raw().into_u32() as usize
 }
 
+impl FromIterator<VarId> for Live {
+    fn from_iter<Vars: IntoIterator<Item = VarId>>(vars: Vars) -> Live {
+        let mut live = Live::default();
+        vars.into_iter().for_each(|var| live.insert(var));
+        live
+    }
+}
+
 impl Live {
     pub fn contains(&self, var: VarId) -> bool {
         self.0.contains(bit(var))
@@ -45,8 +53,18 @@ pub struct Liveness {
 impl Liveness {
     pub fn of(block: &[Stmt], after: &Live) -> Liveness {
         let mut liveness = Liveness { at_label: HashMap::new() };
-        while liveness.update_labels(block, after) {}
+        liveness.learn(block, after);
         liveness
+    }
+
+    /// For code that has been rewritten.
+    pub fn learn(&mut self, block: &[Stmt], after: &Live) {
+        while self.update_labels(block, after) {}
+    }
+
+    /// What the block may read before it sets it.
+    pub fn at_start(block: &[Stmt], after: &Live) -> Live {
+        Liveness::of(block, after).before_block(block, after)
     }
 
     fn update_labels(&mut self, block: &[Stmt], after: &Live) -> bool {

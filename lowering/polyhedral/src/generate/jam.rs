@@ -4,7 +4,7 @@ use super::ast::plain_loop;
 use crate::analysis::measures::has_loop;
 use fortile_hir::edit::{self, Code};
 use fortile_hir::effects::mentions_any;
-use fortile_hir::{Block, Expr, Function, Header, Place, Stmt, StmtKind, VarId, jumps};
+use fortile_hir::{Block, Expr, Function, Header, Place, Stmt, StmtKind, Unroll, VarId, jumps};
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
 
@@ -47,7 +47,9 @@ pub fn in_strides(function: &mut Function, header: &Header, wide: Vec<(i64, Bloc
         code.count(index, lower, upper.clone() - (stride - 1), stride, body);
         lower = code.save(function, "next", edit::value(index));
     }
-    code.block.extend(plain_loop(Header { lower, upper, ..header.clone() }, single.to_vec(), code.site));
+    let mut rest = plain_loop(Header { lower, upper, ..header.clone() }, single.to_vec(), code.site);
+    edit::keep_rolled(&mut rest, Unroll::Never);
+    code.block.extend(rest);
     Some(code.block)
 }
 

@@ -26,8 +26,14 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// `indices` are those of the row, the column and the sum.
-    pub fn recognise(function: &mut Function, body: &[Stmt], indices: [VarId; 3], machine: Machine) -> Option<Kernel> {
+    /// `indices` are those of the row, the column and the sum. A `height` of zero leaves the vectors of a tile open.
+    pub fn recognise(
+        function: &mut Function,
+        body: &[Stmt],
+        indices: [VarId; 3],
+        machine: Machine,
+        height: usize,
+    ) -> Option<Kernel> {
         let mut locals = assigned(body);
         let mut arithmetic = complex::split(function, body, &mut locals);
         let mut results: Vec<(VarId, Memory)> = Vec::new();
@@ -63,7 +69,7 @@ impl Kernel {
         let columns_beside = |vectors: usize| {
             (spare.saturating_sub(vectors * operands[ROW].len()) / (vectors * results.len().max(1))).min(MOST_COLUMNS)
         };
-        let (vectors, columns) = [1, 3, 2]
+        let (vectors, columns) = if height == 0 { [1, 3, 2] } else { [height; 3] }
             .map(|vectors| (vectors, columns_beside(vectors)))
             .into_iter()
             .max_by_key(|(vectors, columns)| vectors * columns)?;

@@ -3,13 +3,16 @@
 //! Control that is the same in all lanes stays as it is. Other control becomes masks: a vector of booleans says
 //! which lanes are at the statement being run, and a lane that jumps waits in the mask of its label.
 
-use super::vector::{Vector, has_vector_form, lane_of, quiet_nan};
+use super::vector::{SurePlaces, Vector, any_lane, has_vector_form, quiet_nan};
 use super::{complex, jam};
+use crate::analysis::effort::{self, DIVISION};
 use crate::analysis::liveness::{Live, Liveness};
-use fortile_hir::edit::Code;
+use crate::analysis::touches::sure_places;
+use fortile_hir::edit::{self, Code};
 use fortile_hir::effects::{Effects, mentions_any};
-use fortile_hir::{Block, Expr, Function, Header, Label, Op, Place, Stmt, StmtKind, Ty, VarId, jumps};
+use fortile_hir::{Block, Expr, Function, Header, Label, Memory, Op, Place, Stmt, StmtKind, Ty, VarId, jumps};
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::slice;
 
 /// Fails if the body sets a variable that is not `private`, or has no vector form.
@@ -26,16 +29,41 @@ pub fn vectorise(
         return None;
     }
     let in_parts = complex::split(function, body, &mut private);
-    let prepared = without_uneven_counts(function, in_parts, index)?;
-    let varying: Vec<_> = jam::assigned(&prepared).into_iter().collect();
-    let (mut wide, liveness) = (Vec::new(), Liveness::of(&prepared, &Live::default()));
+    let mut wide = Vec::new();
     for count in BTreeSet::from([1, copies]).into_iter().rev() {
-        let vectors = Vector::several(function, count, lanes, index, &varying);
-        let mut vectoriser =
-            Vectoriser { function, vectors, liveness: &liveness, awaited: Live::default(), waiting: BTreeMap::new() };
-        wide.push((count as i64 * i64::from(lanes), vectoriser.block(&prepared, &Live::default())?));
+        wide.push((count as i64 * i64::from(lanes), at_once(function, index, &in_parts, &[], lanes, count)?));
     }
     jam::in_strides(function, header, wide, body)
+}
+
+/// Runs `body` in `count` vectors of iterations from the index on, and then `tail` for each of them in turn.
+pub fn at_once(
+    function: &mut Function,
+    index: VarId,
+    body: &[Stmt],
+    tail: &[Stmt],
+    lanes: u8,
+    count: usize,
+) -> Option<Block> {
+    let prepared = without_uneven_counts(function, body.to_vec(), index)?;
+    let (varying, after) = (Vec::from_iter(jam::assigned(&prepared)), Liveness::at_start(tail, &Live::default()));
+    let changed = Effects::of(&prepared);
+    let has_one_address =
+        |memory: &&Memory| Place::from((*memory).clone()).operands().into_iter().all(|operand| changed.spares(operand));
+    let [used, set] =
+        [true, false].map(|reads| sure_places(&prepared, reads).into_iter().filter(has_one_address).cloned().collect());
+    let (sure, liveness) = (Rc::new(SurePlaces { used, set }), Liveness::of(&prepared, &after));
+    let mut vectors = Vector::several(function, count, lanes, index, &varying);
+    vectors.iter_mut().for_each(|vector| vector.sure = sure.clone());
+    let mut vectoriser =
+        Vectoriser { function, vectors, liveness: &liveness, awaited: Live::default(), waiting: BTreeMap::new() };
+    let mut block = vectoriser.block(&prepared, &after)?;
+    for (vector, lane) in vectoriser.vectors.iter().flat_map(|vector| (0..lanes).map(move |lane| (vector, lane))) {
+        let mut own = jumps::duplicate(vectoriser.function, tail);
+        edit::substitute(&mut own, &vector.lane_values(lane));
+        block.extend(own);
+    }
+    Some(block)
 }
 
 /// Turns each counted loop that lanes may leave at different times into a `Repeat`.
@@ -148,7 +176,13 @@ impl Vectoriser<'_> {
                     let before_otherwise = self.liveness.before_block(otherwise, after);
                     for (arm, lanes, skipping) in [(then, &taken, &before_otherwise), (otherwise, &rest, after)] {
                         self.forget_nans();
-                        self.masked(code, arm, lanes, after, skipping)?;
+                        let (mut own, mut is_needed) = (code.inner(), Expr::from(true));
+                        // It may be rare.
+                        if effort::of(arm).iter().sum::<usize>() >= DIVISION {
+                            is_needed = self.is_any_active(code, lanes)?;
+                        }
+                        self.masked(&mut own, arm, lanes, after, skipping)?;
+                        code.branch(is_needed, own.block, Vec::new());
                     }
                     self.forget_nans();
                     join(code, active, &taken, &rest);
@@ -174,12 +208,15 @@ impl Vectoriser<'_> {
         }
         let (done, mut round) = (self.function.new_label(), code.inner());
         self.masked(&mut round, body, active, at_start, &Live::default())?;
-        let anywhere = round.save(self.function, "active", active.iter().map(Place::load).reduce(Expr::or)?);
-        let is_any_left = (0..self.vectors[0].lanes).map(|lane| lane_of(&anywhere, lane)).reduce(Expr::or)?;
+        let is_any_left = self.is_any_active(&mut round, active)?;
         round.branch(is_any_left, Vec::new(), vec![StmtKind::Goto(done).at(code.site)]);
         code.push(StmtKind::Repeat(round.block));
         code.push(StmtKind::Label(done));
         Some(())
+    }
+
+    fn is_any_active(&mut self, code: &mut Code, masks: &Masks) -> Option<Expr> {
+        Some(any_lane(&code.save(self.function, "active", masks.iter().map(Place::load).reduce(Expr::or)?)))
     }
 
     /// For when lanes may have become idle.

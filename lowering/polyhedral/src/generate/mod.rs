@@ -1,13 +1,14 @@
 //! Turns an approved recipe into HIR: isl generates the loops, and the rest is built around them.
 
-mod ast;
+pub mod ast;
 mod complex;
-mod jam;
+pub mod jam;
 mod kernel;
-mod lanes;
+pub mod lanes;
 mod product;
 mod schedule;
 mod shape;
+mod tiles;
 mod vector;
 
 use crate::model::Model;
@@ -22,6 +23,7 @@ use fortile_isl::Context;
 use fortile_openmp::{Schedule, ScheduleKind, Terms};
 use schedule::Unit;
 use std::collections::{BTreeMap, BTreeSet};
+use tiles::Tiles;
 
 pub struct Output {
     pub block: Block,
@@ -38,10 +40,47 @@ pub struct Workshop<'a> {
     pub origins: &'a mut Origins,
     pub context: &'a Context,
     pub machine: Machine,
+    /// The height of register tiles, unless it is zero.
+    pub tile_vectors: usize,
     pub site: Site,
 }
 
-pub fn generate(mut workshop: Workshop, model: &Model, recipe: &Recipe, homes: &[Home]) -> Result<Output, Reason> {
+pub fn generate(workshop: &mut Workshop, model: &Model, recipe: &Recipe, homes: &[Home]) -> Result<Output, Reason> {
+    let parts = if let Recipe::Sequence(parts) = recipe { &parts[..] } else { std::slice::from_ref(recipe) };
+    if homes.iter().any(|home| !home.tiles.is_empty()) || !parts.iter().any(|part| Tiles::of(part).is_some()) {
+        return with_isl(workshop, model, recipe, homes);
+    }
+    let schedule =
+        workshop.context.spelled_schedule(&schedule::tree(model, recipe, &Unit::all(model, recipe, homes)?))?;
+    let mut whole = Output {
+        block: Vec::new(),
+        heap: Heap::new(workshop.function),
+        changes: Vec::new(),
+        schedule,
+        ast: String::new(),
+    };
+    for part in parts {
+        let Some(tiles) = Tiles::of(part) else {
+            whole.block.extend(with_isl(workshop, model, part, homes)?.block);
+            continue;
+        };
+        let (tile, points, numbers) = tiles.one_tile(workshop.function, model);
+        let Output { block, ast, .. } = with_isl(workshop, &tile, &points, homes)?;
+        let private = |body: &Block, level: usize| private_at(body, homes, level);
+        whole.block.extend(tiles.around(workshop.function, model, (&numbers, block), private, workshop.site));
+        whole.ast += &ast;
+    }
+    Ok(whole)
+}
+
+/// The variables that a body sets, and whose values stay inside one iteration of the level.
+fn private_at(body: &Block, homes: &[Home], level: usize) -> BTreeSet<VarId> {
+    let mut private = Effects::of(body).vars;
+    private.retain(|var| homes.iter().all(|home| home.var != *var || home.private_levels > level));
+    private
+}
+
+fn with_isl(workshop: &mut Workshop, model: &Model, recipe: &Recipe, homes: &[Home]) -> Result<Output, Reason> {
     let units = Unit::all(model, recipe, homes)?;
     let generated =
         workshop.context.generate(&schedule::tree(model, recipe, &units), &workshop.context.set("{ : }"))?;
@@ -54,15 +93,8 @@ pub fn generate(mut workshop: Workshop, model: &Model, recipe: &Recipe, homes: &
     }
     let parameters = Names::default().with(model.parameter_names().into_iter().zip(model.parameters.iter().cloned()));
     let site = workshop.site;
-    let mut generator = Generator {
-        workshop: &mut workshop,
-        model,
-        units: &units,
-        homes,
-        expansions,
-        parameters: &parameters,
-        changes,
-    };
+    let mut generator =
+        Generator { workshop, model, units: &units, homes, expansions, parameters: &parameters, changes };
     let block = ast::translate(&mut generator, &generated.root, &parameters, site)?;
     Ok(Output { block, heap, changes: generator.changes, schedule: generated.schedule, ast: generated.as_c })
 }
@@ -116,8 +148,7 @@ impl Client for Generator<'_, '_> {
             })
         });
         let Some((leaf, position)) = marked else { return ast::plain_loop(header, body, site) };
-        let mut private = Effects::of(&body).vars;
-        private.retain(|var| self.homes.iter().all(|home| home.var != *var || home.private_levels > position));
+        let private = private_at(&body, self.homes, position);
         let axis = leaf.coordinate(position).axis();
         let index = axis.map_or_else(String::new, |axis| self.model.loop_of(leaf.work.statement, axis).name.clone());
         let function = &mut *self.workshop.function;

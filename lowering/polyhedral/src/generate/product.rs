@@ -27,7 +27,7 @@ pub fn generate(
         &shape.names,
         site,
     )?;
-    let kernel = Kernel::recognise(workshop.function, &body, indices, machine);
+    let kernel = Kernel::recognise(workshop.function, &body, indices, machine, workshop.tile_vectors);
     let Some(kernel) = kernel.filter(|_| shape.is_convex() == Ok(true)) else {
         return Ok((unpacked, Change::Interchanged { innermost: "row".into() }));
     };

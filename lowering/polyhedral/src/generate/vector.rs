@@ -1,10 +1,15 @@
 //! Evaluates scalar expressions for adjacent values of an index, one in each lane of a vector.
 
+use crate::analysis::effort::has_vector_version;
 use crate::analysis::strides::is_contiguous;
 use fortile_hir::edit::{self, Code};
-use fortile_hir::effects::{is_harmless, may_raise, may_trap};
-use fortile_hir::{Expr, Function, Kind, Math, Memory, Op, Place, Ty, VarId};
+use fortile_hir::effects::{is_harmless, is_speculable, may_raise, may_trap};
+use fortile_hir::{Expr, Function, Kind, Math, Memory, Op, Place, StmtKind, Ty, VarId};
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+/// A larger condition would be repeated too often as a mask.
+const LARGEST_MASK: usize = 16;
 
 /// One vector's worth of iterations.
 #[derive(Clone)]
@@ -17,6 +22,14 @@ pub struct Vector {
     pub vars: BTreeMap<VarId, Place>,
     /// Those vectors that hold a quiet NaN in each lane outside the current mask.
     pub quiet: BTreeSet<VarId>,
+    pub sure: Rc<SurePlaces>,
+}
+
+/// What each iteration touches, whichever branches it takes. These need no mask.
+#[derive(Default)]
+pub struct SurePlaces {
+    pub used: Vec<Memory>,
+    pub set: Vec<Memory>,
 }
 
 pub fn has_vector_form(ty: Ty) -> bool {
@@ -46,6 +59,10 @@ pub fn lane_of(vector: &Expr, lane: u8) -> Expr {
     Expr::Op(Op::Lane(lane), vector.ty().with_lanes(1), vec![vector.clone()])
 }
 
+pub fn any_lane(mask: &Expr) -> Expr {
+    (0..mask.ty().lanes).map(|lane| lane_of(mask, lane)).fold(false.into(), Expr::or)
+}
+
 impl Vector {
     /// `count` vectors that follow each other, each with variables of its own.
     pub fn several(function: &mut Function, count: usize, lanes: u8, index: VarId, vars: &[VarId]) -> Vec<Vector> {
@@ -56,6 +73,7 @@ impl Vector {
                 offset: copy as i64 * i64::from(lanes),
                 vars: BTreeMap::new(),
                 quiet: BTreeSet::new(),
+                sure: Rc::default(),
             };
             vars.iter().for_each(|&var| vector.add(function, var));
             vector
@@ -79,7 +97,8 @@ impl Vector {
     /// Where `mask` is false, nothing traps or raises a floating-point flag, and the lane's value is arbitrary.
     pub fn value(&self, expr: &Expr, mask: Option<&Expr>) -> Expr {
         let ty = expr.ty().with_lanes(self.lanes);
-        let is_safe = mask.is_none() || is_harmless(expr);
+        let is_used_anyway = matches!(expr, Expr::Load(Place::Memory(memory)) if self.sure.used.contains(memory));
+        let is_safe = mask.is_none() || is_used_anyway || is_harmless(expr);
         let widened = |operands: &[Expr]| self.operands(expr, operands, mask);
         match expr {
             _ if is_safe && self.is_uniform(expr) => self.broadcast(expr.clone()),
@@ -93,10 +112,24 @@ impl Vector {
             Expr::Load(Place::Memory(memory)) if let Some(whole) = self.adjacent(memory).filter(|_| is_safe) => {
                 whole.load()
             }
+            Expr::Load(Place::Memory(_)) if let Some(mask) = mask.filter(|_| self.is_uniform(expr)) => {
+                self.broadcast(any_lane(mask).conditional(expr.clone(), Expr::number(0, expr.ty())))
+            }
+            Expr::Load(Place::Memory(memory))
+                if let Some((whole, mask)) = self.adjacent_under_mask(memory).zip(mask) =>
+            {
+                Expr::Op(
+                    Op::Conditional,
+                    ty,
+                    vec![mask.clone(), whole.load(), self.broadcast(Expr::number(0, expr.ty()))],
+                )
+            }
             Expr::Op(op, _, operands) if operands.iter().all(|operand| has_vector_form(operand.ty())) => match op {
                 Op::Power => Expr::Op(Op::Power, ty, vec![widened(&operands[..1]).remove(0), operands[1].clone()]),
                 Op::Conditional if operands[1..].iter().all(is_harmless) => Expr::Op(Op::Select, ty, widened(operands)),
+                Op::Conditional if operands[0].size() <= LARGEST_MASK => self.choice(operands, mask),
                 Op::Conditional => self.lane_by_lane(expr, mask),
+                Op::Math(function) if mask.is_some() && !has_vector_version(*function) => self.lane_by_lane(expr, mask),
                 Op::Math(_) if operands.iter().any(|operand| operand.ty() != expr.ty()) => {
                     self.lane_by_lane(expr, mask)
                 }
@@ -105,6 +138,21 @@ impl Vector {
             },
             _ => self.lane_by_lane(expr, mask),
         }
+    }
+
+    /// Evaluates each of two values in the lanes that choose it.
+    fn choice(&self, operands: &[Expr], mask: Option<&Expr>) -> Expr {
+        let (holds, none) = (self.value(&operands[0], mask), self.broadcast(false.into()));
+        let fails = holds.clone().binary(Op::Xor, self.broadcast(true.into()));
+        // More lanes are idle there than hold NaNs.
+        let narrower = Vector { quiet: BTreeSet::new(), ..self.clone() };
+        let [chosen, other] = [(&holds, &operands[1]), (&fails, &operands[2])].map(|(lanes, value)| {
+            narrower.value(
+                value,
+                Some(&mask.map_or(lanes.clone(), |mask| mask.clone().select(lanes.clone(), none.clone()))),
+            )
+        });
+        holds.select(chosen, other)
     }
 
     /// The values of the operands of `operation`, with ones in the idle lanes that cannot make it raise a flag.
@@ -140,7 +188,7 @@ impl Vector {
         Expr::Op(Op::Pack, expr.ty().with_lanes(self.lanes), (0..self.lanes).map(lane).collect())
     }
 
-    fn lane_values(&self, lane: u8) -> BTreeMap<VarId, Expr> {
+    pub fn lane_values(&self, lane: u8) -> BTreeMap<VarId, Expr> {
         let vars = self.vars.iter().map(|(var, vector)| (*var, lane_of(&vector.load(), lane)));
         vars.chain([(self.index, edit::value(self.index) + (self.offset + i64::from(lane)))]).collect()
     }
@@ -158,9 +206,21 @@ impl Vector {
             .then(|| Memory { ty: memory.ty.with_lanes(self.lanes), ..*first }.into())
     }
 
+    /// The same, if their address can be worked out even where no lane is active.
+    fn adjacent_under_mask(&self, memory: &Memory) -> Option<Place> {
+        self.adjacent(memory).filter(|whole| whole.operands().into_iter().all(is_speculable))
+    }
+
     pub fn store(&self, function: &mut Function, code: &mut Code, memory: &Memory, value: Expr, mask: Option<&Expr>) {
-        if let Some(whole) = self.adjacent(memory).filter(|_| mask.is_none()) {
-            return code.assign(&whole, value);
+        match (self.adjacent(memory), mask) {
+            (Some(whole), None) => return code.assign(&whole, value),
+            (Some(whole), Some(mask)) if self.sure.set.contains(memory) => {
+                return code.assign(&whole, mask.clone().select(value, whole.load()));
+            }
+            (Some(whole), Some(mask)) if self.adjacent_under_mask(memory).is_some() => {
+                return code.branch(mask.clone(), vec![StmtKind::Assign(whole, value).at(code.site)], Vec::new());
+            }
+            _ => {}
         }
         let (value, place) = (code.save(function, "stored", value), Place::from(memory.clone()));
         for lane in 0..self.lanes {

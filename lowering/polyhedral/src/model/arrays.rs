@@ -3,12 +3,10 @@
 use super::affine::{Bound, Linear};
 use super::symbols::Reader;
 use super::{Access, Array, Model};
+use crate::analysis::touches::MOST_TESTS;
 use fortile_hir::effects::{Effect, Effects};
 use fortile_hir::{Expr, Memory, Op, Origin, Place, Stmt, Ty, VarId};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// More tests of overlap than this cost more than they are likely to win.
-const MOST_TESTS: usize = 24;
 
 pub fn record_accesses(mut reader: Reader, private_depths: &BTreeMap<VarId, usize>) {
     let uses: Vec<_> = reader.model.statements.iter().map(|statement| places(&statement.body)).collect();

@@ -51,7 +51,7 @@ pub fn extract(function: &mut Function, mut form: SerialForm, live_after: &Live)
     let in_range =
         |wide: &Expr| wide.clone().test(Op::Le, LARGEST_PARAMETER).and(wide.clone().test(Op::Ge, -LARGEST_PARAMETER));
     model.assumptions.splice(0..0, wide.map(in_range).collect::<Vec<_>>());
-    Ok(model)
+    Ok(Model { effects, ..model })
 }
 
 /// What holds inside the loops and branches that have been entered.

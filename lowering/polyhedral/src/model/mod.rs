@@ -14,13 +14,14 @@ pub use serial_form::SerialForm;
 use crate::Reason;
 use affine::{Bound, Linear, Symbol};
 use fortile_hir::edit::{floor_quotient, value};
+use fortile_hir::effects::{Effects, is_harmless};
 use fortile_hir::{Block, Expr, Place, Site, Ty, VarId};
 use std::collections::BTreeSet;
 
 /// Why a region is left as it is, and the statement that is to blame.
 pub type Refusal = (Reason, Site);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Model {
     /// Integers that keep their value throughout the region, and may be evaluated anywhere in it.
     pub parameters: Vec<Expr>,
@@ -32,9 +33,11 @@ pub struct Model {
     pub arrays: Vec<Array>,
     /// What must hold at run time for the model to be true.
     pub assumptions: Vec<Expr>,
+    effects: Effects,
 }
 
 /// Its iterator counts upward by one, whatever its index does.
+#[derive(Clone)]
 pub struct Loop {
     pub name: String,
     pub lower: Bound,
@@ -48,6 +51,7 @@ pub struct Loop {
 }
 
 /// A run of code that is moved as a whole. It holds any loops and branches that are not affine.
+#[derive(Clone)]
 pub struct Statement {
     /// From the outermost in.
     pub loops: Vec<usize>,
@@ -128,6 +132,11 @@ impl Model {
         &self.loops[self.statements[statement].loops[depth]]
     }
 
+    /// Whether the expression can be evaluated before the region.
+    pub fn is_fixed(&self, expr: &Expr) -> bool {
+        self.effects.spares(expr) && is_harmless(expr)
+    }
+
     pub fn parameter_names(&self) -> Vec<String> {
         (0..self.parameters.len()).map(|number| format!("p{number}")).collect()
     }
@@ -169,7 +178,7 @@ impl Model {
     }
 
     /// A value that the function does not pass, above or below, inside the given loops.
-    fn extreme(&self, bound: &Bound, loops: &[usize], is_above: bool) -> Expr {
+    pub fn extreme(&self, bound: &Bound, loops: &[usize], is_above: bool) -> Expr {
         let part = |part| self.extreme(part, loops, is_above);
         match bound {
             Bound::Linear(linear) => self.evaluate(linear, |depth, coefficient| {

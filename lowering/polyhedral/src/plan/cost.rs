@@ -78,3 +78,13 @@ pub fn widest_bytes(statement: &Statement) -> i64 {
     });
     widest.into()
 }
+
+/// Whether this many streams through memory, a stride apart, fall into enough sets of the first cache to stay there.
+pub fn spreads_over_cache(stride: Expr, streams: usize) -> Expr {
+    const WAYS: usize = 8;
+    const WAY_BYTES: i64 = 4096;
+    match streams.div_ceil(WAYS).next_power_of_two() as i64 {
+        1 => true.into(),
+        sets => stride.and(((2 * WAY_BYTES / sets).max(64) - 1).into()).is_nonzero(),
+    }
+}

@@ -8,7 +8,8 @@ use crate::analysis::measures::{has_loop, is_loop, size};
 use crate::model::Statement;
 use crate::model::affine::Linear;
 use crate::recipe::{Execution, Level, LoopType, Recipe};
-use fortile_hir::Kind;
+use fortile_hir::{Expr, Kind};
+use std::collections::BTreeSet;
 
 /// Beyond this size a body has parallelism enough of its own, and copies of it would spill.
 const LARGEST_BODY: usize = 400;
@@ -53,12 +54,12 @@ impl Planner<'_, '_> {
                 (false, true) => self.options.machine.vector_registers.clamp(16, 32) as usize / 8,
                 (false, false) => 2,
             };
-            Execution::Lanes { lanes, copies }
+            Execution::Lanes { lanes, copies: self.tuning.copies_or(copies) }
         });
         let is_chain = cost::recurs(statement, inner_loop) || !self.options.fast_math;
         let has_own_chain = statement.writes().any(|write| motion(model, write, depth) != Motion::Still);
         let jammed = (is_chain && has_own_chain && !has_loop(&statement.body))
-            .then_some(Execution::Jammed { copies: if is_small { CHAINS } else { CHAINS / 2 } });
+            .then_some(Execution::Jammed { copies: self.tuning.copies_or(if is_small { CHAINS } else { CHAINS / 2 }) });
         in_lanes.into_iter().chain(jammed).find_map(|execution| {
             self.runs_at_least(
                 focus,
@@ -66,8 +67,37 @@ impl Planner<'_, '_> {
                 if execution == in_lanes.unwrap_or(Execution::Shared) { lanes.into() } else { CHAINS as i64 },
             )?;
             let recipe = body.clone().within([Level::of_depth(nest, depth).run(execution)]);
-            self.is_legal(&recipe).then(|| Plan::new(recipe, Vec::new(), Vec::new()))
+            let pays_if = if let Execution::Jammed { copies } = execution {
+                self.stays_in_cache(focus, depth, copies)?
+            } else {
+                Vec::new()
+            };
+            self.is_legal(&recipe).then(|| Plan::new(recipe, Vec::new(), pays_if))
         })
+    }
+
+    /// The run-time tests that the columns of jammed iterations do not push each other out, unless they are known to.
+    fn stays_in_cache(&self, number: usize, depth: usize, copies: usize) -> Option<Vec<Expr>> {
+        let (mut arrays, mut strides) = (BTreeSet::new(), Vec::new());
+        let statement = &self.model.statements[number];
+        for access in statement
+            .accesses
+            .iter()
+            .filter(|access| motion(self.model, access, statement.depth() - 1) != Motion::Still)
+        {
+            let moving =
+                access.place.as_memory().into_iter().flat_map(|memory| &memory.subscripts).zip(&access.subscripts);
+            for (subscript, _) in moving.filter(|(_, known)| known.as_ref().is_some_and(|known| known.uses(depth))) {
+                arrays.insert(access.array);
+                strides.extend(
+                    (self.model.is_fixed(&subscript.stride) && !strides.contains(&subscript.stride))
+                        .then(|| subscript.stride.clone()),
+                );
+            }
+        }
+        let tests: Vec<Expr> =
+            strides.into_iter().map(|stride| cost::spreads_over_cache(stride, copies * arrays.len())).collect();
+        tests.iter().all(|test| test.as_int() != Some(0)).then_some(tests)
     }
 
     /// Whether the statement, inside the loop at `depth`, repeats a chain of operations that LLVM cannot vectorise.
@@ -110,7 +140,7 @@ impl Planner<'_, '_> {
         let is_plain =
             statement.body.iter().all(|part| part.blocks().is_empty()) && size(&statement.body) <= 2 * SMALL_BODY;
         (is_plain && statement.writes().all(is_revisited) && !self.model.couples(number, outer, inner))
-            .then_some(Execution::Jammed { copies: CHAINS / 2 })
+            .then_some(Execution::Jammed { copies: self.tuning.copies_or(CHAINS / 2) })
     }
 
     /// Where each row waits on the one before as well as on itself, a band of rows can run together if each lags.

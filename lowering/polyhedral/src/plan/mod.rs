@@ -10,7 +10,7 @@ use crate::dependences::Dependences;
 use crate::model::affine::{Bound, Linear};
 use crate::model::{Array, Model};
 use crate::recipe::{Coordinate, Level, Recipe};
-use crate::{Change, Options, Reason, Strategy, legality};
+use crate::{Change, Options, Reason, Strategy, Tuning, legality};
 use fortile_hir::{Expr, Op};
 
 pub struct Plan {
@@ -30,15 +30,13 @@ impl Plan {
 }
 
 /// Finds a better order for the region's outermost loop.
-pub fn plan(dependences: &Dependences, options: &Options, without: &[Strategy]) -> Result<Plan, Reason> {
+pub fn plan(dependences: &Dependences, options: &Options, tuning: &Tuning) -> Result<Plan, Reason> {
     let model = dependences.model;
-    let mut planner = Planner { model, dependences, options, without, outer: Vec::new(), refusal: Reason::NoGain };
+    let mut planner = Planner { model, dependences, options, tuning, outer: Vec::new(), refusal: Reason::NoGain };
     let all: Vec<_> = (0..model.statements.len()).collect();
     let nests: Vec<_> =
         planner.children(&all, 0).into_iter().filter(|nest| model.statements[nest[0]].depth() > 0).collect();
-    let [nest] = nests[..] else {
-        return (!without.contains(&Strategy::Fuse)).then(|| planner.fuse(&all)).flatten().ok_or(planner.refusal);
-    };
+    let [nest] = nests[..] else { return Err(Reason::NoGain) };
     let mut plan = planner.improve(nest, 0).ok_or(planner.refusal)?;
     let (before, after) = (&all[..nest[0]], &all[nest[0] + nest.len()..]);
     plan.recipe = Recipe::sequence([planner.unchanged(before, 0), plan.recipe, planner.unchanged(after, 0)]);
@@ -49,7 +47,7 @@ struct Planner<'a, 'c> {
     model: &'a Model,
     dependences: &'a Dependences<'c>,
     options: &'a Options,
-    without: &'a [Strategy],
+    tuning: &'a Tuning,
     /// The levels that have been chosen around the statements at hand.
     outer: Vec<Level>,
     /// Why the last proposal was rejected.
@@ -59,8 +57,8 @@ struct Planner<'a, 'c> {
 impl Planner<'_, '_> {
     /// Plans the loop at `depth`, which encloses exactly the statements of `nest`.
     fn improve(&mut self, nest: &[usize], depth: usize) -> Option<Plan> {
-        let (without, has_team) = (self.without, self.has_team());
-        let mut allowed = Strategy::ALL.into_iter().filter(|strategy| !without.contains(strategy));
+        let (tuning, has_team) = (self.tuning, self.has_team());
+        let mut allowed = Strategy::ALL.into_iter().filter(|&strategy| tuning.allows(strategy));
         allowed.find_map(|strategy| match strategy {
             Strategy::Factorisation => self.block_factorisation(nest, depth),
             Strategy::TimeTiles => self.tile_time(nest, depth),
@@ -70,7 +68,7 @@ impl Planner<'_, '_> {
             Strategy::Interleave => self.interleave(nest, depth),
             Strategy::Jam => self.jam_updates(nest, depth),
             Strategy::Wavefront => self.overlap_rows(nest, depth),
-            Strategy::Fuse => None,
+            Strategy::Fuse | Strategy::Columns | Strategy::Vectorise => None,
         })
     }
 

@@ -1,4 +1,4 @@
-//! Sweeps over arrays that depend on each other only nearby: tiled across a time loop, or fused.
+//! Sweeps over arrays that depend on each other only nearby, tiled across a time loop.
 
 use super::cost::{self, Motion, motion};
 use super::{Plan, Planner, at_least};
@@ -7,7 +7,8 @@ use crate::analysis::measures::has_loop;
 use crate::dependences::same_iterations;
 use crate::model::Array;
 use crate::model::affine::Linear;
-use crate::recipe::{Coordinate, Execution, Level, Recipe};
+use crate::recipe::{Coordinate, Execution, Level};
+use crate::tuning::scaled;
 use fortile_hir::{Expr, Op};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,7 +32,7 @@ impl Planner<'_, '_> {
         }
         let (widest, point_bytes) = (self.deepest(nest), self.bytes_per_point(nest, depth + 1));
         // Long rows amortise the start and end of a vector loop, and keep the prefetcher running.
-        let row = self.strip(widest, 8);
+        let row = scaled(self.strip(widest, 8), self.tuning.row_shift);
         let (l1, l2) = (self.options.machine.l1_bytes as i64, self.options.machine.l2_bytes as i64);
         let power_of_two = |count: i64| 1 << count.max(4).ilog2();
         let (steps, sizes, least_bytes) = match space.len() {
@@ -44,9 +45,11 @@ impl Planner<'_, '_> {
             self.runs_at_least(widest, depth, 3)?,
             at_least(self.points(widest, depth + 1), least_bytes / point_bytes)?,
         ];
-        let mut tiles = vec![self.tile_level(nest, depth, steps)];
+        let steps = scaled(steps, self.tuning.steps_shift);
+        let (mut tiles, mut slides) = (vec![self.tile_level(nest, depth, steps)], false);
         for (positions, &size) in space.iter().zip(&sizes) {
-            let skewed = self.skew(positions, depth, true)?;
+            let skewed = self.skew(positions, depth)?;
+            slides |= skewed != *positions;
             tiles.push(Level::serial(nest, |statement| Coordinate::tile(skewed[&statement].clone(), size)));
         }
         let mut parallelism = None;
@@ -68,24 +71,10 @@ impl Planner<'_, '_> {
             parallelism = counts.reduce(Expr::min).map(|count| count * 2);
         }
         let recipe = self.unchanged(nest, depth).within(tiles);
-        let changes = vec![Change::TimeTiled { time: self.model.loop_of(widest, depth).name.clone() }];
+        // A loop whose steps pass nothing sideways need not count time: it may be a sum.
+        let time = self.model.loop_of(widest, depth).name.clone();
+        let changes = vec![if slides { Change::TimeTiled { time } } else { Change::Blocked { sequential: time } }];
         self.is_legal(&recipe).then_some(Plan { recipe, changes, pays_if, parallelism })
-    }
-
-    /// Runs neighbouring nests together, a row or a strip at a time, so that what they share stays in the cache.
-    pub(super) fn fuse(&mut self, all: &[usize]) -> Option<Plan> {
-        let in_loops = |statement: &usize| self.model.statements[*statement].depth() > 0;
-        let (before, nests) = all.split_at(all.iter().position(in_loops)?);
-        let space = self.space(nests, 0).filter(|_| nests.iter().all(in_loops))?;
-        let widest = self.deepest(nests);
-        let separately: i64 = nests.iter().map(|&statement| self.bytes_per_point(&[statement], 0)).sum();
-        let point_bytes = Some(self.bytes_per_point(nests, 0)).filter(|together| 4 * together <= 3 * separately)?;
-        let size = if space.len() == 1 { self.strip(widest, 16) } else { 1 };
-        let pays_if = vec![at_least(self.points(widest, 0), 4 * self.options.machine.l2_bytes as i64 / point_bytes)?];
-        let shifted = self.skew(&space[0], 0, false)?;
-        let strips = Level::serial(nests, |statement| Coordinate::tile(shifted[&statement].clone(), size));
-        let recipe = Recipe::sequence([self.unchanged(before, 0), self.unchanged(nests, 0).within([strips])]);
-        (!self.has_team() && self.is_legal(&recipe)).then(|| Plan::new(recipe, vec![Change::Fused], pays_if))
     }
 
     /// The dimensions that the loops from `depth` in sweep, the slowest first, if every statement is a plain sweep.
@@ -138,16 +127,12 @@ impl Planner<'_, '_> {
         extents.reduce(|all, one| (all * one).min((1 << 40).into())).unwrap_or(1.into())
     }
 
-    /// Shifts each statement's positions, and slides them with time if the loop at `depth` counts it, until no
+    /// Shifts each statement's positions, and slides them with the time that the loop at `depth` counts, until no
     /// dependence points backward.
-    fn skew(&mut self, positions: &Positions, depth: usize, has_time: bool) -> Option<Positions> {
+    fn skew(&mut self, positions: &Positions, depth: usize) -> Option<Positions> {
         // A source, a sink, the steps between them and the least distance between them.
         let mut edges = Vec::new();
-        let timings = if has_time {
-            vec![format!("i{depth} = j{depth}"), format!("i{depth} < j{depth}")]
-        } else {
-            vec!["true".into()]
-        };
+        let timings = [format!("i{depth} = j{depth}"), format!("i{depth} < j{depth}")];
         let locate = |statement: usize| {
             let text =
                 format!("{} -> [({})]", self.model.statements[statement].tuple('i'), positions[&statement].text('i'));

@@ -61,7 +61,16 @@ fn forall_statement<'a>(
             body.iter().for_each(|inner| forall_statement(cx, inner, targets, spaces, &indices));
             spaces.pop();
         }
-        Source::Assign(target, value) if reads_other_elements(cx, target, value) => {
+        Source::Assign(target, value)
+            if let [Space::Loops(loops, mask)] = spaces[..]
+                && target.rank == 0
+                && target.ty.is_plain()
+                && !picks_by_itself(cx, target)
+                && reads_apart_from(cx, target, value) =>
+        {
+            cx.scoped(|cx| assign_through_array(cx, [target, value].map(Operand::of), loops, mask))
+        }
+        Source::Assign(target, value) if picks_by_itself(cx, target) || reads_apart_from(cx, target, value) => {
             cx.scoped(|cx| assign_afterwards(cx, [target, value].map(Operand::of), spaces, None))
         }
         Source::PointerAssign(pointer, bounds, target) => {
@@ -76,10 +85,11 @@ fn forall_statement<'a>(
     }
 }
 
-fn reads_other_elements(cx: &mut Context, target: &tree::Expr, value: &tree::Expr) -> bool {
+/// Whether the subscripts of the target may read its own variable.
+fn picks_by_itself(cx: &mut Context, target: &tree::Expr) -> bool {
     let mut subscripts =
         std::iter::successors(Some(target), |part| part.parent()).flat_map(|part| part.operands().into_iter().skip(1));
-    subscripts.any(|subscript| Overlap::of(cx).may_read(subscript, target)) || reads_apart_from(cx, target, value)
+    subscripts.any(|subscript| Overlap::of(cx).may_read(subscript, target))
 }
 
 fn reads_apart_from(cx: &mut Context, target: &tree::Expr, value: &tree::Expr) -> bool {
@@ -88,6 +98,38 @@ fn reads_apart_from(cx: &mut Context, target: &tree::Expr, value: &tree::Expr) -
             value.operands().into_iter().any(|operand| reads_apart_from(cx, target, operand))
         }
         _ => !overlap::is_same(target, value) && Overlap::of(cx).may_read(value, target),
+    }
+}
+
+/// Computes all the values into an array with a dimension for each index, and then stores them.
+fn assign_through_array<'a>(
+    cx: &mut Context<'a>,
+    [target, value]: [Operand<'a>; 2],
+    loops: &'a [LoopControl],
+    mask: Option<&'a tree::Expr>,
+) {
+    let headers: Vec<_> = loops.iter().map(|control| headers::fresh_header(cx, Control::of(control))).collect();
+    let extents: Vec<_> = headers.iter().map(|header| cx.code.freeze(header.trip_count())).collect();
+    let saved = cx.code.temporary(target.ty, cx.type_size(target.ty), &extents);
+    let (mut value, mut target) = (Some(value), Some(target));
+    for _ in ["compute", "store"] {
+        cx.each(&extents, &mut |cx, indices| {
+            headers
+                .iter()
+                .zip(indices)
+                .for_each(|(header, index)| cx.code.set(&header.index, header.value_at(index.clone())));
+            let holds = mask.map_or(true.into(), |mask| values::plain(cx, Operand::of(mask)));
+            cx.when(holds, |cx| match value.take() {
+                Some(value) => {
+                    let value = values::evaluate(cx, value);
+                    ownership::store(cx, &saved.element(indices), value);
+                }
+                None => {
+                    let target = designators::reference(cx, target.take().expect("each loop is built once"));
+                    ownership::store(cx, &target, saved.element(indices).load());
+                }
+            });
+        });
     }
 }
 
@@ -266,7 +308,8 @@ fn within<'a>(cx: &mut Context<'a>, spaces: &[Space<'a>], body: Body<'_, 'a>) {
 }
 
 fn masked_loops<'a>(cx: &mut Context<'a>, loops: &'a [LoopControl], mask: Option<&'a tree::Expr>, body: Body<'_, 'a>) {
-    if let Some((control, inner)) = loops.split_first() {
+    // The first index is mostly the first subscript.
+    if let Some((control, inner)) = loops.split_last() {
         let header = headers::fresh_header(cx, Control::of(control));
         return cx.counted_loop(header, |cx| masked_loops(cx, inner, mask, body));
     }

@@ -4,7 +4,7 @@ use super::{carried, hosts};
 use crate::context::Context;
 use fortile_hir::{self as hir, Callee, Expr, Routine, Ty};
 use fortile_source::Span;
-use fortile_tree::SymbolId;
+use fortile_tree::{Program, SymbolId};
 use std::collections::HashSet;
 
 pub fn function_id(cx: &mut Context, id: SymbolId) -> hir::FunctionId {
@@ -32,11 +32,16 @@ pub fn callee_at(cx: &Context, address: Expr, args: &[Expr], result: Option<Ty>)
     }
 }
 
+/// Whether the procedure reads or sets the floating-point flags or modes.
+pub fn makes_strict(program: &Program, id: SymbolId) -> bool {
+    let name = &program.symbols[id].name;
+    (name.starts_with("ieee_get_") || name.starts_with("ieee_set_")) && carried::is_carried(program, id)
+}
+
 pub fn procedure_address(cx: &mut Context, id: SymbolId) -> Expr {
-    let symbol = cx.symbol(id);
     if carried::is_carried(cx.program, id) {
         cx.carried.want(id);
-        cx.code.function.is_strict |= symbol.name.starts_with("ieee_get_") || symbol.name.starts_with("ieee_set_");
+        cx.code.function.is_strict |= makes_strict(cx.program, id);
     }
     Expr::Function(function_id(cx, id))
 }

@@ -14,6 +14,7 @@ mod results;
 mod trampolines;
 mod words;
 
+pub use arguments::Actual;
 pub use carried::Carried;
 pub use hosts::Linked;
 
@@ -21,12 +22,11 @@ use crate::context::Context;
 use crate::emit::{Flow, Reference, Value};
 use crate::operand::{Form, Invocation, Operand};
 use crate::storage::Binding;
-use crate::values;
-use arguments::Actual;
+use crate::{inlining, values};
 use convention::Passed;
 use fortile_hir::{Block, Expr, Language};
 use fortile_source::Span;
-use fortile_tree::{Attrs, ExprKind, Program, Signature, Symbol, SymbolId, Type};
+use fortile_tree::{Attrs, ExprKind, Procedure, Program, Signature, Symbol, SymbolId, Type};
 
 /// A procedure that is about to be called.
 pub struct Called<'a> {
@@ -35,18 +35,20 @@ pub struct Called<'a> {
     /// The procedure, or the pointer to it. Nothing for a choice between variants.
     symbol: Option<SymbolId>,
     pub signature: Option<&'a Signature>,
+    /// The procedure whose body is to take the place of the call.
+    inlined: Option<&'a Procedure>,
     span: Span,
 }
 
 impl<'a> Called<'a> {
     fn new(cx: &mut Context<'a>, callee: Operand<'a>, signature: Option<&'a Signature>) -> Called<'a> {
-        let (symbol, span) = (callee.whole(), callee.span);
+        let (symbol, inlined, span) = (callee.whole(), cx.inlining.callee(&callee), callee.span);
         let address = match symbol.filter(|&id| cx.linked.contains(id)) {
             Some(linked) => Some(Expr::Function(callees::function_id(cx, linked))),
             None if matches!(callee.kind, ExprKind::Selected(_)) => None,
             None => Some(values::plain(cx, callee)),
         };
-        Called { address, symbol, signature, span }
+        Called { address, symbol, signature, inlined, span }
     }
 
     /// The subroutine of a defined assignment, with the variable and the value.
@@ -116,6 +118,9 @@ fn invoke<'a>(
     mut actuals: Vec<Actual<'a>>,
     result: Option<Type>,
 ) -> Option<Binding> {
+    if let Some((name, callee)) = called.symbol.zip(called.inlined) {
+        return inlining::expand(cx, name, callee, actuals);
+    }
     let address = called.address.clone();
     let address = address.unwrap_or_else(|| dispatch::select(cx, called.symbol.expect("it is a member"), &mut actuals));
     let (passed, copy_back): (Vec<Passed>, Block) = cx.withholding(|cx| {

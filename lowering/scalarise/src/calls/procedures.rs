@@ -41,6 +41,9 @@ pub fn lower<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&H
             }
             let result = prologue(cx, procedure, host);
             shown = Some(hosts::show_to_internal(cx, procedure, &captured));
+            if cx.options.inlines && cx.code.serves_optimiser && !is_carried {
+                cx.inlining.plan(cx.summaries, procedure, &cx.names, cx.nests.are_followed());
+            }
             statements::block(cx, &procedure.body);
             if let Some((result, ty)) = result {
                 let value = returned_value(cx, result, ty);
@@ -126,6 +129,7 @@ fn prologue<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&Ho
     let foreign = of_other_entries(cx, procedure, dummies, result, &mut passed);
     // The results of all entries are one piece of storage.
     let shared_result = (!foreign.is_empty() && hidden.is_none()).then(|| cx.code.buffer("result", LARGEST_RESULT));
+    let unchanged = unchanged_dummies(cx, procedure, dummies);
     variables::declare(cx, &variables, &mut |cx, id| {
         if let Some(memory) = shared_result.clone().filter(|_| cx.symbol(id).has(Attrs::RESULT)) {
             let binding = variables::laid_over(cx, cx.symbol(id), memory, None, Origin::Unknown);
@@ -138,6 +142,9 @@ fn prologue<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&Ho
         let Some(passed) = passed.remove(&id) else { return false };
         variables::bind_dummy(cx, id, passed, language);
         let (symbol, binding) = (cx.symbol(id), variables::lookup(cx, id));
+        if unchanged.contains(&id) {
+            cx.code.note_unchanging(binding.data().place().load());
+        }
         if Some(id) == hidden {
             variables::begin(cx, symbol, &binding);
         } else if symbol.attrs & (Attrs::IN | Attrs::OUT | Attrs::POINTER) == Attrs::OUT
@@ -163,6 +170,23 @@ fn prologue<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&Ho
     jump.map(|id| variables::lookup(cx, id).data().place()).iter().for_each(|jump| cx.code.set(jump, 0.into()));
     let returned = in_registers.map(Returned::Value).or((language == Language::C).then_some(Returned::Address));
     result.zip(returned).or(jump.map(|jump| (jump, Returned::Value(Ty::I64))))
+}
+
+/// The integers that keep their values throughout a call.
+fn unchanged_dummies<'a>(cx: &Context<'a>, procedure: &'a Procedure, dummies: &[SymbolId]) -> Vec<SymbolId> {
+    if !cx.code.serves_optimiser {
+        return Vec::new();
+    }
+    let footprint = cx.summaries.effects().footprint_of_procedure(procedure);
+    let is_unchanged = |id: &SymbolId| {
+        let dummy = cx.symbol(*id);
+        let is_input = dummy.attrs & (Attrs::IN | Attrs::OUT) == Attrs::IN;
+        dummy.data_type().is_integer()
+            && dummy.shape.rank() == 0
+            && !dummy.has(Attrs::INDIRECT | Attrs::OPTIONAL | Attrs::TARGET | Attrs::VOLATILE | Attrs::VALUE)
+            && (is_input || !(footprint.varies(*id) || dummy.has(Attrs::CAPTURED)))
+    };
+    dummies.iter().copied().filter(is_unchanged).collect()
 }
 
 /// Passes nothing for the dummy arguments that only other entries have, and returns their results.

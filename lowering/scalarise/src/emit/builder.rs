@@ -4,9 +4,10 @@ use super::module::ModuleBuilder;
 use super::origins::Origins;
 use super::scratch::{Allowance, Pool};
 use super::value::int32;
+use fortile_hir::effects::may_trap;
 use fortile_hir::{self as hir, Block, Callee, Expr, Kind, Op, Place, Routine, Site, StmtKind, Ty};
 use fortile_source::SourceMap;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 pub struct Builder<'a> {
     sources: &'a SourceMap,
@@ -17,6 +18,8 @@ pub struct Builder<'a> {
     pub(super) draft: Draft,
     /// Of the statements to come.
     pub site: Site,
+    /// Whether the loop optimiser will finish the code, which may then use `Routine::Reserve`.
+    pub serves_optimiser: bool,
 }
 
 /// The body of the function in progress.
@@ -29,6 +32,12 @@ pub(super) struct Draft {
     pub allowance: Allowance,
     /// Temporaries that are set once.
     frozen: HashSet<hir::VarId>,
+    /// The integers that keep their values throughout a call, and can be read at its start.
+    unchanging: HashSet<Expr>,
+    /// The temporaries that hold what is computed from those, by their values, and the code that sets them.
+    at_entry: (HashMap<Expr, Expr>, Block),
+    /// While variables are declared: the depth of their scope, and the temporaries that hold their bounds and strides.
+    declared: Option<(usize, HashMap<Expr, Expr>)>,
     /// The variables whose updates may be regrouped.
     accumulators: HashSet<hir::VarId>,
 }
@@ -45,6 +54,7 @@ impl<'a> Builder<'a> {
             function: hir::Function::default(),
             draft: Draft::default(),
             site: Site::default(),
+            serves_optimiser: false,
         }
     }
 
@@ -54,7 +64,8 @@ impl<'a> Builder<'a> {
     }
 
     pub fn finish_function(&mut self, Suspended(function, draft): Suspended) {
-        let body = std::mem::replace(&mut self.draft, draft).block;
+        let Draft { at_entry: (_, mut body), block, .. } = std::mem::replace(&mut self.draft, draft);
+        body.extend(block);
         let finished = hir::Function { body, ..std::mem::replace(&mut self.function, function) };
         self.module.hir.functions.push(finished);
     }
@@ -110,12 +121,58 @@ impl<'a> Builder<'a> {
         match &value {
             Expr::Int(..) | Expr::Real(..) | Expr::Function(_) | Expr::Address(Place::Var(..)) => value,
             Expr::Load(Place::Var(var, _)) if self.draft.frozen.contains(var) => value,
+            _ if self.is_unchanging(&value) => self.set_at_entry(value),
+            _ if let Some(held) = self.declared_values().and_then(|known| known.get(&value)) => held.clone(),
             _ => {
-                let place = self.mutable("t", value);
+                let place = self.mutable("t", value.clone());
                 self.draft.frozen.extend(place.as_var());
+                self.declared_values().filter(|_| value.ty() == Ty::I64).map(|known| known.insert(value, place.load()));
                 place.load()
             }
         }
+    }
+
+    fn declared_values(&mut self) -> Option<&mut HashMap<Expr, Expr>> {
+        let depth = self.depth();
+        self.draft.declared.as_mut().filter(|declared| declared.0 == depth).map(|declared| &mut declared.1)
+    }
+
+    /// Between the two, no variable of the program changes, so bounds that are written alike share a temporary.
+    pub fn begin_declarations(&mut self) {
+        self.draft.declared = self.serves_optimiser.then(|| (self.depth(), HashMap::new()));
+    }
+
+    pub fn end_declarations(&mut self) {
+        self.draft.declared = None;
+    }
+
+    pub fn note_unchanging(&mut self, value: Expr) {
+        self.draft.unchanging.insert(value);
+    }
+
+    pub fn is_unchanging(&self, value: &Expr) -> bool {
+        match value {
+            _ if self.draft.unchanging.is_empty() => false,
+            Expr::Op(_, ty, operands) => {
+                ty.kind == Kind::Integer
+                    && !may_trap(value)
+                    && operands.iter().all(|operand| self.is_unchanging(operand))
+            }
+            _ => value.as_int().is_some() || self.draft.unchanging.contains(value),
+        }
+    }
+
+    /// Equal values share a temporary, by which the optimiser knows two arrays to be laid out alike.
+    pub fn set_at_entry(&mut self, value: Expr) -> Expr {
+        let (known, code) = &mut self.draft.at_entry;
+        let held = known.entry(value).or_insert_with_key(|value| {
+            let place = self.function.temporary("t", value.ty());
+            code.push(StmtKind::Assign(place.clone(), value.clone()).at(self.function.site()));
+            place.load()
+        });
+        self.draft.frozen.extend(held.as_var());
+        self.draft.unchanging.insert(held.clone());
+        held.clone()
     }
 
     /// Like `freeze`, but a value that no store to an array can change stays in sight of the loop optimiser.

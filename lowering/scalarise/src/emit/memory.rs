@@ -11,6 +11,7 @@ pub(super) const LARGEST_DYNAMIC_ON_STACK: i64 = 512;
 /// Objects from this size on start on a cache line, for the sake of vector loads.
 pub const SMALLEST_ALIGNED: i64 = 1024;
 pub const CACHE_LINE: i64 = 64;
+const OUT_OF_MEMORY: &str = "out of memory";
 
 #[derive(Clone)]
 pub enum Storage {
@@ -76,7 +77,7 @@ impl Builder<'_> {
     }
 
     fn checked(&mut self, memory: Expr) -> Expr {
-        self.when(memory.clone().test(Op::Eq, 0), |code| code.fatal("out of memory"));
+        self.when(memory.clone().test(Op::Eq, 0), |code| code.fatal(OUT_OF_MEMORY));
         memory
     }
 
@@ -107,6 +108,13 @@ impl Builder<'_> {
     }
 
     pub(super) fn small_or_heap(&mut self, name: &str, small: Expr, bytes: Expr) -> Expr {
+        if self.serves_optimiser {
+            let (message, [file, line]) = (self.c_string(OUT_OF_MEMORY), self.position());
+            let memory = self.ask(Routine::Reserve, [small.clone(), bytes, message, file, line]);
+            self.function.vars[memory.as_var().expect("a result is a variable")].name = name.into();
+            self.defer(|code| code.run(Routine::Release, [small, memory.clone()]));
+            return memory;
+        }
         let (bytes, memory) = (self.freeze(bytes), self.mutable(name, small));
         self.provided(Some(bytes.clone().test(Op::Gt, LARGEST_DYNAMIC_ON_STACK)), |code| {
             let large = code.reserve(name, bytes, &Storage::Heap);

@@ -19,6 +19,8 @@ pub fn transpose<'a>(cx: &mut Context<'a>, mut args: Arguments<'a>) -> Array<'a>
 
 pub fn spread<'a>(cx: &mut Context<'a>, Evaluated { array, second, dim, .. }: Evaluated<'a>) -> Array<'a> {
     let (dim, copies) = (dim.unwrap_or(0), second.expect("it is required").at(cx, &[]).word().convert(Ty::I64));
+    // Each element is read once for each copy.
+    let array = if array.extents.is_empty() { array } else { Array::of(arrays::in_memory(cx, &array)) };
     array.derive(inserted(&array.extents, dim, copies.max(0.into())), move |cx, source, indices| {
         source.at(cx, &without(indices, dim))
     })

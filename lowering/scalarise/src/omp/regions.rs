@@ -36,7 +36,8 @@ pub fn enclose<'a>(
 ) -> hir::Construct {
     let first = cx.code.function.vars.len();
     let body = cx.apart(|cx| cx.capture(|cx| jumps::scope(cx, source, build)));
-    let made = cx.code.function.vars.iter().skip(first).map(|entry| entry.0);
+    let made = cx.code.function.vars.iter().skip(first).map(|(var, own)| hir::Place::Var(var, own.ty));
+    let made = made.filter(|place| !cx.code.is_unchanging(&place.load())).filter_map(|place| place.as_var());
     hir::Construct {
         locals: made.filter(|&var| cx.omp.claimed.insert(var)).collect(),
         ..hir::Construct::new(leaf, clauses, body)

@@ -105,7 +105,7 @@ pub fn laid_over<'a>(
 }
 
 /// Lower bounds and extents.
-fn explicit_bounds<'a>(cx: &mut Context<'a>, symbol: &'a Symbol) -> Vec<(Expr, Expr)> {
+pub fn explicit_bounds<'a>(cx: &mut Context<'a>, symbol: &'a Symbol) -> Vec<(Expr, Expr)> {
     let mut bounds = Vec::new();
     for (lower, upper) in if let Shape::Explicit(bounds) = &symbol.shape { &bounds[..] } else { &[] } {
         let lower = values::index(cx, Operand::of(lower));
@@ -229,6 +229,10 @@ pub fn declare<'a>(
     let mut waiting: HashSet<SymbolId> = variables.iter().copied().collect();
     variables.iter().for_each(|&id| order_by_use(cx.program, id, &mut waiting, &mut order));
     let mut areas = HashMap::new();
+    // What has parts is set up with variables that do change.
+    if order.iter().all(|&id| cx.symbol(id).data_type().is_plain()) {
+        cx.code.begin_declarations();
+    }
     for id in order {
         let symbol = cx.symbol(id);
         if own(cx, id) {
@@ -260,6 +264,7 @@ pub fn declare<'a>(
         };
         cx.names.bind(id, binding);
     }
+    cx.code.end_declarations();
 }
 
 fn order_by_use(program: &Program, id: SymbolId, waiting: &mut HashSet<SymbolId>, order: &mut Vec<SymbolId>) {
