@@ -42,6 +42,10 @@ gpu-kit: build
 fuzz-nests count="10000":
     FORTILE_NESTS={{count}} cargo test --locked --release -p fortile --test random_nests optimised -- --nocapture
 
+# List the random loop nests that the optimiser slows down
+time-nests count="200":
+    FORTILE_NESTS={{count}} cargo test --locked --release -p fortile --test random_nests losses -- --ignored --nocapture
+
 # Compare this many random loop nests on the host and on the devices
 fuzz-devices count="500":
     FORTILE_NESTS={{count}} cargo test --locked --release -p fortile --test random_nests devices -- --nocapture

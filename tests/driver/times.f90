@@ -21,6 +21,7 @@
 ! CHECK: % translate to LLVM IR
 ! CHECK-NEXT: % optimise LLVM IR
 ! CHECK-NEXT: % generate code
+! CHECK-NEXT: % join objects
 ! CHECK-NEXT: 100.0% total
 ! CHECK-NEXT: time for linking:
 ! CHECK: % link

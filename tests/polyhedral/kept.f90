@@ -1,4 +1,4 @@
-! RUN: %fortile -O2 -fopenmp -Rpass=polyhedral -Rpass-missed=polyhedral -c %s 2>&1 | FileCheck %s --implicit-check-not=remark:
+! RUN: %fortile -O2 -fopenmp -Rpass=polyhedral -Rpass-missed=polyhedral -c %s 2>&1 | FileCheck %s --implicit-check-not="loops kept"
 subroutine dependence(a, n)
   real :: a(0:n, n + 1)
   ! CHECK: remark: loops kept: a dependence forbids the better order

@@ -28,7 +28,7 @@ fn offloaded(nest: Nest) -> Option<Nest> {
         format!("!$omp {directive}{}", clauses.collect::<String>())
     };
     let text: String = nest.text.lines().map(|line| change(line) + "\n").collect();
-    text.contains("!$omp target").then_some(Nest { text, ..nest })
+    (text.contains("!$omp target") && !nest.is_for_host).then_some(Nest { text, ..nest })
 }
 
 fn devices() -> Vec<&'static str> {
@@ -79,7 +79,7 @@ fn compare(folder: &Path, nests: &[Nest], devices: &[&str]) -> Result<String, St
 fn devices_give_the_same_bits() {
     let (first, count) = (setting("FORTILE_SEED", 0), setting("FORTILE_NESTS", QUICK_RUN));
     let nests: Vec<Nest> = (first..).map(nest::generate).filter_map(offloaded).take(count as usize).collect();
-    let (folder, devices, mut remarks, mut failures) = (folder_with_trials(), devices(), String::new(), Vec::new());
+    let (folder, devices, mut remarks, mut failures) = (folder_with_trials(program::Report::Bits), devices(), String::new(), Vec::new());
     for file in nests.chunks(NESTS_PER_FILE) {
         match compare(folder.path(), file, &devices) {
             Ok(own) => remarks += &own,

@@ -3,12 +3,16 @@
 //! `FORTILE_NESTS` sets how many nests are tried, and `FORTILE_SEED` the number of the first. A nest depends on its
 //! number alone.
 
+mod bodies;
+mod columns;
 mod devices;
 mod families;
 mod nest;
+mod pipelines;
 mod program;
 #[path = "../seeded/mod.rs"]
 mod seeded;
+mod timing;
 mod wild;
 
 use seeded::{keep, setting};
@@ -16,22 +20,29 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 
-const QUICK_RUN: u64 = 120;
+const QUICK_RUN: u64 = 180;
 const NESTS_PER_FILE: u64 = 20;
 /// A run that does not reach each of these has stopped testing it.
-const TRANSFORMATIONS: [&str; 12] = [
+const TRANSFORMATIONS: [&str; 19] = [
     "walked by rows",
     "contiguous arrays",
     "distributed",
     "fused",
     "expanded",
-    "innermost loop",
+    "made the innermost loop",
     "tiled in time",
     "blocked across",
     "wavefront",
     "packed product",
     "vectorised by",
     "jammed by",
+    "inlined",
+    "shrunk",
+    "in each lane",
+    "widened",
+    "interleaved",
+    "loop run in",
+    "updates in order",
 ];
 
 /// Returns standard output and standard error.
@@ -56,16 +67,16 @@ fn same_bits(expected: &str, found: &str) -> Result<(), String> {
 }
 
 /// It holds the object of the code that tries each nest.
-fn folder_with_trials() -> tempfile::TempDir {
+fn folder_with_trials(report: program::Report) -> tempfile::TempDir {
     let folder = tempfile::tempdir().expect("a temporary folder");
-    std::fs::write(folder.path().join("trials.f90"), program::trials()).expect("a writable folder");
+    std::fs::write(folder.path().join("trials.f90"), program::trials(report)).expect("a writable folder");
     fortile(folder.path(), "-O2 -fno-polyhedral -c trials.f90").unwrap();
     folder
 }
 
 fn keep_failure(folder: &Path, name: &str, failure: &str) {
     let source = std::fs::read_to_string(folder.join("nests.f90")).expect("it was just written");
-    let kept = keep(name, &(program::trials() + &source));
+    let kept = keep(name, &(program::trials(program::Report::Bits) + &source));
     eprintln!("{failure}; see {}", kept.display());
 }
 
@@ -103,7 +114,7 @@ fn compare(folder: &Path, numbers: std::ops::Range<u64>, flags: &str) -> Result<
 #[test]
 fn optimised_nests_give_the_same_bits() {
     let (first, count) = (setting("FORTILE_SEED", 0), setting("FORTILE_NESTS", QUICK_RUN));
-    let folder = folder_with_trials();
+    let folder = folder_with_trials(program::Report::Bits);
     let (mut seen, mut failures) = (TRANSFORMATIONS.map(|_| 0), Vec::new());
     for start in (first..first + count).step_by(NESTS_PER_FILE as usize) {
         match compare(folder.path(), start..(start + NESTS_PER_FILE).min(first + count), &flags(start / NESTS_PER_FILE))

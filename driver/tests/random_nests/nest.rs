@@ -33,7 +33,9 @@ pub struct Nest {
     pub text: String,
     /// The values of `n`, `m` and `l` that it is run with.
     pub extents: Vec<[u32; 3]>,
+    pub largest_extent: u32,
     pub has_cubes: bool,
+    pub is_for_host: bool,
 }
 
 /// Around the sizes of vectors, register tiles, panels and cache tiles.
@@ -47,19 +49,27 @@ pub struct Writer {
     pub has_cubes: bool,
     /// Whether threads rely on `a` and `b` being apart.
     pub is_parallel: bool,
+    /// Whether it may use the automatic arrays `e`, `h`, `f` and `g`.
+    pub is_for_host: bool,
+    /// The procedures that it calls.
+    pub helpers: Vec<String>,
 }
 
 pub fn generate(number: u64) -> Nest {
     let mut random = fastrand::Rng::with_seed(number);
     let element = &ELEMENTS[[0, 0, 0, 1, 2, 3, 3, 3, 3, 4][random.usize(..10)]];
     let mut writer =
-        Writer { random, element, lines: Vec::new(), largest_extent: 131, has_cubes: false, is_parallel: false };
-    match number % 10 {
+        Writer { random, element, lines: Vec::new(), largest_extent: 131, has_cubes: false, is_parallel: false, is_for_host: false, helpers: Vec::new() };
+    match number % 17 {
         0 | 1 => writer.product(),
         2 | 3 => writer.sweeps(),
-        4 if number % 20 == 4 => writer.factorisation(),
+        4 if number % 34 == 4 => writer.factorisation(),
         4 => writer.search(),
         5 => writer.recurrence(),
+        6 | 7 => writer.columns(),
+        8 | 9 => writer.pipeline(),
+        10 | 11 => writer.busy_body(),
+        12 if number % 34 == 12 => writer.ragged_rows(),
         _ => writer.wild(),
     }
     let text = writer.subroutine(number);
@@ -71,7 +81,8 @@ pub fn generate(number: u64) -> Nest {
     extents.extend(
         [0, allowed.len() / 2, allowed.len() / 2].map(|least| [0, 1, 2].map(|_| writer.pick(&allowed[least..]))),
     );
-    Nest { number, element: writer.element, text, extents, has_cubes: writer.has_cubes }
+    let Writer { element, largest_extent, has_cubes, is_for_host, .. } = writer;
+    Nest { number, element, text, extents, largest_extent, has_cubes, is_for_host }
 }
 
 impl Writer {
@@ -168,6 +179,24 @@ impl Writer {
         self.line(format!("!$omp parallel do collapse({collapse}) {schedule} {clauses}"));
     }
 
+    /// Puts a call in the place of the lines from `start` on. The callee is passed `index`, and has the arrays in `own`
+    /// for itself.
+    pub fn move_to_helper(&mut self, start: usize, index: &str, own: &str) {
+        let (kind, name) = (self.element.declaration, format!("part_{}", self.helpers.len()));
+        let (line, body) = (format!("-{MARGIN}:top + {MARGIN}"), self.lines.split_off(start).join("\n"));
+        let shape = if self.one_in(2) { format!("-{MARGIN}:, -{MARGIN}:") } else { format!("{line}, {line}") };
+        // A callee may take its dummies to be apart.
+        self.is_parallel = true;
+        let passed = ["n, m, l, top, a, b, c, r, f, g, x, y, z, out, s, total", index, if own.is_empty() { "e, h" } else { "" }];
+        let passed = passed.into_iter().filter(|names| !names.is_empty()).collect::<Vec<_>>().join(", ");
+        self.helpers.push(format!(
+            "subroutine {name}({passed})\ninteger :: n, m, l, top, total\ninteger(index_kind) :: i, j, k\n\
+             {kind}, dimension({shape}) :: a, b, c, r, f, g\n{kind}, dimension({line}) :: x, y, z, e, h\n\
+             {kind} :: out(8), s, t\n{body}\nend subroutine"
+        ));
+        self.line(format!("call {name}({passed})"));
+    }
+
     /// The nest sees `a` and `b` directly, through descriptors, or through pointers that may overlap.
     fn subroutine(&mut self, number: u64) -> String {
         let (kind, line) = (self.element.declaration, format!("-{MARGIN}:top + {MARGIN}"));
@@ -200,10 +229,16 @@ impl Writer {
         };
         let dummies = if set_up.is_empty() { ARGUMENTS.into() } else { ARGUMENTS.replace("a, b", "a0, b0") };
         let (actuals, body) = (ARGUMENTS.replace("a, b", actuals), self.lines.join("\n"));
+        let automatic = format!("{kind} :: e({line}), h({line}), f({square}), g({square})");
+        let (automatic, helpers) = (if self.is_for_host { &automatic } else { "" }, self.helpers.join("\n"));
         format!(
-            "subroutine nest_{number}({ARGUMENTS})\nimplicit none\n{common}{kind} :: a({square}), b({square})\ncall loops({actuals})\ncontains\n\
-             subroutine loops({dummies})\n{common}{views}\n{kind}, parameter :: {constants}\n{kind} :: s, t\ninteger :: total\n\
-             integer({index_kind}) :: i, j, k, p, step\n{set_up}s = 1\nt = 2\ntotal = 0\n{body}\nout(1) = total\nend subroutine\nend subroutine\n\n"
+            "module helpers_{number}\nimplicit none\n{kind}, parameter :: {constants}\n\
+             integer, parameter :: index_kind = {index_kind}\ncontains\n{helpers}\nend module\n\
+             subroutine nest_{number}({ARGUMENTS})\nuse helpers_{number}\nimplicit none\n\
+             {common}{kind} :: a({square}), b({square})\ncall loops({actuals})\ncontains\n\
+             subroutine loops({dummies})\n{common}{views}\n{automatic}\n{kind} :: s, t\ninteger :: total\n\
+             integer(index_kind) :: i, j, k, p, step\n{set_up}s = 1\nt = 2\ntotal = 0\n{body}\nout(1) = total\n\
+             end subroutine\nend subroutine\n\n"
         )
     }
 }

@@ -14,7 +14,7 @@ const TRIAL: &str = "
     logical, intent(in) :: has_cubes
     TYPE, allocatable :: pool(:)
     integer(4), allocatable :: bits(:)
-    integer(8) :: hash, state
+    integer(8) :: hash, state, start, finish, rate, least
     integer :: top, deep, side, at(0:11), p, draw, raised
     top = max(n, m, l, 17)
     deep = merge(top, 0, has_cubes)
@@ -35,18 +35,36 @@ const TRIAL: &str = "
       pool(p) = ANY_VALUE
       if ((p >= at(3) .and. p < at(4)) .or. (p >= at(7) .and. p < at(8))) pool(p) = WEIGHT
     end do
-    draw = feclearexcept(usual_flags)
-    call nest(n, m, l, top, deep, pool(at(0)), pool(at(1)), pool(at(2)), pool(at(3)), pool(at(4)), pool(at(5)), &
-              pool(at(6)), pool(at(7)), pool(at(8)), pool(at(9)), pool(at(10)))
+    REPORT
+  end subroutine
+";
+
+const CALL: &str = "call nest(n, m, l, top, deep, pool(at(0)), pool(at(1)), pool(at(2)), pool(at(3)), pool(at(4)), &
+              pool(at(5)), pool(at(6)), pool(at(7)), pool(at(8)), pool(at(9)), pool(at(10)))";
+const BITS: &str = "draw = feclearexcept(usual_flags)
+    CALL
     raised = fetestexcept(usual_flags)
     bits = transfer(pool, [0_4])
     hash = 0
     do p = 1, size(bits)
       hash = iand(hash*131 + bits(p) + ishft(hash, -29), 2_8**54 - 1)
     end do
-    print '(5(i0, 1x), i0)', number, n, m, l, raised, hash
-  end subroutine
-";
+    print '(5(i0, 1x), i0)', number, n, m, l, raised, hash";
+const SECONDS: &str = "least = huge(least)
+    do p = 1, 5
+      call system_clock(start, rate)
+      CALL
+      call system_clock(finish)
+      least = min(least, finish - start)
+    end do
+    print '(4(i0, 1x), es9.3)', number, n, m, l, real(least, 8)/rate";
+
+/// What a trial prints.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Report {
+    Bits,
+    Seconds,
+}
 
 /// Invalid, division by zero and overflow. With the IEEE modules the trials would not be optimised.
 const FLAGS: &str = "
@@ -61,9 +79,10 @@ const FLAGS: &str = "
   end interface
 ";
 
-pub fn trials() -> String {
+pub fn trials(report: Report) -> String {
     let trial = |element: &crate::nest::Element| {
-        let text = TRIAL.replace("NAME", element.name).replace("TYPE", element.declaration);
+        let text = TRIAL.replace("REPORT", if report == Report::Bits { BITS } else { SECONDS }).replace("CALL", CALL);
+        let text = text.replace("NAME", element.name).replace("TYPE", element.declaration);
         text.replace("ANY_VALUE", element.any_value)
             .replace("WEIGHT", element.weight)
             .replace("MARGIN", &MARGIN.to_string())

@@ -150,6 +150,10 @@ impl Declarations {
     ) -> Attribute<'c> {
         if self.is_new(name) {
             code.at(code.top_level, |code| {
+                // Its regions are copied into every function that uses it, so they must not name this one's scope.
+                if self.has_lines {
+                    code.location = Location::new(code.context, "", 0, 0);
+                }
                 let (mut attributes, regions) = describe(code);
                 attributes.push(("sym_name", code.string(name)));
                 code.append(code.start(op, &[], &attributes).add_regions_vec(regions));

@@ -5,6 +5,8 @@ import os
 import sys
 import uuid
 
+KNOBS = ["l1_shift", "l2_shift", "steps_shift", "row_shift", "vector_shift", "tile_vectors", "copies"]
+
 
 def load(path):
     with open(path) as file:
@@ -58,4 +60,4 @@ assert abs(times["variance"] - (times["maximum"] - times["mean"]) ** 2) < 1e-3
 [nest] = [nest for nest in record["nests"] if nest["region_uuid"] == key]
 assert "write [p0] -> { S0[i0, i1, i2]" in nest["model"] and len(nest["features"]) == 14
 assert "domain" in nest["outcomes"][0]["schedule"]
-expect(nest["regions"][0], line=11, recipe={"without": [], "l1_shift": 0, "l2_shift": 0})
+expect(nest["regions"][0], line=11, recipe={"without": []} | dict.fromkeys(KNOBS, 0))

@@ -88,7 +88,7 @@ pub fn compile_for_gpu(
     gpu: Gpu,
     output: Output,
 ) -> (Option<Vec<u8>>, Vec<Diagnostic>) {
-    let options = &Options { has_lines: false, target: options.target.clone(), ..*options };
+    let options = &Options { has_lines: false, finds_vectors: false, target: options.target.clone(), ..*options };
     let context = llvm::gpu_context();
     let (reports, module) = (diagnostics::Reports::attach(&context), Module::parse(&context, "gpu.module @device {}"));
     let module = module.expect("it is spelled rightly");

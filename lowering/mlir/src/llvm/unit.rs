@@ -158,12 +158,7 @@ impl Unit {
                 llvm_sys::target::LLVMInitializeNVPTXTarget();
                 llvm_sys::target::LLVMInitializeNVPTXTargetMC();
                 llvm_sys::target::LLVMInitializeNVPTXAsmPrinter();
-                let words: Vec<_> = ["fortile"]
-                    .into_iter()
-                    .chain(SETTINGS)
-                    .chain(std::env::var("LLVM_ARGS").unwrap_or_default().leak().split_whitespace())
-                    .map(c_string)
-                    .collect();
+                let words: Vec<_> = ["fortile"].into_iter().chain(SETTINGS).map(c_string).collect();
                 let words: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
                 llvm_sys::support::LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr());
             });

@@ -116,11 +116,10 @@ fn child(model: &Model, recipe: &Recipe, mut units: &[Unit], position: usize) ->
                     unit.leaf.coordinate(position).text_with('i', &unit.named_tiles())
                 )
             };
-            let band = format!(
-                "[{}] -> [{{ {} }}]",
-                model.parameter_names().join(", "),
-                units.iter().map(place).collect::<Vec<_>>().join("; ")
-            );
+            // isl would take an empty list of parameters for the band itself.
+            let names = model.parameter_names().join(", ");
+            let parameters = if names.is_empty() { names } else { format!("[{names}] -> ") };
+            let band = format!("{parameters}[{{ {} }}]", units.iter().map(place).collect::<Vec<_>>().join("; "));
             let loop_type = match level.execution {
                 Execution::Serial(LoopType::Separate) => "separate",
                 Execution::Serial(LoopType::Unroll) => "unroll",

@@ -1,0 +1,100 @@
+//! Innermost loops that branch, call, search, or choose their subscripts.
+
+use crate::nest::{ELEMENTS, Writer};
+
+/// `KIND` is the type of the elements. Each is called as the statement beside it does.
+const CALLEES: [(&str, &str); 7] = [
+    (
+        "t = limited(s, b(i - 1, j))",
+        "function limited(one, other)\nKIND :: limited, one, other\nlimited = 0\nif (one*other <= 0) return\n\
+         limited = sign(min(abs(one), abs(other)), one)\nend function",
+    ),
+    (
+        "call ordered(s, t)",
+        "subroutine ordered(one, other)\nKIND :: one, other, kept\nif (one > other) then\nkept = one\none = other\n\
+         other = kept\nend if\nend subroutine",
+    ),
+    (
+        "call halved(a(i, j), t)",
+        "subroutine halved(value, result)\nKIND, value :: value\nKIND, intent(out) :: result\nvalue = half*value\n\
+         result = value\nend subroutine",
+    ),
+    (
+        "call spanned(r(i, j), 3, t)",
+        "subroutine spanned(row, count, result)\ninteger :: count, i\nKIND :: row(0:count), result\nresult = 0\n\
+         do i = 0, count\nresult = half*result + row(i)\nend do\nend subroutine",
+    ),
+    (
+        "t = ends(r(i, j + 2:j - 2:-2))",
+        "function ends(row)\nKIND :: ends, row(:)\nends = row(1) - half*row(size(row))\nend function",
+    ),
+    (
+        "t = shifted(s) - shifted(t, r(j, i))",
+        "function shifted(value, by)\nKIND :: shifted, value\nKIND, optional :: by\nshifted = half*value\n\
+         if (present(by)) shifted = shifted + by\nend function",
+    ),
+    (
+        "call replaced((c(i, j)), c(i, j), t)",
+        "subroutine replaced(old, new, result)\nKIND :: old, new, result\nnew = half*old + 1\nresult = old - new\n\
+         end subroutine",
+    ),
+];
+const BRANCHES: [&str; 5] = [
+    "if (s > 0) then\nt = sqrt(s)/(1 + abs(t))\nelse\nt = sqrt(1 - s)/(2 + abs(s))\nend if",
+    "if (s > t) then\nt = s/2/abs(s - t)\nt = min(t, half)\nend if",
+    "if (int(t) /= 0) s = s/int(t)",
+    "c(i, j) = s\nif (t > half) c(i, j) = s/t",
+    "if (s < -half) cycle",
+];
+/// Each depends on the order of the iterations.
+const UPDATES: [&str; 7] = [
+    "out(2) = out(2) + t",
+    "if (t < out(3)) out(3) = t",
+    "if (t > out(4)) then\nout(4) = t\ntotal = i\nend if",
+    "p = 1 + int(abs(r(i, j))*2)\nx(p) = half*x(p) + t",
+    "y(j) = half*y(j) + t",
+    "b(i + 2, j) = half*t",
+    "if (t > 1) total = total + 1",
+];
+
+impl Writer {
+    pub fn busy_body(&mut self) {
+        self.element = &ELEMENTS[self.pick(&[2, 3, 3])];
+        let is_parallel = self.one_in(3);
+        if is_parallel {
+            self.parallel_do(1, "private(s, t, k, p)");
+        }
+        self.open_loop("j", "1", "m");
+        let upper = self.pick(&["n", "n", "n", "n", "5", "9"]);
+        self.open_loop("i", "1", upper);
+        let first = if self.one_in(3) { self.upwind() } else { "b(i, j)".into() };
+        let value = self.damped(&[first, "a(i, j)".into(), "r(i, j)".into()]);
+        self.line(format!("s = {value}\nt = r(i + 1, j)"));
+        let mut callees = CALLEES.to_vec();
+        self.random.shuffle(&mut callees);
+        for _ in 0..self.random.u32(..4) {
+            if self.one_in(2) {
+                let branch = self.pick(&BRANCHES);
+                self.line(branch);
+            } else if let Some((call, callee)) = callees.pop() {
+                self.line(call);
+                self.helpers.push(callee.replace("KIND", self.element.declaration));
+            }
+        }
+        self.line("a(i, j) = half*s + fourth*t");
+        for _ in 0..if is_parallel { 0 } else { self.random.u32(..3) } {
+            let update = self.pick(&UPDATES);
+            self.line(update);
+        }
+        self.end_loops(2);
+    }
+
+    /// Sets subscripts by the sign of a flow, and returns a value that is read with them.
+    fn upwind(&mut self) -> String {
+        // The first keeps its sign for many iterations.
+        let flow = self.pick(&["y(j) + z(i/16)", "r(i, j)", "a(i - 1, j)"]);
+        let far = self.pick(&["i + 1", "min(i + 2, n)", "max(i - 2, 3)"]);
+        self.line(format!("if ({flow} > 0) then\nk = i - 1\np = i - 2\nelse\nk = i\np = {far}\nend if"));
+        format!("(b(k, j) - {}(p, j))", self.pick(&["b", "b", "r", "a"]))
+    }
+}
