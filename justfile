@@ -42,6 +42,10 @@ gpu-kit: build
 fuzz-nests count="10000":
     FORTILE_NESTS={{count}} cargo test --locked --release -p fortile --test random_nests optimised -- --nocapture
 
+# Take one clause or wait out of this many random programs, and see how many of their races are warned of
+fuzz-races count="500":
+    FORTILE_PROGRAMS={{count}} cargo test --locked --release -p fortile --test random_programs mutants -- --nocapture
+
 # List the random loop nests that the optimiser slows down
 time-nests count="200":
     FORTILE_NESTS={{count}} cargo test --locked --release -p fortile --test random_nests losses -- --ignored --nocapture

@@ -3,7 +3,8 @@
 use crate::job::{Job, Staged};
 use fortile_modfile::ModuleFile;
 use fortile_source::{FileId, Listing, ScanOptions};
-use fortile_tree::Program;
+use fortile_tree::{Attrs, Program};
+use std::collections::HashMap;
 use fortile_types::Typed;
 
 pub fn preprocess(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<Vec<u8>> {
@@ -40,8 +41,22 @@ pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<(Progra
 
     job.stage("check", |_| ((), fortile_check::check(&program)))?;
 
+    let (flags, reports_extensions) = (&job.arguments.warning_topics, job.arguments.dialect.is_strict());
+    if reports_extensions || !flags.is_empty() {
+        job.stage("advice", |sources| {
+            let subject = fortile_advice::Subject { names: &names, program: &program, table: &table, sources };
+            ((), fortile_advice::warnings(&subject, flags, reports_extensions))
+        })?;
+    }
+
+    let mut deeds = HashMap::new();
+    if job.arguments.fopenmp {
+        let imported = program.symbols.iter().filter(|(_, symbol)| symbol.is_procedure() && symbol.has(Attrs::IMPORTED) && !symbol.has(Attrs::POINTER));
+        program.deeds = imported.filter_map(|(id, symbol)| Some((id, headers.deeds.get(&symbol.procedure_link_name())?.clone()))).collect();
+        deeds.extend(job.timer.time("deeds", || fortile_analysis::exported_deeds(&program)));
+    }
     let module_files =
-        job.stage("modfile", |_| fortile_modfile::write_modules(&names, &program, &table, &headers, search.bodies))?;
+        job.stage("modfile", |_| fortile_modfile::write_modules(&names, &program, &table, &headers, search.bodies, &deeds))?;
     program.exported_twins = module_files.iter().flat_map(|file| file.twins.clone()).collect();
     Ok((program, module_files))
 }

@@ -132,14 +132,17 @@ fn support(folder: &Path, arguments: &Arguments) -> Result<Vec<PathBuf>, Diagnos
         support.push(folder.join("openmp.o"));
         output::write(Some(&support[0]), &compile::carried(name, text)?)?;
     }
-    if !support.is_empty() || arguments.fprofile_loops {
+    let has_openmp = !support.is_empty();
+    for (name, text) in arguments.carried_sources() {
+        let object = folder.join(name).with_extension("o");
+        output::write(Some(&object), &compile::carried(name, text)?)?;
+        support.push(object);
+    }
+    if has_openmp || arguments.fprofile_loops || arguments.prints_backtraces() {
         // With the extension of an archive, CMake would take it for a library that lasts.
         let library = folder.join("runtime");
         output::write(Some(&library), fortile_runtime::OFFLOAD_LIBRARY)?;
         support.push(library);
     }
-    let ((name, text), closing) = (fortile_runtime::CLOSING, folder.join("closing.o"));
-    output::write(Some(&closing), &compile::carried(name, text)?)?;
-    support.push(closing);
     Ok(support)
 }

@@ -38,9 +38,15 @@ pub const OPENMP: (&str, &str) =
 /// What is compiled into every program: its file name and its text.
 pub const CLOSING: (&str, &str) = ("closing.f90", include_str!("../support/closing.f90"));
 
-/// The functions of LLVM's runtime that [`CLOSING`] wraps.
-pub fn wrapped_functions() -> impl Iterator<Item = &'static str> {
-    CLOSING.1.split('\'').filter_map(|label| label.strip_prefix("__wrap_"))
+/// What is compiled into a program that is linked with `-g`.
+pub const BACKTRACES: (&str, &str) = ("backtraces.f90", include_str!("../support/backtraces.f90"));
+
+/// What is compiled into a program that is linked with a sanitizer.
+pub const SANITIZERS: (&str, &str) = ("sanitizers.f90", include_str!("../support/sanitizers.f90"));
+
+/// The functions of LLVM's runtime that one of these texts wraps.
+pub fn wrapped_functions(text: &str) -> impl Iterator<Item = &str> {
+    text.split('\'').filter_map(|label| label.strip_prefix("__wrap_"))
 }
 
 /// The static library that `offload` builds to.

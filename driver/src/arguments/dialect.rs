@@ -55,9 +55,9 @@ pub struct Dialect {
     /// Let it stand for itself, as is the default
     #[arg(long = "fno-backslash", overrides_with = "fbackslash")]
     _no_backslash: bool,
-    /// Accepted; conformance to the standard is not checked
+    /// Warn of extensions, unless STANDARD is 'gnu' or 'legacy'
     #[arg(long = "std", value_name = "STANDARD", value_parser = ["f95", "f2003", "f2008", "f2008ts", "f2018", "f2023", "gnu", "legacy"])]
-    _standard: Option<String>,
+    standard: Option<String>,
 
     /// Give 'integer' and 'logical' 8 bytes
     #[arg(long)]
@@ -139,6 +139,10 @@ fn line_length(text: &str) -> Result<usize, &'static str> {
 }
 
 impl Dialect {
+    pub fn is_strict(&self) -> bool {
+        self.standard.as_ref().is_some_and(|name| name.starts_with('f'))
+    }
+
     /// Nothing leaves it to the file's name.
     pub fn form(&self) -> Option<Form> {
         if self.ffixed_form { Some(Form::Fixed) } else { self.ffree_form.then_some(Form::Free) }

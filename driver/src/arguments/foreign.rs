@@ -6,7 +6,7 @@ use crate::problem;
 use fortile_source::{Diagnostic, Span};
 
 /// They ask for what happens anyway.
-const ALWAYS_SO: &str = "fPIC fpic fPIE fpie m64 Wall Wextra W pipe Qunused-arguments fallow-argument-mismatch \
+const ALWAYS_SO: &str = "fPIC fpic fPIE fpie m64 Wextra W pipe Qunused-arguments fallow-argument-mismatch \
     fallow-invalid-boz fdefault-double-8 fdollar-ok fcray-pointer fdec-structure fall-intrinsics \
     fmax-identifier-length=* fpad-source fsign-zero frealloc-lhs falign-commons frecord-marker=4 fno-f2c fwrapv \
     fcommon fcoarray=none finit-global-zero fsave-main-program fno-save-main-program fno-unsafe-cray-pointers \
@@ -26,7 +26,7 @@ const NO_EFFECT: &str = "W* R* pedantic* ansi param=* mllvm=* mmlir=* save-temps
     fno-realloc-lhs fno-init-global-zero finit-derived fstack-protector* fno-stack-protector fstack-check* \
     fstack-clash-protection fcf-protection* fplt fno-plt fno-pic fno-PIC fno-pie fno-PIE fvisibility=* \
     fsemantic-interposition fno-semantic-interposition fexceptions fno-exceptions funwind-tables \
-    fasynchronous-unwind-tables fbacktrace fno-backtrace fprotect-parens fno-protect-parens fmath-errno \
+    fasynchronous-unwind-tables fprotect-parens fno-protect-parens fmath-errno \
     fno-math-errno ftrapping-math fno-trapping-math fsigned-zeros fno-signed-zeros ffinite-math-only \
     fno-finite-math-only fno-honor-nans fno-honor-infinities fapprox-func funsafe-math-optimizations \
     fno-unsafe-math-optimizations fassociative-math fno-associative-math freciprocal-math fno-reciprocal-math \
@@ -53,7 +53,7 @@ const REFUSED: [(&str, &str, Option<&str>); 13] = [
     ("fopenacc", "OpenACC", None),
     ("fopenmp-targets=* foffload*", "targets by triple", Some("name the devices with --offload-arch")),
     (
-        "fsanitize* pg coverage fprofile-arcs fprofile-generate* fprofile-use* ftest-coverage finstrument-functions",
+        "fsanitize-* pg coverage fprofile-arcs fprofile-generate* fprofile-use* ftest-coverage finstrument-functions",
         "instrumented code",
         Some("-fcheck=bounds checks subscripts, and -fprofile-loops times loops"),
     ),

@@ -200,24 +200,36 @@ pub struct Arguments {
     #[command(flatten)]
     pub dialect: dialect::Dialect,
 
-    /// Add source lines for debuggers, unless N is 0
+    /// Tell debuggers the source lines if N is 1, and the variables too if it is more
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     pub g_level: u8,
     /// Add them in this version of DWARF
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=5))]
     g_dwarf: Option<u32>,
-    /// Check subscripts at run time with 'bounds' or 'all'
+    /// Check at run time: 'bounds' and shapes, 'pointer' and allocation status, the steps of 'do' loops, or 'all'
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = ["all", "bounds", "array-temps", "no-array-temps", "bits", "do", "mem", "pointer", "recursion"])]
     fcheck: Vec<String>,
+    /// Find data races, or wrong uses of memory, while the program runs
+    #[arg(long, value_name = "KIND", value_parser = ["thread", "address"], conflicts_with = "links_statically")]
+    pub fsanitize: Option<String>,
+    /// Let a program that crashes say where, as it does if it is linked with -g
+    #[arg(long, overrides_with = "fno_backtrace")]
+    fbacktrace: bool,
+    /// Do not
+    #[arg(long)]
+    fno_backtrace: bool,
     /// The same as -fcheck=bounds
     #[arg(long)]
     fbounds_check: bool,
-    /// Stop at these floating-point exceptions; the code is not optimised
+    /// Stop at these floating-point exceptions
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = EXCEPTIONS.map(|exception| exception.0))]
     ffpe_trap: Vec<String>,
     /// Show no warnings
     #[arg(short = 'w')]
     pub no_warnings: bool,
+    /// Warn of this topic, or with 'no-' before it do not; 'all' stands for those that are not named
+    #[arg(long = "W-topic", value_name = "TOPIC")]
+    pub warning_topics: Vec<String>,
     /// Make each warning about a source an error
     #[arg(long = "Werror")]
     pub warnings_are_errors: bool,

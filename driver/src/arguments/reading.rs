@@ -73,13 +73,11 @@ impl Arguments {
             .chain(arguments.linker_words.iter().map(|word| LinkItem::Words(vec!["-Xlinker".into(), word.clone()])));
         arguments.link_line = as_given(&matches, &["files", "libraries", "linker_options", "linker_words"], items);
         let unchecked =
-            arguments.fcheck.iter().filter(|kind| !["all", "bounds", "no-array-temps"].contains(&kind.as_str()));
+            arguments.fcheck.iter().filter(|kind| !["all", "bounds", "do", "pointer", "no-array-temps"].contains(&kind.as_str()));
         warnings.extend(unchecked.map(|kind| foreign::has_no_effect(&format!("-fcheck={kind}"))));
-        if arguments.traps() != 0 && arguments.level != "0" {
-            let warning = foreign::has_no_effect(&format!("-O{}", arguments.level));
-            warnings.push(
-                warning.with_help("optimised code could trap where the program does not, so -ffpe-trap turns it off"),
-            );
+        if arguments.traps() != 0 && (arguments.ffast_math || arguments.level == "fast") {
+            let help = "with it, code could trap where the program does not, so -ffpe-trap turns it off";
+            warnings.push(foreign::has_no_effect("-ffast-math").with_help(help));
         }
         let tunings =
             arguments.fschedule_db.as_deref().map_or(Ok(Vec::new()), crate::database::read).unwrap_or_else(|error| {

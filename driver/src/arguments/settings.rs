@@ -1,8 +1,9 @@
 //! What the flags mean together.
 
 use super::{Arguments, EXCEPTIONS};
-use fortile_mlir::Output;
+use fortile_mlir::{Output, Sanitizer};
 use fortile_offload::Devices;
+use fortile_runtime::{BACKTRACES, CLOSING, SANITIZERS};
 use std::path::{Path, PathBuf};
 
 impl Arguments {
@@ -23,24 +24,49 @@ impl Arguments {
         self.optimises_loops() && (self.report_passed.is_some() || self.reports_missed("polyhedral"))
     }
 
+    /// Whether `-fcheck` asks for this kind.
+    pub fn checks(&self, wanted: &str) -> bool {
+        self.fcheck.iter().any(|kind| kind == "all" || kind == wanted)
+    }
+
     pub fn checks_bounds(&self) -> bool {
-        self.fbounds_check || self.fcheck.iter().any(|kind| kind == "all" || kind == "bounds")
+        self.fbounds_check || self.checks("bounds")
     }
 
     pub fn level(&self) -> u8 {
-        if self.traps() == 0 { self.level.parse().unwrap_or(3) } else { 0 }
+        self.level.parse().unwrap_or(3)
+    }
+
+    pub fn is_debugged(&self) -> bool {
+        self.g_level > 0 || self.g_dwarf.is_some()
+    }
+
+    pub fn sanitizer(&self) -> Option<Sanitizer> {
+        self.fsanitize.as_ref().map(|name| if name == "thread" { Sanitizer::Thread } else { Sanitizer::Address })
+    }
+
+    /// A sanitizer prints its own.
+    pub fn prints_backtraces(&self) -> bool {
+        (self.is_debugged() || self.fbacktrace) && !self.fno_backtrace && !self.shared && self.fsanitize.is_none()
+    }
+
+    /// The names and texts of those that a program is linked with, apart from OpenMP's.
+    pub fn carried_sources(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let wanted = [(true, CLOSING), (self.prints_backtraces(), BACKTRACES), (self.fsanitize.is_some(), SANITIZERS)];
+        wanted.into_iter().filter_map(|(is_wanted, source)| is_wanted.then_some(source))
     }
 
     pub fn optimises_loops(&self) -> bool {
-        self.level() >= 2 && !self.fno_polyhedral
+        self.level() >= 2 && !self.fno_polyhedral && self.fsanitize.is_none()
     }
 
     pub fn inlines(&self) -> bool {
         self.optimises_loops() && !self.fno_inline && !self.checks_bounds()
     }
 
+    /// Never with traps, since idle lanes then compute with whatever they hold.
     pub fn fast_math(&self) -> bool {
-        self.ffast_math || (self.level == "fast" && !self.fno_fast_math)
+        (self.ffast_math || (self.level == "fast" && !self.fno_fast_math)) && self.traps() == 0
     }
 
     /// The version of OpenMP times ten, if it is on.

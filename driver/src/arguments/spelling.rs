@@ -25,11 +25,12 @@ const PREFIXED: [(&str, &str); 12] = [
     ("B", "B"),
 ];
 /// Other names for flags.
-const SYNONYMS: [(&str, &str); 12] = [
+const SYNONYMS: [(&str, &str); 13] = [
     ("O Og", "-O1"),
     ("Os Oz", "-O2"),
     ("O4 O5", "-O3"),
-    ("g ggdb gdwarf gline-tables-only gline-directives-only g1 g2 g3", "--g-level=1"),
+    ("gline-tables-only gline-directives-only g1", "--g-level=1"),
+    ("g ggdb gdwarf g2 g3", "--g-level=2"),
     ("g0", "--g-level=0"),
     ("Werror=race", "--Werror-race"),
     ("Wfatal-errors", "--fmax-errors=1"),
@@ -130,6 +131,10 @@ fn respelled(flag: &str) -> String {
     if let Some((_, meant)) = SYNONYMS.iter().find(|synonyms| synonyms.0.split(' ').any(|known| known == name)) {
         return meant.to_string();
     }
+    let is_topic = |topic: &&str| *topic == "all" || fortile_advice::is_topic(topic.strip_prefix("no-").unwrap_or(topic));
+    if let Some(topic) = name.strip_prefix('W').filter(is_topic) {
+        return format!("--W-topic={topic}");
+    }
     let is_short = name.starts_with(|first| JOINED.contains(first));
     match PREFIXED.iter().find_map(|(start, long)| Some((long, name.strip_prefix(start)?))) {
         Some((long, value)) if !value.is_empty() => format!("--{long}={value}"),
@@ -143,6 +148,7 @@ fn respelled(flag: &str) -> String {
 pub fn as_typed(text: &str) -> String {
     let text = text
         .replace("--Werror-race", "-Werror=race")
+        .replace("--W-topic <TOPIC>", "-WTOPIC")
         .replace("--g-level <N>", "-g[N]")
         .replace("--g-dwarf <N>", "-gdwarf-N")
         .replace("--Wl <OPTIONS>", "-Wl,OPTIONS");

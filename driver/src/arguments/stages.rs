@@ -41,8 +41,9 @@ impl Arguments {
 
     /// Nothing if races are not looked for.
     pub fn race_options(&self) -> Option<RaceOptions> {
-        let options =
-            RaceOptions { proven_are_errors: self.races_are_errors, reports_unproven: self.reports_missed("race") };
+        let reports_unproven = self.reports_missed("race");
+        let finds_unproven = reports_unproven || self.follows_nests();
+        let options = RaceOptions { proven_are_errors: self.races_are_errors, reports_unproven, finds_unproven };
         (self.fopenmp && !self.no_race_warnings).then_some(options)
     }
 
@@ -51,6 +52,9 @@ impl Arguments {
             offloads: !self.devices().is_empty(),
             captures: self.fprofile_loops,
             checks_bounds: self.checks_bounds(),
+            checks_status: self.checks("pointer"),
+            checks_steps: self.checks("do"),
+            describes_variables: self.g_level > 1 || self.g_dwarf.is_some(),
             is_optimised: self.level() > 0,
             optimises_loops: self.optimises_loops(),
             inlines: self.inlines(),
@@ -73,7 +77,8 @@ impl Arguments {
             target: self.mtune.iter().fold(target, |target, tuning| target.tuned_for(&tuning.target)),
             limits_effort: !self.fno_optimization_limits,
             contracts: self.ffp_contract != "off",
-            has_lines: self.g_level > 0 || self.g_dwarf.is_some(),
+            has_lines: self.is_debugged() || self.fsanitize.is_some(),
+            sanitizer: self.sanitizer(),
             dwarf_version: self.g_dwarf,
             level: self.level(),
             fast_math: self.fast_math(),

@@ -7,6 +7,7 @@ mod compilers;
 mod draft;
 mod grammar;
 mod layout;
+mod mutants;
 #[path = "../seeded/mod.rs"]
 mod seeded;
 mod shrink;

@@ -9,8 +9,9 @@ mod nests;
 mod races;
 
 pub use calls::{CallGraph, Callee, ProcedureId, Routine, Summaries, Summary};
+pub use iterations::exported_deeds;
 pub use nests::{Nest, Replay, Runner, outermost_nests};
-pub use races::{Race, RaceOptions, check_races};
+pub use races::{Race, RaceOptions, check_races, first_read};
 
 use fortile_tree::Stmt;
 

@@ -1,7 +1,7 @@
 //! Finds the file of a module that a source uses, and parses it.
 
 use crate::header::{self, Checksum, Header};
-use crate::write::{Bodies, COMMENT};
+use crate::write::{Bodies, COMMENT, DEEDS};
 use crate::{gfortran, specifics};
 use fortile_names::{Library, ModuleSource, Names, Provenance, SPECIFICS_MODULE};
 use fortile_source::{Diagnostic, Fallible, FileId, ScanOptions, SourceMap, fail, prescan};
@@ -29,9 +29,13 @@ impl Search {
 /// Holds the parse trees of the modules, which names point into.
 pub type Units = typed_arena::Arena<Unit>;
 
-/// The headers of the module files that have been read, by module.
+/// What the module files that have been read say in comments.
 #[derive(Default)]
-pub struct Headers(HashMap<String, Header>);
+pub struct Headers {
+    by_module: HashMap<String, Header>,
+    /// By the link names of procedures.
+    pub deeds: HashMap<String, String>,
+}
 
 /// Settles the names of a file, reading the modules that it uses into `modules`.
 pub fn resolve_names<'a>(
@@ -101,7 +105,7 @@ impl<'a> ModuleLibrary<'a, '_> {
         if gfortran::is_theirs(&stored) {
             let text = gfortran::translate(&module.text, &stored, self.search, &mut self.exports).map_err(unusable)?;
             self.headers
-                .0
+                .by_module
                 .insert(module.text.clone(), Header { checksum: header::checksum(&stored), needs: Vec::new() });
             let file = self.sources.add(path, text.as_bytes());
             return self.parse(module, file, Provenance::ModuleFile);
@@ -109,8 +113,10 @@ impl<'a> ModuleLibrary<'a, '_> {
         let file = self.sources.load(path).map_err(|error| unusable(&error.to_string()))?;
         let header = Header::read(self.sources.bytes(file))
             .map_err(|why| unusable(why).with_help("compile that module again with fortile"))?;
-        self.headers.0.insert(module.text.clone(), header);
+        self.headers.by_module.insert(module.text.clone(), header);
         let (text, comment) = (String::from_utf8_lossy(self.sources.bytes(file)), format!("\n{COMMENT}"));
+        let deeds = text.lines().filter_map(|line| line.strip_prefix(DEEDS)?.split_once(' '));
+        self.headers.deeds.extend(deeds.map(|(procedure, words)| (procedure.into(), words.into())));
         if self.search.bodies == Bodies::Included && text.contains(&comment) {
             let uncommented = text.replace(&comment, "\n");
             let whole = self.sources.add(path, uncommented.as_bytes());
@@ -141,14 +147,14 @@ impl<'a> ModuleLibrary<'a, '_> {
 
 impl Headers {
     pub(crate) fn checksums(&self) -> HashMap<String, Checksum> {
-        self.0.iter().map(|(name, header)| (name.clone(), header.checksum)).collect()
+        self.by_module.iter().map(|(name, header)| (name.clone(), header.checksum)).collect()
     }
 
     /// An error for each file that was compiled against a module with another checksum.
     pub(crate) fn stale_modules(&self, names: &Names, checksums: &HashMap<String, Checksum>) -> Vec<Diagnostic> {
         let mut errors = Vec::new();
         for (name, module) in &names.modules {
-            let mut needs = self.0.get(name).into_iter().flat_map(|header| &header.needs);
+            let mut needs = self.by_module.get(name).into_iter().flat_map(|header| &header.needs);
             if let Some((needed, _)) =
                 needs.find(|(needed, sum)| checksums.get(needed).is_some_and(|found| found != sum))
             {

@@ -8,7 +8,7 @@ use fortile_syntax::ast::{BlockNumber, Heading, Name, UnitKind};
 use fortile_tree::Attrs;
 use indexmap::{IndexMap, IndexSet};
 use la_arena::{Idx, RawIdx};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::{Index, IndexMut};
 
 #[derive(Debug, Default)]
@@ -19,6 +19,11 @@ pub struct Names<'a> {
     pub units: Vec<ScopeId>,
     /// The file's own and those from elsewhere, each after those that it uses. A submodule is `module-submodule`.
     pub modules: IndexMap<String, Module>,
+    /// Those that are named anywhere but in their own declarations.
+    pub mentioned: HashSet<EntityId>,
+    /// In the file itself.
+    pub intrinsic_calls: Vec<Name>,
+    pub holleriths: Vec<Span>,
     pub(crate) blocks: HashMap<(ScopeId, BlockNumber), ScopeId>,
     pub(crate) constructs: HashMap<(ScopeId, Vec<String>), ScopeId>,
 }

@@ -135,6 +135,12 @@ impl SourceMap {
         &self.files[file.0].bytes
     }
 
+    /// As it stands in its file.
+    pub fn text(&self, span: Span) -> Option<&[u8]> {
+        let file = self.file_at(span.start)?;
+        file.bytes.get((span.start - file.start) as usize..span.end.checked_sub(file.start)? as usize)
+    }
+
     pub fn position(&self, span: Span) -> Option<Position<'_>> {
         let file = self.file_at(span.start)?;
         let index = file.line_index(span.start);

@@ -70,7 +70,10 @@ fn sentinels_are_comments_without_openmp() {
 #[test]
 fn a_near_miss_of_a_sentinel_draws_a_warning() {
     assert_eq!(messages("! $omp parallel", &free()), ["1: this is a comment, and not an OpenMP directive"]);
-    assert_eq!(messages("! omp parallel is not needed", &free()), [""; 0]);
+    assert_eq!(messages("!omp parallel do private (i, j) nowait", &free()).len(), 1);
+    for prose in ["! omp parallel is not needed", "!OMP parallel regions start here", "!omp does the rest"] {
+        assert_eq!(messages(prose, &free()), [""; 0]);
+    }
 }
 
 #[test]

@@ -86,6 +86,10 @@ impl<Unknown: Copy + Ord> Affine<Unknown> {
         self.constant
     }
 
+    pub fn as_constant(&self) -> Option<i128> {
+        self.terms.is_empty().then_some(self.constant)
+    }
+
     /// `rename` must keep different unknowns apart.
     pub fn renamed(&self, rename: impl Fn(Unknown) -> Unknown) -> Self {
         let terms = self.terms().map(|(unknown, coefficient)| (rename(unknown), coefficient)).collect();

@@ -27,6 +27,8 @@ pub struct Program {
     pub twins: std::collections::HashMap<SymbolId, Procedure>,
     /// The procedures of this file that others may have inlined, each with the name of its twin.
     pub exported_twins: Vec<(SymbolId, String)>,
+    /// What procedures of modules from elsewhere are sure to read and write, in the words of their files.
+    pub deeds: std::collections::HashMap<SymbolId, String>,
     /// `declare target` directives, with their lists as clauses.
     pub device_declarations: Vec<Construct>,
     pub mappers: Vec<Mapper>,

@@ -2,6 +2,7 @@
 //! and OpenMP constructs keep their clauses. Expressions have no side effects.
 
 mod build;
+pub mod debugging;
 pub mod edit;
 pub mod effects;
 mod expr;

@@ -21,6 +21,7 @@ pub struct Module {
     /// The clauses of `requires` directives.
     pub requirements: Vec<(ClauseKind, Span)>,
     pub nests: Arena<SourceNest>,
+    pub debugging: crate::debugging::Debugging,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -70,6 +70,14 @@ pub struct Options {
     pub offloads: bool,
     /// Whether to find out which lines end up in vectors.
     pub finds_vectors: bool,
+    pub sanitizer: Option<Sanitizer>,
+}
+
+/// What each access is checked for at run time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sanitizer {
+    Thread,
+    Address,
 }
 
 /// A line of the source, and the link name of the function in which it ended up.
@@ -123,7 +131,7 @@ fn compile_part(input: Input, output: Output, timer: &Timer) -> (Option<Compiled
     } else {
         timer.time("legalise OpenMP", || omp::legalise(&mut code, &mut declarations));
         let failed = |message: Option<String>| message.map(|message| Diagnostic::error(Span::default(), message));
-        let outcome = llvm::generate(&module, program, options, output, timer);
+        let outcome = llvm::generate(&module, program, input.sources, options, output, timer);
         outcome.map_err(|message| diagnostics.extend(failed(message))).ok().map(|(bytes, unoptimised)| {
             let functions =
                 program.functions.iter().filter(|function| unoptimised.contains(program.link_name(function.id)));

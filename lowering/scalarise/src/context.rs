@@ -1,6 +1,7 @@
 //! What the parts of scalarisation share. Each piece of state belongs to one module, which alone sees inside it.
 
 use crate::calls::{Carried, Linked};
+use crate::debugging::Described;
 use crate::emit::{Builder, Flow};
 use crate::inlining::Inlining;
 use crate::jumps::Labels;
@@ -31,6 +32,7 @@ pub struct Context<'a> {
     pub recursive: HashSet<SymbolId>,
     pub nests: Nests<'a>,
     pub inlining: Inlining<'a>,
+    pub described: Described,
 
     // Of the procedure whose body is being lowered.
     pub names: Names,
@@ -39,6 +41,7 @@ pub struct Context<'a> {
 
     /// In the current statement.
     pub checks_bounds: bool,
+    pub checks_status: bool,
 }
 
 impl<'a> Flow<'a> for Context<'a> {
@@ -48,7 +51,9 @@ impl<'a> Flow<'a> for Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(summaries: &'a Summaries<'a>, nests: &'a [Nest<'a>], sources: &'a SourceMap, options: Options) -> Self {
+    pub fn new(summaries: &'a Summaries<'a>, nests: &'a [Nest<'a>], sources: &'a SourceMap, mut options: Options) -> Self {
+        // A device takes its code from the host's, and has no debugger.
+        options.describes_variables = options.describes_variables && !(options.offloads && has_device_code(summaries));
         let mut code = Builder::new(sources);
         // Devices take their code from the host's, before the loop optimiser has finished it.
         code.serves_optimiser = options.optimises_loops && !options.checks_bounds && !has_device_code(summaries);
@@ -69,6 +74,8 @@ impl<'a> Context<'a> {
             labels: Labels::default(),
             omp: omp::State::default(),
             checks_bounds: false,
+            checks_status: false,
+            described: Described::default(),
         }
     }
 

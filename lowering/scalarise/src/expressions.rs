@@ -6,7 +6,7 @@ use crate::calls::{self, callees, dispatch};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Slot, Value, stored};
 use crate::operand::{Form, Operand, Operation};
-use crate::storage::{Binding, designators, images, ownership, variables};
+use crate::storage::{Binding, designators, images, status, ownership, variables};
 use crate::{intrinsics, values};
 use fortile_hir::{Expr, Op, Ty};
 use fortile_tree::{Attrs, SymbolId, Type};
@@ -42,7 +42,8 @@ pub fn lower<'a>(cx: &mut Context<'a>, operand: Operand<'a>, need: Need) -> Outc
         }
         Form::Symbol(id) => Outcome::Stored(variables::lookup(cx, id)),
         Form::Component(owner, id) => {
-            let owner = designators::locate(cx, owner, place).data();
+            let locate = if cx.symbol(id).has(Attrs::NOPASS) { designators::locate } else { status::locate };
+            let owner = locate(cx, owner, place).data();
             if cx.symbol(id).has(Attrs::BINDING) {
                 return word(dispatch::procedure(cx, &owner, id));
             }
@@ -123,4 +124,14 @@ fn statement_function<'a>(cx: &mut Context<'a>, bindings: Vec<(SymbolId, Operand
         cx.names.bind_all(values);
         values::evaluate(cx, body)
     })
+}
+
+/// Like `lower`, for an operand whose value is read.
+pub fn with_data<'a>(cx: &mut Context<'a>, operand: Operand<'a>, need: Need) -> Outcome<'a> {
+    let complaint = status::complaint(cx, &operand);
+    let outcome = lower(cx, operand, need);
+    if let Outcome::Stored(binding) = &outcome {
+        status::check(cx, complaint, binding);
+    }
+    outcome
 }

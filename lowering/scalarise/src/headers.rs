@@ -8,7 +8,12 @@ use crate::values;
 use fortile_hir::{self as hir, Expr};
 
 pub fn bounds<'a>(cx: &mut Context<'a>, control: Control<'a>) -> [Expr; 3] {
-    control.bounds.map(|bound| cx.settled(|cx| values::index(cx, bound)))
+    let [lower, upper, mut step] = control.bounds.map(|bound| cx.settled(|cx| values::index(cx, bound)));
+    if cx.options.checks_steps && step.as_int().is_none() {
+        step = cx.code.freeze(step);
+        cx.when(step.clone().test(hir::Op::Eq, 0), |cx| cx.code.fatal("the step of a loop is zero"));
+    }
+    [lower, upper, step]
 }
 
 pub fn header<'a>(cx: &mut Context<'a>, control: Control<'a>) -> hir::Header {

@@ -6,6 +6,7 @@
 mod arrays;
 mod calls;
 mod context;
+mod debugging;
 mod emit;
 mod expressions;
 mod headers;
@@ -33,6 +34,12 @@ pub struct Options {
     /// Otherwise `target` regions are for the host alone.
     pub offloads: bool,
     pub checks_bounds: bool,
+    /// That what is used is allocated or associated.
+    pub checks_status: bool,
+    /// That the step of a loop is not zero.
+    pub checks_steps: bool,
+    /// For debuggers.
+    pub describes_variables: bool,
     /// Otherwise a library routine is faster than loops of the compiler's own.
     pub is_optimised: bool,
     pub optimises_loops: bool,
@@ -54,6 +61,7 @@ pub fn scalarise(
 ) -> (hir::Module, Vec<Diagnostic>) {
     let (program, mut cx) = (summaries.program, Context::new(summaries, nests, sources, options));
     statics::define_exported(&mut cx);
+    debugging::describe_module_variables(&mut cx);
     inlining::export_versions(&mut cx);
     program.procedures.iter().for_each(|procedure| procedures::lower(&mut cx, procedure, None));
     callees::note_overlaps(&mut cx);

@@ -5,8 +5,8 @@ use crate::context::Context;
 use crate::emit::{Flow, Value, arithmetic, int32};
 use crate::intrinsics::subroutines;
 use crate::operand::{Arguments, Control, Invocation, Operand};
-use crate::storage::{allocation, associations, pointers, variables};
-use crate::{calls, headers, io, jumps, nests, omp, values};
+use crate::storage::{allocation, associations, pointers, status, variables};
+use crate::{calls, debugging, headers, io, jumps, nests, omp, values};
 use fortile_hir::effects::is_speculable;
 use fortile_hir::{Expr, Op, Routine, StmtKind, Ty};
 use fortile_tree::{self as tree, StmtKind as Source};
@@ -18,13 +18,16 @@ pub fn block<'a>(cx: &mut Context<'a>, block: &'a [tree::Stmt]) {
 pub fn lower<'a>(cx: &mut Context<'a>, statement: &'a tree::Stmt) {
     let outer = std::mem::replace(&mut cx.code.site.span, statement.span);
     // A clause may name an element that does not exist, as the first task of a chain does in `depend`.
-    let checks = cx.options.checks_bounds && !matches!(statement.kind, Source::Omp(_));
-    let checked_outside = std::mem::replace(&mut cx.checks_bounds, checks);
-    nests::within(cx, statement, |cx| jumps::scope(cx, std::slice::from_ref(statement), |cx| by_kind(cx, statement)));
-    (cx.code.site.span, cx.checks_bounds) = (outer, checked_outside);
+    let (is_checked, outside) = (!matches!(statement.kind, Source::Omp(_)), (cx.checks_bounds, cx.checks_status));
+    (cx.checks_bounds, cx.checks_status) = (is_checked && cx.options.checks_bounds, is_checked && cx.options.checks_status);
+    debugging::around(cx, statement, |cx| {
+        nests::within(cx, statement, |cx| jumps::scope(cx, std::slice::from_ref(statement), |cx| by_kind(cx, statement)))
+    });
+    (cx.code.site.span, (cx.checks_bounds, cx.checks_status)) = (outer, outside);
 }
 
 fn by_kind<'a>(cx: &mut Context<'a>, statement: &'a tree::Stmt) {
+    status::check_statement(cx, statement);
     match &statement.kind {
         Source::Assign(target, value) => assignment::lower(cx, Operand::of(target), Operand::of(value)),
         Source::PointerAssign(pointer, bounds, target) => {

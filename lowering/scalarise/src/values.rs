@@ -46,7 +46,7 @@ pub fn index<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Expr {
 
 pub fn evaluate<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Value {
     let need = if operand.ty.is_plain() { Need::Value } else { Need::LastingPlace };
-    match expressions::lower(cx, operand, need) {
+    match expressions::with_data(cx, operand, need) {
         Outcome::Stored(binding) => binding.data().load(),
         Outcome::Scalar(value) => value,
         Outcome::Elements(only) => only.at(cx, &[]),

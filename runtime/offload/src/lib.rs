@@ -1,5 +1,6 @@
 //! Devices and their data. It is linked into programs, and `docs/offload.md` describes what it does for them.
 
+mod backtrace;
 mod construct;
 mod device;
 mod entry;

@@ -1,12 +1,13 @@
 //! Asks isl whether two accesses reach one element, and in which iterations.
 
-use super::accesses::Access;
+use super::accesses::{Access, Reach};
 use super::conditions::{Condition, Form, Unknown};
+use super::reader::THREAD;
 use fortile_isl::{Context, Set};
 
 const BUDGET: u64 = 300_000;
-/// A race is proven if it is there whenever the loops are at least this long.
-const LONG: i64 = 1000;
+/// A race is proven if it is there whenever the loops have this many iterations.
+pub const SHORT: i64 = 16;
 /// The value that an example gives a parameter if it can.
 const USUAL: i64 = 10;
 /// An example has no lower value.
@@ -33,12 +34,34 @@ fn list(unknowns: &[Unknown]) -> String {
     unknowns.iter().map(Unknown::to_string).collect::<Vec<_>>().join(", ")
 }
 
+fn is_index(unknown: Unknown) -> bool {
+    matches!(unknown, Unknown::Index(_))
+}
+
 impl<'p> Pair<'p> {
+    /// Whether the subscripts alone show that the two collide only where the indices at these depths are equal.
+    pub fn pins(accesses: [&Access; 2], depths: [usize; 2]) -> bool {
+        accesses[0].subscripts().zip(accesses[1].subscripts()).any(|pair| {
+            let (Reach::One(one), Reach::One(other)) = pair else { return false };
+            let has_only = |form: &Form, depth| form.unknowns().filter(|&own| is_index(own)).eq([Unknown::Index(depth)]);
+            has_only(one, depths[0])
+                && has_only(other, depths[1])
+                && one.renamed(|own| if is_index(own) { Unknown::Index(depths[1]) } else { own }) == *other
+        })
+    }
+
     /// Nothing if the two are parts of different things, or both read.
     pub fn of(accesses: [&'p Access<'p>; 2], parameters: usize) -> Option<Pair<'p>> {
         let [first, second] = accesses;
         let common = || first.path.iter().zip(&second.path);
         if !(first.is_write || second.is_write) || common().any(|(one, other)| one.symbol != other.symbol) {
+            return None;
+        }
+        let is_apart = |(one, other): (&Reach, &Reach)| match (one, other) {
+            (Reach::One(own), Reach::One(_)) => !own.unknowns().any(is_index) && one.starts_apart_from(other),
+            _ => false,
+        };
+        if first.copy != second.copy || first.subscripts().zip(second.subscripts()).any(is_apart) {
             return None;
         }
         let (mut equal, mut dimensions) = (Vec::new(), 0);
@@ -76,17 +99,24 @@ impl<'p> Pair<'p> {
         self.set(&Context::new(BUDGET), &self.same_element.and(condition)).is_empty() != Ok(true)
     }
 
-    /// Whether they collide for all values of the parameters that make the loops long.
-    pub fn must_collide(&self, condition: &Condition) -> bool {
+    /// Whether they collide for all values of the parameters that give the loops `least` iterations, or two where the
+    /// bounds of the arrays allow no more.
+    pub fn must_collide(&self, condition: &Condition, least: i64) -> bool {
         if !self.is_exact || !self.may_collide(condition) {
             return false;
         }
-        let lengths = self.accesses.iter().flat_map(|access| &access.at.lengths);
-        let are_long = lengths.map(|length| Condition::at_most(&Form::constant(LONG), length));
         let context = Context::new(BUDGET);
-        let long = self.set(&context, &Condition::All(are_long.collect())).parameters();
-        let colliding = self.set(&context, &self.same_element.and(condition)).parameters();
-        long.is_empty() == Ok(false) && long.subtract(&colliding).is_empty() == Ok(true)
+        let outside = self.accesses[1].out_of_bounds.iter().map(Condition::for_other);
+        let outside = Condition::Any(outside.chain(self.accesses[0].out_of_bounds.iter().cloned()).collect());
+        // A bound that is passed whatever the parameters are tells nothing about them.
+        let invalid = self.set(&context, &if self.parameters > 0 { outside } else { Condition::FALSE }).parameters();
+        let with_iterations = |count: i64| {
+            let ranges = self.accesses.iter().flat_map(|access| &access.at.ranges);
+            let are_long = ranges.map(|range| Condition::at_most(&Form::constant((count - 1).saturating_mul(range.step.abs())), &range.length()));
+            self.set(&context, &Condition::All(are_long.collect())).parameters().subtract(&invalid)
+        };
+        let Some(long) = [least, 2].into_iter().map(with_iterations).find(|long| long.is_empty() == Ok(false)) else { return false };
+        long.subtract(&self.set(&context, &self.same_element.and(condition)).parameters()).is_empty() == Ok(true)
     }
 
     /// Gives each unknown in turn its least value, positive if it can be.
@@ -97,8 +127,10 @@ impl<'p> Pair<'p> {
         for (position, &unknown) in unknowns.iter().enumerate() {
             let form = Form::unknown(unknown);
             let mut wishes = Vec::from([1, LOWEST].map(|least| Condition::at_most(&Form::constant(least), &form)));
-            if let Unknown::Parameter(_) = unknown {
-                wishes.insert(0, Condition::equal(&form, &Form::constant(USUAL)));
+            match unknown {
+                Unknown::Parameter(_) => wishes.insert(0, Condition::equal(&form, &Form::constant(USUAL))),
+                Unknown::Index(0) | Unknown::OtherIndex(0) if self.accesses[0].at.indices.first() == Some(&THREAD) => wishes.reverse(),
+                _ => {}
             }
             let with = |wish| context.set(&format!("{{ [{}] : {settled} and {wish} }}", list(&unknowns)));
             let possible = wishes.iter().map(with).find(|set| set.is_empty() == Ok(false))?;

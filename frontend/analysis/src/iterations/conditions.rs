@@ -13,6 +13,14 @@ pub enum Unknown {
     OtherIndex(usize),
     /// A subscript of the element that both accesses reach.
     Element(usize),
+    /// Stands for a part of an expression while that is being read.
+    Part(usize),
+}
+
+impl Unknown {
+    pub fn for_other(self) -> Unknown {
+        if let Unknown::Index(depth) = self { Unknown::OtherIndex(depth) } else { self }
+    }
 }
 
 pub type Form = Affine<Unknown>;
@@ -46,6 +54,17 @@ impl Condition {
         Condition::at_most(&left.clone().plus(&Form::constant(1)), right)
     }
 
+    /// As Fortran divides: the remainder has the sign of the dividend.
+    pub fn is_remainder(remainder: &Form, dividend: &Form, divisor: i64) -> Condition {
+        let with_sign = |sign: i64| {
+            let [remainder, dividend] = [remainder, dividend].map(|form| form.clone().times(sign));
+            let is_small = Condition::less(&remainder, &Form::constant(divisor));
+            Condition::All(vec![Condition::NotNegative(dividend), Condition::NotNegative(remainder), is_small])
+        };
+        let divides = Condition::Multiple(dividend.clone().minus(remainder), divisor.unsigned_abs());
+        Condition::Any(vec![with_sign(1), with_sign(-1)]).and(&divides)
+    }
+
     pub fn and(&self, other: &Condition) -> Condition {
         Condition::All(vec![self.clone(), other.clone()])
     }
@@ -67,11 +86,7 @@ impl Condition {
 
     /// The same condition on the indices of the second access.
     pub fn for_other(&self) -> Condition {
-        let other = |form: &Form| {
-            form.renamed(
-                |unknown| if let Unknown::Index(depth) = unknown { Unknown::OtherIndex(depth) } else { unknown },
-            )
-        };
+        let other = |form: &Form| form.renamed(Unknown::for_other);
         match self {
             Condition::Zero(form) => Condition::Zero(other(form)),
             Condition::NotNegative(form) => Condition::NotNegative(other(form)),
@@ -110,6 +125,11 @@ impl Progression {
         high.clone().minus(low)
     }
 
+    /// That a value is not beyond the last.
+    pub fn reaches(&self, value: &Form) -> Condition {
+        Condition::NotNegative(self.last.clone().minus(value).times(self.step.signum()))
+    }
+
     pub fn contains(&self, unknown: Unknown) -> Condition {
         let ((low, high), value) = (self.ends(), Form::unknown(unknown));
         let mut all = vec![Condition::at_most(low, &value), Condition::at_most(&value, high)];
@@ -127,6 +147,7 @@ impl Display for Unknown {
             Unknown::Index(depth) => write!(f, "a{depth}"),
             Unknown::OtherIndex(depth) => write!(f, "b{depth}"),
             Unknown::Element(number) => write!(f, "e{number}"),
+            Unknown::Part(_) => unreachable!("the reader replaces it"),
         }
     }
 }

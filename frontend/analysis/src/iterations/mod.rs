@@ -1,13 +1,20 @@
-//! Which elements the iterations of a loop touch, and whether two of them touch the same one.
+//! Which elements the iterations of a loop, the threads of a team or tasks touch, and whether two touch the same one.
 
 mod accesses;
+mod collector;
 mod collisions;
 mod conditions;
+mod constructs;
+mod deeds;
+mod foreign;
 mod reader;
 mod scratch;
 
-pub use accesses::{Access, collect};
-pub use collisions::{Example, Pair};
-pub use conditions::{Condition, Form};
+pub use accesses::{Access, Step, Unit};
+pub use collector::{Dependence, Event, Outlook, View, as_search, collect, events};
+pub use collisions::{Example, Pair, SHORT};
+pub use conditions::{Condition, Form, Unknown};
+pub use deeds::{Deeds, is_automatic, is_elusive};
+pub use foreign::exported_deeds;
 pub use reader::Reader;
 pub use scratch::is_scratch;

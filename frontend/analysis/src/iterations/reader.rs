@@ -1,29 +1,64 @@
 //! Reads subscripts, bounds and conditions in terms of the indices of loops, and of values that do not change.
 
+use super::accesses::Reach;
 use super::conditions::{Condition, Form, Progression, Unknown};
-use fortile_tree::{Expr, ExprKind, Operator, SymbolId};
+use fortile_tree::{Expr, ExprKind, Intrinsic, Operator, Program, Subscript, SymbolId};
+use la_arena::RawIdx;
+use std::collections::HashMap;
+
+/// The index that numbers the threads of a team, or the teams of a league.
+pub const THREAD: SymbolId = SymbolId::from_raw(RawIdx::from_u32(u32::MAX));
+/// A condition on a remainder is spelled out case by case.
+const LARGEST_MODULUS: i64 = 8;
 
 pub struct Reader<'a, 'f> {
+    program: &'a Program,
     /// Whether a variable has one value throughout, on every thread.
     is_fixed: &'f dyn Fn(SymbolId) -> bool,
     /// What each `Unknown::Parameter` stands for.
     pub parameters: Vec<&'a Expr>,
+    /// Of private variables, as they were last assigned.
+    pub(super) values: HashMap<SymbolId, Form>,
+    /// Those of them that an associate name may change.
+    pub(super) aliased: Vec<SymbolId>,
+    /// Of variables that never change, and of the indices of loops that are followed step by step.
+    pub steps: HashMap<SymbolId, Form>,
+    /// The function that gives the first index.
+    pub(super) member_query: Option<&'static str>,
+}
+
+/// The dividend, the divisor, and whether it is the remainder that is taken.
+fn as_division(expr: &Expr) -> Option<(&Expr, i64, bool)> {
+    let (dividend, divisor, is_remainder) = match &expr.kind {
+        ExprKind::Binary(Operator::Divide, dividend, divisor) => (&**dividend, &**divisor, false),
+        ExprKind::Intrinsic(Intrinsic::Mod, args) => (args[0].as_ref()?, args[1].as_ref()?, true),
+        _ => return None,
+    };
+    Some((dividend, divisor.as_integer().filter(|divisor| (1..1 << 30).contains(divisor))?, is_remainder))
 }
 
 impl<'a, 'f> Reader<'a, 'f> {
-    pub fn new(is_fixed: &'f dyn Fn(SymbolId) -> bool) -> Self {
-        Reader { is_fixed, parameters: Vec::new() }
+    pub fn new(program: &'a Program, is_fixed: &'f dyn Fn(SymbolId) -> bool) -> Self {
+        let (parameters, values, aliased, steps) = Default::default();
+        Reader { program, is_fixed, parameters, values, aliased, steps, member_query: None }
+    }
+
+    pub(super) fn is_invariant(&self, expr: &Expr, indices: &[SymbolId]) -> bool {
+        !expr.any(|part| match &part.kind {
+            ExprKind::Symbol(id) => indices.contains(id) || !(self.is_fixed)(*id),
+            kind => matches!(kind, ExprKind::Call(_) | ExprKind::IsOnHost),
+        })
     }
 
     fn unknown(&mut self, expr: &'a Expr, indices: &[SymbolId]) -> Option<Unknown> {
         if let Some(depth) = indices.iter().rposition(|&index| expr.as_symbol() == Some(index)) {
             return Some(Unknown::Index(depth));
         }
-        let varies = |part: &Expr| match &part.kind {
-            ExprKind::Symbol(id) => indices.contains(id) || !(self.is_fixed)(*id),
-            kind => matches!(kind, ExprKind::Call(_) | ExprKind::IsOnHost),
-        };
-        if expr.rank > 0 || expr.any(varies) {
+        if let ExprKind::Call(call) = &expr.kind {
+            let name = self.program.symbols[call.callee.as_symbol()?].procedure_link_name();
+            return (Some(name.trim_end_matches('_')) == self.member_query).then_some(Unknown::Index(0));
+        }
+        if expr.rank > 0 || !self.is_invariant(expr, indices) {
             return None;
         }
         let number = self.parameters.iter().position(|known| known.is_same_as(expr)).unwrap_or_else(|| {
@@ -35,7 +70,51 @@ impl<'a, 'f> Reader<'a, 'f> {
 
     /// `indices` are those of the enclosing loops, from the outermost in.
     pub fn integer(&mut self, expr: &'a Expr, indices: &[SymbolId]) -> Option<Form> {
-        Form::read(expr, &mut |part| self.unknown(part, indices))
+        self.with_division(expr, indices, &mut None)
+    }
+
+    /// If `division` is given, one quotient or remainder is left as `Unknown::Element(0)`, and put there.
+    fn with_division(&mut self, expr: &'a Expr, indices: &[SymbolId], division: &mut Option<&mut Option<&'a Expr>>) -> Option<Form> {
+        let mut parts = Vec::new();
+        let form = Form::read(expr, &mut |part| {
+            let known = part.as_symbol().filter(|id| !indices.contains(id) && !self.aliased.contains(id));
+            parts.push(match known.and_then(|id| self.steps.get(&id).or(self.values.get(&id))).cloned() {
+                Some(value) => value,
+                None => Form::unknown(self.unknown(part, indices).or_else(|| {
+                    *division.take().filter(|_| as_division(part).is_some())? = Some(part);
+                    Some(Unknown::Element(0))
+                })?),
+            });
+            Some(Unknown::Part(parts.len() - 1))
+        })?;
+        let small = |number: i128| i32::try_from(number).ok().map(i64::from);
+        let sum = form.terms().try_fold(Form::constant(form.constant_term().try_into().ok()?), |sum, (part, factor)| {
+            let Unknown::Part(number) = part else { return None };
+            Some(sum.plus(&parts[number].clone().times(small(factor)?)))
+        })?;
+        let is_small = sum.terms().all(|(_, factor)| small(factor).is_some()) && i64::try_from(sum.constant_term()).is_ok();
+        is_small.then_some(sum)
+    }
+
+    pub(super) fn reach(&mut self, subscript: &'a Subscript, indices: &[SymbolId]) -> Option<Reach> {
+        match subscript {
+            Subscript::Value(value) => {
+                let mut division = None;
+                let form = self.with_division(value, indices, &mut Some(&mut division))?;
+                let Some((dividend, divisor, is_remainder)) = division.and_then(as_division) else { return Some(Reach::One(form)) };
+                let rest = form.minus(&Form::unknown(Unknown::Element(0)));
+                let is_added = !rest.unknowns().any(|unknown| unknown == Unknown::Element(0));
+                Some(Reach::Divided { dividend: self.integer(dividend, indices).filter(|_| is_added)?, divisor, is_remainder, rest })
+            }
+            Subscript::Range(parts) => match &**parts {
+                [None, None, None] => Some(Reach::All),
+                [Some(first), Some(last), step] => {
+                    let step = step.as_ref().map_or(Some(1), Expr::as_integer)?;
+                    self.progression([first, last], step, indices).map(Reach::Range)
+                }
+                _ => None,
+            },
+        }
     }
 
     pub fn progression(&mut self, ends: [&'a Expr; 2], step: i64, indices: &[SymbolId]) -> Option<Progression> {
@@ -59,6 +138,16 @@ impl<'a, 'f> Reader<'a, 'f> {
                 } else {
                     [Condition::Any(holding), Condition::All(failing)]
                 }
+            }
+            ExprKind::Binary(operator @ (Operator::Eq | Operator::Ne), left, right)
+                if let Some((dividend, divisor @ ..=LARGEST_MODULUS, true)) = as_division(left)
+                    && let Some(wanted) = right.as_integer() =>
+            {
+                let dividend = self.integer(dividend, indices)?;
+                let leaves = |remainder| Condition::is_remainder(&Form::constant(remainder), &dividend, divisor);
+                let others = (1 - divisor..divisor).filter(|&other| other != wanted).map(leaves);
+                let equal = [leaves(wanted), Condition::Any(others.collect())];
+                if *operator == Operator::Eq { equal } else { swapped(equal) }
             }
             ExprKind::Binary(operator, left, right) if left.ty.is_integer() => {
                 let (left, right) = (self.integer(left, indices)?, self.integer(right, indices)?);

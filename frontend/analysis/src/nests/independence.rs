@@ -1,6 +1,6 @@
 //! Whether the iterations of a loop depend on each other, or on the world.
 
-use crate::iterations::{Access, Condition, Pair, Reader, collect, is_scratch};
+use crate::iterations::{Access, Condition, Outlook, Pair, Reader, View, collect, is_scratch};
 use crate::{Summaries, statements};
 use fortile_tree::effects::Conduct;
 use fortile_tree::{Attrs, Program, Stmt, StmtKind, SymbolId};
@@ -50,9 +50,11 @@ pub fn is_map<'a>(summaries: &Summaries<'a>, statement: &'a Stmt) -> bool {
     }
     let footprint = summaries.effects().footprint(block);
     let is_fixed = |variable| !footprint.varies(variable);
-    let mut reader = Reader::new(&is_fixed);
+    let mut reader = Reader::new(program, &is_fixed);
     let index = |inner: &&Stmt| if let StmtKind::Do(control, _) = &inner.kind { Some(control.variable) } else { None };
-    let accesses = collect(summaries, &mut reader, block, inside.iter().filter_map(index).collect());
+    let indices: Vec<SymbolId> = inside.iter().filter_map(index).collect();
+    let is_own = &|variable| indices.contains(&variable);
+    let accesses = collect(Outlook { summaries, deeds: None, view: View::Iterations, is_own }, &mut reader, block);
     let writes = || accesses.iter().filter(|access| access.is_write);
     let is_seen_by_callee = |write: &Access| {
         footprint.calls.iter().any(|call| !summaries.of_call(call).actions_on(program, write.expr).is_empty())

@@ -1,6 +1,6 @@
 //! Writes a nest back as a program of its own, which runs it on captured data.
 
-use crate::iterations::{Reader, collect};
+use crate::iterations::{Outlook, Reader, View, collect};
 use crate::{Summaries, statements};
 use fortile_openmp::{ReductionModifier, Schedule, Terms};
 use fortile_tree::omp::{self, ClauseKind, Leaf};
@@ -129,7 +129,8 @@ impl Replay {
     pub(super) fn of<'a>(summaries: &Summaries<'a>, statement: &'a Stmt) -> Option<Replay> {
         let (program, block) = (summaries.program, std::slice::from_ref(statement));
         let (nest, named) = (statement_text(program, statement)?, variables(program, statement)?);
-        let accesses = collect(summaries, &mut Reader::new(&|_| false), block, HashSet::new());
+        let outlook = Outlook { summaries, deeds: None, view: View::Iterations, is_own: &|_| false };
+        let accesses = collect(outlook, &mut Reader::new(program, &|_| false), block);
         let footprint = summaries.effects().footprint(block);
         // A scalar that is set before it is read is scratch, whose last value the optimiser need not keep.
         let starts_with_read =

@@ -1,19 +1,18 @@
 //! Races between the iterations of one loop.
 
-use super::messages::Narrator;
+use super::messages::{Narrator, Sides};
 use super::team::{Team, belongs_to_one_thread, may_be_alone};
 use super::{Race, mends};
-use crate::iterations::{Access, Condition, Form, Pair, is_scratch};
+use crate::iterations::{Access, Condition, Form, Pair, SHORT, Unknown, is_scratch};
 use crate::statements;
 use fortile_openmp::Binding;
 use fortile_tree::effects::Conduct;
 use fortile_tree::omp::{ClauseKind, Construct, Leaf};
 use fortile_tree::{Stmt, StmtKind, SymbolId};
-use std::collections::HashSet;
 
 /// The most pairs of accesses to one variable that a loop is searched for.
 const MOST_PAIRS: usize = 400;
-/// Iterations this far apart are taken to be in different chunks.
+/// Where the size of a chunk is not known, iterations this far apart are taken to be in different ones.
 const LONGEST_CHUNK: i64 = 500;
 
 /// A construct, and each one that is all there is inside the last.
@@ -34,15 +33,14 @@ fn is_checked(construct: &Construct) -> bool {
         && construct.binding() != Some(Binding::Thread)
 }
 
-/// Whether the program may keep the iterations that collide in one chunk.
-fn has_chunks(construct: &Construct) -> bool {
-    leaves(construct).flat_map(|leaf| &leaf.clauses).any(|clause| match clause.kind() {
-        ClauseKind::NumTasks => true,
-        ClauseKind::Schedule | ClauseKind::DistSchedule | ClauseKind::Grainsize => {
-            clause.terms.value().is_some_and(|size| size.as_integer() != Some(1))
-        }
-        _ => false,
-    })
+/// How many iterations the program may keep on one thread.
+fn chunk(construct: &Construct) -> i64 {
+    let size = |clause: &fortile_tree::omp::Clause| match (clause.kind(), clause.terms.value()) {
+        (ClauseKind::Schedule | ClauseKind::DistSchedule, Some(size)) => size.as_integer().unwrap_or(LONGEST_CHUNK),
+        (ClauseKind::NumTasks | ClauseKind::Grainsize, Some(size)) if size.as_integer() != Some(1) || clause.kind() == ClauseKind::NumTasks => LONGEST_CHUNK,
+        _ => 1,
+    };
+    leaves(construct).flat_map(|leaf| &leaf.clauses).map(size).max().unwrap_or(1).clamp(1, 1 << 30)
 }
 
 /// That the second iteration comes later, and may share a vector with the first.
@@ -54,9 +52,15 @@ fn in_one_vector(simd: &Construct) -> Condition {
     is_later.and(&Condition::less(&ahead, &Form::constant((lanes as i64).saturating_mul(step.abs()))))
 }
 
-fn in_other_chunks() -> Condition {
-    let is_far = |sign| Condition::at_most(&Form::constant(LONGEST_CHUNK), &Condition::distance(0).times(sign));
-    Condition::Any(vec![is_far(1), is_far(-1)])
+/// They are far apart, or one is the last of a chunk and the other comes after it.
+fn in_other_chunks(size: i64, first: Option<&Form>) -> Condition {
+    let is_far = |sign| Condition::at_most(&Form::constant(size), &Condition::distance(0).times(sign));
+    let ends_chunk = |(index, sign): (Unknown, i64)| {
+        let count = Form::unknown(index).minus(first?).plus(&Form::constant(1));
+        Some(Condition::Multiple(count, size as u64).and(&Condition::less(&Form::constant(0), &Condition::distance(0).times(sign))))
+    };
+    let at_edges = [(Unknown::Index(0), 1), (Unknown::OtherIndex(0), -1)].into_iter().filter_map(ends_chunk);
+    Condition::Any(at_edges.chain([is_far(1), is_far(-1)]).collect())
 }
 
 pub fn races<'a>(construct: &'a Construct, team: &Team<'a, '_>) -> Vec<Race> {
@@ -65,44 +69,54 @@ pub fn races<'a>(construct: &'a Construct, team: &Team<'a, '_>) -> Vec<Race> {
     if !is_checked(construct) || (is_simd && depth > 1) {
         return Vec::new();
     }
-    let ([accesses], parameters) = team.accesses([construct]);
+    let (accesses, parameters) = team.accesses(construct);
+    let chunk = if is_simd { 1 } else { chunk(construct) };
     let may_meet = if is_simd { in_one_vector(construct) } else { Condition::differ(depth) };
     let is_alone = (team.may_be_alone && !belongs_to_one_thread(construct)) || leaves(construct).any(may_be_alone);
     let must_meet = if is_alone {
         None
-    } else if has_chunks(construct) && !is_simd {
-        Some(may_meet.and(&in_other_chunks()))
+    } else if chunk > 1 {
+        let counts_plainly = chunk != LONGEST_CHUNK && matches!(construct.loops()[..], [(only, _)] if only.step.as_integer() == Some(1));
+        let first = accesses.iter().find_map(|access| access.at.firsts.first()?.as_ref()).filter(|_| counts_plainly);
+        Some(may_meet.and(&in_other_chunks(chunk, first)))
     } else {
         Some(may_meet.clone())
     };
-    let narrator = Narrator { program: team.summaries.program, parameters: &parameters, depth };
-    let shared = SharedLoop { accesses: &accesses, narrator, is_simd, may_meet, must_meet, team };
-    let mut seen = HashSet::new();
-    let written = accesses.iter().filter(|access| access.is_write).map(Access::variable);
-    written.filter(|&variable| seen.insert(variable)).filter_map(|variable| shared.race_on(variable)).collect()
+    let narrator = Narrator { program: team.summaries.program, parameters: &parameters, sides: Sides::Iterations(depth) };
+    let across_teams = construct.leaf == Leaf::Distribute || construct.binding() == Some(Binding::Teams);
+    let least = SHORT + 2 * (chunk - 1) + construct.count(ClauseKind::Safelen).unwrap_or(0).min(1 << 20) as i64;
+    let shared = SharedLoop { accesses: &accesses, narrator, depth, least, is_simd, across_teams, may_meet, must_meet, team };
+    let inside = accesses.iter().filter(|access| access.at.indices.len() >= depth);
+    super::by_variable(inside).filter_map(|uses| shared.race_on(uses)).collect()
 }
 
-struct SharedLoop<'l> {
+struct SharedLoop<'l, 'a, 's> {
     accesses: &'l [Access<'l>],
     narrator: Narrator<'l>,
+    /// How many loops are shared out.
+    depth: usize,
+    /// How many iterations a proof may count on.
+    least: i64,
     is_simd: bool,
+    across_teams: bool,
     /// The pairs of iterations that may run at one time.
     may_meet: Condition,
     /// Those that the program cannot have kept on one thread, unless it may have kept all there.
     must_meet: Option<Condition>,
-    team: &'l Team<'l, 'l>,
+    team: &'l Team<'a, 's>,
 }
 
-impl SharedLoop<'_> {
+impl<'l> SharedLoop<'l, '_, '_> {
     /// A write and a read come before two writes, since they make the clearer message.
-    fn pairs(&self, variable: SymbolId) -> Vec<Pair<'_>> {
-        let is_inside =
-            |access: &Access| access.variable() == variable && access.at.indices.len() >= self.narrator.depth;
-        let uses = self.accesses.iter().enumerate().filter(|(_, access)| is_inside(access));
-        let (writes, reads): (Vec<_>, Vec<_>) = uses.partition(|(_, access)| access.is_write);
+    fn pairs(&self, mut uses: Vec<&'l Access<'l>>) -> Vec<Pair<'l>> {
+        let variable = uses[0].variable();
         if self.is_simd && is_scratch(self.accesses, variable) {
             return Vec::new();
         }
+        uses.retain(|access| access.is_exact() || self.team.finds_unproven || self.team.unlisted.contains(&variable));
+        super::drop_repeats(&mut uses);
+        let (writes, reads): (Vec<_>, Vec<_>) = uses.into_iter().enumerate().partition(|(_, access)| access.is_write);
+        let is_one_iteration = |accesses| (0..self.depth).all(|depth| Pair::pins(accesses, [depth; 2]));
         let mut pairs = Vec::new();
         for others in [&reads, &writes] {
             for &(position, write) in &writes {
@@ -111,7 +125,7 @@ impl SharedLoop<'_> {
                     let is_in_order = self.is_simd && (other.is_write || other_position > position);
                     if pairs.len() == MOST_PAIRS {
                         return pairs;
-                    } else if !is_in_order && !write.excludes(other) {
+                    } else if !is_in_order && !write.excludes(other, self.across_teams) && !is_one_iteration([write, other]) {
                         pairs.extend(Pair::of([write, other], self.narrator.parameters.len()));
                     }
                 }
@@ -120,8 +134,8 @@ impl SharedLoop<'_> {
         pairs
     }
 
-    fn race_on(&self, variable: SymbolId) -> Option<Race> {
-        let pairs = self.pairs(variable);
+    fn race_on(&self, uses: Vec<&'l Access<'l>>) -> Option<Race> {
+        let (variable, pairs) = (uses[0].variable(), self.pairs(uses));
         let possible = &pairs[pairs.iter().position(|pair| pair.may_collide(&self.may_meet))?..];
         // Users count on copies of these, so they must hear when one reads what another iteration assigns.
         let is_carried = |pair: &Pair, meet: &Condition| {
@@ -139,20 +153,21 @@ impl SharedLoop<'_> {
             self.team.unlisted.contains(&variable) && assigns && !other.is_write && pair.may_collide(meet)
         };
         if let Some(meet) = &self.must_meet
-            && let Some(pair) = possible.iter().find(|pair| pair.must_collide(meet) || is_carried(pair, meet))
+            && let Some(pair) = possible.iter().find(|pair| pair.must_collide(meet, self.least) || is_carried(pair, meet))
         {
             // The example is easiest to follow if the two iterations are neighbours.
-            let neighbours = meet.and(&Condition::agree(self.narrator.depth - 1));
+            let neighbours = meet.and(&Condition::agree(self.depth - 1));
             let mut warning = self.narrator.warning(pair, pair.example(&neighbours).or_else(|| pair.example(meet)));
             warning.help = self.mend(&pairs, variable);
-            return Some(Race { is_proven: true, diagnostic: warning });
+            let diagnostic = mends::of_either_side(self.narrator.program, warning, pair.accesses);
+            return Some(Race { is_proven: true, diagnostic });
         }
-        Some(Race { is_proven: false, diagnostic: self.narrator.remark(&possible[0]) })
+        self.team.finds_unproven.then(|| Race { is_proven: false, diagnostic: self.narrator.remark(&possible[0]) })
     }
 
     fn mend(&self, pairs: &[Pair], variable: SymbolId) -> Option<String> {
         let is_safe = |&depth: &usize| !pairs.iter().any(|pair| pair.may_collide(&Condition::differ(depth)));
-        match (1..self.narrator.depth).rev().find(is_safe) {
+        match (1..self.depth).rev().find(is_safe) {
             Some(depth) => Some(format!("use collapse({depth})")),
             None => mends::clause(self.narrator.program, self.accesses, variable).map(|clause| format!("add {clause}")),
         }

@@ -1,17 +1,20 @@
 //! What the constructs around a loop have settled: which variables its threads share, and which they agree on.
 
-use crate::Summaries;
-use crate::iterations::{Access, Reader, collect};
+use crate::iterations::{Access, Deeds, Event, Form, Outlook, Reader, View, collect, events, is_automatic, is_elusive};
+use crate::{Summaries, statements};
 use fortile_tree::effects::Footprint;
 use fortile_tree::omp::{ClauseKind, Construct, Leaf};
-use fortile_tree::{Attrs, Expr, Linkage, Stmt, StmtKind, SymbolId};
+use fortile_tree::{Attrs, Expr, Procedure, Stmt, StmtKind, SymbolId};
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 #[derive(Clone)]
 pub struct Team<'a, 's> {
     pub summaries: &'s Summaries<'a>,
+    deeds: &'s Deeds<'a, 's>,
+    constants: Rc<HashMap<SymbolId, Form>>,
+    pub finds_unproven: bool,
     /// Of its whole region. Absent outside any, where a worksharing loop may be called by a team that is not in sight.
     region: Option<Rc<Footprint<'a>>>,
     private: HashSet<SymbolId>,
@@ -37,10 +40,33 @@ pub fn belongs_to_one_thread(construct: &Construct) -> bool {
     matches!(construct.leaf, Leaf::Simd | Leaf::Taskloop)
 }
 
+/// The integer variables of a procedure that only ever have one value.
+fn constants<'a>(summaries: &Summaries<'a>, procedure: &'a Procedure) -> HashMap<SymbolId, Form> {
+    let (mut changes, symbols) = (HashMap::<SymbolId, usize>::new(), &summaries.program.symbols);
+    for statement in statements(&procedure.body) {
+        let changed = summaries.effects().uses(statement).filter(|used| used.may_change()).filter_map(|used| used.symbol());
+        let aliased = if let StmtKind::Associate(names, _) = &statement.kind { &names[..] } else { &[] };
+        changed.chain(aliased.iter().filter_map(|(_, selector)| selector.root())).for_each(|variable| *changes.entry(variable).or_default() += 1);
+    }
+    let assigned = procedure.body.iter().filter_map(|statement| {
+        let StmtKind::Assign(target, value) = &statement.kind else { return None };
+        target.as_symbol().filter(|own| changes.get(own) == Some(&1) && symbols[*own].initial.is_none()).zip(value.as_integer())
+    });
+    let unchanged = procedure.variables.iter().copied().filter(|variable| !changes.contains_key(variable));
+    let initialised = unchanged.filter_map(|variable| Some((variable, symbols[variable].initial.as_ref()?.as_integer()?)));
+    let is_reachable = Attrs::DUMMY | Attrs::TARGET | Attrs::CAPTURED | Attrs::EQUIVALENCED | Attrs::COMMON | Attrs::VOLATILE | Attrs::INDIRECT;
+    let is_plain = |(variable, _): &(SymbolId, i64)| {
+        let symbol = &symbols[*variable];
+        procedure.variables.contains(variable) && !symbol.has(is_reachable) && symbol.shape.rank() == 0 && symbol.data_type().is_integer()
+    };
+    assigned.chain(initialised).filter(is_plain).map(|(variable, value)| (variable, Form::constant(value))).collect()
+}
+
 impl<'a, 's> Team<'a, 's> {
-    pub fn outside(summaries: &'s Summaries<'a>) -> Self {
-        let (private, uniform, of_outer_leaves, unlisted) = Default::default();
-        Team { summaries, region: None, private, uniform, may_be_alone: false, of_outer_leaves, collapsed: 0, unlisted }
+    pub fn outside(deeds: &'s Deeds<'a, 's>, procedure: &'a Procedure, finds_unproven: bool) -> Self {
+        let (summaries, (private, uniform, of_outer_leaves, unlisted)) = (deeds.summaries, Default::default());
+        let constants = Rc::new(constants(summaries, procedure));
+        Team { summaries, deeds, constants, finds_unproven, region: None, private, uniform, may_be_alone: false, of_outer_leaves, collapsed: 0, unlisted }
     }
 
     /// What holds in the blocks of a statement.
@@ -58,17 +84,11 @@ impl<'a, 's> Team<'a, 's> {
     }
 
     fn inside_construct(&self, construct: &'a Construct) -> Self {
-        let mut team = if matches!(construct.leaf, Leaf::Parallel | Leaf::Teams) {
-            let region = Some(Rc::new(self.summaries.effects().footprint(&construct.body)));
-            Team {
-                region,
-                may_be_alone: may_be_alone(construct),
-                unlisted: self.unlisted.clone(),
-                ..Team::outside(self.summaries)
-            }
-        } else {
-            self.clone()
-        };
+        let mut team = self.clone();
+        if matches!(construct.leaf, Leaf::Parallel | Leaf::Teams) {
+            team.region = Some(Rc::new(self.summaries.effects().footprint(&construct.body)));
+            (team.may_be_alone, team.private, team.uniform) = (may_be_alone(construct), HashSet::new(), HashSet::new());
+        }
         team.private.extend(construct.privatised());
         if construct.leaf == Leaf::Target {
             let copying = construct.clauses.iter().filter(|clause| clause.is_implicit && clause.privatises());
@@ -88,37 +108,47 @@ impl<'a, 's> Team<'a, 's> {
         team
     }
 
-    /// Whether the iterations of the loop do not share the variable, or may not.
-    fn is_own(&self, variable: SymbolId, construct: &Construct) -> bool {
+    /// Whether the threads do not share the variable, or may not.
+    fn is_own(&self, variable: SymbolId) -> bool {
         let program = self.summaries.program;
-        let symbol = &program.symbols[variable];
-        let is_static = symbol.area.is_some_and(|area| program.areas[area].linkage != Linkage::Automatic);
-        if symbol.has(Attrs::THREADPRIVATE | Attrs::ASSOCIATE) || symbol.located_by.is_some() {
-            true
-        } else if belongs_to_one_thread(construct) {
-            self.of_outer_leaves.contains(&variable)
-        } else {
-            self.private.contains(&variable) || (self.region.is_none() && !is_static)
-        }
+        is_elusive(&program.symbols[variable]) || self.private.contains(&variable) || (self.region.is_none() && is_automatic(program, variable) && !program.symbols[variable].is_procedure())
     }
 
-    /// The shared accesses of each loop, and the parameters that they have in common.
-    pub fn accesses<const N: usize>(&self, loops: [&'a Construct; N]) -> ([Vec<Access<'a>>; N], Vec<&'a Expr>) {
-        let footprints = loops.map(|construct| self.summaries.effects().footprint(&construct.body));
-        let controls: Vec<_> = loops.iter().flat_map(|construct| construct.loops()).map(|found| found.0).collect();
+    fn reader<'f>(&self, is_fixed: &'f dyn Fn(SymbolId) -> bool) -> Reader<'a, 'f> {
+        let mut reader = Reader::new(self.summaries.program, is_fixed);
+        reader.steps = HashMap::clone(&self.constants);
+        reader
+    }
+
+    /// The shared accesses of a loop, and their parameters.
+    pub fn accesses(&self, construct: &'a Construct) -> (Vec<Access<'a>>, Vec<&'a Expr>) {
+        let (summaries, controls) = (self.summaries, construct.loops());
+        let (footprint, copies) = (summaries.effects().footprint(&construct.body), HashSet::<_>::from_iter(construct.privatised()));
+        let is_unshared = |variable: SymbolId| match belongs_to_one_thread(construct) {
+            true => is_elusive(&summaries.program.symbols[variable]) || self.of_outer_leaves.contains(&variable),
+            false => self.is_own(variable),
+        };
         let is_fixed = |variable: SymbolId| {
             // OpenMP demands that all threads agree on the bounds.
-            let is_in_bounds =
-                || controls.iter().flat_map(|found| found.bounds()).any(|bound| bound.mentions(variable));
-            !footprints.iter().any(|footprint| footprint.varies(variable))
-                && (!self.is_own(variable, loops[0]) || self.uniform.contains(&variable) || is_in_bounds())
+            let is_in_bounds = || controls.iter().flat_map(|found| found.0.bounds()).any(|bound| bound.mentions(variable));
+            !footprint.varies(variable) && (!is_unshared(variable) || self.uniform.contains(&variable) || is_in_bounds())
         };
-        let mut reader = Reader::new(&is_fixed);
-        let accesses = loops.map(|construct| {
-            let named = footprints.iter().flat_map(|footprint| footprint.named.keys().copied());
-            let own = named.filter(|&variable| self.is_own(variable, loops[0])).chain(construct.privatised());
-            collect(self.summaries, &mut reader, &construct.body, own.collect())
-        });
-        (accesses, reader.parameters)
+        let is_own = &|variable| is_unshared(variable) || copies.contains(&variable);
+        // The lanes of a vector make their calls one after another.
+        let deeds = Some(self.deeds).filter(|_| construct.leaf != Leaf::Simd);
+        let mut reader = self.reader(&is_fixed);
+        (collect(Outlook { summaries, deeds, view: View::Iterations, is_own }, &mut reader, &construct.body), reader.parameters)
+    }
+
+    /// Those of the body of its region, and their parameters.
+    pub fn events(&self, body: &'a [Stmt], view: View) -> (Vec<Event<'a>>, Vec<&'a Expr>) {
+        let (summaries, footprint) = (self.summaries, self.summaries.effects().footprint(body));
+        let is_own = &|variable| if view == View::Tasks { is_elusive(&summaries.program.symbols[variable]) } else { self.is_own(variable) };
+        let bounds = statements(body).into_iter().filter_map(|inner| if let StmtKind::Omp(own) = &inner.kind { Some(own).filter(|own| own.leaf == Leaf::Do) } else { None });
+        let bounds: Vec<&Expr> = bounds.flat_map(|own| own.loops()).flat_map(|found| found.0.bounds()).collect();
+        let is_agreed = |variable| self.uniform.contains(&variable) || bounds.iter().any(|bound| bound.mentions(variable));
+        let is_fixed = |variable| !footprint.varies(variable) && (!is_own(variable) || is_agreed(variable));
+        let mut reader = self.reader(&is_fixed);
+        (events(Outlook { summaries, deeds: Some(self.deeds), view, is_own }, &mut reader, body), reader.parameters)
     }
 }

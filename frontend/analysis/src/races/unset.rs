@@ -32,10 +32,15 @@ fn warning<'a>(
     if is_reachable || !symbol.data_type().is_plain() {
         return None;
     }
-    let FirstUse::Read(span) = first_use(effects, &construct.body, variable)? else { return None };
+    let span = first_read(effects, &construct.body, variable)?;
     let warning = Diagnostic::warning(span, format!("'{}' is private, and is read before it is set", symbol.name));
     let help = "'firstprivate' copies its value in, and 'reduction' gathers one from all threads";
     Some(warning.with_note(clause.span, "this gives each thread one with no value").with_help(help))
+}
+
+/// Where the block is sure to read the variable before it does anything else with it.
+pub fn first_read<'a>(effects: Effects<'a, '_>, block: &'a [Stmt], variable: SymbolId) -> Option<Span> {
+    if let FirstUse::Read(span) = first_use(effects, block, variable)? { Some(span) } else { None }
 }
 
 enum FirstUse {

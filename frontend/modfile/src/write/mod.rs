@@ -19,6 +19,9 @@ use std::collections::HashMap;
 
 pub(crate) use bodies::COMMENT;
 
+/// Starts a line with the link name of a procedure, and what it is sure to read and write.
+pub(crate) const DEEDS: &str = "!deeds$ ";
+
 pub struct ModuleFile {
     pub name: String,
     pub contents: Vec<u8>,
@@ -60,6 +63,7 @@ pub fn write_modules(
     table: &SymbolTable,
     headers: &Headers,
     bodies: Bodies,
+    deeds: &HashMap<SymbolId, String>,
 ) -> (Vec<ModuleFile>, Vec<Diagnostic>) {
     let (mut files, mut checksums) = (Vec::new(), headers.checksums());
     let procedures: HashMap<_, _> = program.procedures.iter().map(|procedure| (procedure.symbol, procedure)).collect();
@@ -92,7 +96,10 @@ pub fn write_modules(
         let parent = heading.ancestry.as_ref().map(Ancestry::parent_key);
         let needed = files_used.map(|used| names.name_of(used)).chain(parent.as_ref().map(|key| key.text.as_str()));
         let needs: Vec<_> = needed.map(|used| (used, checksums[used])).collect();
-        let (contents, checksum) = with_header(&needs, &[vec![first_line(heading)], uses, declarations].concat());
+        let contained = names[scope].contained.iter().filter_map(|&inner| table.symbol(names[inner].owner?));
+        let line = |id: SymbolId| Some(format!("{DEEDS}{} {}", program.symbols[id].procedure_link_name(), deeds.get(&id)?));
+        let deeds = contained.filter_map(line).filter(|_| !names[scope].is_submodule()).collect();
+        let (contents, checksum) = with_header(&needs, &[vec![first_line(heading)], uses, declarations, deeds].concat());
         let key = heading.module_key().expect("it is a module");
         files.push(ModuleFile { name: format!("{key}.mod"), contents, twins: names_of_twins });
         checksums.insert(key, checksum);

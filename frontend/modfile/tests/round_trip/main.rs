@@ -29,7 +29,7 @@ fn compile(text: &str, folder: &Path) -> String {
     let (typed, problems) = type_file(&names, &options);
     expect_no_errors(problems);
     let (files, problems) =
-        write_modules(&names, &typed.program, &typed.table, &headers, fortile_modfile::Bodies::LeftOut);
+        write_modules(&names, &typed.program, &typed.table, &headers, fortile_modfile::Bodies::LeftOut, &Default::default());
     expect_no_errors(problems);
     files.iter().for_each(|file| std::fs::write(folder.join(&file.name), &file.contents).unwrap());
     let symbols = describe_symbols(&names, &options);

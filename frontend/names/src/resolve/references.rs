@@ -3,6 +3,7 @@
 use super::{Resolver, associations, statements, units};
 use crate::entity::{Declared, EntityId, Interface, Kind, Value};
 use crate::intrinsics::{self, SPECIFICS_MODULE, Usage};
+use crate::library::Provenance;
 use crate::scope::{ScopeId, ScopeKind};
 use fortile_source::{Diagnostic, Fallible};
 use fortile_syntax::ast::{
@@ -167,7 +168,8 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
                 self.kind(literal.kind.as_ref(), expr)
             }
             ExprKind::Text(_, kind) => self.kind(kind.as_ref(), expr),
-            ExprKind::Boz(_) | ExprKind::Hollerith(_) => {}
+            ExprKind::Boz(_) => {}
+            ExprKind::Hollerith(_) => self.resolver.names.holleriths.push(expr.span),
             ExprKind::Coindexed(base, image) => {
                 self.expr(base);
                 image.iter().for_each(|arg| self.arg(arg));
@@ -215,7 +217,9 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
         if let Some(function) = self.defining {
             self.resolver.mentions.entry(function).or_default().push(id);
         }
-        Some(self.resolver.names.ultimate(id))
+        let found = self.resolver.names.ultimate(id);
+        self.resolver.names.mentioned.insert(found);
+        Some(found)
     }
 
     fn find_or_declare(&mut self, name: &Name) -> Option<EntityId> {
@@ -257,6 +261,10 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
                 names[id].kind = Kind::Intrinsic
             }
             _ => return self.external(name),
+        }
+        let names = &mut self.resolver.names;
+        if provenance == Provenance::Source && found.is_none_or(|id| matches!(names[id].kind, Kind::Intrinsic)) {
+            names.intrinsic_calls.push(name.clone());
         }
         if let Some(module) = intrinsics::carrier(&builtin, usage)
             && self.resolver.names.builtin(&builtin, usage, provenance).is_none()

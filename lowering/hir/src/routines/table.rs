@@ -312,6 +312,8 @@ routines! {
     Compiler {
         /// Does nothing, but no access moves across it, not even one through its argument.
         AliasBarrier "fortile.barrier" (KEPT) [ANY_MEMORY];
+        /// Says where the variable with this number in `Module::debugging` is from now on, or its descriptor.
+        Describe "fortile.describe" (I64, IN) [STATE];
         /// A buffer, or memory from the heap if that is smaller than the size. The rest is what `FatalError` takes.
         Reserve "fortile.reserve" (PTR, I64, IN, IN, I32) -> PTR [HEAP];
         /// Gives back what was reserved, unless it is the buffer.

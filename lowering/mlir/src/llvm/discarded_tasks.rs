@@ -4,10 +4,9 @@ use super::c_string;
 use super::unit::Unit;
 use fortile_hir::Routine;
 use llvm_sys::core::{
-    LLVMCreateMemoryBufferWithMemoryRangeCopy, LLVMDisposeMemoryBuffer, LLVMGetDataLayoutStr, LLVMSetDataLayout,
+    LLVMGetDataLayoutStr, LLVMSetDataLayout,
     LLVMSetValueName2,
 };
-use std::ptr::null_mut;
 
 const SUPPORT: &str = include_str!("discarded_tasks.ll");
 /// libomp's entry points, and what is called in the place of each.
@@ -21,17 +20,14 @@ pub fn add_support(unit: &Unit) {
     if unit.ir().named(question).is_none() {
         return;
     }
-    // SAFETY: only declarations are renamed. The parser keeps nothing of the text, and linking consumes its module.
+    // SAFETY: only declarations are renamed. Linking consumes its module.
     let failed = unsafe {
         for (declaration, wrapper) in
             WRAPPED.iter().filter_map(|&(own, wrapper)| Some((unit.ir().named(own)?, wrapper)))
         {
             LLVMSetValueName2(declaration.0, c_string(wrapper).as_ptr(), wrapper.len());
         }
-        let text = LLVMCreateMemoryBufferWithMemoryRangeCopy(SUPPORT.as_ptr().cast(), SUPPORT.len(), c"".as_ptr());
-        let mut support = null_mut();
-        assert_eq!(llvm_sys::ir_reader::LLVMParseIRInContext2(unit.context, text, &mut support, &mut null_mut()), 0);
-        LLVMDisposeMemoryBuffer(text);
+        let support = unit.parse(SUPPORT);
         LLVMSetDataLayout(support, LLVMGetDataLayoutStr(unit.module));
         llvm_sys::linker::LLVMLinkModules2(unit.module, support)
     };

@@ -247,6 +247,15 @@ impl<'m> Function<'m> {
         self.value().replace_with(other.value());
     }
 
+    /// For a declaration.
+    pub fn become_known_as(self, module: Module<'m>, name: &str) {
+        match module.named(name) {
+            Some(other) => self.replace_with(other),
+            // SAFETY: the function is live, and the name is copied.
+            None => unsafe { c::LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()) },
+        }
+    }
+
     pub fn make_internal(self) {
         // SAFETY: the function is alive.
         unsafe { c::LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage) }

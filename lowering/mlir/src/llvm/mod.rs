@@ -2,6 +2,7 @@
 
 mod build;
 mod bulk;
+mod data_types;
 mod discarded_tasks;
 mod flags;
 mod ir;
@@ -10,6 +11,7 @@ mod nan_tests;
 mod prepare;
 pub mod ptx;
 mod unit;
+mod variables;
 mod vector_math;
 mod vectors;
 

@@ -2,9 +2,9 @@
 
 use super::bulk::{self, Savings};
 use super::{
-    c_string, discarded_tasks, flags, internal, ir, markers, nan_tests, prepare, take_message, vector_math, vectors,
+    c_string, discarded_tasks, flags, internal, ir, markers, nan_tests, prepare, take_message, variables, vector_math, vectors,
 };
-use crate::{Compiled, Options, Output, target};
+use crate::{Compiled, Options, Output, Sanitizer, target};
 use fortile_hir as hir;
 use fortile_timing::Timer;
 use llvm_sys::LLVMDiagnosticSeverity;
@@ -111,6 +111,7 @@ extern "C" fn report_errors_only(info: LLVMDiagnosticInfoRef, _: *mut c_void) {
 pub fn generate(
     module: &Module,
     program: &hir::Module,
+    sources: &fortile_source::SourceMap,
     options: &Options,
     output: Output,
     timer: &Timer,
@@ -125,6 +126,11 @@ pub fn generate(
         prepare::mark_device_tasks(unit.ir());
         discarded_tasks::add_support(&unit);
         prepare::functions(unit.ir(), &options.target);
+        variables::describe(&unit, program, sources);
+        if let Some(sanitizer) = options.sanitizer {
+            let mark = if sanitizer == Sanitizer::Thread { "sanitize_thread" } else { "sanitize_address" };
+            unit.ir().definitions().into_iter().for_each(|function| function.add_known_attribute(mark, 0));
+        }
         bulk::unpool_constants(unit.ir());
         unit.verify().map(|()| unit).map_err(internal)
     })?;
@@ -132,6 +138,7 @@ pub fn generate(
         0 => Savings::default(),
         _ => timer.time("optimise LLVM IR", || unit.optimise_for_host(program, options)).map_err(internal)?,
     };
+    options.sanitizer.map_or(Ok(()), |sanitizer| unit.instrument(sanitizer, options.level)).map_err(internal)?;
     if savings.needs_quick_code {
         unit.change_machine(&Machine { level: 0, ..machine });
     }
@@ -182,6 +189,28 @@ impl Unit {
     pub fn ir(&self) -> ir::Module<'_> {
         // SAFETY: the module lives as long as the unit.
         unsafe { ir::Module::new(self.module) }
+    }
+
+    /// A new module in the same context, from the compiler's own text. The caller owns it.
+    pub fn parse(&self, text: &str) -> LLVMModuleRef {
+        let mut module = null_mut();
+        // SAFETY: the parser keeps nothing of the text.
+        unsafe {
+            let text = llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy(text.as_ptr().cast(), text.len(), c"".as_ptr());
+            assert_eq!(llvm_sys::ir_reader::LLVMParseIRInContext2(self.context, text, &mut module, &mut null_mut()), 0);
+            LLVMDisposeMemoryBuffer(text);
+        }
+        module
+    }
+
+    /// After the optimiser, so that only the accesses which are left are checked.
+    fn instrument(&self, sanitizer: Sanitizer, level: u8) -> Result<(), String> {
+        self.run_passes(if sanitizer == Sanitizer::Thread { "tsan-module,function(tsan)" } else { "asan" }, level)?;
+        // GCC's runtime lacks these names, and watches the C library's functions instead.
+        for name in ["memcpy", "memmove", "memset"] {
+            self.ir().named(&format!("__tsan_{name}")).into_iter().for_each(|own| own.become_known_as(self.ir(), name));
+        }
+        Ok(())
     }
 
     pub fn verify(&self) -> Result<(), String> {

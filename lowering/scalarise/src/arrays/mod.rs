@@ -141,7 +141,7 @@ pub fn evaluate<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> Array<'a> {
         let value = values::evaluate(cx, operand).map(|part| cx.code.stable(part));
         return broadcast(cx, value, ty);
     }
-    match expressions::lower(cx, operand, Need::LastingPlace) {
+    match expressions::with_data(cx, operand, Need::LastingPlace) {
         Outcome::Stored(binding) if is_whole => Array::whole(binding.data()),
         Outcome::Stored(binding) => Array::of(binding.data()),
         Outcome::Scalar(value) => broadcast(cx, value, ty),

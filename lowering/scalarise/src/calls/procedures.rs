@@ -6,7 +6,7 @@ use super::{callees, carried, trampolines, words};
 use crate::context::Context;
 use crate::emit::{Flow, int32, word};
 use crate::storage::variables;
-use crate::{jumps, omp, statements};
+use crate::{debugging, jumps, omp, statements};
 use fortile_hir::{self as hir, Expr, Language, Origin, Routine, Ty};
 use fortile_tree::{self as tree, Attrs, Procedure, Symbol, SymbolId, Type};
 use std::collections::HashMap;
@@ -41,6 +41,9 @@ pub fn lower<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&H
             }
             let result = prologue(cx, procedure, host);
             shown = Some(hosts::show_to_internal(cx, procedure, &captured));
+            if !is_carried {
+                debugging::start_procedure(cx, procedure);
+            }
             if cx.options.inlines && cx.code.serves_optimiser && !is_carried {
                 cx.inlining.plan(cx.summaries, procedure, &cx.names, cx.nests.are_followed());
             }

@@ -2,7 +2,7 @@
 
 use super::bounds::Subject;
 use super::names::Binding;
-use super::variables;
+use super::{status, variables};
 use crate::context::Context;
 use crate::emit::{Reference, Selection, Slot};
 use crate::expressions::{self, Need, Outcome};
@@ -58,7 +58,7 @@ pub fn optional<'a>(cx: &mut Context<'a>, operand: Operand<'a>) -> (Reference, O
 
 pub fn section<'a>(cx: &mut Context<'a>, array: Operand<'a>, subscripts: Vec<Subscript<'a>>, need: Need) -> Reference {
     let (subject, count) = (Subject::to_check(cx, &array), subscripts.len());
-    let array = locate(cx, array, need).data();
+    let array = status::locate(cx, array, need).data();
     let Some(subject) = subject else { return subscripted(cx, array, subscripts, need) };
     let selected = subscripted(cx, array.clone(), subscripts, need);
     subject.check_subscripts(cx, &array.dims[..count], &selected);
@@ -71,7 +71,7 @@ pub fn substring<'a>(
     [first, last]: [Option<Operand<'a>>; 2],
     need: Need,
 ) -> Reference {
-    let (subject, text) = (Subject::to_check(cx, &text), locate(cx, text, need).data());
+    let (subject, text) = (Subject::to_check(cx, &text), status::locate(cx, text, need).data());
     let [first, last] = [(first, 1.into()), (last, text.length())]
         .map(|(given, default)| subscript_value(cx, given, default, Need::LastingPlace));
     if let Some(subject) = subject {

@@ -14,6 +14,7 @@ pub mod parameters;
 pub mod pointers;
 mod specials;
 pub mod statics;
+pub mod status;
 pub mod type_info;
 pub mod variables;
 

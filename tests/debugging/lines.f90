@@ -8,7 +8,7 @@ program debugged
   integer :: counter, i
   counter = 0
   ! CHECK: #0 {{.*}}count_one {{.*}}step.h:1
-  ! CHECK: #1 {{.*}}debugger.f90:[[@LINE+3]]
+  ! CHECK: #1 {{.*}}lines.f90:[[@LINE+3]]
   !$omp parallel do reduction(+: counter) num_threads(2)
   do i = 1, 8
     call count_one(counter)

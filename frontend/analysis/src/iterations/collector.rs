@@ -1,0 +1,476 @@
+//! Walks a block, and lists its accesses and what orders them. `constructs.rs` has the part for directives.
+
+use super::accesses::{Access, Circumstances, Guard, Inside, Reach, Step};
+use super::conditions::{Condition, Form, Unknown};
+use super::deeds::{Deeds, Target, lower_bound};
+use super::reader::{Reader, THREAD};
+use crate::{Callee, Routine, Summaries, statements};
+use fortile_openmp::DependenceType;
+use fortile_source::Span;
+use fortile_tree::effects::{Actions, Conduct, Effect, Use};
+use fortile_tree::omp::{Construct, Leaf};
+use fortile_tree::{
+    Attrs, Branch, Call, Class, Expr, ExprKind, Label, LoopControl, Operator, Shape, Stmt, StmtKind, SymbolId,
+};
+use std::collections::{HashMap, HashSet};
+
+/// Each such loop is walked twice.
+const DEEPEST_UNROLLING: usize = 4;
+
+/// What may run at one time.
+#[derive(Clone, Copy, PartialEq)]
+pub enum View {
+    Iterations,
+    /// Of the `parallel` or `teams` construct whose body the block is. The first index is the number of one.
+    Members(Leaf),
+    Tasks,
+}
+
+/// An item of a `depend` clause. It has no path if it may name anything.
+pub struct Dependence {
+    pub kind: DependenceType,
+    pub path: Option<Vec<Step>>,
+}
+
+pub enum Event<'a> {
+    Access(Box<Access<'a>>),
+    Barrier,
+    /// Something that may wait for other threads or tasks, in ways that are out of sight.
+    MayWait,
+    /// A lock that is held across a barrier, or that another thread set, works as a signal.
+    Signal,
+    /// Of a task, a group of them, or a wait.
+    Starts(&'a Construct, Vec<Dependence>),
+    Ends(&'a Construct),
+    /// A loop has been walked for two iterations, from this event on, and has more.
+    Skips { from: usize, control: &'a LoopControl, body: &'a [Stmt] },
+    /// The private copies with this number come to an end.
+    Drops(usize, Span),
+}
+
+/// What a walk needs to know.
+#[derive(Clone, Copy)]
+pub struct Outlook<'a, 'c> {
+    pub summaries: &'c Summaries<'a>,
+    /// Without them, nothing that a callee does is sure.
+    pub deeds: Option<&'c Deeds<'a, 'c>>,
+    pub view: View,
+    /// The variables that are left out, as is what the block declares or makes private.
+    pub is_own: &'c dyn Fn(SymbolId) -> bool,
+}
+
+/// In the order in which an iteration makes them.
+pub fn collect<'a>(outlook: Outlook<'a, '_>, reader: &mut Reader<'a, '_>, block: &'a [Stmt]) -> Vec<Access<'a>> {
+    let events = events(outlook, reader, block);
+    let waits = events.iter().filter(|event| matches!(event, Event::MayWait)).count();
+    let (mut accesses, mut before) = (Vec::new(), 0);
+    for event in events {
+        match event {
+            Event::MayWait => before += 1,
+            // One call may take a lock that a later one gives back.
+            Event::Access(mut access) => {
+                access.at.is_doubtful |= (1..waits).contains(&before);
+                accesses.push(*access);
+            }
+            _ => {}
+        }
+    }
+    accesses
+}
+
+pub fn events<'a>(outlook: Outlook<'a, '_>, reader: &mut Reader<'a, '_>, block: &'a [Stmt]) -> Vec<Event<'a>> {
+    let mut at = Circumstances::default();
+    if let View::Members(leaf) = outlook.view {
+        (at.indices, at.firsts) = (vec![THREAD], vec![Some(Form::constant(0))]);
+        at.constraints.push(Condition::NotNegative(Form::unknown(Unknown::Index(0))));
+        reader.member_query = Some(if leaf == Leaf::Teams { "omp_get_team_num" } else { "omp_get_thread_num" });
+    }
+    let (own, copies, events, jumps, assigned) = Default::default();
+    let (serial, locks, nesting, unrolled, doubts_the_rest) = Default::default();
+    let mut collector =
+        Collector { outlook, reader, own, copies, events, jumps, assigned, serial, locks, nesting, unrolled, doubts_the_rest };
+    collector.block(block, &at);
+    let events = collector.events;
+    reader.values.clear();
+    events
+}
+
+pub(super) struct Collector<'a, 'o, 'r, 'f> {
+    pub outlook: Outlook<'a, 'o>,
+    pub reader: &'r mut Reader<'a, 'f>,
+    pub own: HashSet<SymbolId>,
+    /// Tasks may share private variables, so there these are numbered, and not left out.
+    pub copies: HashMap<SymbolId, usize>,
+    pub events: Vec<Event<'a>>,
+    /// The labels ahead that a jump may have gone to.
+    jumps: Vec<Label>,
+    /// Each variable as it is changed.
+    assigned: Vec<SymbolId>,
+    /// Counts units and copies.
+    pub serial: usize,
+    pub locks: usize,
+    /// How many teams or tasks of the block's own are around.
+    pub nesting: usize,
+    unrolled: usize,
+    /// Whether a directive may have put what follows in order, or left it out.
+    pub doubts_the_rest: bool,
+}
+
+/// The condition and the label of `if (...) goto`, which may do more first.
+fn as_skip(statement: &Stmt) -> Option<(&Expr, Label)> {
+    let StmtKind::If(branches) = &statement.kind else { return None };
+    let [(Some(condition), body)] = &branches[..] else { return None };
+    if let StmtKind::Goto(label) = body.last()?.kind { Some((condition, label)) } else { None }
+}
+
+/// For `if (new > best) best = new` and its like: the assignment, `new`, and whether it seeks the largest.
+pub fn as_search(statement: &Stmt) -> Option<(&Stmt, &Expr, bool)> {
+    let StmtKind::If(branches) = &statement.kind else { return None };
+    let [(Some(Expr { kind: ExprKind::Binary(operator, left, right), .. }), body)] = &branches[..] else { return None };
+    let [smaller, larger] = match operator {
+        Operator::Lt | Operator::Le => [left, right],
+        Operator::Gt | Operator::Ge => [right, left],
+        _ => return None,
+    };
+    body.iter().find_map(|inner| {
+        let StmtKind::Assign(best, new) = &inner.kind else { return None };
+        let seeks_largest = best.is_same_as(smaller) && new.is_same_as(larger);
+        (seeks_largest || (best.is_same_as(larger) && new.is_same_as(smaller))).then_some((inner, new, seeks_largest))
+    })
+}
+
+impl<'a> Collector<'a, '_, '_, '_> {
+    pub fn block(&mut self, block: &'a [Stmt], outer: &Circumstances<'a>) {
+        // The jumps whose conditions are known to have failed.
+        let (mut at, mut avoided) = (std::borrow::Cow::Borrowed(outer), Vec::new());
+        for statement in block {
+            if matches!(statement.kind, StmtKind::Label(_)) {
+                at = std::borrow::Cow::Borrowed(outer);
+                self.jumps.append(&mut avoided);
+            }
+            let skip = as_skip(statement).and_then(|(condition, _)| self.condition(condition, &at));
+            self.statement(statement, &at);
+            if let Some([_, fails]) = skip {
+                avoided.extend(self.jumps.pop());
+                at.to_mut().constraints.push(fails);
+                at.to_mut().is_conditional = true;
+            }
+        }
+        self.jumps.append(&mut avoided);
+    }
+
+    fn condition(&mut self, condition: &'a Expr, at: &Circumstances) -> Option<[Condition; 2]> {
+        let cases = self.reader.condition(condition, &at.indices)?;
+        (!at.has_unknown_index(|index| cases[0].mentions(index))).then_some(cases)
+    }
+
+    fn statement(&mut self, statement: &'a Stmt, at: &Circumstances<'a>) {
+        match &statement.kind {
+            StmtKind::If(branches) => self.branches(branches, statement, at.clone()),
+            StmtKind::Omp(construct) => self.forgetting(|this| this.construct(construct, statement, at.clone())),
+            StmtKind::Do(control, body) => {
+                self.own_effects(statement, at);
+                self.forgetting(|this| this.counted_loop(control, body, at));
+            }
+            StmtKind::Repeat(body) => self.forgetting(|this| this.repeat(body, at)),
+            StmtKind::Block(locals, body) => {
+                let symbols = &self.outlook.summaries.program.symbols;
+                let automatic = locals.iter().copied().filter(|&local| symbols[local].area.is_none()).collect();
+                self.with_copies(automatic, statement.span, |this| {
+                    this.own_effects(statement, at);
+                    this.block(body, at);
+                });
+            }
+            StmtKind::Label(label) => {
+                self.jumps.retain(|ahead| ahead != label);
+                self.reader.values.clear();
+            }
+            StmtKind::Assign(target, value) => {
+                let known = target.as_symbol().filter(|&id| self.is_followed(id)).zip(self.reader.integer(value, &at.indices));
+                self.own_effects(statement, at);
+                self.reader.values.extend(known);
+            }
+            kind => {
+                self.own_effects(statement, at);
+                let is_doubtful = at.is_doubtful || !matches!(kind, StmtKind::Associate(..));
+                for block in statement.blocks() {
+                    self.forgetting(|this| this.block(block, &Circumstances { is_doubtful, ..at.clone() }));
+                }
+            }
+        }
+        self.jumps.extend(statement.jump_targets());
+    }
+
+    /// Whether only the statements in sight can change the variable.
+    fn is_followed(&self, variable: SymbolId) -> bool {
+        let symbol = &self.outlook.summaries.program.symbols[variable];
+        let is_reachable = Attrs::INDIRECT | Attrs::TARGET | Attrs::CAPTURED | Attrs::ASSOCIATE | Attrs::VOLATILE;
+        self.is_own(variable) && symbol.data_type().is_integer() && symbol.shape.rank() == 0 && symbol.area.is_none() && !symbol.has(is_reachable)
+    }
+
+    fn is_own(&self, variable: SymbolId) -> bool {
+        self.own.contains(&variable) || (self.outlook.is_own)(variable)
+    }
+
+    /// For code that may not run, or that works on copies: what it assigns has no known value afterwards.
+    fn forgetting(&mut self, walk: impl FnOnce(&mut Self)) {
+        let earlier = self.assigned.len();
+        walk(self);
+        self.assigned[earlier..].iter().for_each(|variable| drop(self.reader.values.remove(variable)));
+    }
+
+    pub fn with_copies(&mut self, mut variables: Vec<SymbolId>, end: Span, walk: impl FnOnce(&mut Self)) {
+        if self.outlook.view != View::Tasks {
+            variables.retain(|&variable| self.own.insert(variable));
+            walk(self);
+            return self.own.retain(|variable| !variables.contains(variable));
+        }
+        self.serial += 1;
+        let (number, outer) = (self.serial, self.copies.clone());
+        self.copies.extend(variables.into_iter().map(|variable| (variable, number)));
+        walk(self);
+        self.copies = outer;
+        self.events.push(Event::Drops(number, end));
+    }
+
+    fn branches(&mut self, branches: &'a [Branch], statement: &'a Stmt, mut rest: Circumstances<'a>) {
+        for (condition, body) in branches {
+            let mut inside = rest.clone();
+            if let Some(condition) = condition {
+                self.add(self.outlook.summaries.effects().of_expression(condition), statement, &rest);
+                if let Some([holds, fails]) = self.condition(condition, &rest) {
+                    inside.constraints.push(holds);
+                    rest.constraints.push(fails);
+                    (inside.is_conditional, rest.is_conditional) = (true, true);
+                } else {
+                    // A search finds something.
+                    if let Some((assignment, new, _)) = as_search(statement)
+                        && !self.reader.is_invariant(new, &rest.indices)
+                    {
+                        self.add(self.outlook.summaries.effects().of_statement(assignment), statement, &rest);
+                    }
+                    (inside.is_doubtful, rest.is_doubtful) = (true, true);
+                }
+            }
+            self.forgetting(|this| this.block(body, &inside));
+        }
+    }
+
+    fn forget_changes_of(&mut self, body: &'a [Stmt]) {
+        if !self.reader.values.is_empty() {
+            let footprint = self.outlook.summaries.effects().footprint(body);
+            self.reader.values.retain(|&variable, _| !footprint.varies(variable));
+        }
+    }
+
+    /// Whether one iteration of such a body must be followed into the next.
+    fn is_unrolled(&self, body: &[Stmt]) -> bool {
+        let matters = |inner: &&Stmt| matches!(&inner.kind, StmtKind::Omp(construct) if self.carries_over(construct));
+        self.outlook.view != View::Iterations && statements(body).iter().any(matters)
+    }
+
+    fn counted_loop(&mut self, control: &'a LoopControl, body: &'a [Stmt], outer: &Circumstances<'a>) {
+        let (ends, mut at) = ([&control.lower, &control.upper], outer.clone());
+        let values = control.step.as_integer().and_then(|step| self.reader.progression(ends, step, &at.indices));
+        let values = values.filter(|own| !at.has_unknown_index(|index| own.contains(Unknown::Element(0)).mentions(index)));
+        self.forget_changes_of(body);
+        let inside = statements(body);
+        let is_inside = |label| inside.iter().any(|inner| matches!(inner.kind, StmtKind::Label(own) if own == label));
+        let may_end_early = !inside.iter().flat_map(|inner| inner.jump_targets()).all(is_inside);
+        if self.is_unrolled(body) {
+            let from = self.events.len();
+            for number in 0..2 {
+                let mut at = at.clone();
+                if let Some(values) = &values {
+                    let value = values.first.clone().plus(&Form::constant(number * values.step));
+                    at.constraints.push(values.reaches(&value));
+                    self.reader.steps.insert(control.variable, value);
+                }
+                self.once_more(body, &at);
+            }
+            self.reader.steps.remove(&control.variable);
+            return self.events.push(Event::Skips { from, control, body });
+        }
+        if let Some(values) = &values {
+            at.constraints.push(values.contains(Unknown::Index(at.indices.len())));
+            let (length, is_parameter) = (values.length(), |unknown| matches!(unknown, Unknown::Parameter(_)));
+            if length.unknowns().next().is_some() && length.unknowns().all(is_parameter) {
+                at.ranges.push(values.clone());
+            }
+        }
+        at.firsts.push(values.filter(|_| !may_end_early).map(|values| values.first));
+        at.indices.push(control.variable);
+        self.block(body, &at);
+    }
+
+    /// Beyond the depth that is followed, nothing is sure.
+    fn once_more(&mut self, body: &'a [Stmt], at: &Circumstances<'a>) {
+        if self.unrolled == DEEPEST_UNROLLING {
+            return self.events.push(Event::MayWait);
+        }
+        self.unrolled += 1;
+        self.forgetting(|this| this.block(body, at));
+        self.unrolled -= 1;
+    }
+
+    /// A `do while` is taken to be entered, as a counted loop is.
+    fn repeat(&mut self, body: &'a [Stmt], at: &Circumstances<'a>) {
+        let footprint = self.outlook.summaries.effects().footprint(body);
+        self.reader.values.retain(|&variable, _| !footprint.varies(variable));
+        let is_unrolled = self.is_unrolled(body);
+        // Threads that wait for each other by hand spin.
+        self.doubts_the_rest |= !is_unrolled && footprint.conduct.intersects(Conduct::SYNCHRONISATION | Conduct::VOLATILE);
+        let (test, rest) = body.split_at(usize::from(body.first().and_then(as_skip).is_some()));
+        let mut exits = Vec::new();
+        for _ in 0..=usize::from(is_unrolled) {
+            let earlier = self.jumps.len();
+            self.block(test, at);
+            exits.extend(self.jumps.drain(earlier.min(self.jumps.len())..));
+            self.once_more(rest, at);
+        }
+        self.jumps.extend(exits);
+    }
+
+    pub fn own_effects(&mut self, statement: &'a Stmt, at: &Circumstances<'a>) {
+        self.add(self.outlook.summaries.effects().of_statement(statement), statement, at);
+    }
+
+    fn add(&mut self, effects: Vec<Effect<'a>>, statement: &'a Stmt, at: &Circumstances<'a>) {
+        let (mut calls, mut changed) = (Vec::new(), Vec::new());
+        for effect in effects {
+            match effect {
+                Effect::Uses(used) => {
+                    self.add_use(used, statement, at);
+                    changed.extend(used.symbol().filter(|_| used.may_change()));
+                }
+                Effect::Declares(variable) => {
+                    if self.outlook.summaries.program.symbols[variable].area.is_none() && !self.copies.contains_key(&variable) {
+                        self.own.insert(variable);
+                    }
+                }
+                Effect::Aliases(_, selector) => changed.extend(selector.root().inspect(|&root| self.reader.aliased.push(root))),
+                Effect::Calls(call) => calls.push(call),
+                Effect::Does(_) => {}
+            }
+        }
+        calls.into_iter().for_each(|call| self.call(call, statement, at));
+        changed.iter().for_each(|variable| drop(self.reader.values.remove(variable)));
+        self.assigned.extend(changed);
+    }
+
+    fn call(&mut self, call: &'a Call, statement: &'a Stmt, at: &Circumstances<'a>) {
+        let summaries = self.outlook.summaries;
+        match summaries.graph.callee(call) {
+            Callee::Library(Routine::SetLock) => self.locks += 1,
+            Callee::Library(Routine::UnsetLock) if self.locks == 0 => self.events.push(Event::Signal),
+            Callee::Library(Routine::UnsetLock) => self.locks -= 1,
+            _ => {
+                let conduct = self.outlook.deeds.and_then(|deeds| deeds.of_call(call));
+                if let Some((conduct, callee)) = conduct.as_ref().zip(call.callee.as_symbol()) {
+                    // `.and.` may leave a function uncalled.
+                    let is_lazy = |part: &Expr| matches!(part.kind, ExprKind::Binary(Operator::And | Operator::Or, ..) | ExprKind::Conditional(_));
+                    let is_doubtful = at.is_doubtful || statement.expressions().iter().any(|whole| whole.any(is_lazy));
+                    for deed in &conduct.deeds {
+                        let mut at = Circumstances { is_doubtful, ..at.clone() };
+                        at.guards.extend_from_slice(&deed.guards);
+                        let mut inside = Inside { callee, span: deed.span, hidden_name: None };
+                        let (expr, path) = match &deed.target {
+                            Target::Variable(path) => (&call.callee, path.clone()),
+                            Target::Hidden(name, number) => {
+                                inside.hidden_name = Some(name.clone());
+                                (&call.callee, vec![Step { symbol: callee, subscripts: vec![Reach::One(Form::constant(*number))] }])
+                            }
+                            Target::Dummy(position, components) => {
+                                let Some(actual) = call.args.get(*position).and_then(Option::as_ref) else { continue };
+                                let Some(path) = self.first_element(actual, &mut at) else { continue };
+                                (actual, [&path[..], components].concat())
+                            }
+                        };
+                        self.add_access(expr, statement, deed.is_write, path, at, Some(inside));
+                    }
+                }
+                let may_wait = summaries.of_call(call).conduct.intersects(Conduct::SYNCHRONISATION | Conduct::VOLATILE);
+                if conduct.map_or(may_wait, |own| own.may_wait) {
+                    self.events.push(Event::MayWait);
+                }
+            }
+        }
+    }
+
+    fn first_element(&mut self, actual: &'a Expr, at: &mut Circumstances) -> Option<Vec<Step>> {
+        let symbols = &self.outlook.summaries.program.symbols;
+        actual.root().filter(|&root| matches!(symbols[root].class, Class::Variable))?;
+        let mut path = self.path(actual, at);
+        for Step { symbol, subscripts } in &mut path {
+            for (dimension, reach) in subscripts.iter_mut().enumerate() {
+                *reach = match reach {
+                    Reach::All => Reach::One(Form::constant(lower_bound(&symbols[*symbol], dimension)?)),
+                    _ => Reach::One(reach.first()?.clone()),
+                };
+            }
+        }
+        Some(path)
+    }
+
+    pub fn add_use(&mut self, used: Use<'a>, statement: &'a Stmt, outer: &Circumstances<'a>) {
+        let (Some(expr), Some(variable)) = (used.designator(), used.symbol()) else { return };
+        let is_variable = matches!(self.outlook.summaries.program.symbols[variable].class, Class::Variable);
+        if !is_variable || self.is_own(variable) || outer.indices.contains(&variable) {
+            return;
+        }
+        let mut at = outer.clone();
+        let mut path = self.path(expr, &mut at);
+        if used.starts_sequence
+            && let Some(last) = path.last_mut()
+        {
+            last.subscripts.fill(Reach::Unknown);
+        }
+        at.is_doubtful |= !used.is_certain;
+        if used.actions.contains(Actions::READ) {
+            self.add_access(expr, statement, false, path.clone(), at.clone(), None);
+        }
+        if used.may_change() {
+            self.add_access(expr, statement, true, path, at, None);
+        }
+    }
+
+    fn add_access(&mut self, expr: &'a Expr, statement: &'a Stmt, is_write: bool, path: Vec<Step>, mut at: Circumstances<'a>, inside: Option<Inside>) {
+        if self.is_own(path[0].symbol) {
+            return;
+        }
+        let is_used = |index| path.iter().flat_map(|step| &step.subscripts).any(|reach| reach.mentions(index));
+        at.is_doubtful |= self.doubts_the_rest || !self.jumps.is_empty() || at.has_unknown_index(is_used);
+        at.guards.extend((self.locks > 0).then_some(Guard::Lock));
+        let mut out_of_bounds = Vec::new();
+        for step in &path {
+            let Shape::Explicit(bounds) = &self.outlook.summaries.program.symbols[step.symbol].shape else { continue };
+            for ((lower, upper), reach) in bounds.iter().zip(&step.subscripts) {
+                // Old programs declare a dummy of any size as `a(1)`.
+                if let (Some(lower), Some(upper), Reach::One(value)) = (lower.as_integer(), upper.as_ref().and_then(Expr::as_integer), reach)
+                    && lower < upper
+                {
+                    out_of_bounds.extend([Condition::less(value, &Form::constant(lower)), Condition::less(&Form::constant(upper), value)]);
+                }
+            }
+        }
+        let copy = self.copies.get(&path[0].symbol).copied().unwrap_or(0);
+        self.events.push(Event::Access(Box::new(Access { expr, statement, is_write, path, out_of_bounds, at, inside, copy })));
+    }
+
+    pub fn path(&mut self, designator: &'a Expr, at: &mut Circumstances) -> Vec<Step> {
+        let mut path = designator.parent().map_or(Vec::new(), |parent| self.path(parent, at));
+        match (&designator.kind, designator.whole(), path.last_mut()) {
+            (_, Some(symbol), _) => {
+                let rank = self.outlook.summaries.program.symbols[symbol].shape.rank();
+                path.push(Step { symbol, subscripts: vec![Reach::All; rank] });
+            }
+            (ExprKind::Index(_, subscripts), _, Some(last)) => {
+                let reach = |subscript| self.reader.reach(subscript, &at.indices).unwrap_or(Reach::Unknown);
+                last.subscripts = subscripts.iter().map(reach).collect();
+            }
+            // Substrings and the parts of a complex number are not told apart.
+            _ => at.is_doubtful = true,
+        }
+        path
+    }
+}
