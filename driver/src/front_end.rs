@@ -4,8 +4,8 @@ use crate::job::{Job, Staged};
 use fortile_modfile::ModuleFile;
 use fortile_source::{FileId, Listing, ScanOptions};
 use fortile_tree::{Attrs, Program};
-use std::collections::HashMap;
 use fortile_types::Typed;
+use std::collections::HashMap;
 
 pub fn preprocess(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<Vec<u8>> {
     let listing = match (job.arguments.lists_macros, job.arguments.no_line_markers) {
@@ -51,12 +51,18 @@ pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<(Progra
 
     let mut deeds = HashMap::new();
     if job.arguments.fopenmp {
-        let imported = program.symbols.iter().filter(|(_, symbol)| symbol.is_procedure() && symbol.has(Attrs::IMPORTED) && !symbol.has(Attrs::POINTER));
-        program.deeds = imported.filter_map(|(id, symbol)| Some((id, headers.deeds.get(&symbol.procedure_link_name())?.clone()))).collect();
+        let imported = program
+            .symbols
+            .iter()
+            .filter(|(_, symbol)| symbol.is_procedure() && symbol.has(Attrs::IMPORTED) && !symbol.has(Attrs::POINTER));
+        program.deeds = imported
+            .filter_map(|(id, symbol)| Some((id, headers.deeds.get(&symbol.procedure_link_name())?.clone())))
+            .collect();
         deeds.extend(job.timer.time("deeds", || fortile_analysis::exported_deeds(&program)));
     }
-    let module_files =
-        job.stage("modfile", |_| fortile_modfile::write_modules(&names, &program, &table, &headers, search.bodies, &deeds))?;
+    let module_files = job.stage("modfile", |_| {
+        fortile_modfile::write_modules(&names, &program, &table, &headers, search.bodies, &deeds)
+    })?;
     program.exported_twins = module_files.iter().flat_map(|file| file.twins.clone()).collect();
     Ok((program, module_files))
 }

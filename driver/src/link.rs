@@ -53,17 +53,24 @@ pub fn link(objects: &[PathBuf], support: &[PathBuf], scratch: &Path, arguments:
     command.args(passed.into_iter().filter(|flag| flag.0).map(|flag| flag.1));
     command
         .args(support)
-        .args(arguments.carried_sources().flat_map(|(_, text)| fortile_runtime::wrapped_functions(text)).map(|name| format!("-Wl,--wrap={name}")))
+        .args(
+            arguments
+                .carried_sources()
+                .flat_map(|(_, text)| fortile_runtime::wrapped_functions(text))
+                .map(|name| format!("-Wl,--wrap={name}")),
+        )
         .arg(fortran_runtime)
         // CMake takes no path of a shared library from this line.
         .args(arguments.fopenmp.then(|| [format!("-L{}", libraries.display()), "-lomp".into()]).into_iter().flatten())
         .args(["-lm", "-Wl,--gc-sections"]);
     if let Some(name) = &arguments.fsanitize {
-        command.arg(format!("-fsanitize={name}")).arg("-Wl,--export-dynamic-symbol=__?san_default_options");
+        command.arg(format!("-fsanitize={name}")).arg("-Wl,--export-dynamic-symbol=__?san_default_*");
     }
     // libomp starts the tool that it finds loaded, and Archer tells the sanitizer how it orders threads.
     if arguments.fopenmp && arguments.sanitizer() == Some(fortile_mlir::Sanitizer::Thread) {
-        command.args(["-Wl,--push-state,--no-as-needed,-larcher,--pop-state", "-Xlinker", "-rpath", "-Xlinker"]).arg(&libraries);
+        command
+            .args(["-Wl,--push-state,--no-as-needed,-larcher,--pop-state", "-Xlinker", "-rpath", "-Xlinker"])
+            .arg(&libraries);
     }
     if arguments.fopenmp {
         command.args(SHARED_SYMBOLS.map(|pattern| format!("-Wl,--export-dynamic-symbol={pattern}")));

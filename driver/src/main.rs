@@ -129,8 +129,13 @@ fn support(folder: &Path, arguments: &Arguments) -> Result<Vec<PathBuf>, Diagnos
     // CMake names libomp when it links, and leaves out -fopenmp.
     if arguments.fopenmp || arguments.files.iter().any(|file| file.ends_with("libomp.so")) {
         let (name, text) = fortile_runtime::OPENMP;
+        let sanitizes = if arguments.sanitizer() == Some(fortile_mlir::Sanitizer::Thread) {
+            "#define SANITIZES_THREADS\n"
+        } else {
+            ""
+        };
         support.push(folder.join("openmp.o"));
-        output::write(Some(&support[0]), &compile::carried(name, text)?)?;
+        output::write(Some(&support[0]), &compile::carried(name, &format!("{sanitizes}{text}"))?)?;
     }
     let has_openmp = !support.is_empty();
     for (name, text) in arguments.carried_sources() {

@@ -33,7 +33,7 @@ pub const MODULES: &[(&str, &str)] = carried!(
 
 /// What is compiled into each OpenMP program: its file name and its text.
 pub const OPENMP: (&str, &str) =
-    ("openmp.f90", concat!(include_str!("../support/locks.f90"), include_str!("../support/memory_spaces.f90")));
+    ("openmp.F90", concat!(include_str!("../support/locks.f90"), include_str!("../support/memory_spaces.f90")));
 
 /// What is compiled into every program: its file name and its text.
 pub const CLOSING: (&str, &str) = ("closing.f90", include_str!("../support/closing.f90"));

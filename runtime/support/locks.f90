@@ -16,6 +16,14 @@ module fortile_locks
   interface
     integer function sched_yield() bind(c)
     end function
+#ifdef SANITIZES_THREADS
+    subroutine note_acquire(lock) bind(c, name='__tsan_acquire')
+      integer(4) :: lock
+    end subroutine
+    subroutine note_release(lock) bind(c, name='__tsan_release')
+      integer(4) :: lock
+    end subroutine
+#endif
   end interface
 
 contains
@@ -45,6 +53,9 @@ contains
     lock = 1
     !$omp end atomic
     omp_test_lock = before == 0
+#ifdef SANITIZES_THREADS
+    if (omp_test_lock) call note_acquire(lock)
+#endif
   end function
 
   subroutine omp_set_lock(lock) bind(c)
@@ -56,6 +67,9 @@ contains
 
   subroutine omp_unset_lock(lock) bind(c)
     integer(4) :: lock
+#ifdef SANITIZES_THREADS
+    call note_release(lock)
+#endif
     !$omp atomic write
     lock = 0
   end subroutine

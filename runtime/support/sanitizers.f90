@@ -1,6 +1,6 @@
 ! The settings that the sanitizers start with. Their variables in the environment override these.
 module fortile_sanitizers
-  use iso_c_binding, only: c_loc, c_null_char, c_ptr
+  use iso_c_binding, only: c_char, c_int, c_loc, c_new_line, c_null_char, c_ptr
   implicit none
   private
 
@@ -10,8 +10,37 @@ module fortile_sanitizers
   character(*), parameter :: for_addresses = 'detect_leaks=0:allocator_may_return_null=1'//c_null_char
   character(len(for_threads)), target :: thread_text = for_threads
   character(len(for_addresses)), target :: address_text = for_addresses
+  ! libomp combines the copies of a task reduction before it tells Archer that the tasks have ended.
+  character(*), parameter :: unreported = 'race:^reduction.'//c_new_line//c_null_char
+  character(len(unreported)), target :: unreported_text = unreported
+
+  interface
+    subroutine runtime_start(count, arguments, environment, defaults) bind(c, name='__real__FortranAProgramStart')
+      import :: c_int, c_ptr
+      integer(c_int), value :: count
+      type(c_ptr), value :: arguments, environment, defaults
+    end subroutine
+    integer(c_int) function setenv(name, text, overwrites) bind(c)
+      import :: c_char, c_int
+      character(kind=c_char), intent(in) :: name(*), text(*)
+      integer(c_int), value :: overwrites
+    end function
+  end interface
 
 contains
+
+  ! Archer complains unless it finds the setting in the environment, where the sanitizer has looked already.
+  subroutine start(count, arguments, environment, defaults) bind(c, name='__wrap__FortranAProgramStart')
+    integer(c_int), value :: count
+    type(c_ptr), value :: arguments, environment, defaults
+    integer(c_int) :: status
+    call runtime_start(count, arguments, environment, defaults)
+    status = setenv('TSAN_OPTIONS'//c_null_char, for_threads, 1)
+  end subroutine
+
+  type(c_ptr) function suppressions() bind(c, name='__tsan_default_suppressions')
+    suppressions = c_loc(unreported_text)
+  end function
 
   type(c_ptr) function thread_settings() bind(c, name='__tsan_default_options')
     thread_settings = c_loc(thread_text)

@@ -1,17 +1,18 @@
 ! RUN: %fortile -fcheck=all %s
 ! RUN: ./a.out none | grep -x ' done'
 ! DEFINE: %{fails} = not --crash ./a.out
-! RUN: %{fails} element 2>&1 | grep "checks.f90:24.*'a' is not allocated"
+! RUN: %{fails} element 2>&1 | grep "checks.f90:25.*'a' is not allocated"
 ! RUN: %{fails} whole 2>&1 | grep "'a' is not allocated"
 ! RUN: %{fails} scalar 2>&1 | grep "'p' is not associated"
 ! RUN: %{fails} store 2>&1 | grep "'p' is not associated"
-! RUN: %{fails} component 2>&1 | grep "'holder%%next' is not associated"
+! RUN: %{fails} component 2>&1 | grep "'holder.next' is not associated"
 ! RUN: %{fails} item 2>&1 | grep "'a' is not allocated"
 ! RUN: %{fails} argument 2>&1 | grep "'a' is not allocated"
+! RUN: %{fails} subscript 2>&1 | grep "subscript 1 of 'holder.numbers' is 3"
 ! RUN: %{fails} step 2>&1 | grep "the step of a loop is zero"
 ! RUN: %{fails} shapes 2>&1 | grep "the shapes of .* differ"
 type :: node
-  integer :: key = 0
+  integer :: key = 0, numbers(2) = 0
   type(node), pointer :: next => null()
 end type
 type(node) :: holder
@@ -28,6 +29,7 @@ if (what == 'store') p = 1
 if (what == 'component') n = holder%next%key
 if (what == 'item') print *, a
 if (what == 'argument') call take(a)
+if (what == 'subscript') holder%numbers(n + 2) = 0
 if (what == 'shapes') b(:n) = b
 do i = 1, 2, merge(0, n, what == 'step')
 end do

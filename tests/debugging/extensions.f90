@@ -11,7 +11,7 @@ subroutine old
   x = dimag(z)
   ! CHECK: [[@LINE+1]]:14: warning: a Hollerith constant is not
   call label(4habcd)
-  ! CHECK: [[@LINE+1]]:3: warning: a real loop variable is not
+  ! CHECK: [[@LINE+1]]:6: warning: a real loop variable is not
   do x = 0, 1, 0.5
   end do
 end subroutine

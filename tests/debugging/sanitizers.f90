@@ -1,6 +1,6 @@
 ! RUN: %fortile -fopenmp -fsanitize=thread -O1 %s
 ! RUN: not ./a.out race 2>&1 | FileCheck %s --check-prefix=RACE
-! RUN: ./a.out none 2>&1 | FileCheck %s --check-prefix=SOUND --implicit-check-not=Sanitizer
+! RUN: ./a.out none 2>&1 | FileCheck %s --check-prefix=SOUND --implicit-check-not=Sanitizer --implicit-check-not=TSAN
 ! RUN: %fortile -fopenmp -fsanitize=address %s
 ! RUN: not ./a.out overflow 2>&1 | FileCheck %s --check-prefix=OVERFLOW
 ! RUN: ./a.out none 2>&1 | FileCheck %s --check-prefix=SOUND --implicit-check-not=Sanitizer
@@ -21,7 +21,7 @@ program sanitized
   !$omp do
   do i = 1, 100
     ! RACE: ThreadSanitizer: data race
-    ! RACE: #0 {{.*}}sanitizers.f90:[[@LINE+3]]
+    ! RACE: #0 sanitized.omp_region {{.*}}sanitizers.f90:[[@LINE+3]]
     ! OVERFLOW: AddressSanitizer: heap-buffer-overflow
     ! OVERFLOW: #0 {{.*}}sanitizers.f90:[[@LINE+1]]
     bins(place(i)) = bins(place(i)) + 1
@@ -47,8 +47,13 @@ program sanitized
   !$omp task depend(inout: total)
   total = total + 1
   !$omp end task
+  !$omp taskwait
+  !$omp taskloop reduction(+: total) num_tasks(9)
+  do i = 1, 100
+    total = total + bins(i)
+  end do
   !$omp end single
   !$omp end parallel
-  ! SOUND: total 207
+  ! SOUND: total 307
   print '(a, i0)', 'total ', total
 end program

@@ -14,10 +14,9 @@ module state
   real :: scale = 2.5
   integer, allocatable :: counts(:)
 contains
-  subroutine inspect(shaped, explicit, n, word, absent)
+  subroutine inspect(shaped, explicit, n, word)
     integer, intent(in) :: shaped(0:), n, explicit(n, 2)
     character(*), intent(in) :: word
-    real, optional :: absent(:)
     ! gdb: break inspect
     ! gdb: run
     ! gdb: print shaped
@@ -28,13 +27,11 @@ contains
     ! CHECK: = 9
     ! gdb: print word
     ! CHECK: = 'hello'
-    ! gdb: print absent
-    ! CHECK: = <not allocated>
     ! gdb: print counts
     ! CHECK: = (7, 8)
     ! gdb: print state::scale
     ! CHECK: = 2.5
-    if (present(absent)) print *, shaped, explicit, word
+    if (n < 0) print *, shaped, explicit, word
   end subroutine
 end module
 

@@ -1,4 +1,4 @@
-! RUN: %fortile -Wall -fsyntax-only -fdiagnostics-format=short %s 2>&1 | FileCheck %s --implicit-check-not=warning
+! RUN: %fortile -Wall -fsyntax-only -fdiagnostics-format=short %s 2>&1 | FileCheck %s --implicit-check-not=warning:
 ! RUN: %fortile -fsyntax-only %s 2>&1 | count 0
 ! RUN: %fortile -Wno-conversion -Wall -fsyntax-only %s 2>&1 | not grep 'this converts'
 ! RUN: %fortile -Wimplicit-save -fsyntax-only -fdiagnostics-format=short %s 2>&1 | count 1

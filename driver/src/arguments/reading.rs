@@ -72,8 +72,10 @@ impl Arguments {
             .chain(arguments.linker_options.iter().map(|options| joined("-Wl,", options)))
             .chain(arguments.linker_words.iter().map(|word| LinkItem::Words(vec!["-Xlinker".into(), word.clone()])));
         arguments.link_line = as_given(&matches, &["files", "libraries", "linker_options", "linker_words"], items);
-        let unchecked =
-            arguments.fcheck.iter().filter(|kind| !["all", "bounds", "do", "pointer", "no-array-temps"].contains(&kind.as_str()));
+        let unchecked = arguments
+            .fcheck
+            .iter()
+            .filter(|kind| !["all", "bounds", "do", "pointer", "no-array-temps"].contains(&kind.as_str()));
         warnings.extend(unchecked.map(|kind| foreign::has_no_effect(&format!("-fcheck={kind}"))));
         if arguments.traps() != 0 && (arguments.ffast_math || arguments.level == "fast") {
             let help = "with it, code could trap where the program does not, so -ffpe-trap turns it off";

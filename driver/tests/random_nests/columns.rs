@@ -43,7 +43,8 @@ impl Writer {
         let second = self.blend(&["t".into(), format!("{lower}(k - 1)")]);
         let sometimes = format!("if (t > 1) {lower}(k) = {second}");
         let always = format!("if (t > 1) then\n{lower}(k) = {second}\nelse\n{lower}(k) = sqrt(abs(s))\nend if");
-        let chosen = if self.one_in(rarity) { sometimes } else { self.pick(&[always, format!("{lower}(k) = {second}")]) };
+        let chosen =
+            if self.one_in(rarity) { sometimes } else { self.pick(&[always, format!("{lower}(k) = {second}")]) };
         self.line(chosen);
         let carried = self.pick(&["", "s = half*s + t", "if (t > s) s = t - 1", "if (int(t) /= 0) s = half*s/int(t)"]);
         self.line(carried);

@@ -79,7 +79,8 @@ fn compare(folder: &Path, nests: &[Nest], devices: &[&str]) -> Result<String, St
 fn devices_give_the_same_bits() {
     let (first, count) = (setting("FORTILE_SEED", 0), setting("FORTILE_NESTS", QUICK_RUN));
     let nests: Vec<Nest> = (first..).map(nest::generate).filter_map(offloaded).take(count as usize).collect();
-    let (folder, devices, mut remarks, mut failures) = (folder_with_trials(program::Report::Bits), devices(), String::new(), Vec::new());
+    let (folder, devices, mut remarks, mut failures) =
+        (folder_with_trials(program::Report::Bits), devices(), String::new(), Vec::new());
     for file in nests.chunks(NESTS_PER_FILE) {
         match compare(folder.path(), file, &devices) {
             Ok(own) => remarks += &own,

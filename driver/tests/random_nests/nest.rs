@@ -58,8 +58,16 @@ pub struct Writer {
 pub fn generate(number: u64) -> Nest {
     let mut random = fastrand::Rng::with_seed(number);
     let element = &ELEMENTS[[0, 0, 0, 1, 2, 3, 3, 3, 3, 4][random.usize(..10)]];
-    let mut writer =
-        Writer { random, element, lines: Vec::new(), largest_extent: 131, has_cubes: false, is_parallel: false, is_for_host: false, helpers: Vec::new() };
+    let mut writer = Writer {
+        random,
+        element,
+        lines: Vec::new(),
+        largest_extent: 131,
+        has_cubes: false,
+        is_parallel: false,
+        is_for_host: false,
+        helpers: Vec::new(),
+    };
     match number % 17 {
         0 | 1 => writer.product(),
         2 | 3 => writer.sweeps(),
@@ -187,7 +195,8 @@ impl Writer {
         let shape = if self.one_in(2) { format!("-{MARGIN}:, -{MARGIN}:") } else { format!("{line}, {line}") };
         // A callee may take its dummies to be apart.
         self.is_parallel = true;
-        let passed = ["n, m, l, top, a, b, c, r, f, g, x, y, z, out, s, total", index, if own.is_empty() { "e, h" } else { "" }];
+        let passed =
+            ["n, m, l, top, a, b, c, r, f, g, x, y, z, out, s, total", index, if own.is_empty() { "e, h" } else { "" }];
         let passed = passed.into_iter().filter(|names| !names.is_empty()).collect::<Vec<_>>().join(", ");
         self.helpers.push(format!(
             "subroutine {name}({passed})\ninteger :: n, m, l, top, total\ninteger(index_kind) :: i, j, k\n\

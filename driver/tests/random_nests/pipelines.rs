@@ -33,7 +33,11 @@ impl Writer {
                 self.line("if (l > 20) then");
             }
             let sums = is_summed && is_last;
-            self.line(if sums && self.is_parallel { format!("{directive} reduction(+: total)") } else { directive.into() });
+            self.line(if sums && self.is_parallel {
+                format!("{directive} reduction(+: total)")
+            } else {
+                directive.into()
+            });
             let lower = if fresh.is_none() && !is_aligned && self.one_in(4) { 2 } else { 1 - border as i64 };
             self.line(format!("do j = {lower}, m + {border}\ndo i = 1 - {border}, n + {border}"));
             let value = self.blend(&terms);

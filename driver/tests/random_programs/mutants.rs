@@ -28,7 +28,9 @@ fn removable(source: &str) -> Vec<Range<usize>> {
         Some(start..start + length + 1)
     };
     let clauses = CLAUSES.iter().flat_map(|word| source.match_indices(word)).filter_map(clause);
-    clauses.chain(WAITS.iter().flat_map(|wait| source.match_indices(wait)).map(|(start, wait)| start..start + wait.len())).collect()
+    clauses
+        .chain(WAITS.iter().flat_map(|wait| source.match_indices(wait)).map(|(start, wait)| start..start + wait.len()))
+        .collect()
 }
 
 /// Returns whether it succeeds, and its standard error.
@@ -51,7 +53,8 @@ struct Findings {
 /// Nothing if it is refused, as a mutant may be.
 fn examine(support: &str, number: u64, source: &str) -> Option<Findings> {
     let folder = tempfile::tempdir().expect("a temporary folder");
-    std::fs::write(folder.path().join("p.f90"), format!("{}call p{number}\nend\n", layout::lay_out(source))).expect("a writable folder");
+    std::fs::write(folder.path().join("p.f90"), format!("{}call p{number}\nend\n", layout::lay_out(source)))
+        .expect("a writable folder");
     let (is_built, messages) = fortile(folder.path(), &["-I", support, "p.f90", &format!("{support}/support.o")]);
     let races = || run(folder.path(), &["./a.out"]).1.contains("ThreadSanitizer: data race");
     is_built.then(|| Findings { is_warned_of: messages.contains("data race on"), races: races() })
@@ -69,7 +72,9 @@ fn races_of_mutants_are_warned_of() {
     assert!(fortile(folder.path(), &["-c", "support.f90"]).0);
     let support = &*folder.path().to_string_lossy();
     let sources = (setting("FORTILE_SEED", 0)..).map(|number| (number, draft(number).render(&Edits::new()).source));
-    let sources = sources.filter(|(_, source)| !removable(source).is_empty()).take(setting("FORTILE_PROGRAMS", QUICK_RUN) as usize);
+    let sources = sources
+        .filter(|(_, source)| !removable(source).is_empty())
+        .take(setting("FORTILE_PROGRAMS", QUICK_RUN) as usize);
     let judge = |(number, source): (u64, String)| {
         let is_quiet = examine(support, number, &source).is_some_and(|own| !own.is_warned_of && !own.races);
         let (mut mutant, places) = (source.clone(), removable(&source));
@@ -79,7 +84,11 @@ fn races_of_mutants_are_warned_of() {
         if !is_quiet {
             keep_whole(number, "false_alarm", &source);
         } else if found == Some(false) {
-            keep_whole(number, "missed_race", &format!("! It lacks{}\n{mutant}", source[place].replace("!$omp", "").trim_end()));
+            keep_whole(
+                number,
+                "missed_race",
+                &format!("! It lacks{}\n{mutant}", source[place].replace("!$omp", "").trim_end()),
+            );
         }
         (is_quiet, found)
     };

@@ -16,15 +16,21 @@ pub fn all(subject: &Subject) -> Vec<Diagnostic> {
     let is_own = |scope: fortile_names::ScopeId| names[scope].provenance == Provenance::Source;
     for (_, entity) in names.entities().filter(|(_, entity)| is_own(entity.scope) && entity.origin().is_none()) {
         let ty = entity.declared.ty.and_then(|spec| {
-            Some((spec.span, match spec.keyword {
-                TypeKeyword::Byte => "'byte'",
-                TypeKeyword::DoubleComplex => "'double complex'",
-                keyword if spec.star.is_some() && keyword != TypeKeyword::Character => "a size after '*'",
-                _ => return None,
-            }))
+            Some((
+                spec.span,
+                match spec.keyword {
+                    TypeKeyword::Byte => "'byte'",
+                    TypeKeyword::DoubleComplex => "'double complex'",
+                    keyword if spec.star.is_some() && keyword != TypeKeyword::Character => "a size after '*'",
+                    _ => return None,
+                },
+            ))
         });
         let is_declared = !matches!(entity.kind, Kind::Intrinsic);
-        let own = [(entity.declared.is_cray_pointer, "a Cray pointer"), (is_declared && entity.name.contains('$'), "'$' in a name")];
+        let own = [
+            (entity.declared.is_cray_pointer, "a Cray pointer"),
+            (is_declared && entity.name.contains('$'), "'$' in a name"),
+        ];
         let own = own.into_iter().filter(|case| case.0).map(|case| (entity.span, case.1));
         found.extend(own.chain(ty).map(|(span, what)| (span, what.into())));
     }
@@ -41,7 +47,10 @@ pub fn all(subject: &Subject) -> Vec<Diagnostic> {
         }
         for expression in statement.expressions() {
             expression.walk(&mut |part| {
-                found.extend(matches!(part.kind, ExprKind::Intrinsic(Intrinsic::PercentVal, _)).then(|| (part.span, "'%val'".into())))
+                found.extend(
+                    matches!(part.kind, ExprKind::Intrinsic(Intrinsic::PercentVal, _))
+                        .then(|| (part.span, "'%val'".into())),
+                )
             });
         }
     }

@@ -42,7 +42,11 @@ pub fn warnings(subject: &Subject, flags: &[String], reports_extensions: bool) -
     for (name, topic) in TOPICS {
         let own = flags.iter().rfind(|flag| flag.strip_prefix("no-").unwrap_or(flag) == name);
         if own.map_or(flags.iter().any(|flag| flag == "all"), |flag| flag == name) {
-            all.extend(topic(subject).into_iter().map(|own| Diagnostic { message: format!("{} [-W{name}]", own.message), ..own }));
+            all.extend(
+                topic(subject)
+                    .into_iter()
+                    .map(|own| Diagnostic { message: format!("{} [-W{name}]", own.message), ..own }),
+            );
         }
     }
     all.sort_by(|one, other| (one.span.start, &one.message).cmp(&(other.span.start, &other.message)));
@@ -54,7 +58,9 @@ pub fn warnings(subject: &Subject, flags: &[String], reports_extensions: bool) -
 impl<'a> Subject<'a> {
     /// Those that the file itself declares, each with its symbol.
     fn entities(&self) -> impl Iterator<Item = (EntityId, &'a Entity<'a>, &'a Symbol)> {
-        let own = self.names.entities().filter(|(_, entity)| self.names[entity.scope].provenance == Provenance::Source && entity.origin().is_none());
+        let own = self.names.entities().filter(|(_, entity)| {
+            self.names[entity.scope].provenance == Provenance::Source && entity.origin().is_none()
+        });
         own.filter_map(|(id, entity)| Some((id, entity, &self.program.symbols[self.table.symbol(id)?])))
     }
 
@@ -64,7 +70,9 @@ impl<'a> Subject<'a> {
 
     fn statements(&self) -> Vec<&'a Stmt> {
         let mut all = Vec::new();
-        self.procedures().flat_map(|procedure| &procedure.body).for_each(|statement| statement.walk(&mut |inner| all.push(inner)));
+        self.procedures()
+            .flat_map(|procedure| &procedure.body)
+            .for_each(|statement| statement.walk(&mut |inner| all.push(inner)));
         all
     }
 

@@ -97,6 +97,8 @@ pub struct Declared<'a> {
     /// The dummy argument that `pass` names.
     pub passed_object: Option<&'a Name>,
     pub is_cray_pointer: bool,
+    /// An initial value also saves it.
+    pub says_save: bool,
     /// The Cray pointer that holds its address.
     pub located_by: Option<EntityId>,
 }

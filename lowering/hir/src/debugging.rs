@@ -14,15 +14,32 @@ pub enum Encoding {
 /// Each refers to others by their places in `Debugging::types`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum DataType {
-    Basic { name: String, encoding: Encoding, bytes: u64 },
+    Basic {
+        name: String,
+        encoding: Encoding,
+        bytes: u64,
+    },
     /// With no length, it is reached through a descriptor.
-    Text { bytes: Option<u64> },
+    Text {
+        bytes: Option<u64>,
+    },
     /// With the lower bound and the extent of each dimension.
-    Array { element: usize, bounds: Vec<(i64, i64)> },
+    Array {
+        element: usize,
+        bounds: Vec<(i64, i64)>,
+    },
     /// Through a descriptor.
-    Described { element: usize, rank: usize, is_allocatable: bool },
+    Described {
+        element: usize,
+        rank: usize,
+        is_allocatable: bool,
+    },
     /// Each member has its name, its offset and its type.
-    Record { name: String, bytes: u64, members: Vec<(String, u64, usize)> },
+    Record {
+        name: String,
+        bytes: u64,
+        members: Vec<(String, u64, usize)>,
+    },
 }
 
 #[derive(Clone, Debug)]

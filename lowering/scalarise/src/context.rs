@@ -51,7 +51,12 @@ impl<'a> Flow<'a> for Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(summaries: &'a Summaries<'a>, nests: &'a [Nest<'a>], sources: &'a SourceMap, mut options: Options) -> Self {
+    pub fn new(
+        summaries: &'a Summaries<'a>,
+        nests: &'a [Nest<'a>],
+        sources: &'a SourceMap,
+        mut options: Options,
+    ) -> Self {
         // A device takes its code from the host's, and has no debugger.
         options.describes_variables = options.describes_variables && !(options.offloads && has_device_code(summaries));
         let mut code = Builder::new(sources);

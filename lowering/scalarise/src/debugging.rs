@@ -101,7 +101,9 @@ fn number(cx: &mut Context, id: SymbolId, position: Option<u32>) -> Option<usize
 
 fn describe(cx: &mut Context, id: SymbolId) {
     let symbol = cx.symbol(id);
-    let is_static = symbol.area.is_some_and(|area| cx.program.areas[area].linkage != Linkage::Automatic && !cx.program.areas[area].is_unsaved);
+    let is_static = symbol
+        .area
+        .is_some_and(|area| cx.program.areas[area].linkage != Linkage::Automatic && !cx.program.areas[area].is_unsaved);
     let exists = (cx.names.is_bound(id) || is_static) && symbol.located_by.is_none();
     let Some(number) = exists.then(|| number(cx, id, None)).flatten() else { return };
     let address = match variables::lookup(cx, id) {
@@ -160,7 +162,8 @@ pub fn around<'a>(cx: &mut Context<'a>, statement: &'a Stmt, lower: impl FnOnce(
         StmtKind::Omp(construct) => {
             if is_outlined(construct) {
                 let footprint = cx.summaries.effects().footprint(&construct.body);
-                cx.described.waiting = footprint.named.into_keys().filter(|id| !footprint.declared.contains(id)).collect();
+                cx.described.waiting =
+                    footprint.named.into_keys().filter(|id| !footprint.declared.contains(id)).collect();
             } else {
                 afterwards.extend(construct.privatised());
             }
@@ -175,11 +178,18 @@ pub fn around<'a>(cx: &mut Context<'a>, statement: &'a Stmt, lower: impl FnOnce(
 
 pub fn describe_module_variables(cx: &mut Context) {
     for (id, symbol) in cx.program.symbols.iter().filter(|(_, symbol)| symbol.has(Attrs::MODULE)) {
-        let area = symbol.area.filter(|&area| cx.program.areas[area].linkage == Linkage::Exported && !cx.program.areas[area].is_threadprivate);
+        let area = symbol.area.filter(|&area| {
+            cx.program.areas[area].linkage == Linkage::Exported && !cx.program.areas[area].is_threadprivate
+        });
         if let Some((area, module)) = area.zip(symbol.module.clone()).filter(|_| cx.options.describes_variables)
             && let (Expr::Global(global), Some(variable)) = (statics::address(cx, area), number(cx, id, None))
         {
-            cx.code.module.hir.debugging.of_modules.push(ModuleVariable { variable, module, global, offset: symbol.offset });
+            cx.code.module.hir.debugging.of_modules.push(ModuleVariable {
+                variable,
+                module,
+                global,
+                offset: symbol.offset,
+            });
         }
     }
 }

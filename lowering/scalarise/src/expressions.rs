@@ -6,7 +6,7 @@ use crate::calls::{self, callees, dispatch};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Slot, Value, stored};
 use crate::operand::{Form, Operand, Operation};
-use crate::storage::{Binding, designators, images, status, ownership, variables};
+use crate::storage::{Binding, designators, images, ownership, status, variables};
 use crate::{intrinsics, values};
 use fortile_hir::{Expr, Op, Ty};
 use fortile_tree::{Attrs, SymbolId, Type};

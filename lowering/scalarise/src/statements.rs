@@ -19,9 +19,12 @@ pub fn lower<'a>(cx: &mut Context<'a>, statement: &'a tree::Stmt) {
     let outer = std::mem::replace(&mut cx.code.site.span, statement.span);
     // A clause may name an element that does not exist, as the first task of a chain does in `depend`.
     let (is_checked, outside) = (!matches!(statement.kind, Source::Omp(_)), (cx.checks_bounds, cx.checks_status));
-    (cx.checks_bounds, cx.checks_status) = (is_checked && cx.options.checks_bounds, is_checked && cx.options.checks_status);
+    (cx.checks_bounds, cx.checks_status) =
+        (is_checked && cx.options.checks_bounds, is_checked && cx.options.checks_status);
     debugging::around(cx, statement, |cx| {
-        nests::within(cx, statement, |cx| jumps::scope(cx, std::slice::from_ref(statement), |cx| by_kind(cx, statement)))
+        nests::within(cx, statement, |cx| {
+            jumps::scope(cx, std::slice::from_ref(statement), |cx| by_kind(cx, statement))
+        })
     });
     (cx.code.site.span, (cx.checks_bounds, cx.checks_status)) = (outer, outside);
 }

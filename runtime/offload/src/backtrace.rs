@@ -37,7 +37,10 @@ extern "C" fn on_crash(signal: c_int) {
     // SAFETY: neither has a precondition. The signal is raised again, with its usual action, when this returns.
     unsafe {
         libc::alarm(PATIENCE_SECONDS);
-        print(&format!("The program ended with {}:", CRASHES.iter().find(|own| own.0 == signal).map_or("a signal", |own| own.1)));
+        print(&format!(
+            "The program ended with {}:",
+            CRASHES.iter().find(|own| own.0 == signal).map_or("a signal", |own| own.1)
+        ));
         libc::raise(signal);
     }
 }

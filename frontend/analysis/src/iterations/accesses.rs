@@ -28,6 +28,8 @@ pub struct Circumstances<'a> {
     pub indices: Vec<SymbolId>,
     /// The first value of each. Nothing where the values that it takes are not known.
     pub firsts: Vec<Option<Form>>,
+    /// The values of the outermost loop.
+    pub outermost: Option<Progression>,
     pub constraints: Vec<Condition>,
     /// The values of each loop whose length depends on parameters alone.
     pub ranges: Vec<Progression>,
@@ -46,7 +48,12 @@ pub enum Reach {
     One(Form),
     Range(Progression),
     /// A quotient or a remainder, plus the rest.
-    Divided { dividend: Form, divisor: i64, is_remainder: bool, rest: Form },
+    Divided {
+        dividend: Form,
+        divisor: i64,
+        is_remainder: bool,
+        rest: Form,
+    },
     Unknown,
 }
 
@@ -111,7 +118,10 @@ impl Reach {
 
     /// Whether the two are sure to start at different elements.
     pub fn starts_apart_from(&self, other: &Reach) -> bool {
-        self.first().zip(other.first()).and_then(|(one, other)| one.clone().minus(other).as_constant()).is_some_and(|by| by != 0)
+        self.first()
+            .zip(other.first())
+            .and_then(|(one, other)| one.clone().minus(other).as_constant())
+            .is_some_and(|by| by != 0)
     }
 
     pub fn first(&self) -> Option<&Form> {
@@ -148,7 +158,8 @@ impl Access<'_> {
     /// Whether whatever collides with one collides with the other.
     pub fn is_like(&self, other: &Access) -> bool {
         let unit = |access: &Access| access.at.unit.map(|unit| unit.number);
-        (self.is_write, self.copy, self.at.is_doubtful, unit(self)) == (other.is_write, other.copy, other.at.is_doubtful, unit(other))
+        (self.is_write, self.copy, self.at.is_doubtful, unit(self))
+            == (other.is_write, other.copy, other.at.is_doubtful, unit(other))
             && self.path == other.path
             && self.at.guards == other.at.guards
             && self.at.constraints == other.at.constraints

@@ -43,7 +43,11 @@ pub enum Event<'a> {
     Starts(&'a Construct, Vec<Dependence>),
     Ends(&'a Construct),
     /// A loop has been walked for two iterations, from this event on, and has more.
-    Skips { from: usize, control: &'a LoopControl, body: &'a [Stmt] },
+    Skips {
+        from: usize,
+        control: &'a LoopControl,
+        body: &'a [Stmt],
+    },
     /// The private copies with this number come to an end.
     Drops(usize, Span),
 }
@@ -87,8 +91,20 @@ pub fn events<'a>(outlook: Outlook<'a, '_>, reader: &mut Reader<'a, '_>, block: 
     }
     let (own, copies, events, jumps, assigned) = Default::default();
     let (serial, locks, nesting, unrolled, doubts_the_rest) = Default::default();
-    let mut collector =
-        Collector { outlook, reader, own, copies, events, jumps, assigned, serial, locks, nesting, unrolled, doubts_the_rest };
+    let mut collector = Collector {
+        outlook,
+        reader,
+        own,
+        copies,
+        events,
+        jumps,
+        assigned,
+        serial,
+        locks,
+        nesting,
+        unrolled,
+        doubts_the_rest,
+    };
     collector.block(block, &at);
     let events = collector.events;
     reader.values.clear();
@@ -186,7 +202,8 @@ impl<'a> Collector<'a, '_, '_, '_> {
                 self.reader.values.clear();
             }
             StmtKind::Assign(target, value) => {
-                let known = target.as_symbol().filter(|&id| self.is_followed(id)).zip(self.reader.integer(value, &at.indices));
+                let known =
+                    target.as_symbol().filter(|&id| self.is_followed(id)).zip(self.reader.integer(value, &at.indices));
                 self.own_effects(statement, at);
                 self.reader.values.extend(known);
             }
@@ -205,7 +222,11 @@ impl<'a> Collector<'a, '_, '_, '_> {
     fn is_followed(&self, variable: SymbolId) -> bool {
         let symbol = &self.outlook.summaries.program.symbols[variable];
         let is_reachable = Attrs::INDIRECT | Attrs::TARGET | Attrs::CAPTURED | Attrs::ASSOCIATE | Attrs::VOLATILE;
-        self.is_own(variable) && symbol.data_type().is_integer() && symbol.shape.rank() == 0 && symbol.area.is_none() && !symbol.has(is_reachable)
+        self.is_own(variable)
+            && symbol.data_type().is_integer()
+            && symbol.shape.rank() == 0
+            && symbol.area.is_none()
+            && !symbol.has(is_reachable)
     }
 
     fn is_own(&self, variable: SymbolId) -> bool {
@@ -272,7 +293,8 @@ impl<'a> Collector<'a, '_, '_, '_> {
     fn counted_loop(&mut self, control: &'a LoopControl, body: &'a [Stmt], outer: &Circumstances<'a>) {
         let (ends, mut at) = ([&control.lower, &control.upper], outer.clone());
         let values = control.step.as_integer().and_then(|step| self.reader.progression(ends, step, &at.indices));
-        let values = values.filter(|own| !at.has_unknown_index(|index| own.contains(Unknown::Element(0)).mentions(index)));
+        let values =
+            values.filter(|own| !at.has_unknown_index(|index| own.contains(Unknown::Element(0)).mentions(index)));
         self.forget_changes_of(body);
         let inside = statements(body);
         let is_inside = |label| inside.iter().any(|inner| matches!(inner.kind, StmtKind::Label(own) if own == label));
@@ -298,6 +320,9 @@ impl<'a> Collector<'a, '_, '_, '_> {
                 at.ranges.push(values.clone());
             }
         }
+        if at.indices.is_empty() {
+            at.outermost.clone_from(&values);
+        }
         at.firsts.push(values.filter(|_| !may_end_early).map(|values| values.first));
         at.indices.push(control.variable);
         self.block(body, &at);
@@ -319,7 +344,8 @@ impl<'a> Collector<'a, '_, '_, '_> {
         self.reader.values.retain(|&variable, _| !footprint.varies(variable));
         let is_unrolled = self.is_unrolled(body);
         // Threads that wait for each other by hand spin.
-        self.doubts_the_rest |= !is_unrolled && footprint.conduct.intersects(Conduct::SYNCHRONISATION | Conduct::VOLATILE);
+        self.doubts_the_rest |=
+            !is_unrolled && footprint.conduct.intersects(Conduct::SYNCHRONISATION | Conduct::VOLATILE);
         let (test, rest) = body.split_at(usize::from(body.first().and_then(as_skip).is_some()));
         let mut exits = Vec::new();
         for _ in 0..=usize::from(is_unrolled) {
@@ -344,11 +370,15 @@ impl<'a> Collector<'a, '_, '_, '_> {
                     changed.extend(used.symbol().filter(|_| used.may_change()));
                 }
                 Effect::Declares(variable) => {
-                    if self.outlook.summaries.program.symbols[variable].area.is_none() && !self.copies.contains_key(&variable) {
+                    if self.outlook.summaries.program.symbols[variable].area.is_none()
+                        && !self.copies.contains_key(&variable)
+                    {
                         self.own.insert(variable);
                     }
                 }
-                Effect::Aliases(_, selector) => changed.extend(selector.root().inspect(|&root| self.reader.aliased.push(root))),
+                Effect::Aliases(_, selector) => {
+                    changed.extend(selector.root().inspect(|&root| self.reader.aliased.push(root)))
+                }
                 Effect::Calls(call) => calls.push(call),
                 Effect::Does(_) => {}
             }
@@ -368,7 +398,12 @@ impl<'a> Collector<'a, '_, '_, '_> {
                 let conduct = self.outlook.deeds.and_then(|deeds| deeds.of_call(call));
                 if let Some((conduct, callee)) = conduct.as_ref().zip(call.callee.as_symbol()) {
                     // `.and.` may leave a function uncalled.
-                    let is_lazy = |part: &Expr| matches!(part.kind, ExprKind::Binary(Operator::And | Operator::Or, ..) | ExprKind::Conditional(_));
+                    let is_lazy = |part: &Expr| {
+                        matches!(
+                            part.kind,
+                            ExprKind::Binary(Operator::And | Operator::Or, ..) | ExprKind::Conditional(_)
+                        )
+                    };
                     let is_doubtful = at.is_doubtful || statement.expressions().iter().any(|whole| whole.any(is_lazy));
                     for deed in &conduct.deeds {
                         let mut at = Circumstances { is_doubtful, ..at.clone() };
@@ -378,7 +413,13 @@ impl<'a> Collector<'a, '_, '_, '_> {
                             Target::Variable(path) => (&call.callee, path.clone()),
                             Target::Hidden(name, number) => {
                                 inside.hidden_name = Some(name.clone());
-                                (&call.callee, vec![Step { symbol: callee, subscripts: vec![Reach::One(Form::constant(*number))] }])
+                                (
+                                    &call.callee,
+                                    vec![Step {
+                                        symbol: callee,
+                                        subscripts: vec![Reach::One(Form::constant(*number))],
+                                    }],
+                                )
                             }
                             Target::Dummy(position, components) => {
                                 let Some(actual) = call.args.get(*position).and_then(Option::as_ref) else { continue };
@@ -434,7 +475,15 @@ impl<'a> Collector<'a, '_, '_, '_> {
         }
     }
 
-    fn add_access(&mut self, expr: &'a Expr, statement: &'a Stmt, is_write: bool, path: Vec<Step>, mut at: Circumstances<'a>, inside: Option<Inside>) {
+    fn add_access(
+        &mut self,
+        expr: &'a Expr,
+        statement: &'a Stmt,
+        is_write: bool,
+        path: Vec<Step>,
+        mut at: Circumstances<'a>,
+        inside: Option<Inside>,
+    ) {
         if self.is_own(path[0].symbol) {
             return;
         }
@@ -446,15 +495,28 @@ impl<'a> Collector<'a, '_, '_, '_> {
             let Shape::Explicit(bounds) = &self.outlook.summaries.program.symbols[step.symbol].shape else { continue };
             for ((lower, upper), reach) in bounds.iter().zip(&step.subscripts) {
                 // Old programs declare a dummy of any size as `a(1)`.
-                if let (Some(lower), Some(upper), Reach::One(value)) = (lower.as_integer(), upper.as_ref().and_then(Expr::as_integer), reach)
+                if let (Some(lower), Some(upper), Reach::One(value)) =
+                    (lower.as_integer(), upper.as_ref().and_then(Expr::as_integer), reach)
                     && lower < upper
                 {
-                    out_of_bounds.extend([Condition::less(value, &Form::constant(lower)), Condition::less(&Form::constant(upper), value)]);
+                    out_of_bounds.extend([
+                        Condition::less(value, &Form::constant(lower)),
+                        Condition::less(&Form::constant(upper), value),
+                    ]);
                 }
             }
         }
         let copy = self.copies.get(&path[0].symbol).copied().unwrap_or(0);
-        self.events.push(Event::Access(Box::new(Access { expr, statement, is_write, path, out_of_bounds, at, inside, copy })));
+        self.events.push(Event::Access(Box::new(Access {
+            expr,
+            statement,
+            is_write,
+            path,
+            out_of_bounds,
+            at,
+            inside,
+            copy,
+        })));
     }
 
     pub fn path(&mut self, designator: &'a Expr, at: &mut Circumstances) -> Vec<Step> {

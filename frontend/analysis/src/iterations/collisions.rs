@@ -43,7 +43,8 @@ impl<'p> Pair<'p> {
     pub fn pins(accesses: [&Access; 2], depths: [usize; 2]) -> bool {
         accesses[0].subscripts().zip(accesses[1].subscripts()).any(|pair| {
             let (Reach::One(one), Reach::One(other)) = pair else { return false };
-            let has_only = |form: &Form, depth| form.unknowns().filter(|&own| is_index(own)).eq([Unknown::Index(depth)]);
+            let has_only =
+                |form: &Form, depth| form.unknowns().filter(|&own| is_index(own)).eq([Unknown::Index(depth)]);
             has_only(one, depths[0])
                 && has_only(other, depths[1])
                 && one.renamed(|own| if is_index(own) { Unknown::Index(depths[1]) } else { own }) == *other
@@ -72,9 +73,10 @@ impl<'p> Pair<'p> {
             equal.extend(one.into_iter().chain(other.map(|other| other.for_other())));
             dimensions += 1;
         }
-        let running =
-            first.at.constraints.iter().cloned().chain(second.at.constraints.iter().map(Condition::for_other));
-        let (running, same_element) = (Condition::All(running.collect()), Condition::All(equal));
+        // A section that is empty touches nothing.
+        let has_elements = |reach: &Reach| if let Reach::Range(own) = reach { Some(own.reaches(&own.first)) } else { None };
+        let [one, other] = accesses.map(|access| Condition::All(access.at.constraints.iter().cloned().chain(access.subscripts().filter_map(has_elements)).collect()));
+        let (running, same_element) = (one.and(&other.for_other()), Condition::All(equal));
         Some(Pair { accesses, parameters, running, same_element, dimensions, is_exact })
     }
 
@@ -112,10 +114,14 @@ impl<'p> Pair<'p> {
         let invalid = self.set(&context, &if self.parameters > 0 { outside } else { Condition::FALSE }).parameters();
         let with_iterations = |count: i64| {
             let ranges = self.accesses.iter().flat_map(|access| &access.at.ranges);
-            let are_long = ranges.map(|range| Condition::at_most(&Form::constant((count - 1).saturating_mul(range.step.abs())), &range.length()));
+            let are_long = ranges.map(|range| {
+                Condition::at_most(&Form::constant((count - 1).saturating_mul(range.step.abs())), &range.length())
+            });
             self.set(&context, &Condition::All(are_long.collect())).parameters().subtract(&invalid)
         };
-        let Some(long) = [least, 2].into_iter().map(with_iterations).find(|long| long.is_empty() == Ok(false)) else { return false };
+        let Some(long) = [least, 2].into_iter().map(with_iterations).find(|long| long.is_empty() == Ok(false)) else {
+            return false;
+        };
         long.subtract(&self.set(&context, &self.same_element.and(condition)).parameters()).is_empty() == Ok(true)
     }
 
@@ -129,7 +135,9 @@ impl<'p> Pair<'p> {
             let mut wishes = Vec::from([1, LOWEST].map(|least| Condition::at_most(&Form::constant(least), &form)));
             match unknown {
                 Unknown::Parameter(_) => wishes.insert(0, Condition::equal(&form, &Form::constant(USUAL))),
-                Unknown::Index(0) | Unknown::OtherIndex(0) if self.accesses[0].at.indices.first() == Some(&THREAD) => wishes.reverse(),
+                Unknown::Index(0) | Unknown::OtherIndex(0) if self.accesses[0].at.indices.first() == Some(&THREAD) => {
+                    wishes.reverse()
+                }
                 _ => {}
             }
             let with = |wish| context.set(&format!("{{ [{}] : {settled} and {wish} }}", list(&unknowns)));

@@ -56,18 +56,23 @@ impl<'a> Collector<'a, '_, '_, '_> {
                 }
             }
             // In a compound directive, `distribute` stands inside `parallel`.
-            _ if (binds_here && (is_worksharing(construct) || leaf == Leaf::Section)) || (leaf == Leaf::Distribute && view == View::Members(Leaf::Teams)) => {
+            _ if (binds_here && (is_worksharing(construct) || leaf == Leaf::Section))
+                || (leaf == Leaf::Distribute && view == View::Members(Leaf::Teams)) =>
+            {
                 self.serial += 1;
                 at.unit = Some(Unit { number: self.serial, construct, depth: at.indices.len() });
             }
             Leaf::Parallel | Leaf::Do | Leaf::Simd | Leaf::Loop | Leaf::Distribute | Leaf::Taskloop => {}
-            Leaf::Cancel | Leaf::CancellationPoint | Leaf::Scan | Leaf::Tile | Leaf::Dispatch => self.doubts_the_rest = true,
+            Leaf::Cancel | Leaf::CancellationPoint | Leaf::Scan | Leaf::Tile | Leaf::Dispatch => {
+                self.doubts_the_rest = true
+            }
             // A task's dependences order it only among its siblings, which iterations may be.
             _ if view == View::Iterations => self.doubts_the_rest = true,
             _ => {}
         }
         // A device has its own copies. The tasks of an inner team are looked at apart.
-        let is_hidden = view != View::Iterations && leaf == Leaf::Target || view == View::Tasks && matches!(leaf, Leaf::Parallel | Leaf::Teams);
+        let is_hidden = view != View::Iterations && leaf == Leaf::Target
+            || view == View::Tasks && matches!(leaf, Leaf::Parallel | Leaf::Teams);
         self.own_effects(statement, &at);
         self.add_items(construct, statement, &at, Actions::READ, |clause| clause.kind() == ClauseKind::Firstprivate);
         let is_ordering = view == View::Tasks && orders_tasks(leaf);
@@ -76,7 +81,8 @@ impl<'a> Collector<'a, '_, '_, '_> {
             self.events.push(Event::Starts(construct, dependences));
         }
         let query = self.reader.member_query;
-        self.reader.member_query = query.filter(|_| !is_nested || (leaf == Leaf::Parallel && view == View::Members(Leaf::Teams)));
+        self.reader.member_query =
+            query.filter(|_| !is_nested || (leaf == Leaf::Parallel && view == View::Members(Leaf::Teams)));
         self.nesting += usize::from(is_nested);
         self.with_copies(construct.privatised().collect(), construct.span, |this| {
             this.block(if is_hidden { &[] } else { &construct.body }, &at);
@@ -88,7 +94,9 @@ impl<'a> Collector<'a, '_, '_, '_> {
         (self.nesting, self.reader.member_query) = (self.nesting - usize::from(is_nested), query);
         // The threads of one team combine their copies safely.
         at.guards.extend((binds_here && !is_nested && leaf != Leaf::Simd).then_some(Guard::Atomic));
-        let is_result = |clause: &Clause| clause.is_reduction_with(ReductionModifier::Default) || matches!(clause.terms, Terms::Lastprivate(None));
+        let is_result = |clause: &Clause| {
+            clause.is_reduction_with(ReductionModifier::Default) || matches!(clause.terms, Terms::Lastprivate(None))
+        };
         if !is_hidden && leaf != Leaf::Taskloop && !(leaf == Leaf::Simd && construct.is_combined) {
             self.add_items(construct, statement, &at, Actions::WRITE, is_result);
         }
@@ -101,13 +109,24 @@ impl<'a> Collector<'a, '_, '_, '_> {
     }
 
     /// What the construct is sure to do to the originals of its copies.
-    fn add_items(&mut self, construct: &'a Construct, statement: &'a Stmt, at: &Circumstances<'a>, actions: Actions, test: impl Fn(&Clause) -> bool) {
+    fn add_items(
+        &mut self,
+        construct: &'a Construct,
+        statement: &'a Stmt,
+        at: &Circumstances<'a>,
+        actions: Actions,
+        test: impl Fn(&Clause) -> bool,
+    ) {
         let symbols = &self.outlook.summaries.program.symbols;
         // A copy that is never used need not be made.
         let clauses = construct.clauses.iter().filter(|clause| test(clause) && !clause.is_implicit);
         for item in clauses.flat_map(|clause| &clause.items) {
             let is_certain = !item.path().any(|part| symbols[part].has(Attrs::POINTER));
-            self.add_use(Use { object: Object::Designator(item), actions, is_certain, starts_sequence: false }, statement, at);
+            self.add_use(
+                Use { object: Object::Designator(item), actions, is_certain, starts_sequence: false },
+                statement,
+                at,
+            );
         }
     }
 
@@ -117,10 +136,12 @@ impl<'a> Collector<'a, '_, '_, '_> {
             return vec![Dependence { kind: DependenceType::Inout, path: None }];
         }
         let symbols = &self.outlook.summaries.program.symbols;
-        let has_other_names = |id: fortile_tree::SymbolId| symbols[id].has(Attrs::POINTER | Attrs::ASSOCIATE | Attrs::EQUIVALENCED);
+        let has_other_names =
+            |id: fortile_tree::SymbolId| symbols[id].has(Attrs::POINTER | Attrs::ASSOCIATE | Attrs::EQUIVALENCED);
         let own = |item: &'a fortile_tree::Expr| Dependence {
             kind: dependence.kind,
-            path: (item.root().is_some() && !item.path().any(has_other_names)).then(|| self.path(item, &mut at.clone())),
+            path: (item.root().is_some() && !item.path().any(has_other_names))
+                .then(|| self.path(item, &mut at.clone())),
         };
         clause.items.iter().map(own).collect()
     }

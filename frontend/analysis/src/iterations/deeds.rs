@@ -78,7 +78,9 @@ fn at_first(access: &Access) -> Option<Vec<Step>> {
         Reach::All => Some(Reach::All),
         _ => Some(Reach::One(Form::constant(value(reach.first()?, &access.at.firsts)?))),
     };
-    let step = |step: &Step| Some(Step { symbol: step.symbol, subscripts: step.subscripts.iter().map(constant).collect::<Option<_>>()? });
+    let step = |step: &Step| {
+        Some(Step { symbol: step.symbol, subscripts: step.subscripts.iter().map(constant).collect::<Option<_>>()? })
+    };
     access.path.iter().map(step).collect()
 }
 
@@ -91,7 +93,9 @@ impl<'a, 's> Deeds<'a, 's> {
     pub fn of_call(&self, call: &Call) -> Option<Rc<Behaviour>> {
         match self.summaries.graph.callee(call) {
             // A call with no interface need not agree with the definition.
-            Callee::Defined(id) if self.summaries.of_procedure(id).dummies.len() == call.args.len() => self.of_procedure(id),
+            Callee::Defined(id) if self.summaries.of_procedure(id).dummies.len() == call.args.len() => {
+                self.of_procedure(id)
+            }
             Callee::Unknown => super::foreign::read(self.summaries.program, call.callee.as_symbol()?).map(Rc::new),
             Callee::Defined(_) | Callee::Library(_) => None,
         }
@@ -121,7 +125,8 @@ impl<'a, 's> Deeds<'a, 's> {
         let is_own = |variable: SymbolId| {
             let symbol = &program.symbols[variable];
             let is_passed = symbol.has(Attrs::DUMMY) && !symbol.has(Attrs::VALUE | Attrs::INDIRECT);
-            is_elusive(symbol) || (footprint.declared.contains(&variable) && !is_passed && is_automatic(program, variable))
+            is_elusive(symbol)
+                || (footprint.declared.contains(&variable) && !is_passed && is_automatic(program, variable))
         };
         let is_fixed = |variable| !footprint.varies(variable);
         let outlook = Outlook { summaries, deeds: Some(self), view: View::Iterations, is_own: &is_own };
@@ -131,11 +136,20 @@ impl<'a, 's> Deeds<'a, 's> {
                 behaviour.may_wait = true;
                 break;
             };
-            let Some(path) = at_first(&access).filter(|_| !access.at.is_doubtful && !access.at.is_conditional) else { continue };
-            let target = match (dummies.iter().position(|&dummy| dummy == path[0].symbol), access.inside.as_ref().and_then(|inside| inside.hidden_name.clone())) {
+            let Some(path) = at_first(&access).filter(|_| !access.at.is_doubtful && !access.at.is_conditional) else {
+                continue;
+            };
+            let target = match (
+                dummies.iter().position(|&dummy| dummy == path[0].symbol),
+                access.inside.as_ref().and_then(|inside| inside.hidden_name.clone()),
+            ) {
                 (Some(position), _) => {
                     let is_first = |(dimension, reach): (usize, &Reach)| {
-                        *reach == Reach::All || Some(reach) == lower_bound(&program.symbols[path[0].symbol], dimension).map(|lower| Reach::One(Form::constant(lower))).as_ref()
+                        *reach == Reach::All
+                            || Some(reach)
+                                == lower_bound(&program.symbols[path[0].symbol], dimension)
+                                    .map(|lower| Reach::One(Form::constant(lower)))
+                                    .as_ref()
                     };
                     if !path[0].subscripts.iter().enumerate().all(is_first) {
                         continue;
@@ -145,15 +159,23 @@ impl<'a, 's> Deeds<'a, 's> {
                 (None, Some(name)) => Target::Hidden(name, behaviour.deeds.len() as i64),
                 (None, None) => Target::Variable(path),
             };
-            let is_known = |known: &Deed| known.target == target && known.is_write == access.is_write && known.guards == access.at.guards;
+            let is_known = |known: &Deed| {
+                known.target == target && known.is_write == access.is_write && known.guards == access.at.guards
+            };
             if behaviour.deeds.len() < MOST_DEEDS && !behaviour.deeds.iter().any(is_known) {
                 let span = Some(access.inside.as_ref().and_then(|inside| inside.span).unwrap_or(access.expr.span));
-                behaviour.deeds.push(Deed { target, is_write: access.is_write, guards: access.at.guards.clone(), span });
+                behaviour.deeds.push(Deed {
+                    target,
+                    is_write: access.is_write,
+                    guards: access.at.guards.clone(),
+                    span,
+                });
             }
         }
         // It may spin, or leave a lock set.
         let is_loop = |inner: &&Stmt| matches!(inner.kind, StmtKind::Repeat(_) | StmtKind::Goto(_));
-        let sets_lock = footprint.calls.iter().any(|call| summaries.graph.callee(call) == Callee::Library(crate::Routine::SetLock));
+        let sets_lock =
+            footprint.calls.iter().any(|call| summaries.graph.callee(call) == Callee::Library(crate::Routine::SetLock));
         let synchronises = footprint.conduct.intersects(Conduct::SYNCHRONISATION | Conduct::VOLATILE);
         behaviour.may_wait |= sets_lock || (synchronises && statements(&procedure.body).iter().any(is_loop));
         Some(behaviour)

@@ -32,7 +32,9 @@ pub fn exported_deeds(program: &Program) -> Vec<(SymbolId, String)> {
         };
         deed.guards.is_empty().then(|| format!("{}:{target}", if deed.is_write { 'w' } else { 'r' }))
     };
-    let in_modules = summaries.graph.procedures().filter(|(_, own)| program.symbols[own.symbol].module.is_some() && !program.symbols[own.symbol].has(Attrs::INTERNAL));
+    let in_modules = summaries.graph.procedures().filter(|(_, own)| {
+        program.symbols[own.symbol].module.is_some() && !program.symbols[own.symbol].has(Attrs::INTERNAL)
+    });
     let exported = in_modules.filter_map(|(id, procedure)| {
         let behaviour = deeds.of_procedure(id)?;
         let words = behaviour.deeds.iter().filter_map(word).chain(behaviour.may_wait.then(|| "waits".into()));
@@ -50,7 +52,8 @@ pub(super) fn read(program: &Program, procedure: SymbolId) -> Option<Behaviour> 
         };
         let (module, name) = object.split_once(':').unzip();
         let mut variables = program.symbols.iter().filter(|(_, own)| own.has(Attrs::MODULE) && own.area.is_some());
-        let variable = module.and_then(|_| variables.find(|(_, own)| Some(&*own.name) == name && own.module.as_deref() == module));
+        let variable =
+            module.and_then(|_| variables.find(|(_, own)| Some(&*own.name) == name && own.module.as_deref() == module));
         let target = match (object.parse(), variable) {
             (Ok(position), _) => Target::Dummy(position, Vec::new()),
             (_, Some((symbol, _))) => Target::Variable(vec![Step { symbol, subscripts: Vec::new() }]),

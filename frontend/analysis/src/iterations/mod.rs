@@ -13,7 +13,7 @@ mod scratch;
 pub use accesses::{Access, Step, Unit};
 pub use collector::{Dependence, Event, Outlook, View, as_search, collect, events};
 pub use collisions::{Example, Pair, SHORT};
-pub use conditions::{Condition, Form, Unknown};
+pub use conditions::{Condition, Form, Progression, Unknown};
 pub use deeds::{Deeds, is_automatic, is_elusive};
 pub use foreign::exported_deeds;
 pub use reader::Reader;

@@ -23,6 +23,8 @@ pub struct Reader<'a, 'f> {
     pub(super) aliased: Vec<SymbolId>,
     /// Of variables that never change, and of the indices of loops that are followed step by step.
     pub steps: HashMap<SymbolId, Form>,
+    /// The arrays whose elements may change, and whose bounds do not.
+    pub same_shapes: Vec<SymbolId>,
     /// The function that gives the first index.
     pub(super) member_query: Option<&'static str>,
 }
@@ -39,15 +41,21 @@ fn as_division(expr: &Expr) -> Option<(&Expr, i64, bool)> {
 
 impl<'a, 'f> Reader<'a, 'f> {
     pub fn new(program: &'a Program, is_fixed: &'f dyn Fn(SymbolId) -> bool) -> Self {
-        let (parameters, values, aliased, steps) = Default::default();
-        Reader { program, is_fixed, parameters, values, aliased, steps, member_query: None }
+        let (parameters, values, aliased, steps, same_shapes) = Default::default();
+        Reader { program, is_fixed, parameters, values, aliased, steps, same_shapes, member_query: None }
     }
 
     pub(super) fn is_invariant(&self, expr: &Expr, indices: &[SymbolId]) -> bool {
-        !expr.any(|part| match &part.kind {
-            ExprKind::Symbol(id) => indices.contains(id) || !(self.is_fixed)(*id),
-            kind => matches!(kind, ExprKind::Call(_) | ExprKind::IsOnHost),
-        })
+        match &expr.kind {
+            ExprKind::Symbol(id) => !indices.contains(id) && (self.is_fixed)(*id),
+            ExprKind::Call(_) | ExprKind::IsOnHost => false,
+            ExprKind::Intrinsic(Intrinsic::Lbound | Intrinsic::Ubound | Intrinsic::Size, args)
+                if args[0].as_ref().and_then(Expr::as_symbol).is_some_and(|array| self.same_shapes.contains(&array)) =>
+            {
+                args[1..].iter().flatten().all(|rest| self.is_invariant(rest, indices))
+            }
+            _ => expr.operands().into_iter().all(|operand| self.is_invariant(operand, indices)),
+        }
     }
 
     fn unknown(&mut self, expr: &'a Expr, indices: &[SymbolId]) -> Option<Unknown> {
@@ -74,7 +82,12 @@ impl<'a, 'f> Reader<'a, 'f> {
     }
 
     /// If `division` is given, one quotient or remainder is left as `Unknown::Element(0)`, and put there.
-    fn with_division(&mut self, expr: &'a Expr, indices: &[SymbolId], division: &mut Option<&mut Option<&'a Expr>>) -> Option<Form> {
+    fn with_division(
+        &mut self,
+        expr: &'a Expr,
+        indices: &[SymbolId],
+        division: &mut Option<&mut Option<&'a Expr>>,
+    ) -> Option<Form> {
         let mut parts = Vec::new();
         let form = Form::read(expr, &mut |part| {
             let known = part.as_symbol().filter(|id| !indices.contains(id) && !self.aliased.contains(id));
@@ -88,11 +101,13 @@ impl<'a, 'f> Reader<'a, 'f> {
             Some(Unknown::Part(parts.len() - 1))
         })?;
         let small = |number: i128| i32::try_from(number).ok().map(i64::from);
-        let sum = form.terms().try_fold(Form::constant(form.constant_term().try_into().ok()?), |sum, (part, factor)| {
-            let Unknown::Part(number) = part else { return None };
-            Some(sum.plus(&parts[number].clone().times(small(factor)?)))
-        })?;
-        let is_small = sum.terms().all(|(_, factor)| small(factor).is_some()) && i64::try_from(sum.constant_term()).is_ok();
+        let sum =
+            form.terms().try_fold(Form::constant(form.constant_term().try_into().ok()?), |sum, (part, factor)| {
+                let Unknown::Part(number) = part else { return None };
+                Some(sum.plus(&parts[number].clone().times(small(factor)?)))
+            })?;
+        let is_small =
+            sum.terms().all(|(_, factor)| small(factor).is_some()) && i64::try_from(sum.constant_term()).is_ok();
         is_small.then_some(sum)
     }
 
@@ -101,10 +116,17 @@ impl<'a, 'f> Reader<'a, 'f> {
             Subscript::Value(value) => {
                 let mut division = None;
                 let form = self.with_division(value, indices, &mut Some(&mut division))?;
-                let Some((dividend, divisor, is_remainder)) = division.and_then(as_division) else { return Some(Reach::One(form)) };
+                let Some((dividend, divisor, is_remainder)) = division.and_then(as_division) else {
+                    return Some(Reach::One(form));
+                };
                 let rest = form.minus(&Form::unknown(Unknown::Element(0)));
                 let is_added = !rest.unknowns().any(|unknown| unknown == Unknown::Element(0));
-                Some(Reach::Divided { dividend: self.integer(dividend, indices).filter(|_| is_added)?, divisor, is_remainder, rest })
+                Some(Reach::Divided {
+                    dividend: self.integer(dividend, indices).filter(|_| is_added)?,
+                    divisor,
+                    is_remainder,
+                    rest,
+                })
             }
             Subscript::Range(parts) => match &**parts {
                 [None, None, None] => Some(Reach::All),

@@ -16,7 +16,8 @@ pub fn check(summaries: &Summaries) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for (_, procedure) in summaries.graph.procedures() {
         for variable in mapped_locals(summaries, procedure) {
-            let mut copies = Copies { summaries, variable, set: [None; 2], references: 0, mapped: Span::default(), is_sure: true };
+            let mut copies =
+                Copies { summaries, variable, set: [None; 2], references: 0, mapped: Span::default(), is_sure: true };
             warnings.extend(copies.block(&procedure.body, HOST).err().flatten());
         }
     }
@@ -25,14 +26,26 @@ pub fn check(summaries: &Summaries) -> Vec<Diagnostic> {
 
 /// Those that no caller can have mapped or set, and that have no other name.
 fn mapped_locals(summaries: &Summaries, procedure: &Procedure) -> BTreeSet<SymbolId> {
-    let constructs = statements(&procedure.body).into_iter().filter_map(|inner| if let StmtKind::Omp(own) = &inner.kind { Some(own) } else { None });
+    let constructs = statements(&procedure.body)
+        .into_iter()
+        .filter_map(|inner| if let StmtKind::Omp(own) = &inner.kind { Some(own) } else { None });
     let maps = constructs.flat_map(|construct| &construct.clauses).filter(|clause| clause.kind() == ClauseKind::Map);
     let is_local = |&variable: &SymbolId| {
         let symbol = &summaries.program.symbols[variable];
-        let is_reachable = Attrs::DUMMY | Attrs::POINTER | Attrs::TARGET | Attrs::CAPTURED | Attrs::EQUIVALENCED | Attrs::COMMON | Attrs::ON_DEVICE;
+        let is_reachable = Attrs::DUMMY
+            | Attrs::POINTER
+            | Attrs::TARGET
+            | Attrs::CAPTURED
+            | Attrs::EQUIVALENCED
+            | Attrs::COMMON
+            | Attrs::ON_DEVICE;
         let is_fresh = symbol.initial.is_none() && (procedure.is_main || !symbol.has(Attrs::SAVE));
         let has_data = symbol.area.is_some_and(|area| summaries.program.areas[area].image.is_some());
-        procedure.variables.contains(&variable) && !symbol.has(is_reachable) && is_fresh && !has_data && symbol.data_type().is_plain()
+        procedure.variables.contains(&variable)
+            && !symbol.has(is_reachable)
+            && is_fresh
+            && !has_data
+            && symbol.data_type().is_plain()
     };
     maps.flat_map(|clause| &clause.items).filter_map(Expr::root).filter(is_local).collect()
 }
@@ -71,7 +84,8 @@ impl<'a> Copies<'a, '_> {
                 Effect::Uses(used) if used.symbol() == Some(self.variable) => {
                     is_passed = true;
                     // What is printed is as good as read.
-                    let is_read = used.actions == Actions::READ && (used.is_certain || matches!(statement.kind, StmtKind::Io(_)));
+                    let is_read =
+                        used.actions == Actions::READ && (used.is_certain || matches!(statement.kind, StmtKind::Io(_)));
                     if let (true, None, Some(setter)) = (is_read && self.is_sure, self.set[side], self.set[1 - side]) {
                         return Err(Some(self.warning(used.span(), side, setter)));
                     }
@@ -85,14 +99,18 @@ impl<'a> Copies<'a, '_> {
                 _ => {}
             }
         }
-        let is_copied = matches!(&statement.kind, StmtKind::Omp(own) if own.privatised().any(|copy| copy == self.variable));
+        let is_copied =
+            matches!(&statement.kind, StmtKind::Omp(own) if own.privatised().any(|copy| copy == self.variable));
         if is_passed && may_offload && side == HOST {
             return Err(None);
         }
         let was_sure = self.is_sure;
         self.is_sure &= !matches!(statement.kind, StmtKind::If(_) | StmtKind::Select(..) | StmtKind::Where(_));
         statement.blocks().into_iter().filter(|_| !is_copied).try_for_each(|inner| self.block(inner, side))?;
-        self.is_sure = was_sure && !statements(std::slice::from_ref(statement)).iter().any(|inner| inner.jump_targets().contains(&fortile_tree::RETURN_LABEL));
+        self.is_sure = was_sure
+            && !statements(std::slice::from_ref(statement))
+                .iter()
+                .any(|inner| inner.jump_targets().contains(&fortile_tree::RETURN_LABEL));
         Ok(())
     }
 
@@ -107,7 +125,8 @@ impl<'a> Copies<'a, '_> {
 
     fn transfers(&mut self, construct: &'a Construct, inner: usize) -> Followed {
         let own: Vec<&Clause> = construct.clauses.iter().filter(|clause| clause.names(self.variable)).collect();
-        let is_optional = construct.clauses.iter().any(|clause| matches!(clause.kind(), ClauseKind::If | ClauseKind::Device));
+        let is_optional =
+            construct.clauses.iter().any(|clause| matches!(clause.kind(), ClauseKind::If | ClauseKind::Device));
         let clause = match own[..] {
             [] if inner == DEVICE => return Ok(()),
             [] => return self.block(&construct.body, inner),

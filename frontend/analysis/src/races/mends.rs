@@ -43,7 +43,12 @@ fn update_operator(statement: &Stmt, variable: SymbolId) -> Option<&'static str>
 pub fn clause(program: &Program, accesses: &[Access], variable: SymbolId) -> Option<String> {
     let name = &program.symbols[variable].name;
     // A search is also listed once more, as an assignment that may not happen.
-    let is_searched = |access: &Access| accesses.iter().filter_map(|other| as_search(other.statement)).any(|(inner, ..)| std::ptr::eq(inner, access.statement));
+    let is_searched = |access: &Access| {
+        accesses
+            .iter()
+            .filter_map(|other| as_search(other.statement))
+            .any(|(inner, ..)| std::ptr::eq(inner, access.statement))
+    };
     let uses = || accesses.iter().filter(|access| access.variable() == variable && !is_searched(access));
     let mut operators = uses().map(|access| update_operator(access.statement, variable));
     match operators.next()? {
@@ -57,9 +62,12 @@ pub fn clause(program: &Program, accesses: &[Access], variable: SymbolId) -> Opt
 
 /// Puts first the mends for what a callee does, and for exclusion that does not reach far enough.
 pub fn of_either_side(program: &Program, warning: Diagnostic, accesses: [&Access; 2]) -> Diagnostic {
-    let is_named = |access: &Access| access.expr.root() == Some(access.variable()) && !program.symbols[access.variable()].is_procedure();
+    let is_named = |access: &Access| {
+        access.expr.root() == Some(access.variable()) && !program.symbols[access.variable()].is_procedure()
+    };
     if accesses[0].excludes(accesses[1], false) {
-        return warning.with_help("'critical' and locks exclude only the threads of one team; use 'atomic' or a reduction");
+        return warning
+            .with_help("'critical' and locks exclude only the threads of one team; use 'atomic' or a reduction");
     }
     let Some(unnamed) = accesses.into_iter().find(|access| !is_named(access)) else { return warning };
     let symbol = &program.symbols[unnamed.variable()];
@@ -73,21 +81,38 @@ pub fn of_either_side(program: &Program, warning: Diagnostic, accesses: [&Access
 }
 
 /// For two accesses of a phase, in the order of the source.
-pub fn in_team(program: &Program, warning: Diagnostic, accesses: [&Access; 2], phase: &[&Access], team: Leaf) -> Diagnostic {
+pub fn in_team(
+    program: &Program,
+    warning: Diagnostic,
+    accesses: [&Access; 2],
+    phase: &[&Access],
+    team: Leaf,
+) -> Diagnostic {
     let ([first, second], variable) = (accesses, accesses[0].variable());
     if let Some(nowait) = first.at.unit.and_then(|unit| unit.construct.clause(ClauseKind::Nowait)) {
         return warning.with_note(nowait.span, "no thread waits here").with_help("drop 'nowait'");
     }
     let own: Vec<Access> = phase.iter().copied().filter(|access| access.variable() == variable).cloned().collect();
-    let are_sections = accesses.iter().all(|access| access.at.unit.is_some_and(|unit| unit.construct.leaf == Leaf::Section));
+    let are_sections =
+        accesses.iter().all(|access| access.at.unit.is_some_and(|unit| unit.construct.leaf == Leaf::Section));
     let is_run_by_all = first.at.unit.is_none() && first.at.constraints.len() == 1;
     let is_one_statement = std::ptr::eq(first.statement, second.statement);
-    let help = match clause(program, &own, variable).filter(|_| are_sections || is_run_by_all) {
+    // A copy for each thread would not pass a value from one section to another.
+    let starts_with_write =
+        |units: &[Access]| units[0].is_write || update_operator(units[0].statement, variable).is_some();
+    let is_apart = own
+        .chunk_by(|one, next| one.at.unit.map(|unit| unit.number) == next.at.unit.map(|unit| unit.number))
+        .all(starts_with_write);
+    let help = match clause(program, &own, variable).filter(|_| (are_sections && is_apart) || is_run_by_all) {
         Some(clause) => format!("add {clause}"),
-        None if is_one_statement && update_operator(first.statement, variable).is_some() => "make the update 'atomic'".into(),
+        None if is_one_statement && update_operator(first.statement, variable).is_some() => {
+            "make the update 'atomic'".into()
+        }
         None if are_sections => "put both in one section".into(),
         None if team == Leaf::Teams => "teams cannot wait for each other; end the region between the two".into(),
-        None if is_one_statement || (is_run_by_all && first.is_write) => "let one thread set it, in 'single', or make it private".into(),
+        None if is_one_statement || (is_run_by_all && first.is_write) => {
+            "let one thread set it, in 'single', or make it private".into()
+        }
         None => "put a barrier between the two".into(),
     };
     of_either_side(program, warning.with_help(help), accesses)

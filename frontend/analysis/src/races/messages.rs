@@ -45,10 +45,13 @@ impl Narrator<'_> {
     pub fn warning(&self, pair: &Pair, example: Option<Example>) -> Diagnostic {
         let [first, second] = pair.accesses;
         let story = example.map(|example| self.story(pair, &example)).unwrap_or_default();
-        let mut warning = Diagnostic::warning(first.expr.span, format!("data race on '{}'{story}", self.variable(first)))
-            .with_note(second.expr.span, format!("another {} {} it here", self.noun(), verb(second)));
+        let mut warning =
+            Diagnostic::warning(first.expr.span, format!("data race on '{}'{story}", self.variable(first)))
+                .with_note(second.expr.span, format!("another {} {} it here", self.noun(), verb(second)));
         for access in pair.accesses {
-            let note = access.inside.as_ref().and_then(|inside| Some((inside.span?, format!("the call of '{}' {} it here", self.name(inside.callee), verb(access)))));
+            let note = access.inside.as_ref().and_then(|inside| {
+                Some((inside.span?, format!("the call of '{}' {} it here", self.name(inside.callee), verb(access))))
+            });
             warning.notes.extend(note.filter(|note| !warning.notes.contains(note)));
         }
         warning

@@ -43,7 +43,8 @@ pub fn check_races(summaries: &Summaries, options: RaceOptions) -> (Vec<Race>, V
         }
         let team = Team::outside(&deeds, procedure, options.finds_unproven);
         search(&procedure.body, &team, &mut races);
-        if let Some(rest) = from_first(&procedure.body, |leaf| matches!(leaf, Leaf::Do | Leaf::Single | Leaf::Sections)) {
+        if let Some(rest) = from_first(&procedure.body, |leaf| matches!(leaf, Leaf::Do | Leaf::Single | Leaf::Sections))
+        {
             races.extend(phases::races(rest, None, &team).into_iter().filter(|_| !procedure.is_main));
         }
         if let Some(rest) = from_first(&procedure.body, makes_task) {
@@ -54,7 +55,9 @@ pub fn check_races(summaries: &Summaries, options: RaceOptions) -> (Vec<Race>, V
     races.sort_by_key(|race| race.diagnostic.span.start);
     // Each leaf of a compound directive finds the same race.
     let mut reported = HashSet::new();
-    races.retain(|Race { is_proven, diagnostic }| reported.insert((diagnostic.span, *is_proven, diagnostic.message.split(':').next().map(String::from))));
+    races.retain(|Race { is_proven, diagnostic }| {
+        reported.insert((diagnostic.span, *is_proven, diagnostic.message.split(':').next().map(String::from)))
+    });
     let mut shown = Vec::new();
     for Race { is_proven, diagnostic } in races.iter().filter(|race| race.is_proven || options.reports_unproven) {
         let severity = if *is_proven && options.proven_are_errors { Severity::Error } else { diagnostic.severity };
@@ -77,7 +80,11 @@ fn search<'a>(block: &'a [Stmt], team: &Team<'a, '_>, races: &mut Vec<Race>) {
                 races.extend(phases::races(&construct.body, Some(construct), &inner));
             }
             if construct.leaf == Leaf::Parallel && !inner.may_be_alone {
-                races.extend(from_first(&construct.body, makes_task).into_iter().flat_map(|rest| tasks::races(rest, None, &inner)));
+                races.extend(
+                    from_first(&construct.body, makes_task)
+                        .into_iter()
+                        .flat_map(|rest| tasks::races(rest, None, &inner)),
+                );
             }
         }
         statement.blocks().into_iter().for_each(|block| search(block, &inner, races));
@@ -112,7 +119,9 @@ fn in_last_iteration(control: &LoopControl, body: &[Stmt]) -> impl Fn(&Access) -
 }
 
 /// Those of each variable that is written, in their order.
-fn by_variable<'x, 'a: 'x>(accesses: impl Iterator<Item = &'x Access<'a>>) -> impl Iterator<Item = Vec<&'x Access<'a>>> {
+fn by_variable<'x, 'a: 'x>(
+    accesses: impl Iterator<Item = &'x Access<'a>>,
+) -> impl Iterator<Item = Vec<&'x Access<'a>>> {
     let mut all: BTreeMap<SymbolId, Vec<&Access>> = BTreeMap::new();
     accesses.for_each(|access| all.entry(access.variable()).or_default().push(access));
     all.into_values().filter(|uses| uses.iter().any(|access| access.is_write))

@@ -16,7 +16,9 @@ pub fn races<'a>(body: &'a [Stmt], team: Option<&'a Construct>, around: &Team<'a
     let leaf = team.map_or(Leaf::Parallel, |team| team.leaf);
     let (events, parameters) = around.events(body, View::Members(leaf));
     let size = team.and_then(|team| team.count(ClauseKind::NumThreads));
-    let below = |index| size.map_or(Condition::TRUE, |size| Condition::less(&Form::unknown(index), &Form::constant(size as i64)));
+    let below = |index| {
+        size.map_or(Condition::TRUE, |size| Condition::less(&Form::unknown(index), &Form::constant(size as i64)))
+    };
     let differ = Condition::differ(1).and(&below(Unknown::Index(0))).and(&below(Unknown::OtherIndex(0)));
     let narrator = Narrator { program: around.summaries.program, parameters: &parameters, sides: Sides::Members(leaf) };
     let mut phases = Phases { narrator, leaf, differ, is_in_sight: team.is_some(), search: Search::default() };
@@ -24,12 +26,16 @@ pub fn races<'a>(body: &'a [Stmt], team: Option<&'a Construct>, around: &Team<'a
     let (mut stretches, mut has_signal) = (vec![Vec::new()], false);
     for (position, event) in events.iter().chain([&Event::Barrier]).enumerate() {
         match event {
-            Event::Access(access) => stretches.last_mut().expect("there is one").extend(access.is_exact().then_some((position, &**access))),
+            Event::Access(access) => {
+                stretches.last_mut().expect("there is one").extend(access.is_exact().then_some((position, &**access)))
+            }
             Event::MayWait => stretches.push(Vec::new()),
             Event::Signal => has_signal = true,
             Event::Skips { from, control, body } => {
                 let holds_at_end = in_last_iteration(control, body);
-                stretches.iter_mut().for_each(|own| own.retain(|(position, access)| position < from || holds_at_end(access)));
+                stretches
+                    .iter_mut()
+                    .for_each(|own| own.retain(|(position, access)| position < from || holds_at_end(access)));
             }
             Event::Barrier => {
                 // One call may take a lock that a later one gives back.
@@ -57,7 +63,9 @@ struct Phases<'p> {
 /// The size of the chunks, if they are dealt out in a fixed way; zero stands for one chunk for each thread.
 fn static_chunk(unit: Unit) -> Option<i64> {
     match unit.construct.terms(ClauseKind::Schedule).or(unit.construct.terms(ClauseKind::DistSchedule)) {
-        Some(Terms::Schedule(own)) => own.chunk.as_ref().map_or(Some(0), Expr::as_integer).filter(|_| own.kind == ScheduleKind::Static),
+        Some(Terms::Schedule(own)) => {
+            own.chunk.as_ref().map_or(Some(0), Expr::as_integer).filter(|_| own.kind == ScheduleKind::Static)
+        }
         Some(terms) => terms.value().map_or(Some(0), Expr::as_integer),
         None => Some(0),
     }
@@ -82,7 +90,8 @@ fn on_other_threads(accesses: [&Access; 2]) -> Option<Condition> {
         // Loops that are dealt out alike give the iterations of one number to one thread.
         [Some((one, chunk @ (0 | 1))), Some((other, same))] if chunk == same => {
             let [own, others] = [number(accesses[0], one)?, number(accesses[1], other)?];
-            let is_pinned = Pair::pins(accesses, [one.depth, other.depth]) && accesses[0].at.firsts[one.depth] == accesses[1].at.firsts[other.depth];
+            let is_pinned = Pair::pins(accesses, [one.depth, other.depth])
+                && accesses[0].at.firsts[one.depth] == accesses[1].at.firsts[other.depth];
             (!is_pinned).then(|| Condition::unequal(&own, &others.renamed(Unknown::for_other)))
         }
         [Some((_, chunk)), Some((_, same))] if chunk == same => None,
@@ -104,8 +113,12 @@ impl Phases<'_> {
     fn check(&mut self, phase: &[&Access]) {
         for mut uses in super::by_variable(phase.iter().copied()) {
             super::drop_repeats(&mut uses);
-            let pairs = uses.iter().enumerate().flat_map(|(later, &second)| uses[..=later].iter().map(move |&first| [first, second]));
-            let (mixed, alike): (Vec<_>, Vec<_>) = pairs.filter(|pair| self.may_meet(*pair)).partition(|[one, other]| one.is_write != other.is_write);
+            let pairs = uses
+                .iter()
+                .enumerate()
+                .flat_map(|(later, &second)| uses[..=later].iter().map(move |&first| [first, second]));
+            let (mixed, alike): (Vec<_>, Vec<_>) =
+                pairs.filter(|pair| self.may_meet(*pair)).partition(|[one, other]| one.is_write != other.is_write);
             for accesses in mixed.into_iter().chain(alike) {
                 let is_update = std::ptr::eq(accesses[0].statement, accesses[1].statement);
                 let accesses = if is_update { [accesses[1], accesses[0]] } else { accesses };

@@ -3,7 +3,7 @@
 use super::messages::{Narrator, Sides};
 use super::team::{Team, belongs_to_one_thread, may_be_alone};
 use super::{Race, mends};
-use crate::iterations::{Access, Condition, Form, Pair, SHORT, Unknown, is_scratch};
+use crate::iterations::{Access, Condition, Form, Pair, Progression, SHORT, Unknown, is_scratch};
 use crate::statements;
 use fortile_openmp::Binding;
 use fortile_tree::effects::Conduct;
@@ -37,7 +37,11 @@ fn is_checked(construct: &Construct) -> bool {
 fn chunk(construct: &Construct) -> i64 {
     let size = |clause: &fortile_tree::omp::Clause| match (clause.kind(), clause.terms.value()) {
         (ClauseKind::Schedule | ClauseKind::DistSchedule, Some(size)) => size.as_integer().unwrap_or(LONGEST_CHUNK),
-        (ClauseKind::NumTasks | ClauseKind::Grainsize, Some(size)) if size.as_integer() != Some(1) || clause.kind() == ClauseKind::NumTasks => LONGEST_CHUNK,
+        (ClauseKind::NumTasks | ClauseKind::Grainsize, Some(size))
+            if size.as_integer() != Some(1) || clause.kind() == ClauseKind::NumTasks =>
+        {
+            LONGEST_CHUNK
+        }
         _ => 1,
     };
     leaves(construct).flat_map(|leaf| &leaf.clauses).map(size).max().unwrap_or(1).clamp(1, 1 << 30)
@@ -52,15 +56,23 @@ fn in_one_vector(simd: &Construct) -> Condition {
     is_later.and(&Condition::less(&ahead, &Form::constant((lanes as i64).saturating_mul(step.abs()))))
 }
 
-/// They are far apart, or one is the last of a chunk and the other comes after it.
-fn in_other_chunks(size: i64, first: Option<&Form>) -> Condition {
-    let is_far = |sign| Condition::at_most(&Form::constant(size), &Condition::distance(0).times(sign));
-    let ends_chunk = |(index, sign): (Unknown, i64)| {
-        let count = Form::unknown(index).minus(first?).plus(&Form::constant(1));
-        Some(Condition::Multiple(count, size as u64).and(&Condition::less(&Form::constant(0), &Condition::distance(0).times(sign))))
-    };
-    let at_edges = [(Unknown::Index(0), 1), (Unknown::OtherIndex(0), -1)].into_iter().filter_map(ends_chunk);
-    Condition::Any(at_edges.chain([is_far(1), is_far(-1)]).collect())
+/// That two iterations of the outermost loop are in different chunks of this size, or in different tasks.
+fn in_other_chunks(construct: &Construct, size: i64, values: &Progression) -> Condition {
+    let (span, ahead) = (size.saturating_mul(values.step.abs()), Condition::distance(0).times(values.step.signum()));
+    let cases = [(Unknown::Index(0), Unknown::OtherIndex(0), 1), (Unknown::OtherIndex(0), Unknown::Index(0), -1)].map(|(earlier, later, sign)| {
+        let (by, [earlier, later]) = (ahead.clone().times(sign), [earlier, later].map(Form::unknown));
+        let next = |index: &Form| index.clone().plus(&Form::constant(values.step));
+        let mut cases = vec![Condition::at_most(&Form::constant(span), &by)];
+        if size != LONGEST_CHUNK && construct.loops().len() == 1 {
+            cases.push(Condition::Multiple(next(&earlier).minus(&values.first), span as u64));
+        }
+        if construct.count(ClauseKind::NumTasks) > Some(1) {
+            let is_last = Condition::less(&Form::constant(0), &next(&later).minus(&values.last).times(values.step.signum()));
+            cases.push(Condition::equal(&earlier, &values.first).and(&is_last));
+        }
+        Condition::Any(cases).and(&Condition::less(&Form::constant(0), &by))
+    });
+    Condition::Any(cases.into())
 }
 
 pub fn races<'a>(construct: &'a Construct, team: &Team<'a, '_>) -> Vec<Race> {
@@ -76,16 +88,17 @@ pub fn races<'a>(construct: &'a Construct, team: &Team<'a, '_>) -> Vec<Race> {
     let must_meet = if is_alone {
         None
     } else if chunk > 1 {
-        let counts_plainly = chunk != LONGEST_CHUNK && matches!(construct.loops()[..], [(only, _)] if only.step.as_integer() == Some(1));
-        let first = accesses.iter().find_map(|access| access.at.firsts.first()?.as_ref()).filter(|_| counts_plainly);
-        Some(may_meet.and(&in_other_chunks(chunk, first)))
+        let values = accesses.iter().find_map(|access| access.at.outermost.as_ref());
+        values.map(|values| may_meet.and(&in_other_chunks(construct, chunk, values)))
     } else {
         Some(may_meet.clone())
     };
-    let narrator = Narrator { program: team.summaries.program, parameters: &parameters, sides: Sides::Iterations(depth) };
+    let narrator =
+        Narrator { program: team.summaries.program, parameters: &parameters, sides: Sides::Iterations(depth) };
     let across_teams = construct.leaf == Leaf::Distribute || construct.binding() == Some(Binding::Teams);
     let least = SHORT + 2 * (chunk - 1) + construct.count(ClauseKind::Safelen).unwrap_or(0).min(1 << 20) as i64;
-    let shared = SharedLoop { accesses: &accesses, narrator, depth, least, is_simd, across_teams, may_meet, must_meet, team };
+    let shared =
+        SharedLoop { accesses: &accesses, narrator, depth, least, is_simd, across_teams, may_meet, must_meet, team };
     let inside = accesses.iter().filter(|access| access.at.indices.len() >= depth);
     super::by_variable(inside).filter_map(|uses| shared.race_on(uses)).collect()
 }
@@ -125,7 +138,10 @@ impl<'l> SharedLoop<'l, '_, '_> {
                     let is_in_order = self.is_simd && (other.is_write || other_position > position);
                     if pairs.len() == MOST_PAIRS {
                         return pairs;
-                    } else if !is_in_order && !write.excludes(other, self.across_teams) && !is_one_iteration([write, other]) {
+                    } else if !is_in_order
+                        && !write.excludes(other, self.across_teams)
+                        && !is_one_iteration([write, other])
+                    {
                         pairs.extend(Pair::of([write, other], self.narrator.parameters.len()));
                     }
                 }
@@ -153,7 +169,8 @@ impl<'l> SharedLoop<'l, '_, '_> {
             self.team.unlisted.contains(&variable) && assigns && !other.is_write && pair.may_collide(meet)
         };
         if let Some(meet) = &self.must_meet
-            && let Some(pair) = possible.iter().find(|pair| pair.must_collide(meet, self.least) || is_carried(pair, meet))
+            && let Some(pair) =
+                possible.iter().find(|pair| pair.must_collide(meet, self.least) || is_carried(pair, meet))
         {
             // The example is easiest to follow if the two iterations are neighbours.
             let neighbours = meet.and(&Condition::agree(self.depth - 1));

@@ -42,8 +42,17 @@ struct Tasks<'e> {
 pub fn races<'a>(body: &'a [Stmt], procedure: Option<&Procedure>, around: &Team<'a, '_>) -> Vec<Race> {
     let (program, (events, parameters)) = (around.summaries.program, around.events(body, View::Tasks));
     let narrator = Narrator { program, parameters: &parameters, sides: Sides::Tasks };
-    let first = Task { construct: None, parent: 0, dependences: &[], follows: BTreeSet::new(), is_loose: false, start: 0, accesses: Vec::new() };
-    let mut tasks = Tasks { narrator, all: vec![first], running: vec![0], groups: Vec::new(), search: Search::default() };
+    let first = Task {
+        construct: None,
+        parent: 0,
+        dependences: &[],
+        follows: BTreeSet::new(),
+        is_loose: false,
+        start: 0,
+        accesses: Vec::new(),
+    };
+    let mut tasks =
+        Tasks { narrator, all: vec![first], running: vec![0], groups: Vec::new(), search: Search::default() };
     for (position, event) in events.iter().enumerate() {
         let current = tasks.current();
         match event {
@@ -66,7 +75,9 @@ pub fn races<'a>(body: &'a [Stmt], procedure: Option<&Procedure>, around: &Team<
     if let Some(procedure) = procedure.filter(|procedure| !procedure.is_main) {
         let is_local = |access: &Access| {
             let (variable, symbol) = (access.variable(), &program.symbols[access.variable()]);
-            procedure.variables.contains(&variable) && is_automatic(program, variable) && (!symbol.has(Attrs::DUMMY | Attrs::POINTER) || symbol.has(Attrs::VALUE))
+            procedure.variables.contains(&variable)
+                && is_automatic(program, variable)
+                && (!symbol.has(Attrs::DUMMY | Attrs::POINTER) || symbol.has(Attrs::VALUE))
         };
         tasks.outlive(|access| access.copy == 0 && is_local(access), program.symbols[procedure.symbol].span);
     }
@@ -75,7 +86,8 @@ pub fn races<'a>(body: &'a [Stmt], procedure: Option<&Procedure>, around: &Team<
 
 fn may_order(earlier: &Dependence, later: &Dependence) -> bool {
     let is_apart = |(one, other): (&Step, &Step)| {
-        one.symbol != other.symbol || one.subscripts.iter().zip(&other.subscripts).any(|(one, other)| one.starts_apart_from(other))
+        one.symbol != other.symbol
+            || one.subscripts.iter().zip(&other.subscripts).any(|(one, other)| one.starts_apart_from(other))
     };
     let may_share = earlier.kind == later.kind && matches!(later.kind, DependenceType::In | DependenceType::Inoutset);
     !may_share && !earlier.path.iter().flatten().zip(later.path.iter().flatten()).any(is_apart)
@@ -102,18 +114,34 @@ impl<'e> Tasks<'e> {
         }
         let mut follows = BTreeSet::new();
         for (number, sibling) in self.all.iter().enumerate().skip(1).filter(|(_, task)| task.parent == parent) {
-            let is_earlier = |own: &Dependence| dependences.iter().any(|later| sibling.is_loose && own.path.iter().flatten().any(|step| !step.subscripts.is_empty()) || may_order(own, later));
-            if sibling.dependences.iter().any(is_earlier) || (construct.leaf == Leaf::Taskwait && dependences.is_empty()) {
+            let is_earlier = |own: &Dependence| {
+                dependences.iter().any(|later| {
+                    sibling.is_loose && own.path.iter().flatten().any(|step| !step.subscripts.is_empty())
+                        || may_order(own, later)
+                })
+            };
+            if sibling.dependences.iter().any(is_earlier)
+                || (construct.leaf == Leaf::Taskwait && dependences.is_empty())
+            {
                 follows.extend(sibling.follows.iter().copied().chain([number]));
             }
         }
         self.running.push(self.all.len());
-        self.all.push(Task { construct: Some(construct), parent, dependences, follows, is_loose: false, start, accesses: Vec::new() });
+        self.all.push(Task {
+            construct: Some(construct),
+            parent,
+            dependences,
+            follows,
+            is_loose: false,
+            start,
+            accesses: Vec::new(),
+        });
     }
 
     fn end(&mut self, construct: &Construct) {
         if construct.leaf != Leaf::Taskgroup {
-            let is_final = |&number: &usize| self.all[number].construct.is_some_and(|own| own.clause(ClauseKind::Final).is_some());
+            let is_final =
+                |&number: &usize| self.all[number].construct.is_some_and(|own| own.clause(ClauseKind::Final).is_some());
             let ended = self.running.pop().unwrap_or_default();
             if !is_deferred(construct) || self.running.iter().any(is_final) {
                 self.wait_for(|number| number == ended);
@@ -129,7 +157,8 @@ impl<'e> Tasks<'e> {
     /// What these tasks and those before them have done becomes the past of the current one.
     fn wait_for(&mut self, test: impl Fn(usize) -> bool) {
         let chosen = self.all.iter().enumerate().filter(|(number, _)| test(*number));
-        let ended: BTreeSet<usize> = chosen.flat_map(|(number, task)| task.follows.iter().copied().chain([number])).collect();
+        let ended: BTreeSet<usize> =
+            chosen.flat_map(|(number, task)| task.follows.iter().copied().chain([number])).collect();
         let current = self.current();
         for number in ended {
             let accesses = std::mem::take(&mut self.all[number].accesses);
@@ -148,7 +177,8 @@ impl<'e> Tasks<'e> {
         let conflicts = |earlier: &Access| earlier.variable() == later.variable() && !earlier.excludes(later, false);
         let current = self.current();
         // The program itself says when a detached task ends, and so when those after it start.
-        let is_detached = |&number: &usize| self.all[number].construct.is_some_and(|own| own.clause(ClauseKind::Detach).is_some());
+        let is_detached =
+            |&number: &usize| self.all[number].construct.is_some_and(|own| own.clause(ClauseKind::Detach).is_some());
         if self.running.iter().any(|&own| self.all[own].follows.iter().any(is_detached)) {
             return;
         }
@@ -156,10 +186,14 @@ impl<'e> Tasks<'e> {
             if let Some(pair) = self.search.proven([earlier, later], self.narrator.parameters.len(), &Condition::TRUE) {
                 let name = self.narrator.variable(earlier);
                 let help = match self.all[current].construct {
-                    Some(same) if std::ptr::eq(same, task) => format!("add depend(inout: {name}), or give each task its own '{name}'"),
+                    Some(same) if std::ptr::eq(same, task) => {
+                        format!("add depend(inout: {name}), or give each task its own '{name}'")
+                    }
                     Some(_) => {
                         let [first, second] = [earlier, later].map(|access| if access.is_write { "out" } else { "in" });
-                        format!("give the first task depend({first}: {name}) and the second depend({second}: {name}), or put 'taskwait' between them")
+                        format!(
+                            "give the first task depend({first}: {name}) and the second depend({second}: {name}), or put 'taskwait' between them"
+                        )
                     }
                     None if earlier.is_write => "wait for the task with 'taskwait'".into(),
                     None => format!("add firstprivate({name}) to the task, or wait for it with 'taskwait'"),
@@ -176,10 +210,13 @@ impl<'e> Tasks<'e> {
     fn outlive(&mut self, ends: impl Fn(&Access) -> bool, scope: Span) {
         let Some((task, access)) = self.unfinished().find(|(_, access)| ends(access)) else { return };
         let name = self.narrator.variable(access);
-        let diagnostic = Diagnostic::warning(access.expr.span, format!("data race on '{name}': a task may use it after it has ceased to exist"))
-            .with_note(task.span, "this task shares it")
-            .with_note(scope, "it ends with this, which does not wait for the task")
-            .with_help(format!("wait for the task with 'taskwait', or add firstprivate({name})"));
+        let diagnostic = Diagnostic::warning(
+            access.expr.span,
+            format!("data race on '{name}': a task may use it after it has ceased to exist"),
+        )
+        .with_note(task.span, "this task shares it")
+        .with_note(scope, "it ends with this, which does not wait for the task")
+        .with_help(format!("wait for the task with 'taskwait', or add firstprivate({name})"));
         self.search.races.push(Race { is_proven: true, diagnostic });
     }
 }

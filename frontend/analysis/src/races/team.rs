@@ -2,7 +2,7 @@
 
 use crate::iterations::{Access, Deeds, Event, Form, Outlook, Reader, View, collect, events, is_automatic, is_elusive};
 use crate::{Summaries, statements};
-use fortile_tree::effects::Footprint;
+use fortile_tree::effects::{Actions, Footprint, Usage};
 use fortile_tree::omp::{ClauseKind, Construct, Leaf};
 use fortile_tree::{Attrs, Expr, Procedure, Stmt, StmtKind, SymbolId};
 use std::borrow::Cow;
@@ -44,20 +44,36 @@ pub fn belongs_to_one_thread(construct: &Construct) -> bool {
 fn constants<'a>(summaries: &Summaries<'a>, procedure: &'a Procedure) -> HashMap<SymbolId, Form> {
     let (mut changes, symbols) = (HashMap::<SymbolId, usize>::new(), &summaries.program.symbols);
     for statement in statements(&procedure.body) {
-        let changed = summaries.effects().uses(statement).filter(|used| used.may_change()).filter_map(|used| used.symbol());
+        let changed =
+            summaries.effects().uses(statement).filter(|used| used.may_change()).filter_map(|used| used.symbol());
         let aliased = if let StmtKind::Associate(names, _) = &statement.kind { &names[..] } else { &[] };
-        changed.chain(aliased.iter().filter_map(|(_, selector)| selector.root())).for_each(|variable| *changes.entry(variable).or_default() += 1);
+        changed
+            .chain(aliased.iter().filter_map(|(_, selector)| selector.root()))
+            .for_each(|variable| *changes.entry(variable).or_default() += 1);
     }
     let assigned = procedure.body.iter().filter_map(|statement| {
         let StmtKind::Assign(target, value) = &statement.kind else { return None };
-        target.as_symbol().filter(|own| changes.get(own) == Some(&1) && symbols[*own].initial.is_none()).zip(value.as_integer())
+        target
+            .as_symbol()
+            .filter(|own| changes.get(own) == Some(&1) && symbols[*own].initial.is_none())
+            .zip(value.as_integer())
     });
     let unchanged = procedure.variables.iter().copied().filter(|variable| !changes.contains_key(variable));
-    let initialised = unchanged.filter_map(|variable| Some((variable, symbols[variable].initial.as_ref()?.as_integer()?)));
-    let is_reachable = Attrs::DUMMY | Attrs::TARGET | Attrs::CAPTURED | Attrs::EQUIVALENCED | Attrs::COMMON | Attrs::VOLATILE | Attrs::INDIRECT;
+    let initialised =
+        unchanged.filter_map(|variable| Some((variable, symbols[variable].initial.as_ref()?.as_integer()?)));
+    let is_reachable = Attrs::DUMMY
+        | Attrs::TARGET
+        | Attrs::CAPTURED
+        | Attrs::EQUIVALENCED
+        | Attrs::COMMON
+        | Attrs::VOLATILE
+        | Attrs::INDIRECT;
     let is_plain = |(variable, _): &(SymbolId, i64)| {
         let symbol = &symbols[*variable];
-        procedure.variables.contains(variable) && !symbol.has(is_reachable) && symbol.shape.rank() == 0 && symbol.data_type().is_integer()
+        procedure.variables.contains(variable)
+            && !symbol.has(is_reachable)
+            && symbol.shape.rank() == 0
+            && symbol.data_type().is_integer()
     };
     assigned.chain(initialised).filter(is_plain).map(|(variable, value)| (variable, Form::constant(value))).collect()
 }
@@ -66,7 +82,19 @@ impl<'a, 's> Team<'a, 's> {
     pub fn outside(deeds: &'s Deeds<'a, 's>, procedure: &'a Procedure, finds_unproven: bool) -> Self {
         let (summaries, (private, uniform, of_outer_leaves, unlisted)) = (deeds.summaries, Default::default());
         let constants = Rc::new(constants(summaries, procedure));
-        Team { summaries, deeds, constants, finds_unproven, region: None, private, uniform, may_be_alone: false, of_outer_leaves, collapsed: 0, unlisted }
+        Team {
+            summaries,
+            deeds,
+            constants,
+            finds_unproven,
+            region: None,
+            private,
+            uniform,
+            may_be_alone: false,
+            of_outer_leaves,
+            collapsed: 0,
+            unlisted,
+        }
     }
 
     /// What holds in the blocks of a statement.
@@ -111,44 +139,62 @@ impl<'a, 's> Team<'a, 's> {
     /// Whether the threads do not share the variable, or may not.
     fn is_own(&self, variable: SymbolId) -> bool {
         let program = self.summaries.program;
-        is_elusive(&program.symbols[variable]) || self.private.contains(&variable) || (self.region.is_none() && is_automatic(program, variable) && !program.symbols[variable].is_procedure())
+        is_elusive(&program.symbols[variable])
+            || self.private.contains(&variable)
+            || (self.region.is_none() && is_automatic(program, variable) && !program.symbols[variable].is_procedure())
     }
 
-    fn reader<'f>(&self, is_fixed: &'f dyn Fn(SymbolId) -> bool) -> Reader<'a, 'f> {
+    fn reader<'f>(&self, is_fixed: &'f dyn Fn(SymbolId) -> bool, footprint: &Footprint) -> Reader<'a, 'f> {
         let mut reader = Reader::new(self.summaries.program, is_fixed);
         reader.steps = HashMap::clone(&self.constants);
+        let keeps_shape = |(&array, usage): (&SymbolId, &Usage)| {
+            let may_differ = (usage.actions | usage.on_copies).intersects(Actions::RESEAT | Actions::REFIT) || self.private.contains(&array);
+            (!may_differ && !footprint.declared.contains(&array) && !is_elusive(&self.summaries.program.symbols[array])).then_some(array)
+        };
+        reader.same_shapes = footprint.named.iter().filter_map(keeps_shape).collect();
         reader
     }
 
     /// The shared accesses of a loop, and their parameters.
     pub fn accesses(&self, construct: &'a Construct) -> (Vec<Access<'a>>, Vec<&'a Expr>) {
         let (summaries, controls) = (self.summaries, construct.loops());
-        let (footprint, copies) = (summaries.effects().footprint(&construct.body), HashSet::<_>::from_iter(construct.privatised()));
+        let (footprint, copies) =
+            (summaries.effects().footprint(&construct.body), HashSet::<_>::from_iter(construct.privatised()));
         let is_unshared = |variable: SymbolId| match belongs_to_one_thread(construct) {
             true => is_elusive(&summaries.program.symbols[variable]) || self.of_outer_leaves.contains(&variable),
             false => self.is_own(variable),
         };
         let is_fixed = |variable: SymbolId| {
             // OpenMP demands that all threads agree on the bounds.
-            let is_in_bounds = || controls.iter().flat_map(|found| found.0.bounds()).any(|bound| bound.mentions(variable));
-            !footprint.varies(variable) && (!is_unshared(variable) || self.uniform.contains(&variable) || is_in_bounds())
+            let is_in_bounds =
+                || controls.iter().flat_map(|found| found.0.bounds()).any(|bound| bound.mentions(variable));
+            !footprint.varies(variable)
+                && (!is_unshared(variable) || self.uniform.contains(&variable) || is_in_bounds())
         };
         let is_own = &|variable| is_unshared(variable) || copies.contains(&variable);
         // The lanes of a vector make their calls one after another.
         let deeds = Some(self.deeds).filter(|_| construct.leaf != Leaf::Simd);
-        let mut reader = self.reader(&is_fixed);
-        (collect(Outlook { summaries, deeds, view: View::Iterations, is_own }, &mut reader, &construct.body), reader.parameters)
+        let mut reader = self.reader(&is_fixed, &footprint);
+        (
+            collect(Outlook { summaries, deeds, view: View::Iterations, is_own }, &mut reader, &construct.body),
+            reader.parameters,
+        )
     }
 
     /// Those of the body of its region, and their parameters.
     pub fn events(&self, body: &'a [Stmt], view: View) -> (Vec<Event<'a>>, Vec<&'a Expr>) {
         let (summaries, footprint) = (self.summaries, self.summaries.effects().footprint(body));
-        let is_own = &|variable| if view == View::Tasks { is_elusive(&summaries.program.symbols[variable]) } else { self.is_own(variable) };
-        let bounds = statements(body).into_iter().filter_map(|inner| if let StmtKind::Omp(own) = &inner.kind { Some(own).filter(|own| own.leaf == Leaf::Do) } else { None });
+        let is_own = &|variable| {
+            if view == View::Tasks { is_elusive(&summaries.program.symbols[variable]) } else { self.is_own(variable) }
+        };
+        let bounds = statements(body).into_iter().filter_map(|inner| {
+            if let StmtKind::Omp(own) = &inner.kind { Some(own).filter(|own| own.leaf == Leaf::Do) } else { None }
+        });
         let bounds: Vec<&Expr> = bounds.flat_map(|own| own.loops()).flat_map(|found| found.0.bounds()).collect();
-        let is_agreed = |variable| self.uniform.contains(&variable) || bounds.iter().any(|bound| bound.mentions(variable));
+        let is_agreed =
+            |variable| self.uniform.contains(&variable) || bounds.iter().any(|bound| bound.mentions(variable));
         let is_fixed = |variable| !footprint.varies(variable) && (!is_own(variable) || is_agreed(variable));
-        let mut reader = self.reader(&is_fixed);
+        let mut reader = self.reader(&is_fixed, &footprint);
         (events(Outlook { summaries, deeds: Some(self.deeds), view, is_own }, &mut reader, body), reader.parameters)
     }
 }

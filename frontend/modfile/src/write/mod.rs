@@ -97,9 +97,11 @@ pub fn write_modules(
         let needed = files_used.map(|used| names.name_of(used)).chain(parent.as_ref().map(|key| key.text.as_str()));
         let needs: Vec<_> = needed.map(|used| (used, checksums[used])).collect();
         let contained = names[scope].contained.iter().filter_map(|&inner| table.symbol(names[inner].owner?));
-        let line = |id: SymbolId| Some(format!("{DEEDS}{} {}", program.symbols[id].procedure_link_name(), deeds.get(&id)?));
+        let line =
+            |id: SymbolId| Some(format!("{DEEDS}{} {}", program.symbols[id].procedure_link_name(), deeds.get(&id)?));
         let deeds = contained.filter_map(line).filter(|_| !names[scope].is_submodule()).collect();
-        let (contents, checksum) = with_header(&needs, &[vec![first_line(heading)], uses, declarations, deeds].concat());
+        let (contents, checksum) =
+            with_header(&needs, &[vec![first_line(heading)], uses, declarations, deeds].concat());
         let key = heading.module_key().expect("it is a module");
         files.push(ModuleFile { name: format!("{key}.mod"), contents, twins: names_of_twins });
         checksums.insert(key, checksum);

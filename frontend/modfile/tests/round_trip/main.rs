@@ -28,8 +28,14 @@ fn compile(text: &str, folder: &Path) -> String {
     let options = Options { openmp: Some(52), ..Options::default() };
     let (typed, problems) = type_file(&names, &options);
     expect_no_errors(problems);
-    let (files, problems) =
-        write_modules(&names, &typed.program, &typed.table, &headers, fortile_modfile::Bodies::LeftOut, &Default::default());
+    let (files, problems) = write_modules(
+        &names,
+        &typed.program,
+        &typed.table,
+        &headers,
+        fortile_modfile::Bodies::LeftOut,
+        &Default::default(),
+    );
     expect_no_errors(problems);
     files.iter().for_each(|file| std::fs::write(folder.join(&file.name), &file.contents).unwrap());
     let symbols = describe_symbols(&names, &options);

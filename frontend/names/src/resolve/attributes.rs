@@ -30,7 +30,10 @@ pub(super) fn apply<'a>(resolver: &mut Resolver<'a, '_>, id: EntityId, attribute
         AttributeKind::Optional => add(entity, Attrs::OPTIONAL, span)?,
         AttributeKind::Pointer => add(entity, Attrs::POINTER, span)?,
         AttributeKind::Protected => add(entity, Attrs::PROTECTED, span)?,
-        AttributeKind::Save => add(entity, Attrs::SAVE, span)?,
+        AttributeKind::Save => {
+            entity.declared.says_save = true;
+            add(entity, Attrs::SAVE, span)?
+        }
         AttributeKind::Target => add(entity, Attrs::TARGET, span)?,
         AttributeKind::Value => add(entity, Attrs::VALUE, span)?,
         AttributeKind::Asynchronous | AttributeKind::Volatile => add(entity, Attrs::VOLATILE, span)?,

@@ -3,10 +3,7 @@
 use super::c_string;
 use super::unit::Unit;
 use fortile_hir::Routine;
-use llvm_sys::core::{
-    LLVMGetDataLayoutStr, LLVMSetDataLayout,
-    LLVMSetValueName2,
-};
+use llvm_sys::core::{LLVMGetDataLayoutStr, LLVMSetDataLayout, LLVMSetValueName2};
 
 const SUPPORT: &str = include_str!("discarded_tasks.ll");
 /// libomp's entry points, and what is called in the place of each.

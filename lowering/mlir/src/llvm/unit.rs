@@ -2,7 +2,8 @@
 
 use super::bulk::{self, Savings};
 use super::{
-    c_string, discarded_tasks, flags, internal, ir, markers, nan_tests, prepare, take_message, variables, vector_math, vectors,
+    c_string, discarded_tasks, flags, internal, ir, markers, nan_tests, prepare, take_message, variables, vector_math,
+    vectors,
 };
 use crate::{Compiled, Options, Output, Sanitizer, target};
 use fortile_hir as hir;
@@ -196,7 +197,11 @@ impl Unit {
         let mut module = null_mut();
         // SAFETY: the parser keeps nothing of the text.
         unsafe {
-            let text = llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy(text.as_ptr().cast(), text.len(), c"".as_ptr());
+            let text = llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy(
+                text.as_ptr().cast(),
+                text.len(),
+                c"".as_ptr(),
+            );
             assert_eq!(llvm_sys::ir_reader::LLVMParseIRInContext2(self.context, text, &mut module, &mut null_mut()), 0);
             LLVMDisposeMemoryBuffer(text);
         }

@@ -20,6 +20,8 @@ const DW_OP_DEREF: u64 = 0x06;
 const DW_OP_PLUS_UCONST: u64 = 0x23;
 /// Among the operands of a compile unit. The C API has no way to add to one that exists.
 const GLOBALS_OPERAND: u32 = 6;
+/// Among those of a subprogram: its name, and its link name.
+const NAME_OPERANDS: [u32; 2] = [2, 3];
 
 struct Describer<'a> {
     unit: &'a Unit,
@@ -30,6 +32,7 @@ struct Describer<'a> {
 }
 
 pub fn describe(unit: &Unit, program: &hir::Module, sources: &SourceMap) {
+    name_regions(unit, program);
     if program.debugging.variables.is_empty() {
         return;
     }
@@ -48,6 +51,28 @@ pub fn describe(unit: &Unit, program: &hir::Module, sources: &SourceMap) {
     }
     // SAFETY: it is not used again.
     unsafe { d::LLVMDisposeDIBuilder(builder) };
+}
+
+/// Calls each outlined region after the procedure that it is written in.
+fn name_regions(unit: &Unit, program: &hir::Module) {
+    let symbols = program.functions.iter().map(|function| &program.symbols[function.id]);
+    let names: BTreeMap<&str, &str> = symbols.map(|symbol| (symbol.link_name(), symbol.shown_name())).collect();
+    for function in unit.ir().definitions() {
+        let Some(owner) = function.name().split_once("..omp_par").and_then(|(owner, _)| names.get(owner)) else {
+            continue;
+        };
+        let name = format!("{owner}.omp_region");
+        // SAFETY: the subprogram is a distinct node, which stays itself when its operands change.
+        unsafe {
+            let (subprogram, name) = (
+                d::LLVMGetSubprogram(function.0),
+                c::LLVMMDStringInContext2(unit.context, name.as_ptr().cast(), name.len()),
+            );
+            for operand in NAME_OPERANDS.into_iter().filter(|_| !subprogram.is_null()) {
+                c::LLVMReplaceMDNodeOperandWith(c::LLVMMetadataAsValue(unit.context, subprogram), operand, name);
+            }
+        }
+    }
 }
 
 /// # Safety
@@ -73,18 +98,46 @@ impl Describer<'_> {
             let Some(&compile_unit) = named_metadata(self.unit.module, c"llvm.dbg.cu").first() else { return };
             let (top, mut all) = (c::LLVMValueAsMetadata(compile_unit), Vec::new());
             for own in &self.debugging.of_modules {
-                let global = c::LLVMGetNamedGlobal(self.unit.module, c_string(&program.globals[own.global].name).as_ptr());
+                let global =
+                    c::LLVMGetNamedGlobal(self.unit.module, c_string(&program.globals[own.global].name).as_ptr());
                 if global.is_null() || c::LLVMIsDeclaration(global) != 0 {
                     continue;
                 }
                 let (variable, none) = (&self.debugging.variables[own.variable], c"".as_ptr());
-                let module = d::LLVMDIBuilderCreateModule(self.builder, top, own.module.as_ptr().cast(), own.module.len(), none, 0, none, 0, none, 0);
+                let module = d::LLVMDIBuilderCreateModule(
+                    self.builder,
+                    top,
+                    own.module.as_ptr().cast(),
+                    own.module.len(),
+                    none,
+                    0,
+                    none,
+                    0,
+                    none,
+                    0,
+                );
                 for scope in [top, module] {
                     let mut steps = [DW_OP_PLUS_UCONST, own.offset];
-                    let place = d::LLVMDIBuilderCreateExpression(self.builder, steps.as_mut_ptr(), if own.offset == 0 { 0 } else { 2 });
+                    let place = d::LLVMDIBuilderCreateExpression(
+                        self.builder,
+                        steps.as_mut_ptr(),
+                        if own.offset == 0 { 0 } else { 2 },
+                    );
                     let (name, file, ty) = (&variable.name, d::LLVMDIScopeGetFile(top), self.types[variable.ty]);
                     let described = d::LLVMDIBuilderCreateGlobalVariableExpression(
-                        self.builder, scope, name.as_ptr().cast(), name.len(), none, 0, file, self.line(variable), ty, 0, place, null_mut(), 0,
+                        self.builder,
+                        scope,
+                        name.as_ptr().cast(),
+                        name.len(),
+                        none,
+                        0,
+                        file,
+                        self.line(variable),
+                        ty,
+                        0,
+                        place,
+                        null_mut(),
+                        0,
                     );
                     c::LLVMGlobalAddDebugInfo(global, described);
                     all.push(described);
@@ -106,11 +159,22 @@ impl Describer<'_> {
             let subprogram = d::LLVMGetSubprogram(function.0);
             if !subprogram.is_null() && !calls.is_empty() {
                 // A debugger stops at the first instruction with a line, by when the arguments must be in place.
-                let is_of_heading = |own: &&Value| [0, d::LLVMDISubprogramGetLine(subprogram)].contains(&c::LLVMGetDebugLocLine(own.0));
-                let prologue = instructions.iter().take_while(is_of_heading).filter(|own| !own.is(LLVMCall));
+                let is_of_heading =
+                    |own: &&Value| [0, d::LLVMDISubprogramGetLine(subprogram)].contains(&c::LLVMGetDebugLocLine(own.0));
+                let (slots, code) = instructions.split_at(function.blocks()[0].instructions().len());
+                let prologue =
+                    slots.iter().chain(code.iter().take_while(is_of_heading)).filter(|own| !own.is(LLVMCall) || own.callee().and_then(Function::intrinsic).is_some());
                 prologue.for_each(|own| d::LLVMInstructionSetDebugLoc(own.0, null_mut()));
                 let is_outlined = function.name().contains('.');
-                calls.iter().for_each(|(&number, own)| self.local(&self.debugging.variables[number as usize], own, subprogram, instructions[0], is_outlined));
+                calls.iter().for_each(|(&number, own)| {
+                    self.local(
+                        &self.debugging.variables[number as usize],
+                        own,
+                        subprogram,
+                        instructions[0],
+                        is_outlined,
+                    )
+                });
             }
         }
         calls.into_values().flatten().for_each(Value::erase);
@@ -118,7 +182,14 @@ impl Describer<'_> {
 
     /// # Safety
     /// `scope` is the subprogram of the function that has the calls, and `first` is that one's first instruction.
-    unsafe fn local(&self, variable: &Variable, calls: &[Value], scope: LLVMMetadataRef, first: Value, is_outlined: bool) {
+    unsafe fn local(
+        &self,
+        variable: &Variable,
+        calls: &[Value],
+        scope: LLVMMetadataRef,
+        first: Value,
+        is_outlined: bool,
+    ) {
         let (address, context) = (calls[0].operands()[1], self.unit.context);
         let stays = address.is(LLVMAlloca) && calls.iter().all(|call| call.operands()[1] == address);
         // SAFETY: as the caller promises; the builder is disposed of after its last use.
@@ -141,7 +212,18 @@ impl Describer<'_> {
             // A dummy of the host is a plain variable in an internal procedure.
             let is_own = line >= d::LLVMDISubprogramGetLine(scope);
             let described = match variable.position.filter(|_| is_own && !is_outlined) {
-                Some(position) => d::LLVMDIBuilderCreateParameterVariable(self.builder, scope, name, length, position, file, line, ty, 0, 0),
+                Some(position) => d::LLVMDIBuilderCreateParameterVariable(
+                    self.builder,
+                    scope,
+                    name,
+                    length,
+                    position,
+                    file,
+                    line,
+                    ty,
+                    0,
+                    0,
+                ),
                 None => d::LLVMDIBuilderCreateAutoVariable(self.builder, scope, name, length, file, line, ty, 0, 0, 0),
             };
             let steps = d::LLVMDIBuilderCreateExpression(self.builder, [DW_OP_DEREF].as_mut_ptr(), usize::from(!stays));

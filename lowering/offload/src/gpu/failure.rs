@@ -49,7 +49,7 @@ impl Builder<'_, '_> {
         let (message, exit_status) = match routine {
             Routine::Stop => (stop(&args[1]), args[0].clone()),
             Routine::StopWithText => (stop(&args[2]), args[2].clone()),
-            _ => (format!("error: {text}"), 1.into()),
+            _ => (format!("error: {}", text.replace("%%", "%")), 1.into()),
         };
         self.fail(code, message.trim_end(), exit_status.convert(Ty::I64));
     }

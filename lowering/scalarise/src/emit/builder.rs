@@ -248,10 +248,11 @@ impl<'a> Builder<'a> {
     }
 
     pub fn fatal(&mut self, message: &str) {
-        let message = self.c_string(message);
+        let message = self.c_string(&message.replace('%', "%%"));
         self.fatal_text(message);
     }
 
+    /// The runtime takes the message for a format of C's.
     pub fn fatal_text(&mut self, message: Expr) {
         let [file, line] = self.position();
         self.run(Routine::FatalError, [message, file, line]);

@@ -55,7 +55,7 @@ fn check_within(cx: &mut Context, what: &str, index: Expr, (lower, upper): &(Exp
     let explain = |cx: &mut Context| {
         let last = if upper.is_some() { "%ld" } else { "*" };
         let format = cx.code.c_string(&format!("%s is %ld, outside its bounds %ld:{last}"));
-        let (message, what) = (cx.code.buffer("message", MESSAGE_BYTES), cx.code.c_string(what));
+        let (message, what) = (cx.code.buffer("message", MESSAGE_BYTES), cx.code.c_string(&what.replace('%', "%%")));
         let numbers = [index.clone(), lower.clone(), upper.clone().unwrap_or(0.into())];
         cx.code.ask(Routine::Snprintf, [&[message.clone(), MESSAGE_BYTES.into(), format, what][..], &numbers].concat());
         cx.code.fatal_text(message);

@@ -12,7 +12,8 @@ use fortile_tree::{self as tree, Attrs, ExprKind, IoVerb, Stmt, StmtKind};
 pub fn complaint(cx: &Context, designator: &tree::Expr) -> Option<String> {
     let symbol = cx.symbol(designator.whole().filter(|_| cx.checks_status)?);
     let state = if symbol.has(Attrs::POINTER) { "associated" } else { "allocated" };
-    (symbol.has(Attrs::INDIRECT) && !symbol.is_procedure()).then(|| format!("'{}' is not {state}", cx.program.describe(designator)))
+    (symbol.has(Attrs::INDIRECT) && !symbol.is_procedure())
+        .then(|| format!("'{}' is not {state}", cx.program.describe(designator)))
 }
 
 pub fn check(cx: &mut Context, complaint: Option<String>, binding: &Binding) {
@@ -33,12 +34,25 @@ pub fn locate<'a>(cx: &mut Context<'a>, operand: Operand<'a>, need: Need) -> Bin
 pub fn check_statement<'a>(cx: &mut Context<'a>, statement: &'a Stmt) {
     let whole: Vec<&tree::Expr> = match &statement.kind {
         _ if !cx.checks_status => return,
-        StmtKind::Assign(target, _) if target.whole().is_some_and(|id| cx.symbol(id).has(Attrs::POINTER)) => vec![target],
+        StmtKind::Assign(target, _) if target.whole().is_some_and(|id| cx.symbol(id).has(Attrs::POINTER)) => {
+            vec![target]
+        }
         // An earlier item may give a later one its subscripts.
-        StmtKind::Io(io) => io.items.iter().filter(|item| io.verb == IoVerb::Write || item.as_symbol().is_some()).collect(),
+        StmtKind::Io(io) => {
+            io.items.iter().filter(|item| io.verb == IoVerb::Write || item.as_symbol().is_some()).collect()
+        }
         StmtKind::Call(call) if !call.is_assignment => {
-            let may_lack_data = |position: usize| call.signature.as_ref().is_some_and(|own| cx.symbol(own.dummies[position]).has(Attrs::INDIRECT | Attrs::OPTIONAL));
-            call.args.iter().enumerate().filter(|(position, _)| !may_lack_data(*position)).filter_map(|(_, arg)| arg.as_ref()).collect()
+            let may_lack_data = |position: usize| {
+                call.signature
+                    .as_ref()
+                    .is_some_and(|own| cx.symbol(own.dummies[position]).has(Attrs::INDIRECT | Attrs::OPTIONAL))
+            };
+            call.args
+                .iter()
+                .enumerate()
+                .filter(|(position, _)| !may_lack_data(*position))
+                .filter_map(|(_, arg)| arg.as_ref())
+                .collect()
         }
         _ => return,
     };
