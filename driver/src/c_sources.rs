@@ -31,6 +31,7 @@ pub fn compile(source: &Path, object: &Path, scratch: &Path, arguments: &Argumen
         (arguments.warnings_are_errors, "-Werror"),
     ];
     command.args(passed.into_iter().filter(|flag| flag.0).map(|flag| flag.1));
+    command.args(arguments.fsanitize.iter().map(|name| format!("-fsanitize={name}")));
     command.args(arguments.macros.iter().map(|(name, text)| match text {
         Some(text) => format!("-D{name}={text}"),
         None => format!("-U{name}"),

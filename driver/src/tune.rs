@@ -38,10 +38,11 @@ struct Replay<'a> {
 
 /// One change to a recipe.
 type Step = Box<dyn Fn(&mut Tuning)>;
+type Field = fn(&mut Tuning) -> &mut i8;
 
 /// Each is tried on the best recipe so far. Those most likely to matter come first, since the budget may end the search.
 fn steps() -> Vec<Step> {
-    let shifts: [(fn(&mut Tuning) -> &mut i8, &[i8]); 5] = [
+    let shifts: [(Field, &[i8]); 5] = [
         (|own| &mut own.l2_shift, &[1, -1, 2, -2]),
         (|own| &mut own.vector_shift, &[-1, 1]),
         (|own| &mut own.steps_shift, &[1, -1, 2]),

@@ -18,7 +18,7 @@ end type
 type(node) :: holder
 integer, allocatable :: a(:), b(:)
 integer, pointer :: p => null(), q => null()
-character(12) :: what
+class(node), allocatable :: many(:); character(12) :: what
 call get_command_argument(1, what)
 n = command_argument_count()
 b = [1, 2]
@@ -37,6 +37,7 @@ end do
 q => p
 if (allocated(a) .and. a(1) > 0) stop 1
 if (associated(holder%next) .or. associated(p, q)) stop 2
+if (.not. same_type_as(many, holder)) stop 3
 call take(b, a)
 a = b
 print *, 'done'

@@ -37,6 +37,10 @@ subroutine sound(x, n, only_shape)
   integer :: n, i
   integer, save :: calls = 0
   real :: single
+  integer :: index, setting
+  namelist /settings/ setting
+  read (*, settings)
+  forall (index=1:3) table(index) = 0
   call fill(filled, table)
   call fill(x, table(2))
   do i = 1, size(only_shape)

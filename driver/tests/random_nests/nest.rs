@@ -78,6 +78,7 @@ pub fn generate(number: u64) -> Nest {
         8 | 9 => writer.pipeline(),
         10 | 11 => writer.busy_body(),
         12 if number % 34 == 12 => writer.ragged_rows(),
+        12 => writer.search(),
         _ => writer.wild(),
     }
     let text = writer.subroutine(number);

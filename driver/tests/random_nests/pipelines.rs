@@ -33,7 +33,7 @@ impl Writer {
                 self.line("if (l > 20) then");
             }
             let sums = is_summed && is_last;
-            self.line(if sums && self.is_parallel {
+            self.line(if sums && !directive.is_empty() {
                 format!("{directive} reduction(+: total)")
             } else {
                 directive.into()

@@ -6,15 +6,23 @@ use fortile_names::{Kind, ScopeKind};
 use fortile_source::Diagnostic;
 use fortile_syntax::ast::Initialiser;
 use fortile_tree::effects::Actions;
-use fortile_tree::{Attrs, Class, Symbol};
+use fortile_tree::{Attrs, Class, Symbol, SymbolId};
+use std::collections::HashSet;
 
 fn unused<'a>(subject: &Subject<'a>) -> impl Iterator<Item = &'a Symbol> {
     let is_local = |scope: fortile_names::ScopeId| {
         matches!(subject.names[scope].kind, ScopeKind::Main | ScopeKind::Procedure | ScopeKind::Block)
     };
-    let unmentioned = subject
-        .entities()
-        .filter(move |(id, entity, _)| is_local(entity.scope) && !subject.names.mentioned.contains(id));
+    let groups = subject
+        .program
+        .symbols
+        .values()
+        .filter_map(|symbol| if let Class::Namelist(members) = &symbol.class { Some(members) } else { None });
+    let listed: HashSet<SymbolId> = groups.flatten().map(|member| member.variable).collect();
+    let is_used = move |id| {
+        subject.names.mentioned.contains(&id) || subject.table.symbol(id).is_some_and(|own| listed.contains(&own))
+    };
+    let unmentioned = subject.entities().filter(move |&(id, entity, _)| is_local(entity.scope) && !is_used(id));
     // To finalise one is a use.
     let is_plain = |symbol: &&Symbol| {
         let is_shared = symbol.has(Attrs::COMMON | Attrs::EQUIVALENCED | Attrs::RESULT);
@@ -77,7 +85,7 @@ pub fn unset(subject: &Subject) -> Vec<Diagnostic> {
 
 /// One that is never changed is as good as a constant.
 pub fn saved_by_accident(subject: &Subject) -> Vec<Diagnostic> {
-    let (summaries, mut changed) = (subject.summaries(), std::collections::HashSet::new());
+    let (summaries, mut changed) = (subject.summaries(), HashSet::new());
     for procedure in subject.procedures() {
         let footprint = summaries.effects().footprint_of_procedure(procedure);
         changed.extend(

@@ -15,6 +15,7 @@ const CRASHES: [(c_int, &str); 5] = [
 const HANDLER_STACK_BYTES: usize = 1 << 20;
 /// To find lines takes memory, and the crash may have left the heap locked.
 const PATIENCE_SECONDS: u32 = 20;
+const LIBRARY_SOURCES: [&str; 3] = [".rs:", ".c:", ".S:"];
 const MOST_FRAMES: usize = 100;
 
 #[unsafe(no_mangle)]
@@ -50,7 +51,7 @@ extern "C" fn fortile_print_backtrace() {
     print("The program stops with an error:");
 }
 
-/// Lists the frames that have a line in the program's sources. Of several threads, the first prints.
+/// Lists the frames that have a line in the program's Fortran. Of several threads, the first prints.
 fn print(heading: &str) {
     static HAS_STARTED: AtomicBool = AtomicBool::new(false);
     if HAS_STARTED.swap(true, Ordering::Relaxed) {
@@ -60,7 +61,11 @@ fn print(heading: &str) {
     let trace = std::backtrace::Backtrace::force_capture().to_string();
     let lines: Vec<&str> = trace.lines().map(str::trim).collect();
     let frames = lines.windows(2).filter_map(|pair| Some((pair[0].rsplit(": ").next()?, pair[1].strip_prefix("at ")?)));
-    let own = frames.filter(|(name, place)| *name != "main" && !place.contains(".rs:")).take(MOST_FRAMES);
+    let own = frames
+        .filter(|(name, place)| {
+            *name != "main" && !name.starts_with('_') && !LIBRARY_SOURCES.iter().any(|ending| place.contains(ending))
+        })
+        .take(MOST_FRAMES);
     let listed: String = own.map(|(name, place)| format!("  {place}: in {name}\n")).collect();
     write!(std::io::stderr(), "{heading}\n{listed}").ok();
 }

@@ -74,8 +74,13 @@ impl<'p> Pair<'p> {
             dimensions += 1;
         }
         // A section that is empty touches nothing.
-        let has_elements = |reach: &Reach| if let Reach::Range(own) = reach { Some(own.reaches(&own.first)) } else { None };
-        let [one, other] = accesses.map(|access| Condition::All(access.at.constraints.iter().cloned().chain(access.subscripts().filter_map(has_elements)).collect()));
+        let has_elements =
+            |reach: &Reach| if let Reach::Range(own) = reach { Some(own.reaches(&own.first)) } else { None };
+        let [one, other] = accesses.map(|access| {
+            Condition::All(
+                access.at.constraints.iter().cloned().chain(access.subscripts().filter_map(has_elements)).collect(),
+            )
+        });
         let (running, same_element) = (one.and(&other.for_other()), Condition::All(equal));
         Some(Pair { accesses, parameters, running, same_element, dimensions, is_exact })
     }

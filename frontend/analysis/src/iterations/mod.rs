@@ -9,6 +9,7 @@ mod deeds;
 mod foreign;
 mod reader;
 mod scratch;
+mod uses;
 
 pub use accesses::{Access, Step, Unit};
 pub use collector::{Dependence, Event, Outlook, View, as_search, collect, events};

@@ -50,7 +50,10 @@ impl<'a, 'f> Reader<'a, 'f> {
             ExprKind::Symbol(id) => !indices.contains(id) && (self.is_fixed)(*id),
             ExprKind::Call(_) | ExprKind::IsOnHost => false,
             ExprKind::Intrinsic(Intrinsic::Lbound | Intrinsic::Ubound | Intrinsic::Size, args)
-                if args[0].as_ref().and_then(Expr::as_symbol).is_some_and(|array| self.same_shapes.contains(&array)) =>
+                if args[0]
+                    .as_ref()
+                    .and_then(Expr::as_symbol)
+                    .is_some_and(|array| self.same_shapes.contains(&array)) =>
             {
                 args[1..].iter().flatten().all(|rest| self.is_invariant(rest, indices))
             }

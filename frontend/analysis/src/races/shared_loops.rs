@@ -59,19 +59,22 @@ fn in_one_vector(simd: &Construct) -> Condition {
 /// That two iterations of the outermost loop are in different chunks of this size, or in different tasks.
 fn in_other_chunks(construct: &Construct, size: i64, values: &Progression) -> Condition {
     let (span, ahead) = (size.saturating_mul(values.step.abs()), Condition::distance(0).times(values.step.signum()));
-    let cases = [(Unknown::Index(0), Unknown::OtherIndex(0), 1), (Unknown::OtherIndex(0), Unknown::Index(0), -1)].map(|(earlier, later, sign)| {
-        let (by, [earlier, later]) = (ahead.clone().times(sign), [earlier, later].map(Form::unknown));
-        let next = |index: &Form| index.clone().plus(&Form::constant(values.step));
-        let mut cases = vec![Condition::at_most(&Form::constant(span), &by)];
-        if size != LONGEST_CHUNK && construct.loops().len() == 1 {
-            cases.push(Condition::Multiple(next(&earlier).minus(&values.first), span as u64));
-        }
-        if construct.count(ClauseKind::NumTasks) > Some(1) {
-            let is_last = Condition::less(&Form::constant(0), &next(&later).minus(&values.last).times(values.step.signum()));
-            cases.push(Condition::equal(&earlier, &values.first).and(&is_last));
-        }
-        Condition::Any(cases).and(&Condition::less(&Form::constant(0), &by))
-    });
+    let cases = [(Unknown::Index(0), Unknown::OtherIndex(0), 1), (Unknown::OtherIndex(0), Unknown::Index(0), -1)].map(
+        |(earlier, later, sign)| {
+            let (by, [earlier, later]) = (ahead.clone().times(sign), [earlier, later].map(Form::unknown));
+            let next = |index: &Form| index.clone().plus(&Form::constant(values.step));
+            let mut cases = vec![Condition::at_most(&Form::constant(span), &by)];
+            if size != LONGEST_CHUNK && construct.loops().len() == 1 {
+                cases.push(Condition::Multiple(next(&earlier).minus(&values.first), span as u64));
+            }
+            if construct.count(ClauseKind::NumTasks) > Some(1) {
+                let is_last =
+                    Condition::less(&Form::constant(0), &next(&later).minus(&values.last).times(values.step.signum()));
+                cases.push(Condition::equal(&earlier, &values.first).and(&is_last));
+            }
+            Condition::Any(cases).and(&Condition::less(&Form::constant(0), &by))
+        },
+    );
     Condition::Any(cases.into())
 }
 

@@ -148,8 +148,10 @@ impl<'a, 's> Team<'a, 's> {
         let mut reader = Reader::new(self.summaries.program, is_fixed);
         reader.steps = HashMap::clone(&self.constants);
         let keeps_shape = |(&array, usage): (&SymbolId, &Usage)| {
-            let may_differ = (usage.actions | usage.on_copies).intersects(Actions::RESEAT | Actions::REFIT) || self.private.contains(&array);
-            (!may_differ && !footprint.declared.contains(&array) && !is_elusive(&self.summaries.program.symbols[array])).then_some(array)
+            let may_differ = (usage.actions | usage.on_copies).intersects(Actions::RESEAT | Actions::REFIT)
+                || self.private.contains(&array);
+            (!may_differ && !footprint.declared.contains(&array) && !is_elusive(&self.summaries.program.symbols[array]))
+                .then_some(array)
         };
         reader.same_shapes = footprint.named.iter().filter_map(keeps_shape).collect();
         reader

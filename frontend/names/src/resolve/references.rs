@@ -91,6 +91,10 @@ impl<'r, 'a, 'l> Walker<'r, 'a, 'l> {
     /// Does `work` in the scope of a construct that binds these names.
     pub fn binding_names<'n>(&mut self, bound: impl IntoIterator<Item = &'n Name>, work: impl FnOnce(&mut Self)) {
         let (bound, outer): (Vec<&Name>, _) = (bound.into_iter().collect(), self.scope);
+        // An index takes its type from a variable of its name.
+        let models: Vec<EntityId> =
+            bound.iter().filter_map(|name| self.resolver.names.lookup(outer, &name.text)).collect();
+        self.resolver.names.mentioned.extend(models);
         let known = self.resolver.names.construct(outer, bound.iter().map(|name| name.text.as_str()));
         self.scope = known.unwrap_or_else(|| {
             let scope = self.resolver.names.add_scope(ScopeKind::Construct, outer);

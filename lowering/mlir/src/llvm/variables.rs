@@ -162,8 +162,10 @@ impl Describer<'_> {
                 let is_of_heading =
                     |own: &&Value| [0, d::LLVMDISubprogramGetLine(subprogram)].contains(&c::LLVMGetDebugLocLine(own.0));
                 let (slots, code) = instructions.split_at(function.blocks()[0].instructions().len());
-                let prologue =
-                    slots.iter().chain(code.iter().take_while(is_of_heading)).filter(|own| !own.is(LLVMCall) || own.callee().and_then(Function::intrinsic).is_some());
+                let prologue = slots
+                    .iter()
+                    .chain(code.iter().take_while(is_of_heading))
+                    .filter(|own| !own.is(LLVMCall) || own.callee().and_then(Function::intrinsic).is_some());
                 prologue.for_each(|own| d::LLVMInstructionSetDebugLoc(own.0, null_mut()));
                 let is_outlined = function.name().contains('.');
                 calls.iter().for_each(|(&number, own)| {

@@ -152,13 +152,15 @@ impl<'a> Iterations<'a> {
 
     /// Whether each element of the array that is written belongs to one iteration.
     fn is_divided(&self, array: &[&Touch]) -> bool {
+        /// The factor of the index, and the rest.
+        type Position = Option<(i64, Sum)>;
         let position = |subscript| {
             Some(Sum::position(subscript).split(self.index))
                 .filter(|(_, rest)| rest.all(|term| self.effects.spares(term)))
         };
         let positions: Vec<Vec<_>> =
             array.iter().map(|touch| touch.memory.subscripts.iter().map(position).collect()).collect();
-        let tells_apart = |pair: (&Option<(i64, Sum)>, &Option<(i64, Sum)>)| match pair {
+        let tells_apart = |pair: (&Position, &Position)| match pair {
             (Some((factor, one)), Some((other_factor, other))) if factor == other_factor => {
                 match (one.clone() - other).as_constant() {
                     Some(0) => *factor != 0,

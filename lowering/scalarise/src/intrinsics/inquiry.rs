@@ -98,7 +98,11 @@ pub fn element_like<'a>(cx: &mut Context<'a>, expr: Operand<'a>) -> Reference {
     if expr.is_null() && !ty.is_character() || !matches!(ty, Type::Character(_) | Type::Class(_) | Type::Typeless) {
         return Reference::scalar(Expr::NULL, ty, cx.type_size(ty), Origin::Unknown);
     }
-    arrays::unread(cx, expr).element_at(Expr::NULL, Origin::Unknown)
+    // What has no data still has a type.
+    let checks_status = std::mem::take(&mut cx.checks_status);
+    let array = arrays::unread(cx, expr);
+    cx.checks_status = checks_status;
+    array.element_at(Expr::NULL, Origin::Unknown)
 }
 
 /// What is unlimited and has no value has no type, and so is not the same as anything, but is extended by all.
