@@ -38,13 +38,41 @@ fn is_index(unknown: Unknown) -> bool {
     matches!(unknown, Unknown::Index(_))
 }
 
+/// Whether a divisor of all its coefficients does not divide its constant.
+fn is_never_zero(form: &Form) -> bool {
+    fn common_divisor(one: i128, other: i128) -> i128 {
+        if other == 0 { one.abs() } else { common_divisor(other, one % other) }
+    }
+    let divisor = form.terms().map(|term| term.1).fold(0, common_divisor);
+    form.constant_term().checked_rem(divisor).unwrap_or(form.constant_term()) != 0
+}
+
+/// Whether the form has the index at this depth, and no other.
+fn has_only(form: &Form, depth: usize) -> bool {
+    form.unknowns().filter(|&own| is_index(own)).eq([Unknown::Index(depth)])
+}
+
+/// The element that the access reaches in each dimension, with the index at `depth` in the place of the one value that
+/// a condition leaves it.
+fn in_terms_of(access: &Access, depth: usize) -> impl Iterator<Item = Option<Form>> {
+    let fixing = access.at.constraints.iter().find_map(move |own| match own {
+        Condition::Zero(form) if has_only(form, depth) => {
+            Some(form.clone().times(form.terms().last()?.1.signum() as i64))
+        }
+        _ => None,
+    });
+    access.subscripts().map(move |reach| match (reach, &fixing) {
+        (Reach::One(form), Some(zero)) if !form.unknowns().any(is_index) => Some(form.clone().plus(zero)),
+        (Reach::One(form), _) => Some(form.clone()),
+        _ => None,
+    })
+}
+
 impl<'p> Pair<'p> {
     /// Whether the subscripts alone show that the two collide only where the indices at these depths are equal.
     pub fn pins(accesses: [&Access; 2], depths: [usize; 2]) -> bool {
-        accesses[0].subscripts().zip(accesses[1].subscripts()).any(|pair| {
-            let (Reach::One(one), Reach::One(other)) = pair else { return false };
-            let has_only =
-                |form: &Form, depth| form.unknowns().filter(|&own| is_index(own)).eq([Unknown::Index(depth)]);
+        in_terms_of(accesses[0], depths[0]).zip(in_terms_of(accesses[1], depths[1])).any(|pair| {
+            let (Some(one), Some(other)) = &pair else { return false };
             has_only(one, depths[0])
                 && has_only(other, depths[1])
                 && one.renamed(|own| if is_index(own) { Unknown::Index(depths[1]) } else { own }) == *other
@@ -59,7 +87,9 @@ impl<'p> Pair<'p> {
             return None;
         }
         let is_apart = |(one, other): (&Reach, &Reach)| match (one, other) {
-            (Reach::One(own), Reach::One(_)) => !own.unknowns().any(is_index) && one.starts_apart_from(other),
+            (Reach::One(one), Reach::One(other)) => {
+                is_never_zero(&one.clone().minus(&other.renamed(Unknown::for_other)))
+            }
             _ => false,
         };
         if first.copy != second.copy || first.subscripts().zip(second.subscripts()).any(is_apart) {

@@ -11,7 +11,7 @@ fn messages(clauses: &str, body: &str) -> Vec<String> {
         "subroutine s(n, k, a, t)\nreal, target :: a(9 * n)\nreal, pointer :: p\n\
          !$omp parallel do {clauses}\ndo i = 1, n\n{body}\nend do\nend\n{CALLEES}"
     ));
-    let options = RaceOptions { proven_are_errors: false, reports_unproven: true };
+    let options = RaceOptions { proven_are_errors: false, reports_unproven: true, finds_unproven: true };
     check_races(&Summaries::of(&program), options).1.into_iter().map(|diagnostic| diagnostic.message).collect()
 }
 
