@@ -88,7 +88,7 @@ pub fn optimise(module: &mut Module, options: &Options, known: &[Entry]) -> (Vec
 mod tests {
     use super::{Machine, Options, Outcome, Reason, optimise};
     use fortile_hir::edit::{self, Code};
-    use fortile_hir::{Function, Module, Routine, Site, SourceNest};
+    use fortile_hir::{Function, Header, Module, Routine, Site, SourceNest, StmtKind, Unroll};
 
     #[test]
     fn each_nest_is_reported_under_its_own_id() {
@@ -99,7 +99,9 @@ mod tests {
             code.call(None, Routine::Pause, Vec::new());
             for name in ["i", "j"] {
                 let body = std::mem::take(&mut code.block);
-                code.count(edit::counter(&mut function, name), 1.into(), 100.into(), 1, body);
+                let index = edit::counter_place(edit::counter(&mut function, name));
+                let header = Header { index, lower: 1.into(), upper: 100.into(), step: 1.into() };
+                code.push(StmtKind::Do(Box::new(header), Unroll::default(), body));
             }
             function.body.extend(code.block);
         }

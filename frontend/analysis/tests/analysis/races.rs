@@ -25,7 +25,8 @@ fn subscripts_are_compared_as_sums() {
 #[test]
 fn an_argument_races_only_if_the_callee_may_write_it() {
     assert_eq!(messages("", "call look(t)"), [""; 0]);
-    assert_eq!(messages("", "call set(t)"), ["a race on 't' is neither proven nor ruled out"]);
+    assert_eq!(messages("", "call set(t)"), ["data race on 't': i = 1 writes t, which i = 2 writes"]);
+    assert_eq!(messages("", "call unknown(t)"), ["a race on 't' is neither proven nor ruled out"]);
 }
 
 #[test]
