@@ -29,3 +29,27 @@ subroutine watched(a, n)
     end do
   end do
 end subroutine
+
+subroutine scratch_element(a, work, n)
+  real :: a(n, n), work(n)
+  ! CHECK: remark: loops kept: no other order
+  ! CHECK-NEXT: kept.f90:[[#@LINE+1]]:
+  do j = 1, n
+    do i = 1, n
+      work(j) = 2*a(i, j)
+      a(i, j) = work(j) + 1
+    end do
+  end do
+end subroutine
+
+subroutine shallow_sum(a, total, n)
+  real :: a(n, n, n), total(n)
+  ! CHECK: remark: loops kept: no other order
+  ! CHECK-NEXT: kept.f90:[[#@LINE+1]]:
+  do k = 1, n
+    do j = 1, n
+      a(:, j, k) = 2*a(:, j, k)
+      total(k) = total(k) + a(1, j, k)
+    end do
+  end do
+end subroutine

@@ -42,7 +42,10 @@ pub fn looks_parallel(model: &Model, statement: &Statement, depth: usize) -> boo
 
 /// Whether the loop adds to, or otherwise updates, one real number, in an order that LLVM must keep.
 pub fn sums_in_order(model: &Model, statement: &Statement, depth: usize) -> bool {
-    let is_updated = |write: &Access| statement.reads().any(|read| read.has_same_element(write));
+    // What an iteration sets before it reads it is scratch.
+    let is_updated = |write: &Access| {
+        statement.accesses.iter().find(|access| access.has_same_element(write)).is_some_and(|first| !first.is_write)
+    };
     let is_real = |write: &Access| matches!(write.ty().kind, Kind::Real | Kind::Complex);
     statement.writes().any(|write| is_real(write) && motion(model, write, depth) == Motion::Still && is_updated(write))
         && !any_expression(statement, |part| matches!(part, Expr::Op(Op::Regroup, ..)))

@@ -26,6 +26,10 @@ impl Planner<'_, '_> {
             .filter(|&statement| self.waits_on_itself(statement, depth))
             .max_by_key(|&statement| model.statements[statement].depth())?;
         let statement = &model.statements[focus];
+        // Deeper loops would hide the wait, and suffer from the copies.
+        if !has_loop(&statement.body) && nest.iter().any(|&other| model.statements[other].depth() > statement.depth()) {
+            return None;
+        }
         let is_large = |&number: &usize| size(&model.statements[number].body) > LARGEST_BODY;
         if nest.iter().any(is_large) || !nest.iter().all(|&other| self.is_rectangular_in(other, depth)) {
             return None;
