@@ -9,7 +9,7 @@ mod nests;
 mod races;
 
 pub use calls::{CallGraph, Callee, ProcedureId, Routine, Summaries, Summary};
-pub use iterations::exported_deeds;
+pub use iterations::{exported_deeds, is_automatic};
 pub use nests::{Nest, Replay, Runner, outermost_nests};
 pub use races::{Race, RaceOptions, check_races, first_read};
 

@@ -3,6 +3,7 @@
 use crate::context::Context;
 use crate::emit::Slot;
 use crate::storage::{Binding, statics, variables};
+use fortile_analysis::is_automatic;
 use fortile_hir::debugging::{DataType, Encoding, ModuleVariable, Variable};
 use fortile_hir::{Expr, Routine};
 use fortile_tree::omp::{Construct, Leaf};
@@ -101,10 +102,7 @@ fn number(cx: &mut Context, id: SymbolId, position: Option<u32>) -> Option<usize
 
 fn describe(cx: &mut Context, id: SymbolId) {
     let symbol = cx.symbol(id);
-    let is_static = symbol
-        .area
-        .is_some_and(|area| cx.program.areas[area].linkage != Linkage::Automatic && !cx.program.areas[area].is_unsaved);
-    let exists = (cx.names.is_bound(id) || is_static) && symbol.located_by.is_none();
+    let exists = (cx.names.is_bound(id) || !is_automatic(cx.program, id)) && symbol.located_by.is_none();
     let Some(number) = exists.then(|| number(cx, id, None)).flatten() else { return };
     let address = match variables::lookup(cx, id) {
         Binding::Indirect(slot) if symbol.has(Attrs::INDIRECT) => slot.address,

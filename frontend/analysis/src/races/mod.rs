@@ -43,9 +43,11 @@ pub fn check_races(summaries: &Summaries, options: RaceOptions) -> (Vec<Race>, V
         }
         let team = Team::outside(&deeds, procedure, options.finds_unproven);
         search(&procedure.body, &team, &mut races);
-        if let Some(rest) = from_first(&procedure.body, |leaf| matches!(leaf, Leaf::Do | Leaf::Single | Leaf::Sections))
+        if !procedure.is_main
+            && let Some(rest) =
+                from_first(&procedure.body, |leaf| matches!(leaf, Leaf::Do | Leaf::Single | Leaf::Sections))
         {
-            races.extend(phases::races(rest, None, &team).into_iter().filter(|_| !procedure.is_main));
+            races.extend(phases::races(rest, None, &team));
         }
         if let Some(rest) = from_first(&procedure.body, makes_task) {
             races.extend(tasks::races(rest, Some(procedure), &team));

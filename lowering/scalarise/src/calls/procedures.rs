@@ -7,8 +7,9 @@ use crate::context::Context;
 use crate::emit::{Flow, int32, word};
 use crate::storage::variables;
 use crate::{debugging, jumps, omp, statements};
+use fortile_analysis::is_automatic;
 use fortile_hir::{self as hir, Expr, Language, Origin, Routine, Ty};
-use fortile_tree::{self as tree, Attrs, Procedure, Symbol, SymbolId, Type};
+use fortile_tree::{Attrs, Procedure, Symbol, SymbolId, Type};
 use std::collections::HashMap;
 
 const LARGEST_RESULT: i64 = 32;
@@ -17,14 +18,7 @@ const LARGEST_DESCRIPTOR: usize = 400;
 pub fn lower<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&Host>) {
     let symbol = cx.symbol(procedure.symbol);
     cx.code.site.span = symbol.span;
-    let is_captured = |id: &SymbolId| {
-        let variable = cx.symbol(*id);
-        variable.has(Attrs::CAPTURED)
-            && variable
-                .area
-                .map(|area| &cx.program.areas[area])
-                .is_none_or(|area| area.linkage == tree::Linkage::Automatic || area.is_unsaved)
-    };
+    let is_captured = |&id: &SymbolId| cx.symbol(id).has(Attrs::CAPTURED) && is_automatic(cx.program, id);
     let captured: Vec<SymbolId> = procedure.variables.iter().copied().filter(is_captured).collect();
     hosts::find_linked(cx, procedure, &captured);
     let mut shown = None;

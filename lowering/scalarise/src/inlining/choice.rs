@@ -2,12 +2,11 @@
 
 use crate::calls::callees::makes_strict;
 use crate::storage::Names;
-use fortile_analysis::{Callee, Summaries};
+use fortile_analysis::{Callee, Summaries, is_automatic};
 use fortile_openmp::Leaf;
 use fortile_tree::effects::{Actions, Callees};
 use fortile_tree::{
-    self as tree, Attrs, Call, ExprKind, Linkage, Procedure, Program, Shape, Stmt, StmtKind, Subscript, Symbol,
-    SymbolId,
+    self as tree, Attrs, Call, ExprKind, Procedure, Program, Shape, Stmt, StmtKind, Subscript, Symbol, SymbolId,
 };
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -171,10 +170,7 @@ impl<'a> Planner<'_, 'a> {
                 StmtKind::Omp(construct) if is_plain_construct(construct.leaf) => {
                     own.has_team = construct.leaf != Leaf::Simd
                 }
-                StmtKind::Block(variables, _)
-                    if variables
-                        .iter()
-                        .all(|&id| is_plain(self.summaries.program, &self.summaries.program.symbols[id])) => {}
+                StmtKind::Block(variables, _) if variables.iter().all(|&id| is_plain(self.summaries.program, id)) => {}
                 StmtKind::Assign(..)
                 | StmtKind::Call(_)
                 | StmtKind::If(_)
@@ -238,7 +234,8 @@ fn selects_column(actual: &tree::Expr, index: SymbolId) -> bool {
     }
 }
 
-fn is_plain(program: &Program, variable: &Symbol) -> bool {
+fn is_plain(program: &Program, id: SymbolId) -> bool {
+    let variable = &program.symbols[id];
     let is_special = Attrs::INDIRECT | Attrs::OPTIONAL | Attrs::TARGET | Attrs::VOLATILE | Attrs::EQUIVALENCED;
     let ty = variable.data_type();
     let is_record = matches!(ty, tree::Type::Derived(_))
@@ -246,9 +243,7 @@ fn is_plain(program: &Program, variable: &Symbol) -> bool {
         && variable.has(Attrs::DUMMY)
         && !variable.has(Attrs::VALUE)
         && (variable.has(Attrs::IN) || !variable.has(Attrs::OUT));
-    let is_static = variable
-        .area
-        .is_some_and(|area| program.areas[area].linkage != Linkage::Automatic && !program.areas[area].is_unsaved);
+    let is_static = !is_automatic(program, id);
     is_static
         || ((ty.is_plain() || is_record)
             && !variable.has(is_special)
@@ -271,7 +266,7 @@ fn has_plain_variables(program: &Program, procedure: &Procedure) -> bool {
     procedure.internal.is_empty()
         && signature.stars.is_empty()
         && signature.result.is_none_or(|result| program.symbols[result].shape.rank() == 0)
-        && variables.all(|id| is_own(id) && is_plain(program, &program.symbols[*id]))
+        && variables.all(|id| is_own(id) && is_plain(program, *id))
 }
 
 /// Whether each argument can stand for its dummy as it is, and the callee loses nothing that it knows of aliases.
