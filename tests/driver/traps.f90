@@ -1,7 +1,5 @@
 ! RUN: %fortile -fopenmp %s && ./a.out 1 | grep Inf
-! RUN: %fortile -O3 -fopenmp -ffpe-trap=invalid,zero,overflow %s 2>&1 | grep "'-O3' has no effect"
-! RUN: ./a.out | grep '0\.5'
-! RUN: %fortile -O3 -fopenmp -ffpe-trap=zero,overflow -ffast-math %s 2>&1 | grep "'-ffast-math' has no effect"
+! RUN: %fortile -O3 -fopenmp -ffpe-trap=invalid,zero,overflow %s -ffast-math 2>&1 | grep "'-ffast-math' has no effect"
 ! RUN: ./a.out | grep '0\.5'
 ! RUN: not --crash ./a.out 1
 program traps

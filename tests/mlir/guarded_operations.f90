@@ -190,6 +190,30 @@ contains
     c = matmul(a, b)
     y(1) = c(1, 1)
   end subroutine
+
+  ! The dependence allows two lanes, and the other two of the register repeat a NaN.
+  subroutine half_registers(n, x, y)
+    integer :: n
+    real(8) :: x(n), y(n)
+    real(4) :: a(n), b(n + 2)
+    a = real(x, 4)
+    b = 1
+    call limit(n, a, b)
+    y = a
+  contains
+    subroutine limit(n, a, b)
+      integer :: n, i
+      real(4) :: a(n), b(n + 2), s, t
+      do i = 1, n
+        s = (b(i) + 1)/(1 + abs(a(i)))
+        t = a(i)
+        if (s > t) t = min(s/2/abs(s - t), 0.5)
+        if (s < -0.5) cycle
+        a(i) = s + t
+        b(i + 2) = t/2
+      end do
+    end subroutine
+  end subroutine
 end module
 
 program guarded_operations
@@ -213,6 +237,7 @@ program guarded_operations
   call try('unrolled exit', unrolled_exit, 0d0)
   call try('short vectors', short_vectors, 0d0)
   call try('padded product', padded_product, 1d308)
+  call try('half registers', half_registers, 0d0)
   print '(a)', 'done'
 contains
   subroutine try(name, work, hazard)

@@ -81,10 +81,6 @@ impl Arguments {
             let help = "with it, code could trap where the program does not, so -ffpe-trap turns it off";
             warnings.push(foreign::has_no_effect("-ffast-math").with_help(help));
         }
-        if arguments.level() == 0 && arguments.level != "0" {
-            let help = "optimised code could trap where the program does not, so -ffpe-trap=invalid turns it off";
-            warnings.push(foreign::has_no_effect(&format!("-O{}", arguments.level)).with_help(help));
-        }
         let tunings =
             arguments.fschedule_db.as_deref().map_or(Ok(Vec::new()), crate::database::read).unwrap_or_else(|error| {
                 warnings.push(

@@ -34,8 +34,7 @@ impl Arguments {
     }
 
     pub fn level(&self) -> u8 {
-        // The NaN that stands in for a guarded operand can reach a `min`, which then raises this flag.
-        if self.ffpe_trap.iter().any(|name| name == "invalid") { 0 } else { self.level.parse().unwrap_or(3) }
+        self.level.parse().unwrap_or(3)
     }
 
     pub fn is_debugged(&self) -> bool {

@@ -2,18 +2,20 @@
 //!
 //! LLVM divides two single-precision numbers in a register of four, whatever the rest holds. It divides in all lanes
 //! where some are to be multiplied. And it takes a whole register to integers and back for the sake of one number.
+//! What is left in such lanes may be a NaN, so comparing and converting them needs the same care.
 
+use super::{intrinsic_of, is_extreme, marker_for};
 use crate::llvm::build::Builder;
 use crate::llvm::ir::{Element, Module, Value};
+use crate::llvm::markers::Marker;
 use llvm_sys::LLVMOpcode::{
-    self, LLVMExtractElement, LLVMFAdd, LLVMFDiv, LLVMFMul, LLVMFPToSI, LLVMFSub, LLVMInsertElement, LLVMSIToFP,
+    self, LLVMExtractElement, LLVMFAdd, LLVMFCmp, LLVMFDiv, LLVMFMul, LLVMFPToSI, LLVMFSub, LLVMInsertElement, LLVMSIToFP,
 };
 
 const LEAST_BYTES: u32 = 16;
 
 pub fn fill_unused(module: Module, register_bytes: u32) {
     for operation in module.instructions() {
-        let is_root = || operation.callee().is_some_and(|callee| callee.intrinsic() == Some("sqrt"));
         match (operation.opcode(), operation.numeric()) {
             (Some(LLVMSIToFP), Some(ty)) if ty.lanes == 1 && operation.operands()[0].is(LLVMFPToSI) => {
                 operation.set_operand(0, Builder::before(module, operation).held_in_place(operation.operands()[0]));
@@ -21,11 +23,20 @@ pub fn fill_unused(module: Module, register_bytes: u32) {
             (Some(opcode @ (LLVMFAdd | LLVMFSub | LLVMFMul)), Some(ty)) if ty.lanes > 1 => {
                 keep_to_one_lane(module, operation, opcode)
             }
-            (Some(opcode), Some(ty)) if ty.lanes > 1 && (opcode == LLVMFDiv || is_root()) => {
+            (Some(_), Some(ty)) if ty.lanes > 1 && minds_unused_lanes(operation) => {
                 fill(module, operation, register_bytes)
             }
             _ => {}
         }
+    }
+}
+
+/// Whether a zero or a quiet NaN can make it raise a flag.
+fn minds_unused_lanes(operation: Value) -> bool {
+    match operation.opcode() {
+        Some(LLVMFDiv | LLVMFPToSI) => true,
+        Some(LLVMFCmp) => marker_for(operation) == Some(Marker::OneWhereIdle),
+        _ => is_extreme(operation) || intrinsic_of(operation) == Some("sqrt"),
     }
 }
 
@@ -40,7 +51,7 @@ fn keep_to_one_lane<'m>(module: Module<'m>, operation: Value<'m>, opcode: LLVMOp
 
 /// Repeats a lane that is used in those that are not.
 fn fill<'m>(module: Module<'m>, operation: Value<'m>, register_bytes: u32) {
-    let (ty, used) = (operation.ty(), used_lanes(operation));
+    let (ty, used) = (operation.operands()[0].ty(), used_lanes(operation));
     let whole = ty.element.times(ty.lanes.next_power_of_two().max(8 * LEAST_BYTES / ty.element.bits()));
     if used.is_empty() || used.len() == whole.lanes as usize || whole.bytes() > register_bytes {
         return;
@@ -51,10 +62,11 @@ fn fill<'m>(module: Module<'m>, operation: Value<'m>, register_bytes: u32) {
         code.held_in_place(code.shuffle(operand, lanes))
     };
     let operands: Vec<_> = operation.operands().into_iter().map(filled).collect();
-    let result = if operation.is(LLVMFDiv) {
-        code.binary(LLVMFDiv, operands[0], operands[1])
-    } else {
-        code.intrinsic("sqrt", &operands)
+    let result = match (operation.real_predicate(), intrinsic_of(operation)) {
+        (Some(predicate), _) => code.compare_reals(predicate, operands[0], operands[1]),
+        (_, Some(name)) => code.intrinsic(name, &operands),
+        _ if operation.is(LLVMFDiv) => code.binary(LLVMFDiv, operands[0], operands[1]),
+        _ => code.cast(LLVMFPToSI, operands[0], operation.ty().element.times(whole.lanes)),
     };
     operation.give_way_to(code.shuffle(result, 0..ty.lanes));
 }
