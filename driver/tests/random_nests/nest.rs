@@ -49,6 +49,7 @@ pub struct Writer {
     pub has_cubes: bool,
     /// Whether threads rely on `a` and `b` being apart.
     pub is_parallel: bool,
+    may_copy_arguments: bool,
     /// Whether it may use the automatic arrays `e`, `h`, `f` and `g`.
     pub is_for_host: bool,
     /// The procedures that it calls.
@@ -65,6 +66,7 @@ pub fn generate(number: u64) -> Nest {
         largest_extent: 131,
         has_cubes: false,
         is_parallel: false,
+        may_copy_arguments: false,
         is_for_host: false,
         helpers: Vec::new(),
     };
@@ -193,7 +195,9 @@ impl Writer {
     pub fn move_to_helper(&mut self, start: usize, index: &str, own: &str) {
         let (kind, name) = (self.element.declaration, format!("part_{}", self.helpers.len()));
         let (line, body) = (format!("-{MARGIN}:top + {MARGIN}"), self.lines.split_off(start).join("\n"));
-        let shape = if self.one_in(2) { format!("-{MARGIN}:, -{MARGIN}:") } else { format!("{line}, {line}") };
+        let is_open = self.one_in(2);
+        let shape = if is_open { format!("-{MARGIN}:, -{MARGIN}:") } else { format!("{line}, {line}") };
+        self.may_copy_arguments |= !is_open;
         // A callee may take its dummies to be apart.
         self.is_parallel = true;
         let passed =
@@ -220,12 +224,11 @@ impl Writer {
         let common = format!(
             "integer :: n, m, l, top, deep\n{kind} :: c({square}), w({square}), r({square}), x({line}), y({line}), z({line}), u({cube}), v({cube}), out(8)\n"
         );
+        // Threads that each copy a strided array in and out would race.
+        let is_copied_by_team = self.may_copy_arguments && self.lines.iter().any(|line| line.starts_with("!$omp"));
+        let strided = if is_copied_by_team { "a, b" } else { "a(top + 12:-12:-1, :), b" };
         let (views, set_up, actuals) = match self.random.u32(..8) {
-            0 => (
-                format!("{kind} :: a({open}), b({open})"),
-                String::new(),
-                self.pick(&["a, b", "a, b", "a(top + 12:-12:-1, :), b"]),
-            ),
+            0 => (format!("{kind} :: a({open}), b({open})"), String::new(), self.pick(&["a, b", "a, b", strided])),
             1 => {
                 let second =
                     if self.is_parallel { "b0" } else { self.pick(&["b0", "b0", "a0", "a0(:, top + 12:-12:-1)"]) };

@@ -57,11 +57,9 @@ pub fn unset(subject: &Subject) -> Vec<Diagnostic> {
                 | Attrs::VOLATILE;
             let is_given = symbol.has(Attrs::DUMMY) && symbol.attrs & (Attrs::IN | Attrs::OUT) != Attrs::OUT;
             let area = symbol.area.map(|area| &program.areas[area]);
-            let has_data =
-                symbol.initial.is_some() || area.is_some_and(|area| area.image.is_some() || !area.fills.is_empty());
             let is_number =
                 matches!(symbol.class, Class::Variable) && symbol.data_type().is_plain() && symbol.located_by.is_none();
-            if !is_number || symbol.has(is_reachable) || is_given || has_data {
+            if !is_number || symbol.has(is_reachable) || is_given || program.has_initial_value(variable) {
                 continue;
             }
             let (name, is_ever_set) = (&symbol.name, actions.intersects(Actions::CHANGES | Actions::EXPOSE));

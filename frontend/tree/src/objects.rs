@@ -116,6 +116,22 @@ impl Program {
         }
     }
 
+    /// What each type in sight has bound in the place of this binding of `declared`.
+    pub fn overriders(&self, declared: Type, binding: SymbolId) -> impl Iterator<Item = Option<SymbolId>> {
+        let extends = move |id| declared.derived().is_some_and(|base| self.lineage(id).any(|own| own == base));
+        let concrete = self.types.iter().filter(move |(id, own)| !own.is_abstract && extends(*id));
+        concrete.map(move |(_, own)| {
+            self.bound_procedure(*own.procedures.table.get(self.symbols[binding].offset as usize)?)
+        })
+    }
+
+    /// From its declaration or from `data`, which may have set only another variable of its area.
+    pub fn has_initial_value(&self, variable: SymbolId) -> bool {
+        let symbol = &self.symbols[variable];
+        let area = symbol.area.map(|area| &self.areas[area]);
+        symbol.initial.is_some() || area.is_some_and(|area| area.image.is_some() || !area.fills.is_empty())
+    }
+
     pub fn bound_generic(&self, ty: TypeId, name: &str) -> &[SymbolId] {
         let found = self.types[ty].procedures.generics.iter().find(|generic| generic.name == name);
         found.map_or(&[], |generic| &generic.specifics)

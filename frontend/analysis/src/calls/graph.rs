@@ -74,7 +74,11 @@ impl<'a> CallGraph<'a> {
     }
 
     pub fn callee(&self, call: &Call) -> Callee<'a> {
-        call.callee.as_symbol().and_then(|name| self.known.get(&name)).copied().unwrap_or(Callee::Unknown)
+        call.callee.as_symbol().map_or(Callee::Unknown, |name| self.named(name))
+    }
+
+    pub fn named(&self, procedure: SymbolId) -> Callee<'a> {
+        self.known.get(&procedure).copied().unwrap_or(Callee::Unknown)
     }
 
     /// The procedures of the file that this one calls, or hands to others to call.

@@ -1,6 +1,7 @@
 //! A read or a write in its circumstances: the loops, conditions and locks around it.
 
 use super::conditions::{Condition, Form, Progression, Unknown};
+use super::reach::Reach;
 use fortile_source::Span;
 use fortile_tree::omp::Construct;
 use fortile_tree::{Expr, Stmt, SymbolId};
@@ -10,7 +11,15 @@ pub enum Guard {
     Atomic,
     Critical(Option<String>),
     Ordered,
-    Lock,
+    /// With the variable, if no other name can mean the same lock.
+    Lock(Option<SymbolId>),
+}
+
+impl Guard {
+    fn may_be(&self, other: &Guard) -> bool {
+        self == other
+            || matches!((self, other), (Guard::Lock(None), Guard::Lock(_)) | (Guard::Lock(_), Guard::Lock(None)))
+    }
 }
 
 /// A worksharing construct, or a section, as it is met once.
@@ -41,23 +50,7 @@ pub struct Circumstances<'a> {
     pub unit: Option<Unit<'a>>,
 }
 
-/// The values that one subscript takes.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Reach {
-    All,
-    One(Form),
-    Range(Progression),
-    /// A quotient or a remainder, plus the rest.
-    Divided {
-        dividend: Form,
-        divisor: i64,
-        is_remainder: bool,
-        rest: Form,
-    },
-    Unknown,
-}
-
-/// A variable or a component, with its subscripts.
+/// A variable or a component, with its subscripts. A substring, or a part of a complex number, counts as one more.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
     pub symbol: SymbolId,
@@ -96,42 +89,6 @@ impl Circumstances<'_> {
     }
 }
 
-impl Reach {
-    /// That `element` is one of the values, if they are known.
-    pub fn contains(&self, element: Unknown) -> Option<Condition> {
-        match self {
-            Reach::All => Some(Condition::TRUE),
-            Reach::One(value) => Some(Condition::equal(&Form::unknown(element), value)),
-            Reach::Range(values) => Some(values.contains(element)),
-            Reach::Divided { dividend, divisor, is_remainder, rest } => {
-                let own = Form::unknown(element).minus(rest);
-                let remainder = if *is_remainder { own } else { dividend.clone().minus(&own.times(*divisor)) };
-                Some(Condition::is_remainder(&remainder, dividend, *divisor))
-            }
-            Reach::Unknown => None,
-        }
-    }
-
-    pub fn mentions(&self, unknown: Unknown) -> bool {
-        self.contains(Unknown::Element(0)).is_some_and(|values| values.mentions(unknown))
-    }
-
-    /// Whether the two are sure to start at different elements.
-    pub fn starts_apart_from(&self, other: &Reach) -> bool {
-        self.first()
-            .zip(other.first())
-            .and_then(|(one, other)| one.clone().minus(other).as_constant())
-            .is_some_and(|by| by != 0)
-    }
-
-    pub fn first(&self) -> Option<&Form> {
-        match self {
-            Reach::One(first) | Reach::Range(Progression { first, .. }) => Some(first),
-            Reach::All | Reach::Divided { .. } | Reach::Unknown => None,
-        }
-    }
-}
-
 impl Access<'_> {
     pub fn variable(&self) -> SymbolId {
         self.path[0].symbol
@@ -145,14 +102,16 @@ impl Access<'_> {
         self.subscripts().next().is_none()
     }
 
-    /// Whether it is sure to happen, and to reach known elements.
+    /// Whether it is sure to happen, and something is known of the elements that it reaches.
     pub fn is_exact(&self) -> bool {
         !self.at.is_doubtful && !self.subscripts().any(|reach| *reach == Reach::Unknown)
     }
 
     /// Whether the two cannot be made at one time. Only `atomic` holds from one team to another.
     pub fn excludes(&self, other: &Access, across_teams: bool) -> bool {
-        self.at.guards.iter().any(|guard| other.at.guards.contains(guard) && (!across_teams || *guard == Guard::Atomic))
+        self.at.guards.iter().any(|guard| {
+            other.at.guards.iter().any(|own| own.may_be(guard)) && (!across_teams || *guard == Guard::Atomic)
+        })
     }
 
     /// Whether whatever collides with one collides with the other.

@@ -1,21 +1,19 @@
 //! Walks a block, and lists its accesses and what orders them.
 //!
-//! This file follows the flow of control, `constructs.rs` the directives, and `uses.rs` the effects of one statement.
+//! This file follows the flow of control, with `branches.rs` and `loops.rs`. `constructs.rs` has the directives, and
+//! `uses.rs` and `calls.rs` the effects of one statement.
 
-use super::accesses::{Access, Circumstances, Step};
+use super::accesses::{Access, Circumstances, Guard, Step};
 use super::conditions::{Condition, Form, Unknown};
 use super::deeds::Deeds;
+use super::paths::Alias;
 use super::reader::{Reader, THREAD};
-use crate::{Summaries, statements};
+use crate::Summaries;
 use fortile_openmp::DependenceType;
 use fortile_source::Span;
-use fortile_tree::effects::Conduct;
 use fortile_tree::omp::{Construct, Leaf};
-use fortile_tree::{Attrs, Branch, Expr, ExprKind, Label, LoopControl, Operator, Stmt, StmtKind, SymbolId};
+use fortile_tree::{Attrs, Expr, Label, LoopControl, Stmt, StmtKind, SymbolId};
 use std::collections::{HashMap, HashSet};
-
-/// Each such loop is walked twice.
-const DEEPEST_UNROLLING: usize = 4;
 
 /// What may run at one time.
 #[derive(Clone, Copy, PartialEq)]
@@ -84,18 +82,23 @@ pub fn collect<'a>(outlook: Outlook<'a, '_>, reader: &mut Reader<'a, '_>, block:
 
 pub fn events<'a>(outlook: Outlook<'a, '_>, reader: &mut Reader<'a, '_>, block: &'a [Stmt]) -> Vec<Event<'a>> {
     let mut at = Circumstances::default();
+    let premises: Option<Vec<_>> = reader.premises.clone().into_iter().map(|own| reader.condition(own, &[])).collect();
+    at.is_doubtful = premises.is_none();
+    let mut given = Vec::from_iter(premises.into_iter().flatten().map(|[holds, _]| holds));
     if let View::Members(leaf) = outlook.view {
         (at.indices, at.firsts) = (vec![THREAD], vec![Some(Form::constant(0))]);
-        at.constraints.push(Condition::NotNegative(Form::unknown(Unknown::Index(0))));
+        given.push(Condition::NotNegative(Form::unknown(Unknown::Index(0))));
         reader.member_query = Some(if leaf == Leaf::Teams { "omp_get_team_num" } else { "omp_get_thread_num" });
     }
-    let (own, copies, events, jumps, assigned) = Default::default();
+    at.constraints.push(Condition::All(given));
+    let (own, copies, aliases, events, jumps, assigned) = Default::default();
     let (serial, locks, nesting, unrolled, doubts_the_rest) = Default::default();
     let mut collector = Collector {
         outlook,
         reader,
         own,
         copies,
+        aliases,
         events,
         jumps,
         assigned,
@@ -117,6 +120,8 @@ pub(super) struct Collector<'a, 'o, 'r, 'f> {
     pub own: HashSet<SymbolId>,
     /// Tasks may share private variables, so there these are numbered, and not left out.
     pub copies: HashMap<SymbolId, usize>,
+    /// What each associate name of the block stands for, where that is known.
+    pub aliases: HashMap<SymbolId, Alias>,
     pub events: Vec<Event<'a>>,
     /// The labels ahead that a jump may have gone to.
     pub jumps: Vec<Label>,
@@ -124,35 +129,20 @@ pub(super) struct Collector<'a, 'o, 'r, 'f> {
     pub assigned: Vec<SymbolId>,
     /// Counts units and copies.
     pub serial: usize,
-    pub locks: usize,
+    /// Those that are held.
+    pub locks: Vec<Guard>,
     /// How many teams or tasks of the block's own are around.
     pub nesting: usize,
-    unrolled: usize,
+    pub unrolled: usize,
     /// Whether a directive may have put what follows in order, or left it out.
     pub doubts_the_rest: bool,
 }
 
 /// The condition and the label of `if (...) goto`, which may do more first.
-fn as_skip(statement: &Stmt) -> Option<(&Expr, Label)> {
+pub(super) fn as_skip(statement: &Stmt) -> Option<(&Expr, Label)> {
     let StmtKind::If(branches) = &statement.kind else { return None };
     let [(Some(condition), body)] = &branches[..] else { return None };
     if let StmtKind::Goto(label) = body.last()?.kind { Some((condition, label)) } else { None }
-}
-
-/// For `if (new > best) best = new` and its like: the assignment, `new`, and whether it seeks the largest.
-pub fn as_search(statement: &Stmt) -> Option<(&Stmt, &Expr, bool)> {
-    let StmtKind::If(branches) = &statement.kind else { return None };
-    let [(Some(Expr { kind: ExprKind::Binary(operator, left, right), .. }), body)] = &branches[..] else { return None };
-    let [smaller, larger] = match operator {
-        Operator::Lt | Operator::Le => [left, right],
-        Operator::Gt | Operator::Ge => [right, left],
-        _ => return None,
-    };
-    body.iter().find_map(|inner| {
-        let StmtKind::Assign(best, new) = &inner.kind else { return None };
-        let seeks_largest = best.is_same_as(smaller) && new.is_same_as(larger);
-        (seeks_largest || (best.is_same_as(larger) && new.is_same_as(smaller))).then_some((inner, new, seeks_largest))
-    })
 }
 
 impl<'a> Collector<'a, '_, '_, '_> {
@@ -175,14 +165,26 @@ impl<'a> Collector<'a, '_, '_, '_> {
         self.jumps.append(&mut avoided);
     }
 
-    fn condition(&mut self, condition: &'a Expr, at: &Circumstances) -> Option<[Condition; 2]> {
+    pub fn condition(&mut self, condition: &'a Expr, at: &Circumstances) -> Option<[Condition; 2]> {
         let cases = self.reader.condition(condition, &at.indices)?;
         (!at.has_unknown_index(|index| cases[0].mentions(index))).then_some(cases)
     }
 
     fn statement(&mut self, statement: &'a Stmt, at: &Circumstances<'a>) {
         match &statement.kind {
-            StmtKind::If(branches) => self.branches(branches, statement, at.clone()),
+            StmtKind::If(branches) | StmtKind::Where(branches) => self.branches(branches, statement, at),
+            StmtKind::Select(selector, cases) => {
+                self.own_effects(statement, at);
+                self.cases(selector, cases, at);
+            }
+            StmtKind::Forall(controls, mask, body) => {
+                self.own_effects(statement, at);
+                self.forall(
+                    controls,
+                    body,
+                    Circumstances { is_doubtful: at.is_doubtful || mask.is_some(), ..at.clone() },
+                );
+            }
             StmtKind::Omp(construct) => self.forgetting(|this| this.construct(construct, statement, at.clone())),
             StmtKind::Do(control, body) => {
                 self.own_effects(statement, at);
@@ -203,16 +205,13 @@ impl<'a> Collector<'a, '_, '_, '_> {
             }
             StmtKind::Assign(target, value) => {
                 let followed = target.as_symbol().filter(|&id| self.is_followed(id));
-                let known = followed.and_then(|id| Some((id, self.reader.integer(value, &at.indices)?)));
+                let known = followed.and_then(|id| Some((id, self.reader.value(value, &at.indices)?)));
                 self.own_effects(statement, at);
                 self.reader.values.extend(known);
             }
-            kind => {
+            _ => {
                 self.own_effects(statement, at);
-                let is_doubtful = at.is_doubtful || !matches!(kind, StmtKind::Associate(..));
-                for block in statement.blocks() {
-                    self.forgetting(|this| this.block(block, &Circumstances { is_doubtful, ..at.clone() }));
-                }
+                statement.blocks().into_iter().for_each(|block| self.forgetting(|this| this.block(block, at)));
             }
         }
         self.jumps.extend(statement.jump_targets());
@@ -234,7 +233,7 @@ impl<'a> Collector<'a, '_, '_, '_> {
     }
 
     /// For code that may not run, or that works on copies: what it assigns has no known value afterwards.
-    fn forgetting(&mut self, walk: impl FnOnce(&mut Self)) {
+    pub fn forgetting(&mut self, walk: impl FnOnce(&mut Self)) {
         let earlier = self.assigned.len();
         walk(self);
         self.assigned[earlier..].iter().for_each(|variable| drop(self.reader.values.remove(variable)));
@@ -252,108 +251,5 @@ impl<'a> Collector<'a, '_, '_, '_> {
         walk(self);
         self.copies = outer;
         self.events.push(Event::Drops(number, end));
-    }
-
-    fn branches(&mut self, branches: &'a [Branch], statement: &'a Stmt, mut rest: Circumstances<'a>) {
-        for (condition, body) in branches {
-            let mut inside = rest.clone();
-            if let Some(condition) = condition {
-                self.add(self.outlook.summaries.effects().of_expression(condition), statement, &rest);
-                if let Some([holds, fails]) = self.condition(condition, &rest) {
-                    inside.constraints.push(holds);
-                    rest.constraints.push(fails);
-                    (inside.is_conditional, rest.is_conditional) = (true, true);
-                } else {
-                    // A search finds something.
-                    if let Some((assignment, new, _)) = as_search(statement)
-                        && !self.reader.is_invariant(new, &rest.indices)
-                    {
-                        self.add(self.outlook.summaries.effects().of_statement(assignment), statement, &rest);
-                    }
-                    (inside.is_doubtful, rest.is_doubtful) = (true, true);
-                }
-            }
-            self.forgetting(|this| this.block(body, &inside));
-        }
-    }
-
-    fn forget_changes_of(&mut self, body: &'a [Stmt]) {
-        if !self.reader.values.is_empty() {
-            let footprint = self.outlook.summaries.effects().footprint(body);
-            self.reader.values.retain(|&variable, _| !footprint.varies(variable));
-        }
-    }
-
-    /// Whether one iteration of such a body must be followed into the next.
-    fn is_unrolled(&self, body: &[Stmt]) -> bool {
-        let matters = |inner: &&Stmt| matches!(&inner.kind, StmtKind::Omp(construct) if self.carries_over(construct));
-        self.outlook.view != View::Iterations && statements(body).iter().any(matters)
-    }
-
-    fn counted_loop(&mut self, control: &'a LoopControl, body: &'a [Stmt], outer: &Circumstances<'a>) {
-        let (ends, mut at) = ([&control.lower, &control.upper], outer.clone());
-        let values = control.step.as_integer().and_then(|step| self.reader.progression(ends, step, &at.indices));
-        let values =
-            values.filter(|own| !at.has_unknown_index(|index| own.contains(Unknown::Element(0)).mentions(index)));
-        self.forget_changes_of(body);
-        let inside = statements(body);
-        let is_inside = |label| inside.iter().any(|inner| matches!(inner.kind, StmtKind::Label(own) if own == label));
-        let may_end_early = !inside.iter().flat_map(|inner| inner.jump_targets()).all(is_inside);
-        if self.is_unrolled(body) {
-            let from = self.events.len();
-            for number in 0..2 {
-                let mut at = at.clone();
-                if let Some(values) = &values {
-                    let value = values.first.clone().plus(&Form::constant(number * values.step));
-                    at.constraints.push(values.reaches(&value));
-                    self.reader.steps.insert(control.variable, value);
-                }
-                self.once_more(body, &at);
-            }
-            self.reader.steps.remove(&control.variable);
-            return self.events.push(Event::Skips { from, control, body });
-        }
-        if let Some(values) = &values {
-            at.constraints.push(values.contains(Unknown::Index(at.indices.len())));
-            let (length, is_parameter) = (values.length(), |unknown| matches!(unknown, Unknown::Parameter(_)));
-            if length.unknowns().next().is_some() && length.unknowns().all(is_parameter) {
-                at.ranges.push(values.clone());
-            }
-        }
-        if at.indices.is_empty() {
-            at.outermost.clone_from(&values);
-        }
-        at.firsts.push(values.filter(|_| !may_end_early).map(|values| values.first));
-        at.indices.push(control.variable);
-        self.block(body, &at);
-    }
-
-    /// Beyond the depth that is followed, nothing is sure.
-    fn once_more(&mut self, body: &'a [Stmt], at: &Circumstances<'a>) {
-        if self.unrolled == DEEPEST_UNROLLING {
-            return self.events.push(Event::MayWait);
-        }
-        self.unrolled += 1;
-        self.forgetting(|this| this.block(body, at));
-        self.unrolled -= 1;
-    }
-
-    /// A `do while` is taken to be entered, as a counted loop is.
-    fn repeat(&mut self, body: &'a [Stmt], at: &Circumstances<'a>) {
-        let footprint = self.outlook.summaries.effects().footprint(body);
-        self.reader.values.retain(|&variable, _| !footprint.varies(variable));
-        let is_unrolled = self.is_unrolled(body);
-        // Threads that wait for each other by hand spin.
-        self.doubts_the_rest |=
-            !is_unrolled && footprint.conduct.intersects(Conduct::SYNCHRONISATION | Conduct::VOLATILE);
-        let (test, rest) = body.split_at(usize::from(body.first().and_then(as_skip).is_some()));
-        let mut exits = Vec::new();
-        for _ in 0..=usize::from(is_unrolled) {
-            let earlier = self.jumps.len();
-            self.block(test, at);
-            exits.extend(self.jumps.drain(earlier.min(self.jumps.len())..));
-            self.once_more(rest, at);
-        }
-        self.jumps.extend(exits);
     }
 }

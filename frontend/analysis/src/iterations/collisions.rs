@@ -1,7 +1,8 @@
 //! Asks isl whether two accesses reach one element, and in which iterations.
 
-use super::accesses::{Access, Reach};
+use super::accesses::Access;
 use super::conditions::{Condition, Form, Unknown};
+use super::reach::Reach;
 use super::reader::THREAD;
 use fortile_isl::{Context, Set};
 
@@ -18,7 +19,10 @@ pub struct Pair<'p> {
     parameters: usize,
     /// When both run.
     running: Condition,
-    same_element: Condition,
+    /// When they may reach one element, when they are sure to, and when they are sure to reach one that can be named.
+    may_meet: Condition,
+    must_meet: Condition,
+    meet_at_known: Condition,
     dimensions: usize,
     is_exact: bool,
 }
@@ -27,7 +31,7 @@ pub struct Pair<'p> {
 pub struct Example {
     pub parameters: Vec<i64>,
     pub indices: [Vec<i64>; 2],
-    pub element: Vec<i64>,
+    pub element: Option<Vec<i64>>,
 }
 
 fn list(unknowns: &[Unknown]) -> String {
@@ -95,14 +99,20 @@ impl<'p> Pair<'p> {
         if first.copy != second.copy || first.subscripts().zip(second.subscripts()).any(is_apart) {
             return None;
         }
-        let (mut equal, mut dimensions) = (Vec::new(), 0);
-        let mut is_exact = !first.at.is_doubtful && !second.at.is_doubtful;
+        let is_exact = first.is_exact() && second.is_exact();
+        let [mut may_meet, mut must_meet, mut meet_at_known] = [const { Vec::new() }; 3];
         for (one, other) in common().flat_map(|(one, other)| one.subscripts.iter().zip(&other.subscripts)) {
-            let [one, other] = [one, other].map(|reach| reach.contains(Unknown::Element(dimensions)));
-            is_exact &= one.is_some() && other.is_some();
-            equal.extend(one.into_iter().chain(other.map(|other| other.for_other())));
-            dimensions += 1;
+            let element = Unknown::Element(must_meet.len());
+            let known = one.is_sure_to_contain(element).and(&other.is_sure_to_contain(element).for_other());
+            let [own, others] = [one, other].map(|reach| reach.contains(element));
+            must_meet.push(match own.is_some() && others.is_some() {
+                true => known.clone(),
+                false => Condition::Any(vec![known.clone(), one.meets_somewhere(other)]),
+            });
+            may_meet.extend(own.into_iter().chain(others.map(|others| others.for_other())));
+            meet_at_known.push(known);
         }
+        let dimensions = must_meet.len();
         // A section that is empty touches nothing.
         let has_elements =
             |reach: &Reach| if let Reach::Range(own) = reach { Some(own.reaches(&own.first)) } else { None };
@@ -111,8 +121,9 @@ impl<'p> Pair<'p> {
                 access.at.constraints.iter().cloned().chain(access.subscripts().filter_map(has_elements)).collect(),
             )
         });
-        let (running, same_element) = (one.and(&other.for_other()), Condition::All(equal));
-        Some(Pair { accesses, parameters, running, same_element, dimensions, is_exact })
+        let [may_meet, must_meet, meet_at_known] = [may_meet, must_meet, meet_at_known].map(Condition::All);
+        let running = one.and(&other.for_other());
+        Some(Pair { accesses, parameters, running, may_meet, must_meet, meet_at_known, dimensions, is_exact })
     }
 
     fn parameters(&self) -> Vec<Unknown> {
@@ -133,7 +144,7 @@ impl<'p> Pair<'p> {
 
     /// In iterations that meet the condition. What cannot be decided is possible.
     pub fn may_collide(&self, condition: &Condition) -> bool {
-        self.set(&Context::new(BUDGET), &self.same_element.and(condition)).is_empty() != Ok(true)
+        self.set(&Context::new(BUDGET), &self.may_meet.and(condition)).is_empty() != Ok(true)
     }
 
     /// Whether they collide for all values of the parameters that give the loops `least` iterations, or two where the
@@ -157,13 +168,18 @@ impl<'p> Pair<'p> {
         let Some(long) = [least, 2].into_iter().map(with_iterations).find(|long| long.is_empty() == Ok(false)) else {
             return false;
         };
-        long.subtract(&self.set(&context, &self.same_element.and(condition)).parameters()).is_empty() == Ok(true)
+        long.subtract(&self.set(&context, &self.must_meet.and(condition)).parameters()).is_empty() == Ok(true)
+    }
+
+    pub fn example(&self, condition: &Condition) -> Option<Example> {
+        let unnamed = || Some(Example { element: None, ..self.least_example(&self.must_meet.and(condition))? });
+        self.least_example(&self.meet_at_known.and(condition)).or_else(unnamed)
     }
 
     /// Gives each unknown in turn its least value, positive if it can be.
-    pub fn example(&self, condition: &Condition) -> Option<Example> {
+    fn least_example(&self, condition: &Condition) -> Option<Example> {
         let (context, unknowns) = (Context::new(10 * BUDGET), [self.parameters(), self.variables()].concat());
-        let mut settled = self.running.and(&self.same_element).and(condition);
+        let mut settled = self.running.and(condition);
         let mut values = Vec::new();
         for (position, &unknown) in unknowns.iter().enumerate() {
             let form = Form::unknown(unknown);
@@ -184,11 +200,11 @@ impl<'p> Pair<'p> {
         let mut take = |count: usize| values.drain(..count).collect();
         let parameters = take(self.parameters);
         let indices = self.accesses.map(|access| take(access.at.indices.len()));
-        Some(Example { parameters, indices, element: values })
+        Some(Example { parameters, indices, element: Some(values) })
     }
 
     /// Whether an example needs this parameter's value to be understood.
     pub fn uses_parameter(&self, number: usize) -> bool {
-        self.same_element.mentions(Unknown::Parameter(number))
+        self.meet_at_known.mentions(Unknown::Parameter(number))
     }
 }

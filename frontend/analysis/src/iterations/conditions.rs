@@ -25,6 +25,17 @@ impl Unknown {
 
 pub type Form = Affine<Unknown>;
 
+/// Puts a form in the place of each unknown. Nothing if the numbers would grow large.
+pub fn substituted(form: &Form, mut value: impl FnMut(Unknown) -> Option<Form>) -> Option<Form> {
+    let small = |number: i128| i32::try_from(number).ok().map(i64::from);
+    let sum =
+        form.terms().try_fold(Form::constant(form.constant_term().try_into().ok()?), |sum, (unknown, factor)| {
+            Some(sum.plus(&value(unknown)?.times(small(factor)?)))
+        })?;
+    let is_small = sum.terms().all(|(_, factor)| small(factor).is_some()) && i64::try_from(sum.constant_term()).is_ok();
+    is_small.then_some(sum)
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Condition {
     Zero(Form),
@@ -86,13 +97,17 @@ impl Condition {
 
     /// The same condition on the indices of the second access.
     pub fn for_other(&self) -> Condition {
-        let other = |form: &Form| form.renamed(Unknown::for_other);
+        self.renamed(Unknown::for_other)
+    }
+
+    pub fn renamed(&self, rename: impl Fn(Unknown) -> Unknown + Copy) -> Condition {
+        let each = |parts: &[Condition]| parts.iter().map(|part| part.renamed(rename)).collect();
         match self {
-            Condition::Zero(form) => Condition::Zero(other(form)),
-            Condition::NotNegative(form) => Condition::NotNegative(other(form)),
-            Condition::Multiple(form, step) => Condition::Multiple(other(form), *step),
-            Condition::All(parts) => Condition::All(parts.iter().map(Condition::for_other).collect()),
-            Condition::Any(parts) => Condition::Any(parts.iter().map(Condition::for_other).collect()),
+            Condition::Zero(form) => Condition::Zero(form.renamed(rename)),
+            Condition::NotNegative(form) => Condition::NotNegative(form.renamed(rename)),
+            Condition::Multiple(form, step) => Condition::Multiple(form.renamed(rename), *step),
+            Condition::All(parts) => Condition::All(each(parts)),
+            Condition::Any(parts) => Condition::Any(each(parts)),
         }
     }
 

@@ -101,9 +101,9 @@ impl<'a> Collector<'a, '_, '_, '_> {
             self.add_items(construct, statement, &at, Actions::WRITE, is_result);
         }
         if binds_here && self.carries_over(construct) {
-            self.events.extend((self.locks > 0).then_some(Event::Signal));
+            self.events.extend((!self.locks.is_empty()).then_some(Event::Signal));
             self.events.push(Event::Barrier);
-            self.events.extend((self.locks > 0).then_some(Event::Signal));
+            self.events.extend((!self.locks.is_empty()).then_some(Event::Signal));
             self.doubts_the_rest = false;
         }
     }
@@ -140,8 +140,7 @@ impl<'a> Collector<'a, '_, '_, '_> {
             |id: fortile_tree::SymbolId| symbols[id].has(Attrs::POINTER | Attrs::ASSOCIATE | Attrs::EQUIVALENCED);
         let own = |item: &'a fortile_tree::Expr| Dependence {
             kind: dependence.kind,
-            path: (item.root().is_some() && !item.path().any(has_other_names))
-                .then(|| self.path(item, &mut at.clone())),
+            path: (item.root().is_some() && !item.path().any(has_other_names)).then(|| self.path(item, &at.indices)),
         };
         clause.items.iter().map(own).collect()
     }

@@ -1,14 +1,15 @@
 //! What each call of a procedure is sure to read and write, whatever its arguments are.
 
-use super::accesses::{Access, Guard, Reach, Step};
+use super::accesses::{Access, Guard, Step};
 use super::collector::{Event, Outlook, View, events};
-use super::conditions::{Form, Unknown};
+use super::conditions::{Form, Unknown, substituted};
+use super::reach::Reach;
 use super::reader::Reader;
 use crate::{Callee, ProcedureId, Summaries, statements};
 use fortile_source::Span;
-use fortile_tree::effects::Conduct;
+use fortile_tree::effects::{Actions, Conduct};
 use fortile_tree::omp::Leaf;
-use fortile_tree::{Attrs, Call, Expr, Linkage, Program, Shape, Stmt, StmtKind, Symbol, SymbolId};
+use fortile_tree::{Attrs, Call, Expr, ExprKind, Linkage, Program, Shape, Stmt, StmtKind, Symbol, SymbolId};
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -16,16 +17,30 @@ use std::rc::Rc;
 const MOST_DEEDS: usize = 64;
 const DEEPEST_CALL: usize = 8;
 
-/// Its subscripts are constants.
+/// How the subscripts of a dummy lead to an element of the actual.
+#[derive(Clone, PartialEq)]
+pub enum Layout {
+    OfActual,
+    /// With the extents of all dimensions but the last.
+    Sequence(Vec<Form>),
+}
+
+/// In its forms, `Unknown::Parameter` is the argument in that position.
 #[derive(Clone, PartialEq)]
 pub enum Target {
-    /// The first element of the argument in this position, and components of that.
-    Dummy(usize, Vec<Step>),
+    /// An element of an argument, by its distance from the first in each dimension, and components of that.
+    Dummy {
+        position: usize,
+        offsets: Vec<Form>,
+        layout: Layout,
+        components: Vec<Step>,
+    },
     Variable(Vec<Step>),
     /// A variable of another file that has no symbol here, with a number that tells it from the callee's others.
     Hidden(String, i64),
 }
 
+#[derive(Clone)]
 pub struct Deed {
     pub target: Target,
     pub is_write: bool,
@@ -66,22 +81,76 @@ pub fn lower_bound(array: &Symbol, dimension: usize) -> Option<i64> {
     }
 }
 
-/// The access as the first iteration of each loop makes it, if that is a constant element.
-fn at_first(access: &Access) -> Option<Vec<Step>> {
-    fn value(form: &Form, firsts: &[Option<Form>]) -> Option<i64> {
-        form.terms().try_fold(i64::try_from(form.constant_term()).ok()?, |sum, (unknown, factor)| {
-            let Unknown::Index(depth) = unknown else { return None };
-            sum.checked_add(value(firsts[depth].as_ref()?, firsts)?.checked_mul(factor.try_into().ok()?)?)
+/// Puts what a callee's reader has found into terms that its callers know.
+struct Interface<'i, 'a, 'f> {
+    dummies: &'i [SymbolId],
+    reader: &'i Reader<'a, 'f>,
+}
+
+impl Interface<'_, '_, '_> {
+    /// In the first iteration of each loop.
+    fn form(&self, form: &Form, firsts: &[Option<Form>]) -> Option<Form> {
+        substituted(form, |unknown| match unknown {
+            Unknown::Index(depth) => self.form(firsts[depth].as_ref()?, firsts),
+            Unknown::Parameter(number) => {
+                let position =
+                    self.dummies.iter().position(|&own| self.reader.parameters[number].as_symbol() == Some(own));
+                Some(Form::unknown(Unknown::Parameter(position?)))
+            }
+            Unknown::OtherIndex(_) | Unknown::Element(_) | Unknown::Part(_) => None,
         })
     }
-    let constant = |reach: &Reach| match reach {
-        Reach::All => Some(Reach::All),
-        _ => Some(Reach::One(Form::constant(value(reach.first()?, &access.at.firsts)?))),
-    };
-    let step = |step: &Step| {
-        Some(Step { symbol: step.symbol, subscripts: step.subscripts.iter().map(constant).collect::<Option<_>>()? })
-    };
-    access.path.iter().map(step).collect()
+
+    fn path(&self, access: &Access) -> Option<Vec<Step>> {
+        let mut path = access.path.clone();
+        for reach in path.iter_mut().flat_map(|step| &mut step.subscripts).filter(|own| **own != Reach::All) {
+            *reach = Reach::One(self.form(reach.first()?, &access.at.firsts)?);
+        }
+        Some(path)
+    }
+
+    fn target(&self, access: &Access) -> Option<Target> {
+        let mut path = self.path(access)?;
+        let Some(position) = self.dummies.iter().position(|&dummy| dummy == path[0].symbol) else {
+            return Some(Target::Variable(path));
+        };
+        let (own, dummy) = (path.remove(0), &self.reader.program.symbols[self.dummies[position]]);
+        let offset = |(dimension, reach): (usize, &Reach)| match reach.first() {
+            Some(subscript) => Some(subscript.clone().minus(&Form::constant(lower_bound(dummy, dimension)?))),
+            None => Some(Form::constant(0)),
+        };
+        let offsets: Vec<Form> = own.subscripts.iter().enumerate().map(offset).collect::<Option<_>>()?;
+        let layout = match &dummy.shape {
+            Shape::Explicit(bounds) if offsets.iter().any(|own| *own != Form::constant(0)) => {
+                let extent = |(lower, upper): &'_ (Expr, Option<Expr>)| self.extent(lower, upper.as_ref()?);
+                Layout::Sequence(bounds[..bounds.len() - 1].iter().map(extent).collect::<Option<_>>()?)
+            }
+            _ => Layout::OfActual,
+        };
+        (offsets.len() == dummy.shape.rank()).then_some(Target::Dummy { position, offsets, layout, components: path })
+    }
+
+    fn extent(&self, lower: &Expr, upper: &Expr) -> Option<Form> {
+        let mut position =
+            |part: &Expr| self.dummies.iter().position(|&own| part.as_symbol() == Some(own)).map(Unknown::Parameter);
+        Some(Form::read(upper, &mut position)?.minus(&Form::read(lower, &mut position)?).plus(&Form::constant(1)))
+    }
+}
+
+impl Deed {
+    /// Whether the two are the same to a caller, though one may name a component through the type's parent.
+    fn is_like(&self, other: &Deed, program: &Program) -> bool {
+        let direct = |deed: &Deed| {
+            let mut target = deed.target.clone();
+            if let Target::Dummy { components, .. } = &mut target {
+                let last = components.pop();
+                components.retain(|step| !program.symbols[step.symbol].has(Attrs::PARENT));
+                components.extend(last);
+            }
+            target
+        };
+        self.is_write == other.is_write && self.guards == other.guards && direct(self) == direct(other)
+    }
 }
 
 impl<'a, 's> Deeds<'a, 's> {
@@ -91,12 +160,24 @@ impl<'a, 's> Deeds<'a, 's> {
 
     /// Nothing if the callee is out of sight.
     pub fn of_call(&self, call: &Call) -> Option<Rc<Behaviour>> {
-        match self.summaries.graph.callee(call) {
+        let program = self.summaries.program;
+        let ExprKind::Selected(binding) = call.callee.kind else { return self.of_name(call.callee.as_symbol()?, call) };
+        let object = call.args[program.symbols[binding].passed_object?].as_ref()?;
+        let overriders =
+            program.overriders(object.ty, binding).filter(|_| program.symbols[binding].has(Attrs::BINDING));
+        let all: Vec<_> = overriders.map(|procedure| self.of_name(procedure?, call)).collect::<Option<_>>()?;
+        let is_common = |deed: &&Deed| all.iter().all(|own| own.deeds.iter().any(|other| other.is_like(deed, program)));
+        let deeds = all.first()?.deeds.iter().filter(is_common).cloned().collect();
+        Some(Rc::new(Behaviour { deeds, may_wait: all.iter().any(|own| own.may_wait) }))
+    }
+
+    fn of_name(&self, procedure: SymbolId, call: &Call) -> Option<Rc<Behaviour>> {
+        match self.summaries.graph.named(procedure) {
             // A call with no interface need not agree with the definition.
             Callee::Defined(id) if self.summaries.of_procedure(id).dummies.len() == call.args.len() => {
                 self.of_procedure(id)
             }
-            Callee::Unknown => super::foreign::read(self.summaries.program, call.callee.as_symbol()?).map(Rc::new),
+            Callee::Unknown => super::foreign::read(self.summaries.program, procedure).map(Rc::new),
             Callee::Defined(_) | Callee::Library(_) => None,
         }
     }
@@ -128,48 +209,28 @@ impl<'a, 's> Deeds<'a, 's> {
             is_elusive(symbol)
                 || (footprint.declared.contains(&variable) && !is_passed && is_automatic(program, variable))
         };
-        let is_fixed = |variable| !footprint.varies(variable);
+        let is_fixed = |variable| {
+            let is_changed = footprint.actions_on(variable).intersects(Actions::CHANGES);
+            !footprint.varies(variable) || (dummies.contains(&variable) && !is_changed)
+        };
         let outlook = Outlook { summaries, deeds: Some(self), view: View::Iterations, is_own: &is_own };
-        let mut behaviour = Behaviour::default();
-        for event in events(outlook, &mut Reader::new(program, &is_fixed), &procedure.body) {
+        let (mut behaviour, mut reader) = (Behaviour::default(), Reader::new(program, &is_fixed));
+        for event in events(outlook, &mut reader, &procedure.body) {
             let Event::Access(access) = event else {
                 behaviour.may_wait = true;
                 break;
             };
-            let Some(path) = at_first(&access).filter(|_| !access.at.is_doubtful && !access.at.is_conditional) else {
-                continue;
+            let target = match access.inside.as_ref().and_then(|inside| inside.hidden_name.clone()) {
+                _ if access.at.is_doubtful || access.at.is_conditional => None,
+                Some(name) => Some(Target::Hidden(name, behaviour.deeds.len() as i64)),
+                None => Interface { dummies, reader: &reader }.target(&access),
             };
-            let target = match (
-                dummies.iter().position(|&dummy| dummy == path[0].symbol),
-                access.inside.as_ref().and_then(|inside| inside.hidden_name.clone()),
-            ) {
-                (Some(position), _) => {
-                    let is_first = |(dimension, reach): (usize, &Reach)| {
-                        *reach == Reach::All
-                            || Some(reach)
-                                == lower_bound(&program.symbols[path[0].symbol], dimension)
-                                    .map(|lower| Reach::One(Form::constant(lower)))
-                                    .as_ref()
-                    };
-                    if !path[0].subscripts.iter().enumerate().all(is_first) {
-                        continue;
-                    }
-                    Target::Dummy(position, path[1..].to_vec())
-                }
-                (None, Some(name)) => Target::Hidden(name, behaviour.deeds.len() as i64),
-                (None, None) => Target::Variable(path),
-            };
-            let is_known = |known: &Deed| {
-                known.target == target && known.is_write == access.is_write && known.guards == access.at.guards
-            };
-            if behaviour.deeds.len() < MOST_DEEDS && !behaviour.deeds.iter().any(is_known) {
-                let span = Some(access.inside.as_ref().and_then(|inside| inside.span).unwrap_or(access.expr.span));
-                behaviour.deeds.push(Deed {
-                    target,
-                    is_write: access.is_write,
-                    guards: access.at.guards.clone(),
-                    span,
-                });
+            let Some(target) = target else { continue };
+            let span = Some(access.inside.as_ref().and_then(|inside| inside.span).unwrap_or(access.expr.span));
+            let deed = Deed { target, is_write: access.is_write, guards: access.at.guards, span };
+            if behaviour.deeds.len() < MOST_DEEDS && !behaviour.deeds.iter().any(|known| known.is_like(&deed, program))
+            {
+                behaviour.deeds.push(deed);
             }
         }
         // It may spin, or leave a lock set.

@@ -4,10 +4,16 @@
 //! an argument, `module:name` for a scalar of a module, or the name of some other variable.
 
 use super::accesses::Step;
-use super::deeds::{Behaviour, Deed, Deeds, Target};
+use super::conditions::Form;
+use super::deeds::{Behaviour, Deed, Deeds, Layout, Target};
+use super::reach::Reach;
 use crate::Summaries;
 use fortile_tree::{Attrs, Program, SymbolId};
 use std::collections::BTreeSet;
+
+fn is_constant(step: &Step) -> bool {
+    step.subscripts.iter().filter_map(Reach::first).all(|own| own.as_constant().is_some())
+}
 
 /// For each procedure of a module whose behaviour is known.
 pub fn exported_deeds(program: &Program) -> Vec<(SymbolId, String)> {
@@ -18,7 +24,10 @@ pub fn exported_deeds(program: &Program) -> Vec<(SymbolId, String)> {
     let deeds = Deeds::new(summaries);
     let word = |deed: &Deed| {
         let target = match &deed.target {
-            Target::Dummy(position, components) => components.is_empty().then(|| position.to_string())?,
+            Target::Dummy { position, offsets, components, .. } => {
+                let is_first = offsets.iter().all(|own| *own == Form::constant(0));
+                (is_first && components.is_empty()).then(|| position.to_string())?
+            }
             Target::Hidden(name, _) => name.clone(),
             Target::Variable(path) => {
                 let symbol = &program.symbols[path[0].symbol];
@@ -26,7 +35,7 @@ pub fn exported_deeds(program: &Program) -> Vec<(SymbolId, String)> {
                 match symbol.module.as_ref().filter(|_| is_scalar) {
                     Some(module) => format!("{module}:{}", symbol.name),
                     // Its elements are not told apart, so only a write says that two calls collide.
-                    None => deed.is_write.then(|| symbol.name.clone())?,
+                    None => (deed.is_write && path.iter().all(is_constant)).then(|| symbol.name.clone())?,
                 }
             }
         };
@@ -55,7 +64,9 @@ pub(super) fn read(program: &Program, procedure: SymbolId) -> Option<Behaviour> 
         let variable =
             module.and_then(|_| variables.find(|(_, own)| Some(&*own.name) == name && own.module.as_deref() == module));
         let target = match (object.parse(), variable) {
-            (Ok(position), _) => Target::Dummy(position, Vec::new()),
+            (Ok(position), _) => {
+                Target::Dummy { position, offsets: Vec::new(), layout: Layout::OfActual, components: Vec::new() }
+            }
             (_, Some((symbol, _))) => Target::Variable(vec![Step { symbol, subscripts: Vec::new() }]),
             (_, None) => Target::Hidden(name.unwrap_or(object).into(), number),
         };

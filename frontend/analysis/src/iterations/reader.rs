@@ -1,8 +1,8 @@
 //! Reads subscripts, bounds and conditions in terms of the indices of loops, and of values that do not change.
 
-use super::accesses::Reach;
-use super::conditions::{Condition, Form, Progression, Unknown};
-use fortile_tree::{Expr, ExprKind, Intrinsic, Operator, Program, Subscript, SymbolId};
+use super::conditions::{Condition, Form, Progression, Unknown, substituted};
+use super::reach::Formula;
+use fortile_tree::{Expr, ExprKind, Intrinsic, Operator, Program, SymbolId};
 use la_arena::RawIdx;
 use std::collections::HashMap;
 
@@ -11,26 +11,35 @@ pub const THREAD: SymbolId = SymbolId::from_raw(RawIdx::from_u32(u32::MAX));
 /// A condition on a remainder is spelled out case by case.
 const LARGEST_MODULUS: i64 = 8;
 
+/// The value of an integer variable.
+#[derive(Clone)]
+pub(super) enum Value {
+    Affine(Form),
+    Computed(Formula),
+}
+
 pub struct Reader<'a, 'f> {
-    program: &'a Program,
+    pub(super) program: &'a Program,
     /// Whether a variable has one value throughout, on every thread.
     is_fixed: &'f dyn Fn(SymbolId) -> bool,
     /// What each `Unknown::Parameter` stands for.
     pub parameters: Vec<&'a Expr>,
     /// Of private variables, as they were last assigned.
-    pub(super) values: HashMap<SymbolId, Form>,
+    pub(super) values: HashMap<SymbolId, Value>,
     /// Those of them that an associate name may change.
     pub(super) aliased: Vec<SymbolId>,
     /// Of variables that never change, and of the indices of loops that are followed step by step.
     pub steps: HashMap<SymbolId, Form>,
     /// The arrays whose elements may change, and whose bounds do not.
     pub same_shapes: Vec<SymbolId>,
+    /// Comparisons that hold wherever there is more than one thread.
+    pub premises: Vec<&'a Expr>,
     /// The function that gives the first index.
     pub(super) member_query: Option<&'static str>,
 }
 
 /// The dividend, the divisor, and whether it is the remainder that is taken.
-fn as_division(expr: &Expr) -> Option<(&Expr, i64, bool)> {
+pub(super) fn as_division(expr: &Expr) -> Option<(&Expr, i64, bool)> {
     let (dividend, divisor, is_remainder) = match &expr.kind {
         ExprKind::Binary(Operator::Divide, dividend, divisor) => (&**dividend, &**divisor, false),
         ExprKind::Intrinsic(Intrinsic::Mod, args) => (args[0].as_ref()?, args[1].as_ref()?, true),
@@ -41,8 +50,8 @@ fn as_division(expr: &Expr) -> Option<(&Expr, i64, bool)> {
 
 impl<'a, 'f> Reader<'a, 'f> {
     pub fn new(program: &'a Program, is_fixed: &'f dyn Fn(SymbolId) -> bool) -> Self {
-        let (parameters, values, aliased, steps, same_shapes) = Default::default();
-        Reader { program, is_fixed, parameters, values, aliased, steps, same_shapes, member_query: None }
+        let (parameters, values, aliased, steps, same_shapes, premises) = Default::default();
+        Reader { program, is_fixed, parameters, values, aliased, steps, same_shapes, premises, member_query: None }
     }
 
     pub(super) fn is_invariant(&self, expr: &Expr, indices: &[SymbolId]) -> bool {
@@ -69,77 +78,45 @@ impl<'a, 'f> Reader<'a, 'f> {
             let name = self.program.symbols[call.callee.as_symbol()?].procedure_link_name();
             return (Some(name.trim_end_matches('_')) == self.member_query).then_some(Unknown::Index(0));
         }
-        if expr.rank > 0 || !self.is_invariant(expr, indices) {
-            return None;
-        }
-        let number = self.parameters.iter().position(|known| known.is_same_as(expr)).unwrap_or_else(|| {
-            self.parameters.push(expr);
+        (expr.rank == 0 && self.is_invariant(expr, indices)).then(|| Unknown::Parameter(self.parameter(expr)))
+    }
+
+    pub(super) fn parameter(&mut self, invariant: &'a Expr) -> usize {
+        self.parameters.iter().position(|known| known.is_same_as(invariant)).unwrap_or_else(|| {
+            self.parameters.push(invariant);
             self.parameters.len() - 1
-        });
-        Some(Unknown::Parameter(number))
+        })
+    }
+
+    pub(super) fn value_of(&self, expr: &Expr, indices: &[SymbolId]) -> Option<Value> {
+        let variable = expr.as_symbol().filter(|id| !indices.contains(id) && !self.aliased.contains(id))?;
+        self.steps.get(&variable).cloned().map(Value::Affine).or_else(|| self.values.get(&variable).cloned())
     }
 
     /// `indices` are those of the enclosing loops, from the outermost in.
     pub fn integer(&mut self, expr: &'a Expr, indices: &[SymbolId]) -> Option<Form> {
-        self.with_division(expr, indices, &mut None)
+        self.with_odd_part(expr, indices, &mut None)
     }
 
-    /// If `division` is given, one quotient or remainder is left as `Unknown::Element(0)`, and put there.
-    fn with_division(
+    /// If `odd_part` is given, one part that is not affine is left as `Unknown::Element(0)`, and put there.
+    pub(super) fn with_odd_part(
         &mut self,
         expr: &'a Expr,
         indices: &[SymbolId],
-        division: &mut Option<&mut Option<&'a Expr>>,
+        odd_part: &mut Option<&mut Option<&'a Expr>>,
     ) -> Option<Form> {
         let mut parts = Vec::new();
         let form = Form::read(expr, &mut |part| {
-            let known = part.as_symbol().filter(|id| !indices.contains(id) && !self.aliased.contains(id));
-            parts.push(match known.and_then(|id| self.steps.get(&id).or(self.values.get(&id))).cloned() {
-                Some(value) => value,
-                None => Form::unknown(self.unknown(part, indices).or_else(|| {
-                    *division.take().filter(|_| as_division(part).is_some())? = Some(part);
+            parts.push(match self.value_of(part, indices) {
+                Some(Value::Affine(value)) => value,
+                _ => Form::unknown(self.unknown(part, indices).or_else(|| {
+                    *odd_part.take()? = Some(part);
                     Some(Unknown::Element(0))
                 })?),
             });
             Some(Unknown::Part(parts.len() - 1))
         })?;
-        let small = |number: i128| i32::try_from(number).ok().map(i64::from);
-        let sum =
-            form.terms().try_fold(Form::constant(form.constant_term().try_into().ok()?), |sum, (part, factor)| {
-                let Unknown::Part(number) = part else { return None };
-                Some(sum.plus(&parts[number].clone().times(small(factor)?)))
-            })?;
-        let is_small =
-            sum.terms().all(|(_, factor)| small(factor).is_some()) && i64::try_from(sum.constant_term()).is_ok();
-        is_small.then_some(sum)
-    }
-
-    pub(super) fn reach(&mut self, subscript: &'a Subscript, indices: &[SymbolId]) -> Option<Reach> {
-        match subscript {
-            Subscript::Value(value) => {
-                let mut division = None;
-                let form = self.with_division(value, indices, &mut Some(&mut division))?;
-                let Some((dividend, divisor, is_remainder)) = division.and_then(as_division) else {
-                    return Some(Reach::One(form));
-                };
-                let rest = form.minus(&Form::unknown(Unknown::Element(0)));
-                let is_added = !rest.unknowns().any(|unknown| unknown == Unknown::Element(0));
-                Some(Reach::Divided {
-                    dividend: self.integer(dividend, indices).filter(|_| is_added)?,
-                    divisor,
-                    is_remainder,
-                    rest,
-                })
-            }
-            Subscript::Range(parts) => match &**parts {
-                [None, None, None] => Some(Reach::All),
-                [Some(first), Some(last), step] => {
-                    let step = step.as_ref().map_or(Some(1), Expr::as_integer)?;
-                    self.progression([first, last], step, indices).map(Reach::Range)
-                }
-                _ => None,
-            },
-        }
+        substituted(&form, |part| if let Unknown::Part(number) = part { Some(parts[number].clone()) } else { None })
     }
 
     pub fn progression(&mut self, ends: [&'a Expr; 2], step: i64, indices: &[SymbolId]) -> Option<Progression> {

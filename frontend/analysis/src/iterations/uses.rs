@@ -1,12 +1,11 @@
-//! Turns the effects of one statement, and the deeds of its callees, into accesses.
+//! Turns the effects of one statement into accesses.
 
-use super::accesses::{Access, Circumstances, Guard, Inside, Reach, Step};
+use super::accesses::{Access, Circumstances, Inside, Step};
 use super::collector::{Collector, Event};
 use super::conditions::{Condition, Form};
-use super::deeds::{Deed, Target, lower_bound};
-use crate::{Callee, Routine};
-use fortile_tree::effects::{Actions, Conduct, Effect, Use};
-use fortile_tree::{Call, Class, Expr, ExprKind, Operator, Shape, Stmt};
+use super::reach::Reach;
+use fortile_tree::effects::{Actions, Effect, Use};
+use fortile_tree::{Class, Expr, Shape, Stmt};
 
 impl<'a> Collector<'a, '_, '_, '_> {
     pub fn own_effects(&mut self, statement: &'a Stmt, at: &Circumstances<'a>) {
@@ -28,8 +27,9 @@ impl<'a> Collector<'a, '_, '_, '_> {
                         self.own.insert(variable);
                     }
                 }
-                Effect::Aliases(_, selector) => {
-                    changed.extend(selector.root().inspect(|&root| self.reader.aliased.push(root)))
+                Effect::Aliases(name, selector) => {
+                    self.associate(name, selector, &at.indices);
+                    changed.extend(selector.root().inspect(|&root| self.reader.aliased.push(root)));
                 }
                 Effect::Calls(call) => calls.push(call),
                 Effect::Does(_) => {}
@@ -40,77 +40,14 @@ impl<'a> Collector<'a, '_, '_, '_> {
         self.assigned.extend(changed);
     }
 
-    fn call(&mut self, call: &'a Call, statement: &'a Stmt, at: &Circumstances<'a>) {
-        let summaries = self.outlook.summaries;
-        match summaries.graph.callee(call) {
-            Callee::Library(Routine::SetLock) => self.locks += 1,
-            Callee::Library(Routine::UnsetLock) if self.locks == 0 => self.events.push(Event::Signal),
-            Callee::Library(Routine::UnsetLock) => self.locks -= 1,
-            _ => {
-                let behaviour = self.outlook.deeds.and_then(|deeds| deeds.of_call(call));
-                if let Some(behaviour) = &behaviour {
-                    // `.and.` may leave a function uncalled.
-                    let is_lazy = |part: &Expr| {
-                        matches!(
-                            part.kind,
-                            ExprKind::Binary(Operator::And | Operator::Or, ..) | ExprKind::Conditional(_)
-                        )
-                    };
-                    let is_doubtful = at.is_doubtful || statement.expressions().iter().any(|whole| whole.any(is_lazy));
-                    for deed in &behaviour.deeds {
-                        self.add_deed(deed, call, statement, Circumstances { is_doubtful, ..at.clone() });
-                    }
-                }
-                let may_wait = summaries.of_call(call).conduct.intersects(Conduct::SYNCHRONISATION | Conduct::VOLATILE);
-                if behaviour.map_or(may_wait, |own| own.may_wait) {
-                    self.events.push(Event::MayWait);
-                }
-            }
-        }
-    }
-
-    fn add_deed(&mut self, deed: &Deed, call: &'a Call, statement: &'a Stmt, mut at: Circumstances<'a>) -> Option<()> {
-        let mut inside = Inside { callee: call.callee.as_symbol()?, span: deed.span, hidden_name: None };
-        at.guards.extend_from_slice(&deed.guards);
-        let (expr, path) = match &deed.target {
-            Target::Variable(path) => (&call.callee, path.clone()),
-            Target::Hidden(name, number) => {
-                inside.hidden_name = Some(name.clone());
-                let subscripts = vec![Reach::One(Form::constant(*number))];
-                (&call.callee, vec![Step { symbol: inside.callee, subscripts }])
-            }
-            Target::Dummy(position, components) => {
-                let actual = call.args.get(*position)?.as_ref()?;
-                (actual, [&self.first_element(actual, &mut at)?[..], components].concat())
-            }
-        };
-        self.add_access(expr, statement, deed.is_write, path, at, Some(inside));
-        Some(())
-    }
-
-    fn first_element(&mut self, actual: &'a Expr, at: &mut Circumstances) -> Option<Vec<Step>> {
-        let symbols = &self.outlook.summaries.program.symbols;
-        actual.root().filter(|&root| matches!(symbols[root].class, Class::Variable))?;
-        let mut path = self.path(actual, at);
-        for Step { symbol, subscripts } in &mut path {
-            for (dimension, reach) in subscripts.iter_mut().enumerate() {
-                *reach = match reach {
-                    Reach::All => Reach::One(Form::constant(lower_bound(&symbols[*symbol], dimension)?)),
-                    _ => Reach::One(reach.first()?.clone()),
-                };
-            }
-        }
-        Some(path)
-    }
-
     pub fn add_use(&mut self, used: Use<'a>, statement: &'a Stmt, outer: &Circumstances<'a>) {
         let (Some(expr), Some(variable)) = (used.designator(), used.symbol()) else { return };
         let is_variable = matches!(self.outlook.summaries.program.symbols[variable].class, Class::Variable);
-        if !is_variable || self.is_own(variable) || outer.indices.contains(&variable) {
+        let is_own = self.is_own(variable) && !self.aliases.contains_key(&variable);
+        if !is_variable || is_own || outer.indices.contains(&variable) {
             return;
         }
-        let mut at = outer.clone();
-        let mut path = self.path(expr, &mut at);
+        let (mut path, mut at) = (self.path(expr, &outer.indices), outer.clone());
         if used.starts_sequence
             && let Some(last) = path.last_mut()
         {
@@ -125,7 +62,7 @@ impl<'a> Collector<'a, '_, '_, '_> {
         }
     }
 
-    fn add_access(
+    pub fn add_access(
         &mut self,
         expr: &'a Expr,
         statement: &'a Stmt,
@@ -139,7 +76,7 @@ impl<'a> Collector<'a, '_, '_, '_> {
         }
         let is_used = |index| path.iter().flat_map(|step| &step.subscripts).any(|reach| reach.mentions(index));
         at.is_doubtful |= self.doubts_the_rest || !self.jumps.is_empty() || at.has_unknown_index(is_used);
-        at.guards.extend((self.locks > 0).then_some(Guard::Lock));
+        at.guards.extend_from_slice(&self.locks);
         let mut out_of_bounds = Vec::new();
         for step in &path {
             let Shape::Explicit(bounds) = &self.outlook.summaries.program.symbols[step.symbol].shape else { continue };
@@ -167,22 +104,5 @@ impl<'a> Collector<'a, '_, '_, '_> {
             inside,
             copy,
         })));
-    }
-
-    pub fn path(&mut self, designator: &'a Expr, at: &mut Circumstances) -> Vec<Step> {
-        let mut path = designator.parent().map_or(Vec::new(), |parent| self.path(parent, at));
-        match (&designator.kind, designator.whole(), path.last_mut()) {
-            (_, Some(symbol), _) => {
-                let rank = self.outlook.summaries.program.symbols[symbol].shape.rank();
-                path.push(Step { symbol, subscripts: vec![Reach::All; rank] });
-            }
-            (ExprKind::Index(_, subscripts), _, Some(last)) => {
-                let reach = |subscript| self.reader.reach(subscript, &at.indices).unwrap_or(Reach::Unknown);
-                last.subscripts = subscripts.iter().map(reach).collect();
-            }
-            // Substrings and the parts of a complex number are not told apart.
-            _ => at.is_doubtful = true,
-        }
-        path
     }
 }

@@ -39,12 +39,11 @@ fn mapped_locals(summaries: &Summaries, procedure: &Procedure) -> BTreeSet<Symbo
             | Attrs::EQUIVALENCED
             | Attrs::COMMON
             | Attrs::ON_DEVICE;
-        let is_fresh = symbol.initial.is_none() && (procedure.is_main || !symbol.has(Attrs::SAVE));
-        let has_data = symbol.area.is_some_and(|area| summaries.program.areas[area].image.is_some());
+        let is_fresh =
+            !summaries.program.has_initial_value(variable) && (procedure.is_main || !symbol.has(Attrs::SAVE));
         procedure.variables.contains(&variable)
             && !symbol.has(is_reachable)
             && is_fresh
-            && !has_data
             && symbol.data_type().is_plain()
     };
     maps.flat_map(|clause| &clause.items).filter_map(Expr::root).filter(is_local).collect()
@@ -83,9 +82,7 @@ impl<'a> Copies<'a, '_> {
             match effect {
                 Effect::Uses(used) if used.symbol() == Some(self.variable) => {
                     is_passed = true;
-                    // What is printed is as good as read.
-                    let is_read =
-                        used.actions == Actions::READ && (used.is_certain || matches!(statement.kind, StmtKind::Io(_)));
+                    let is_read = used.actions == Actions::READ && used.is_certain;
                     if let (true, None, Some(setter)) = (is_read && self.is_sure, self.set[side], self.set[1 - side]) {
                         return Err(Some(self.warning(used.span(), side, setter)));
                     }

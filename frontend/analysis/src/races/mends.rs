@@ -63,7 +63,7 @@ pub fn clause(program: &Program, accesses: &[Access], variable: SymbolId) -> Opt
 /// Puts first the mends for what a callee does, and for exclusion that does not reach far enough.
 pub fn of_either_side(program: &Program, warning: Diagnostic, accesses: [&Access; 2]) -> Diagnostic {
     let is_named = |access: &Access| {
-        access.expr.root() == Some(access.variable()) && !program.symbols[access.variable()].is_procedure()
+        access.inside.is_none() || access.expr.root().is_some_and(|root| !program.symbols[root].is_procedure())
     };
     if accesses[0].excludes(accesses[1], false) {
         return warning

@@ -75,7 +75,7 @@ impl Narrator<'_> {
             let access = pair.accesses[side];
             format!("{} {}", self.doer(access, side, &example.indices[side]), verb(access))
         });
-        format!(": {given}{first} {}, which {second}", self.element(pair.accesses[0], &example.element))
+        format!(": {given}{first} {}, which {second}", self.element(pair.accesses[0], example.element.as_deref()))
     }
 
     /// Such as `i = 1` or `thread 0`.
@@ -95,14 +95,15 @@ impl Narrator<'_> {
         }
     }
 
-    fn element(&self, access: &Access, subscripts: &[i64]) -> String {
+    fn element(&self, access: &Access, subscripts: Option<&[i64]>) -> String {
         if let Some(name) = access.inside.as_ref().and_then(|inside| inside.hidden_name.clone()) {
             return name;
         }
+        let Some(subscripts) = subscripts else { return format!("an element of {}", self.variable(access)) };
         let (mut subscripts, mut parts) = (subscripts.iter().map(i64::to_string), Vec::new());
-        for step in &access.path {
-            let (name, own) = (self.name(step.symbol), Vec::from_iter(subscripts.by_ref().take(step.subscripts.len())));
-            parts.push(if own.is_empty() { name.to_string() } else { format!("{name}({})", own.join(", ")) });
+        for symbol in access.path.iter().map(|step| &self.program.symbols[step.symbol]) {
+            let (name, own) = (&symbol.name, Vec::from_iter(subscripts.by_ref().take(symbol.shape.rank())));
+            parts.push(if own.is_empty() { name.clone() } else { format!("{name}({})", own.join(", ")) });
         }
         parts.join("%")
     }

@@ -37,11 +37,11 @@ fn is_checked(construct: &Construct) -> bool {
 fn chunk(construct: &Construct) -> i64 {
     let size = |clause: &fortile_tree::omp::Clause| match (clause.kind(), clause.terms.value()) {
         (ClauseKind::Schedule | ClauseKind::DistSchedule, Some(size)) => size.as_integer().unwrap_or(LONGEST_CHUNK),
-        (ClauseKind::NumTasks | ClauseKind::Grainsize, Some(size))
-            if size.as_integer() != Some(1) || clause.kind() == ClauseKind::NumTasks =>
-        {
-            LONGEST_CHUNK
+        // A task has fewer than twice as many.
+        (ClauseKind::Grainsize, Some(size)) => {
+            size.as_integer().map_or(LONGEST_CHUNK, |size| size.saturating_mul(2) - 1)
         }
+        (ClauseKind::NumTasks, Some(_)) => LONGEST_CHUNK,
         _ => 1,
     };
     leaves(construct).flat_map(|leaf| &leaf.clauses).map(size).max().unwrap_or(1).clamp(1, 1 << 30)
@@ -56,7 +56,7 @@ fn in_one_vector(simd: &Construct) -> Condition {
     is_later.and(&Condition::less(&ahead, &Form::constant((lanes as i64).saturating_mul(step.abs()))))
 }
 
-/// That two iterations of the outermost loop are in different chunks of this size, or in different tasks.
+/// That two iterations are in different chunks of this size, or in different tasks.
 fn in_other_chunks(construct: &Construct, size: i64, values: &Progression) -> Condition {
     let (span, ahead) = (size.saturating_mul(values.step.abs()), Condition::distance(0).times(values.step.signum()));
     let cases = [(Unknown::Index(0), Unknown::OtherIndex(0), 1), (Unknown::OtherIndex(0), Unknown::Index(0), -1)].map(
@@ -64,7 +64,7 @@ fn in_other_chunks(construct: &Construct, size: i64, values: &Progression) -> Co
             let (by, [earlier, later]) = (ahead.clone().times(sign), [earlier, later].map(Form::unknown));
             let next = |index: &Form| index.clone().plus(&Form::constant(values.step));
             let mut cases = vec![Condition::at_most(&Form::constant(span), &by)];
-            if size != LONGEST_CHUNK && construct.loops().len() == 1 {
+            if size != LONGEST_CHUNK && construct.loops().len() == 1 && construct.leaf != Leaf::Taskloop {
                 cases.push(Condition::Multiple(next(&earlier).minus(&values.first), span as u64));
             }
             if construct.count(ClauseKind::NumTasks) > Some(1) {
@@ -75,7 +75,15 @@ fn in_other_chunks(construct: &Construct, size: i64, values: &Progression) -> Co
             Condition::Any(cases).and(&Condition::less(&Form::constant(0), &by))
         },
     );
-    Condition::Any(cases.into())
+    let (depth, mut cases) = (construct.loops().len(), Vec::from(cases));
+    if let [_, .., (innermost, _)] = construct.loops()[..]
+        && let Some(step) = innermost.step.as_integer()
+    {
+        let is_far =
+            Condition::at_most(&Form::constant(size.saturating_mul(step.abs())), &Condition::distance(depth - 1));
+        cases.push(Condition::agree(depth - 1).and(&is_far));
+    }
+    Condition::Any(cases)
 }
 
 pub fn races<'a>(construct: &'a Construct, team: &Team<'a, '_>) -> Vec<Race> {

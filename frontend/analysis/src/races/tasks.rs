@@ -64,9 +64,17 @@ pub fn races<'a>(body: &'a [Stmt], procedure: Option<&Procedure>, around: &Team<
             Event::Barrier | Event::MayWait | Event::Signal => tasks.wait_for(|number| number > current),
             Event::Skips { from, control, body } => {
                 let holds_at_end = in_last_iteration(control, body);
+                // The iterations that were not walked may have waited for the tasks of those that were.
+                let waits = |own: &Event| match own {
+                    Event::Starts(construct, _) => construct.leaf == Leaf::Taskwait,
+                    _ => matches!(own, Event::Barrier | Event::MayWait | Event::Signal),
+                };
+                let may_wait = events[*from..position].iter().any(waits);
                 for task in tasks.all.iter_mut().filter(|task| task.start >= *from) {
                     task.is_loose = true;
-                    task.accesses.retain(|access| holds_at_end(access));
+                    if may_wait || !task.dependences.is_empty() {
+                        task.accesses.retain(|access| holds_at_end(access));
+                    }
                 }
             }
             Event::Drops(copy, place) => tasks.outlive(|access| access.copy == *copy, *place),

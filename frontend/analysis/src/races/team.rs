@@ -2,9 +2,10 @@
 
 use crate::iterations::{Access, Deeds, Event, Form, Outlook, Reader, View, collect, events, is_automatic, is_elusive};
 use crate::{Summaries, statements};
+use fortile_openmp::Terms;
 use fortile_tree::effects::{Actions, Footprint, Usage};
 use fortile_tree::omp::{ClauseKind, Construct, Leaf};
-use fortile_tree::{Attrs, Expr, Procedure, Stmt, StmtKind, SymbolId};
+use fortile_tree::{Attrs, Expr, ExprKind, Procedure, Stmt, StmtKind, SymbolId};
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -22,12 +23,25 @@ pub struct Team<'a, 's> {
     uniform: HashSet<SymbolId>,
     /// Whether the program may have made sure that it has one thread.
     pub may_be_alone: bool,
+    /// The condition of its `if` clause, unless that makes it count as alone.
+    premise: Option<&'a Expr>,
+    /// The associate names around the statement. The first so many stand around the team, and mean one thing to it.
+    names: Vec<SymbolId>,
+    outer_names: usize,
     /// What the leaves that share the next construct's loop have made private.
     of_outer_leaves: HashSet<SymbolId>,
     /// How many loops those leaves collapse.
     pub collapsed: usize,
     /// The scalars that a `target` construct copies without a clause. Its loops share those that are not scratch.
     pub unlisted: HashSet<SymbolId>,
+}
+
+/// The condition of a team's `if` clause, if it only compares numbers. A logical variable may say that threads are safe.
+fn premise(construct: &Construct) -> Option<&Expr> {
+    let is_opaque =
+        |part: &Expr| part.ty.is_logical() && !matches!(part.kind, ExprKind::Binary(..) | ExprKind::Paren(_));
+    let condition = construct.terms(ClauseKind::If).and_then(Terms::value);
+    condition.filter(|own| construct.leaf == Leaf::Parallel && !own.any(is_opaque))
 }
 
 pub fn may_be_alone(construct: &Construct) -> bool {
@@ -91,6 +105,9 @@ impl<'a, 's> Team<'a, 's> {
             private,
             uniform,
             may_be_alone: false,
+            premise: None,
+            names: Vec::new(),
+            outer_names: 0,
             of_outer_leaves,
             collapsed: 0,
             unlisted,
@@ -102,6 +119,7 @@ impl<'a, 's> Team<'a, 's> {
         let mut team = Cow::Borrowed(self);
         match &statement.kind {
             StmtKind::Omp(construct) => team = Cow::Owned(self.inside_construct(construct)),
+            StmtKind::Associate(names, _) => team.to_mut().names.extend(names.iter().map(|own| own.0)),
             StmtKind::Block(locals, _) => team.to_mut().private.extend(locals),
             StmtKind::Do(control, _) if self.region.is_some() => {
                 team.to_mut().uniform.insert(control.variable);
@@ -115,7 +133,9 @@ impl<'a, 's> Team<'a, 's> {
         let mut team = self.clone();
         if matches!(construct.leaf, Leaf::Parallel | Leaf::Teams) {
             team.region = Some(Rc::new(self.summaries.effects().footprint(&construct.body)));
-            (team.may_be_alone, team.private, team.uniform) = (may_be_alone(construct), HashSet::new(), HashSet::new());
+            (team.private, team.uniform, team.outer_names) = (HashSet::new(), HashSet::new(), self.names.len());
+            team.premise = premise(construct).filter(|_| construct.count(ClauseKind::NumThreads) != Some(1));
+            team.may_be_alone = may_be_alone(construct) && team.premise.is_none();
         }
         team.private.extend(construct.privatised());
         if construct.leaf == Leaf::Target {
@@ -136,22 +156,25 @@ impl<'a, 's> Team<'a, 's> {
         team
     }
 
+    fn is_elusive(&self, variable: SymbolId) -> bool {
+        is_elusive(&self.summaries.program.symbols[variable]) && !self.names[..self.outer_names].contains(&variable)
+    }
+
     /// Whether the threads do not share the variable, or may not.
     fn is_own(&self, variable: SymbolId) -> bool {
         let program = self.summaries.program;
-        is_elusive(&program.symbols[variable])
+        self.is_elusive(variable)
             || self.private.contains(&variable)
             || (self.region.is_none() && is_automatic(program, variable) && !program.symbols[variable].is_procedure())
     }
 
     fn reader<'f>(&self, is_fixed: &'f dyn Fn(SymbolId) -> bool, footprint: &Footprint) -> Reader<'a, 'f> {
         let mut reader = Reader::new(self.summaries.program, is_fixed);
-        reader.steps = HashMap::clone(&self.constants);
+        (reader.steps, reader.premises) = (HashMap::clone(&self.constants), Vec::from_iter(self.premise));
         let keeps_shape = |(&array, usage): (&SymbolId, &Usage)| {
             let may_differ = (usage.actions | usage.on_copies).intersects(Actions::RESEAT | Actions::REFIT)
                 || self.private.contains(&array);
-            (!may_differ && !footprint.declared.contains(&array) && !is_elusive(&self.summaries.program.symbols[array]))
-                .then_some(array)
+            (!may_differ && !footprint.declared.contains(&array) && !self.is_elusive(array)).then_some(array)
         };
         reader.same_shapes = footprint.named.iter().filter_map(keeps_shape).collect();
         reader
@@ -163,7 +186,7 @@ impl<'a, 's> Team<'a, 's> {
         let (footprint, copies) =
             (summaries.effects().footprint(&construct.body), HashSet::<_>::from_iter(construct.privatised()));
         let is_unshared = |variable: SymbolId| match belongs_to_one_thread(construct) {
-            true => is_elusive(&summaries.program.symbols[variable]) || self.of_outer_leaves.contains(&variable),
+            true => self.is_elusive(variable) || self.of_outer_leaves.contains(&variable),
             false => self.is_own(variable),
         };
         let is_fixed = |variable: SymbolId| {
@@ -187,7 +210,7 @@ impl<'a, 's> Team<'a, 's> {
     pub fn events(&self, body: &'a [Stmt], view: View) -> (Vec<Event<'a>>, Vec<&'a Expr>) {
         let (summaries, footprint) = (self.summaries, self.summaries.effects().footprint(body));
         let is_own = &|variable| {
-            if view == View::Tasks { is_elusive(&summaries.program.symbols[variable]) } else { self.is_own(variable) }
+            if view == View::Tasks { self.is_elusive(variable) } else { self.is_own(variable) }
         };
         let bounds = statements(body).into_iter().filter_map(|inner| {
             if let StmtKind::Omp(own) = &inner.kind { Some(own).filter(|own| own.leaf == Leaf::Do) } else { None }

@@ -106,10 +106,14 @@ impl<'a> Lister<'a, '_> {
         for (position, arg) in given(args) {
             let actions = actions_of(intrinsic, position);
             let may_be_skipped = intrinsic == Intrinsic::Merge || intrinsic.category() == Category::Inquiry;
-            if may_be_skipped || actions != Actions::READ {
+            let sets_all = matches!(
+                intrinsic,
+                Intrinsic::RandomNumber | Intrinsic::CpuTime | Intrinsic::SystemClock | Intrinsic::Mvbits
+            );
+            if may_be_skipped || (actions != Actions::READ && !sets_all) {
                 self.perhaps(|this| this.act_on(arg, actions));
             } else {
-                self.value(arg);
+                self.act_on(arg, actions);
             }
         }
         if let (Intrinsic::MoveAlloc, [_, Some(to), ..]) = (intrinsic, args) {

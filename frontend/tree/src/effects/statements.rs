@@ -106,7 +106,7 @@ impl<'a> Lister<'a, '_> {
     }
 
     fn io(&mut self, io: &'a Io, span: Span) {
-        let Io { verb, unit, format, specifiers, jumps: _, items, defined: _ } = io;
+        let Io { verb, unit, format, specifiers, jumps, items, defined: _ } = io;
         let is_internal = unit.as_ref().is_some_and(|unit| unit.ty.is_character());
         let on_items = match verb {
             IoVerb::Read => Actions::WRITE,
@@ -120,11 +120,18 @@ impl<'a> Lister<'a, '_> {
             | IoVerb::Wait
             | IoVerb::Flush => Actions::READ,
         };
-        // An error may end the statement at any point.
-        self.perhaps(|this| {
-            if let Some(unit) = unit {
-                this.act_on(unit, if is_internal && *verb == IoVerb::Write { Actions::WRITE } else { Actions::READ });
+        // An error that the program survives may end the statement at any point. A list may leave its items as they are.
+        let is_listed = *verb == IoVerb::Read && matches!(format, Format::List);
+        let was_certain = self.is_certain;
+        self.is_certain &= jumps.is_empty() && io.specifier("iostat").is_none() && !is_listed;
+        match unit {
+            Some(records) if is_internal && *verb == IoVerb::Write && records.rank > 0 => {
+                self.perhaps(|this| this.act_on(records, Actions::WRITE))
             }
+            Some(record) if is_internal && *verb == IoVerb::Write => self.act_on(record, Actions::WRITE),
+            _ => self.values(unit),
+        }
+        self.perhaps(|this| {
             match format {
                 Format::Unformatted | Format::List => {}
                 Format::Text(text) => this.value(text),
@@ -137,8 +144,9 @@ impl<'a> Lister<'a, '_> {
             for (specifier, value) in specifiers {
                 this.act_on(value, if io.sets(specifier) { Actions::WRITE } else { Actions::READ });
             }
-            items.iter().for_each(|item| this.io_item(item, on_items));
         });
+        items.iter().for_each(|item| self.io_item(item, on_items));
+        self.is_certain = was_certain;
         if self.program.has_defined_items(io) {
             self.does(Conduct::UNKNOWN_CALL);
         }
@@ -149,7 +157,7 @@ impl<'a> Lister<'a, '_> {
     fn io_item(&mut self, item: &'a Expr, actions: Actions) {
         if let ExprKind::ImpliedDo(items, control) = &item.kind {
             self.loop_control(control);
-            items.iter().for_each(|inner| self.io_item(inner, actions));
+            self.perhaps(|this| items.iter().for_each(|inner| this.io_item(inner, actions)));
         } else {
             self.act_on(item, actions);
         }

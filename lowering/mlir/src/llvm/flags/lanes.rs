@@ -9,7 +9,8 @@ use crate::llvm::build::Builder;
 use crate::llvm::ir::{Element, Module, Value};
 use crate::llvm::markers::Marker;
 use llvm_sys::LLVMOpcode::{
-    self, LLVMExtractElement, LLVMFAdd, LLVMFCmp, LLVMFDiv, LLVMFMul, LLVMFPToSI, LLVMFSub, LLVMInsertElement, LLVMSIToFP,
+    self, LLVMExtractElement, LLVMFAdd, LLVMFCmp, LLVMFDiv, LLVMFMul, LLVMFPToSI, LLVMFSub, LLVMInsertElement,
+    LLVMSIToFP,
 };
 
 const LEAST_BYTES: u32 = 16;
