@@ -41,11 +41,13 @@ pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<(Progra
 
     job.stage("check", |_| ((), fortile_check::check(&program)))?;
 
-    let (flags, reports_extensions) = (&job.arguments.warning_topics, job.arguments.dialect.is_strict());
-    if reports_extensions || !flags.is_empty() {
+    let (flags, revision) = (&job.arguments.warning_topics, job.arguments.dialect.revision());
+    if revision.is_some() || !flags.is_empty() {
         job.stage("advice", |sources| {
-            let subject = fortile_advice::Subject { names: &names, program: &program, table: &table, sources };
-            ((), fortile_advice::warnings(&subject, flags, reports_extensions))
+            let summaries = &fortile_analysis::Summaries::of(&program);
+            let subject =
+                fortile_advice::Subject { names: &names, program: &program, summaries, table: &table, sources };
+            ((), fortile_advice::warnings(&subject, flags, revision))
         })?;
     }
 

@@ -139,8 +139,13 @@ fn line_length(text: &str) -> Result<usize, &'static str> {
 }
 
 impl Dialect {
-    pub fn is_strict(&self) -> bool {
-        self.standard.as_ref().is_some_and(|name| name.starts_with('f'))
+    /// The year of the standard. The specification of 2012 on C and Fortran became a part of 2018.
+    pub fn revision(&self) -> Option<u16> {
+        match self.standard.as_deref()? {
+            "f95" => Some(1995),
+            "f2008ts" => Some(2018),
+            name => name.strip_prefix('f')?.parse().ok(),
+        }
     }
 
     /// Nothing leaves it to the file's name.

@@ -3,9 +3,10 @@
 mod calls;
 mod extensions;
 mod precision;
+mod revisions;
 mod variables;
 
-use fortile_analysis::Summaries;
+use fortile_analysis::{Summaries, statements};
 use fortile_names::{Entity, EntityId, Names, Provenance};
 use fortile_source::{Diagnostic, SourceMap};
 use fortile_tree::{Procedure, Program, Stmt, Symbol};
@@ -28,6 +29,7 @@ const TOPICS: [(&str, Topic); 7] = [
 pub struct Subject<'a> {
     pub names: &'a Names<'a>,
     pub program: &'a Program,
+    pub summaries: &'a Summaries<'a>,
     pub table: &'a SymbolTable,
     pub sources: &'a SourceMap,
 }
@@ -37,8 +39,10 @@ pub fn is_topic(name: &str) -> bool {
 }
 
 /// `flags` are what follows each `-W`, in their order. One that names a topic counts for more than `all`.
-pub fn warnings(subject: &Subject, flags: &[String], reports_extensions: bool) -> Vec<Diagnostic> {
-    let mut all = if reports_extensions { extensions::all(subject) } else { Vec::new() };
+/// `revision` is the year of the standard that the program is held to.
+pub fn warnings(subject: &Subject, flags: &[String], revision: Option<u16>) -> Vec<Diagnostic> {
+    let mut all =
+        revision.map_or(Vec::new(), |year| [extensions::all(subject), revisions::later_than(subject, year)].concat());
     for (name, topic) in TOPICS {
         let own = flags.iter().rfind(|flag| flag.strip_prefix("no-").unwrap_or(flag) == name);
         if own.map_or(flags.iter().any(|flag| flag == "all"), |flag| flag == name) {
@@ -65,18 +69,10 @@ impl<'a> Subject<'a> {
     }
 
     fn procedures(&self) -> impl Iterator<Item = &'a Procedure> {
-        self.program.procedures.iter().flat_map(|outer| [outer].into_iter().chain(&outer.internal))
+        self.summaries.graph.procedures().map(|(_, procedure)| procedure)
     }
 
     fn statements(&self) -> Vec<&'a Stmt> {
-        let mut all = Vec::new();
-        self.procedures()
-            .flat_map(|procedure| &procedure.body)
-            .for_each(|statement| statement.walk(&mut |inner| all.push(inner)));
-        all
-    }
-
-    fn summaries(&self) -> Summaries<'a> {
-        Summaries::of(self.program)
+        self.procedures().flat_map(|procedure| statements(&procedure.body)).collect()
     }
 }

@@ -44,7 +44,7 @@ pub fn unused_dummies(subject: &Subject) -> Vec<Diagnostic> {
 }
 
 pub fn unset(subject: &Subject) -> Vec<Diagnostic> {
-    let (summaries, program, mut warnings) = (subject.summaries(), subject.program, Vec::new());
+    let (summaries, program, mut warnings) = (subject.summaries, subject.program, Vec::new());
     for procedure in subject.procedures() {
         let footprint = summaries.effects().footprint_of_procedure(procedure);
         for &variable in &procedure.variables {
@@ -83,7 +83,7 @@ pub fn unset(subject: &Subject) -> Vec<Diagnostic> {
 
 /// One that is never changed is as good as a constant.
 pub fn saved_by_accident(subject: &Subject) -> Vec<Diagnostic> {
-    let (summaries, mut changed) = (subject.summaries(), HashSet::new());
+    let (summaries, mut changed) = (subject.summaries, HashSet::new());
     for procedure in subject.procedures() {
         let footprint = summaries.effects().footprint_of_procedure(procedure);
         changed.extend(

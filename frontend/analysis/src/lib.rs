@@ -16,7 +16,7 @@ pub use races::{Race, RaceOptions, check_races, first_read};
 use fortile_tree::Stmt;
 
 /// Those of a block, at any depth.
-fn statements(block: &[Stmt]) -> Vec<&Stmt> {
+pub fn statements(block: &[Stmt]) -> Vec<&Stmt> {
     let mut all = Vec::new();
     block.iter().for_each(|statement| statement.walk(&mut |inner| all.push(inner)));
     all
