@@ -4,7 +4,7 @@ use super::clauses::{Clauses, Environment};
 use super::flattening::{Flat, final_value};
 use super::last_values::{self, Stamps};
 use super::privates::{self, PrivateCopy};
-use super::{operands, reductions, regions, synchronisation, task_reductions, teams, worksharing};
+use super::{operands, reductions, regions, scans, synchronisation, task_reductions, teams, worksharing};
 use crate::context::Context;
 use crate::emit::{Flow, Storage, product};
 use crate::operand::{Control, Operand};
@@ -91,9 +91,8 @@ impl<'a> Loops<'a> {
                 cx.code.set(copy, (start.clone() + number.clone() * step.clone()).convert(copy.ty()));
             }
         });
-        stamps.around(cx, number, |cx| {
-            reductions::scanning(cx, copies, self.body(), |cx| statements::block(cx, self.body()))
-        });
+        stamps
+            .around(cx, number, |cx| scans::scanning(cx, copies, self.body(), |cx| statements::block(cx, self.body())));
     }
 
     pub fn finish_last(&self, cx: &mut Context<'a>, copies: &[PrivateCopy<'a>], last_indices: &[(usize, Place)]) {
@@ -145,7 +144,10 @@ pub fn analyse<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) -> Loops<'a>
 
 pub fn lower<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
     let (loops, environment) = (analyse(cx, clauses), clauses.process_data_sharing());
-    shared_loop(cx, &environment, clauses, &loops, loops.bounds[0].clone());
+    match scans::phases(cx, clauses.construct, &loops) {
+        Some(phases) => scans::on_team(cx, &environment, clauses, &loops, &phases),
+        None => shared_loop(cx, &environment, clauses, &loops, loops.bounds[0].clone()),
+    }
 }
 
 /// The teams share out chunks of the outermost loop, and a team of threads runs each.

@@ -14,6 +14,7 @@ mod passing;
 mod privates;
 mod reductions;
 mod regions;
+mod scans;
 mod state;
 mod synchronisation;
 mod target;
@@ -59,7 +60,7 @@ fn lower_leaf<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
         Leaf::Target => target::lower(cx, clauses),
         Leaf::TargetData => target::lower_data(cx, clauses),
         Leaf::Atomic => synchronisation::atomic(cx, clauses),
-        Leaf::Scan => reductions::scan(cx, clauses),
+        Leaf::Scan => scans::scan(cx, clauses),
         Leaf::Ordered if construct.clause(ClauseKind::Doacross).is_some() => {
             synchronisation::doacross_step(cx, clauses)
         }

@@ -1,21 +1,18 @@
-//! Reductions that ordinary code starts and combines, and scans.
+//! Reductions that ordinary code starts and combines.
 
-use super::clauses::Clauses;
 use super::privates::{PrivateCopy, same_part};
 use super::regions;
-use crate::arrays::{Array, assignment};
 use crate::context::Context;
 use crate::emit::{Flow, Reference, Value, int32, text};
 use crate::storage::{Binding, ownership};
 use crate::{intrinsics, statements};
 use fortile_hir::{BUILTIN_REDUCTION, DECLARED_REDUCTION, Expr, Routine};
-use fortile_openmp::ClauseKind;
 use fortile_tree::omp::Reducer;
 use fortile_tree::{self as tree, SymbolId};
 
 impl PrivateCopy<'_> {
     /// The original and the part of the copy that matches it, and whether they are there.
-    fn reduced_parts(&self) -> (Reference, Reference, Expr) {
+    pub fn reduced_parts(&self) -> (Reference, Reference, Expr) {
         let is_allocated = if let Binding::Indirect(slot) = &self.private { slot.is_set() } else { true.into() };
         let original = self.original.data();
         (
@@ -75,7 +72,7 @@ pub fn combine_into<'a>(cx: &mut Context<'a>, reducer: &'a Reducer, total: &Refe
     });
 }
 
-fn combine_copy<'a>(cx: &mut Context<'a>, copy: &PrivateCopy<'a>) {
+pub fn combine_copy<'a>(cx: &mut Context<'a>, copy: &PrivateCopy<'a>) {
     let (original, private, exists) = copy.reduced_parts();
     copy.reducer
         .into_iter()
@@ -96,40 +93,4 @@ pub fn combine_reductions<'a>(cx: &mut Context<'a>, copies: &[PrivateCopy<'a>]) 
 /// For a loop that one thread runs.
 pub fn combine_alone<'a>(cx: &mut Context<'a>, copies: &[PrivateCopy<'a>]) {
     copies.iter().filter(|copy| !copy.is_scanned()).for_each(|copy| combine_copy(cx, copy));
-}
-
-/// One thread runs the whole loop, with the running total in the original.
-pub fn scanning<'a>(
-    cx: &mut Context<'a>,
-    copies: &[PrivateCopy<'a>],
-    source: &'a [tree::Stmt],
-    body: impl FnOnce(&mut Context<'a>),
-) {
-    let scans: Vec<PrivateCopy<'a>> = copies.iter().filter(|copy| copy.is_scanned()).cloned().collect();
-    let is_exclusive = source.iter().any(|statement| match &statement.kind {
-        tree::StmtKind::Omp(scan) => scan.clause(ClauseKind::Exclusive).is_some(),
-        _ => false,
-    });
-    scan_phase(cx, &scans, !is_exclusive);
-    let outer = std::mem::replace(&mut cx.omp.scans, scans);
-    body(cx);
-    let scans = std::mem::replace(&mut cx.omp.scans, outer);
-    scans.iter().filter(|_| is_exclusive).for_each(|copy| combine_copy(cx, copy));
-}
-
-pub fn scan<'a>(cx: &mut Context<'a>, clauses: &mut Clauses<'a>) {
-    let (scans, is_exclusive) = (cx.omp.scans.clone(), clauses.process_scan());
-    scans.iter().filter(|_| !is_exclusive).for_each(|copy| combine_copy(cx, copy));
-    scan_phase(cx, &scans, is_exclusive);
-}
-
-fn scan_phase<'a>(cx: &mut Context<'a>, scans: &[PrivateCopy<'a>], is_input: bool) {
-    for copy in scans {
-        let (original, private, exists) = copy.reduced_parts();
-        if is_input {
-            start(cx, copy)
-        } else {
-            cx.when(exists, |cx| assignment::copy_elements(cx, &private, &Array::of(original)))
-        }
-    }
 }
