@@ -58,6 +58,28 @@ const UPDATES: [&str; 7] = [
 ];
 
 impl Writer {
+    /// Light complex arithmetic along rows. One factor of each product is made of powers of two, and so is exact.
+    pub fn complex_rows(&mut self) {
+        self.element = &ELEMENTS[4];
+        self.line("do j = 1, m");
+        self.open_loop("i", "1", "n");
+        let (own, other) = (self.near("i", 6), self.near("i", 2));
+        let value = self.pick(&[
+            "b(i, j) - a(i, j)",
+            "conjg(b(i, j))",
+            "-b(i, j)",
+            "z(i)**2",
+            "cmplx(aimag(b(i, j)), real(x(i)), 8)",
+        ]);
+        let factor = self.pick(&["w(i, j)", "z(j)", "conjg(z(i))", "real(w(i, j))"]);
+        let carried = self.pick(&["", "", "", "t = half*t + s", "r(i, j) = (s + y(j)) + x(i)"]);
+        self.line(format!("s = {value}\n{carried}"));
+        self.line(format!("a({own}, j) = (eighth*({factor})*s) + (fourth*c({other}, j - 1))"));
+        self.end_loops(2);
+        let finish = self.pick(&["out(2) = t", "out(2) = t", "out(2) = t + s"]);
+        self.line(finish);
+    }
+
     pub fn busy_body(&mut self) {
         self.element = &ELEMENTS[self.pick(&[2, 3, 3])];
         let is_parallel = self.one_in(3);

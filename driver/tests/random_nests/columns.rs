@@ -68,6 +68,41 @@ impl Writer {
         }
     }
 
+    /// Elimination in place, on columns that lie apart and may have several fields. Some leave elements untouched.
+    pub fn banded_solver(&mut self) {
+        self.element = &ELEMENTS[self.pick(&[2, 3, 3])];
+        let (has_fields, is_parallel) = (self.one_in(2), self.one_in(2));
+        (self.largest_extent, self.is_for_host, self.has_cubes) = (if has_fields { 33 } else { 97 }, true, has_fields);
+        let (lie_along_rows, fields) = (self.one_in(2), self.pick(&["1, 3", "1, 2", "3, 1, -1", "1, 3, 2"]));
+        let at = |level: &str| match (has_fields, lie_along_rows) {
+            (false, _) => format!("a({level}, i)"),
+            (true, false) => format!("u(p, i, {level})"),
+            (true, true) => format!("u(p, {level}, i)"),
+        };
+        let each = |line: String| if has_fields { format!("do p = {fields}\n{line}\nend do") } else { line };
+        let last = self.pick(&["m", "m", "int(abs(w(1, 1))*4) + l"]);
+        self.line("e = 1");
+        if is_parallel {
+            self.parallel_do(1, "private(s, t, e, j, p)");
+        }
+        self.open_loop("i", "1", "n");
+        self.line(format!("e(0) = b(i, 0)\ndo k = 1, {last}\nj = k + 1"));
+        let pivot = self.damped(&["e(k - 1)".into(), "r(i, k)".into()]);
+        self.line(format!("s = {pivot}\ne(k) = s\nt = 1/(2 + abs(s))"));
+        let guard = if self.one_in(8) { "if (s > half) " } else { "" };
+        self.line(each(format!("{guard}{0} = ({0} + s)/(2 + abs(t))", at("k"))));
+        for level in &["j", "j + 1"][..self.pick(&[1, 2, 2])] {
+            let value = self.blend(&[at(level), at("k"), "t".into()]);
+            self.line(each(format!("{} = {value}", at(level))));
+        }
+        self.end_loops(1);
+        self.line(format!("do k = {last}, 1, -1"));
+        let above = self.near("k + 1", 6);
+        let value = self.blend(&[at("k"), at(&above), "e(k)".into()]);
+        self.line(each(format!("{} = {value}", at("k"))));
+        self.end_loops(2);
+    }
+
     /// Sums over rows of different lengths.
     pub fn ragged_rows(&mut self) {
         self.element = &ELEMENTS[self.pick(&[2, 3, 3])];

@@ -23,7 +23,7 @@ use std::process::Command;
 const QUICK_RUN: u64 = 180;
 const NESTS_PER_FILE: u64 = 20;
 /// A run that does not reach each of these has stopped testing it.
-const TRANSFORMATIONS: [&str; 19] = [
+const TRANSFORMATIONS: [&str; 21] = [
     "walked by rows",
     "contiguous arrays",
     "distributed",
@@ -43,6 +43,8 @@ const TRANSFORMATIONS: [&str; 19] = [
     "interleaved",
     "loop run in",
     "updates in order",
+    "copied in and out",
+    "kept whole",
 ];
 
 /// Returns standard output and standard error.

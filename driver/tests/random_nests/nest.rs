@@ -81,6 +81,8 @@ pub fn generate(number: u64) -> Nest {
         10 | 11 => writer.busy_body(),
         12 if number % 34 == 12 => writer.ragged_rows(),
         12 => writer.search(),
+        13 if number % 34 == 13 => writer.banded_solver(),
+        14 if number % 34 == 14 => writer.complex_rows(),
         _ => writer.wild(),
     }
     let text = writer.subroutine(number);

@@ -22,6 +22,19 @@ pub fn change_places(block: &mut [Stmt], change: &mut impl FnMut(&mut Place)) {
     }
 }
 
+/// Like `change_places`, for those whose values are read.
+pub fn change_loads(block: &mut [Stmt], change: &mut impl FnMut(&mut Place)) {
+    fn within(expr: &mut Expr, change: &mut impl FnMut(&mut Place)) {
+        expr.operands_mut().into_iter().for_each(|operand| within(operand, change));
+        if let Expr::Load(place) = expr {
+            change(place);
+        }
+    }
+    for statement in block {
+        statement.walk_mut(&mut |inner| inner.expressions_mut().into_iter().for_each(|own| within(own, change)));
+    }
+}
+
 pub fn rename(block: &mut [Stmt], names: &BTreeMap<VarId, Place>) {
     change_places(block, &mut |place| {
         if let Some(new) = place.as_var().and_then(|var| names.get(&var)) {

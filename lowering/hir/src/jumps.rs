@@ -28,6 +28,14 @@ pub fn is_closed(block: &[Stmt]) -> bool {
 
 /// Only for a block into which nothing jumps.
 pub fn drop_unused_labels(block: &mut Block) {
+    // A `return` at the end of a procedure is such a jump.
+    block.dedup_by(|next, jump| {
+        let is_idle = matches!(jump.kind, StmtKind::Goto(label) if as_label(&next.kind) == Some(label));
+        if is_idle {
+            std::mem::swap(next, jump);
+        }
+        is_idle
+    });
     let used = destinations(block);
     let is_needed = |statement: &Stmt| as_label(&statement.kind).is_none_or(|label| used.contains(&label));
     block.retain(is_needed);

@@ -44,6 +44,13 @@ pub enum Change {
     Widened {
         arrays: usize,
     },
+    /// Their columns are solved in work arrays.
+    Copied {
+        arrays: usize,
+    },
+    InPairs {
+        numbers: usize,
+    },
     Interleaved {
         index: String,
         rows: usize,
@@ -185,6 +192,9 @@ impl Display for Change {
             Change::Columns { index } => write!(f, "one iteration of '{index}' in each lane"),
             Change::Widened { arrays: 1 } => write!(f, "one work array widened"),
             Change::Widened { arrays } => write!(f, "{arrays} work arrays widened"),
+            Change::Copied { arrays: 1 } => write!(f, "the columns of one array copied in and out"),
+            Change::Copied { arrays } => write!(f, "the columns of {arrays} arrays copied in and out"),
+            Change::InPairs { numbers } => write!(f, "complex numbers kept whole in vectors of {numbers}"),
             Change::Interleaved { index, rows } => write!(f, "the sums of {rows} iterations of '{index}' interleaved"),
             Change::InVectors { lanes, has_tail } => {
                 write!(

@@ -7,7 +7,7 @@ use crate::analysis::strides::UnitStrides;
 use crate::model::Refusal;
 use crate::region::{self, Setting};
 use crate::rewrite::sweeps::{self, LocalArrays, Surroundings, Team};
-use crate::rewrite::{columns, innermost, reservations, rows};
+use crate::rewrite::{columns, innermost, invariants, pairs, reservations, rows};
 use crate::worksharing::Sharing;
 use crate::{Change, NestReport, Options, Outcome, Reason, Strategy, Tuning};
 use fortile_hir::edit::{self, Code};
@@ -20,6 +20,8 @@ enum Pass {
     Nests,
     /// Takes the loops that the first pass has made too.
     InnermostLoops,
+    /// Comes last, since it hides from the others what the loops read.
+    Invariants,
 }
 
 pub fn optimise_function(function: &mut Function, setting: &mut Setting) -> Vec<NestReport> {
@@ -28,7 +30,7 @@ pub fn optimise_function(function: &mut Function, setting: &mut Setting) -> Vec<
     }
     let local_arrays = LocalArrays::of(&function.body);
     reservations::hoist(&mut function.body);
-    [Pass::Nests, Pass::InnermostLoops]
+    [Pass::Nests, Pass::InnermostLoops, Pass::Invariants]
         .into_iter()
         .flat_map(|pass| walk(function, setting, &local_arrays, pass))
         .collect()
@@ -170,6 +172,7 @@ impl Walker<'_, '_> {
     fn statement(&mut self, statement: &Stmt, after: &Live) -> Block {
         let leaf = statement.as_construct().map(|construct| construct.leaf);
         match (&statement.kind, leaf) {
+            _ if self.pass == Pass::Invariants => self.with_invariants_saved(statement.clone(), after),
             (_, Some(Leaf::Do)) if let Some(sharing) = Sharing::of(statement) => {
                 self.shared_loop(statement, &sharing, after)
             }
@@ -177,7 +180,7 @@ impl Walker<'_, '_> {
             (StmtKind::Do(_, Unroll::Never | Unroll::NorVectorise, _), _) => self.descend(statement.clone(), after),
             (StmtKind::Do(..), _) | (_, Some(Leaf::Simd)) => match self.pass {
                 Pass::Nests => self.nest(statement, after),
-                Pass::InnermostLoops => self.vectorised(statement, after).unwrap_or_else(|| {
+                _ => self.vectorised(statement, after).unwrap_or_else(|| {
                     let mut kept = statement.clone();
                     if !self.setting.options.fast_math {
                         rows::unfuse_sums(&mut kept);
@@ -192,12 +195,25 @@ impl Walker<'_, '_> {
         }
     }
 
+    fn with_invariants_saved(&mut self, mut statement: Stmt, after: &Live) -> Block {
+        let is_plain_loop = matches!(statement.kind, StmtKind::Do(..) | StmtKind::Repeat(_));
+        let mut code = match is_plain_loop && self.is_entered_from_above(slice::from_ref(&statement)) {
+            true => invariants::save(self.function, &mut statement),
+            false => Vec::new(),
+        };
+        // What is left in the loops inside is seldom worth another search.
+        code.extend(if code.is_empty() { self.descend(statement, after) } else { vec![statement] });
+        code
+    }
+
     fn vectorised(&mut self, nest: &Stmt, after: &Live) -> Option<Block> {
         if nest.loop_depth() != 1 || !self.is_entered_from_above(slice::from_ref(nest)) {
             return None;
         }
         let options = self.options_for(nest, Strategy::Vectorise)?;
-        let (block, change) = innermost::vectorise(self.function, &options, nest, &after.clone().with(&self.always))?;
+        let live = after.clone().with(&self.always);
+        let (block, change) = innermost::vectorise(self.function, &options, nest, &live)
+            .or_else(|| pairs::vectorise(self.function, options.machine.vector_bytes, nest, &live))?;
         self.reports.push(NestReport::new(nest.site, Outcome::Transformed(vec![change])));
         Some(block)
     }

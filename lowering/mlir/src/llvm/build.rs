@@ -78,6 +78,16 @@ impl<'m> Builder<'m> {
         Value::new(unsafe { c::LLVMBuildBinOp(self.raw, opcode, left.0, right.0, UNNAMED) })
     }
 
+    /// For a sum, a difference or a product of integers that is known to fit.
+    pub fn without_wrap(&self, opcode: LLVMOpcode, left: Value<'m>, right: Value<'m>) -> Value<'m> {
+        let result = self.binary(opcode, left, right);
+        if result.is(opcode) {
+            // SAFETY: it is an instruction that has this flag.
+            unsafe { c::LLVMSetNSW(result.0, 1) };
+        }
+        result
+    }
+
     pub fn negated(&self, real: Value<'m>) -> Value<'m> {
         // SAFETY: the operand is alive.
         Value::new(unsafe { c::LLVMBuildFNeg(self.raw, real.0, UNNAMED) })

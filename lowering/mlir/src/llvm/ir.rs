@@ -457,10 +457,11 @@ impl<'m> Value<'m> {
         }
     }
 
-    /// Whether it narrows an integer that is known to fit.
-    pub fn is_exact_truncation(self) -> bool {
-        // SAFETY: a truncation has this flag.
-        self.is(LLVMOpcode::LLVMTrunc) && unsafe { c::LLVMGetNSW(self.0) } != 0
+    /// Whether it is a sum, a difference, a product or a truncation of integers whose result is known to fit.
+    pub fn cannot_wrap(self) -> bool {
+        use LLVMOpcode::{LLVMAdd, LLVMMul, LLVMSub, LLVMTrunc};
+        // SAFETY: these have the flag.
+        matches!(self.opcode(), Some(LLVMAdd | LLVMSub | LLVMMul | LLVMTrunc)) && unsafe { c::LLVMGetNSW(self.0) } != 0
     }
 
     /// The file and the line of an instruction that has them.

@@ -1,10 +1,13 @@
 //! Mends the IR that MLIR's translation leaves.
 
 use super::build::Builder;
-use super::ir::{Block, Function, Module, Value};
+use super::ir::{Block, Function, Module, Numeric, Value};
 use crate::Target;
 use fortile_hir::Routine;
-use llvm_sys::LLVMOpcode::{LLVMAlloca, LLVMOr, LLVMSExt};
+use llvm_sys::LLVMOpcode::{LLVMAlloca, LLVMOr, LLVMSExt, LLVMTrunc};
+
+/// How many operations may lie between an index and a subscript.
+const DEEPEST_INDEX: usize = 6;
 
 pub fn set_target(function: Function, target: &Target) {
     function.add_attribute("target-cpu", &target.processor);
@@ -62,13 +65,33 @@ pub fn mark_device_tasks(module: Module) {
     marker.calls().into_iter().for_each(Value::erase);
 }
 
-/// An index is counted in 64 bits, narrowed to its kind, and widened for a subscript. LLVM would turn that round
-/// trip into shifts, and then no longer see the stride.
+/// An index is counted in 64 bits, narrowed to its kind, and widened for a subscript, perhaps after `next = i + 1`. LLVM
+/// would turn that round trip into shifts, and then no longer see the stride.
 pub fn keep_indices_wide(module: Module) {
     for widened in module.instructions().into_iter().filter(|instruction| instruction.is(LLVMSExt)) {
-        let narrowed = widened.operands()[0];
-        if narrowed.is_exact_truncation() && narrowed.operands()[0].numeric() == widened.numeric() {
-            widened.replace_with(narrowed.operands()[0]);
+        let (narrow, Some(ty)) = (widened.operands()[0], widened.numeric()) else { continue };
+        if follows_index(narrow, ty, DEEPEST_INDEX) {
+            widened.replace_with(made_wide(&Builder::before(module, widened), narrow, ty, DEEPEST_INDEX));
         }
+    }
+}
+
+fn as_index(value: Value, ty: Numeric) -> Option<Value> {
+    (value.is(LLVMTrunc) && value.cannot_wrap()).then(|| value.operands()[0]).filter(|wide| wide.numeric() == Some(ty))
+}
+
+fn follows_index(value: Value, ty: Numeric, depth: usize) -> bool {
+    let is_passed_on = || value.operands().into_iter().any(|operand| follows_index(operand, ty, depth - 1));
+    as_index(value, ty).is_some() || (depth > 0 && !value.is(LLVMTrunc) && value.cannot_wrap() && is_passed_on())
+}
+
+fn made_wide<'m>(code: &Builder<'m>, value: Value<'m>, ty: Numeric, depth: usize) -> Value<'m> {
+    match (as_index(value, ty), value.opcode()) {
+        (Some(index), _) => index,
+        (None, Some(opcode)) if follows_index(value, ty, depth) => {
+            let [left, right] = [0, 1].map(|side| made_wide(code, value.operands()[side], ty, depth - 1));
+            code.without_wrap(opcode, left, right)
+        }
+        _ => code.cast(LLVMSExt, value, ty),
     }
 }

@@ -60,7 +60,7 @@ pub fn sure_places(block: &[Stmt], reads: bool) -> Vec<&Memory> {
     found
 }
 
-fn sure_reads<'a>(expr: &'a Expr, found: &mut Vec<&'a Memory>) {
+pub fn sure_reads<'a>(expr: &'a Expr, found: &mut Vec<&'a Memory>) {
     match expr {
         Expr::Op(Op::Conditional, _, operands) => return sure_reads(&operands[0], found),
         Expr::Load(Place::Memory(memory)) => found.push(memory),

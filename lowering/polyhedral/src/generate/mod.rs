@@ -9,7 +9,7 @@ mod product;
 mod schedule;
 mod shape;
 mod tiles;
-mod vector;
+pub mod vector;
 
 use crate::model::Model;
 use crate::recipe::{Execution, Recipe};

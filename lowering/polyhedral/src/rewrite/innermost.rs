@@ -1,7 +1,7 @@
 //! Vectorises the innermost loops that LLVM would leave alone, or would mask at a loss.
 
 use super::upwind::{self, Alike};
-use super::{Counted, in_turn, tail};
+use super::{Counted, tail};
 use crate::analysis::effort::{self, DIVISION, is_costly};
 use crate::analysis::liveness::Live;
 use crate::analysis::measures::size;
@@ -49,7 +49,13 @@ pub fn vectorise(
                 && !has_branch(&free)
                 && sharing.conditions.is_empty()
         }
-        false => lanes > 1 && (alike.is_some() || is_beyond_llvm(&free, &tail, options)) && weights.pays(lanes, &tail),
+        false => {
+            // LLVM takes a stride that it does not know for one, and has no vectors for any other.
+            let gathers = weights.gathered > 0 && is_costly(&free);
+            lanes > 1
+                && (alike.is_some() || gathers || is_beyond_llvm(&free, &tail, options))
+                && weights.pays(lanes, &tail)
+        }
     };
     if !pays {
         return None;
@@ -67,21 +73,10 @@ pub fn vectorise(
         choice.branch(holds, step, singly.block);
         step = choice.block;
     }
-    let mut end = counted.end_of_vectors(function, lanes, 0);
-    let mut code = Code::new(nest.site);
-    if !sharing.conditions.is_empty() {
-        end = code.save(function, "end", in_turn(sharing.conditions).select(end, counted.header.lower.clone()));
-    }
-    let header = Header {
-        index: edit::counter_place(counted.counter),
-        lower: counted.header.lower.clone(),
-        upper: end.clone() - 1,
-        step: i64::from(lanes).into(),
-    };
-    let [vectors, rest] = if is_short { [Unroll::Fully; 2] } else { [Unroll::Never, Unroll::NorVectorise] };
-    code.push(StmtKind::Do(Box::new(header), vectors, step));
+    let end = counted.end_where(function, lanes, sharing.conditions);
+    let unrolls = if is_short { [Unroll::Fully; 2] } else { [Unroll::Never, Unroll::NorVectorise] };
     let change = Change::InVectors { lanes: lanes.into(), has_tail: !tail.is_empty() };
-    Some((counted.finish(code.block, end, rest), change))
+    Some((counted.in_steps(end, lanes, step, unrolls), change))
 }
 
 fn has_branch(block: &[Stmt]) -> bool {

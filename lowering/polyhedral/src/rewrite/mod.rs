@@ -5,6 +5,8 @@
 mod branches;
 pub mod columns;
 pub mod innermost;
+pub mod invariants;
+pub mod pairs;
 pub mod reservations;
 pub mod rows;
 pub mod sweeps;
@@ -13,11 +15,13 @@ mod upwind;
 mod work_arrays;
 
 use crate::analysis::liveness::{Live, Liveness};
+use crate::analysis::measures::is_loop;
+use crate::analysis::touches::sure_reads;
 use crate::model::{SerialForm, propagate};
 use fortile_hir::edit::{self, Code};
-use fortile_hir::effects::Effects;
-use fortile_hir::{Block, Expr, Function, Header, Site, Stmt, StmtKind, Unroll, VarId};
-use std::collections::BTreeMap;
+use fortile_hir::effects::{Effects, is_speculable};
+use fortile_hir::{Block, Expr, Function, Header, Kind, Op, Place, Site, Stmt, StmtKind, Unroll, VarId, jumps};
+use std::collections::{BTreeMap, HashMap};
 use std::slice;
 
 /// A loop with the step one, whose first iterations are to run in another form.
@@ -63,6 +67,35 @@ impl Counted {
         })
     }
 
+    /// Reads once, before the loop, the elements that the bounds of its inner loops read in each iteration.
+    fn save_inner_bounds(&mut self, function: &mut Function) {
+        let effects = Effects::of(slice::from_ref(&self.nest()));
+        let sure = self.body.iter().take_while(|statement| jumps::is_closed(slice::from_ref(statement)));
+        let mut reads = Vec::new();
+        for bound in sure.filter(|statement| is_loop(statement)).flat_map(Stmt::expressions) {
+            sure_reads(bound, &mut reads);
+        }
+        let reads: Vec<Place> = reads.into_iter().map(|memory| memory.clone().into()).collect();
+        let mut saved = HashMap::new();
+        for read in reads {
+            if read.ty().kind == Kind::Integer
+                && effects.spares(&read.load())
+                && !is_speculable(&read.load())
+                && !saved.contains_key(&read)
+            {
+                let is_entered = self.header.lower.clone().binary(Op::Le, self.header.upper.clone());
+                let copy = function.temporary("bound", read.ty());
+                self.before.assign(&copy, is_entered.conditional(read.load(), Expr::number(0, read.ty())));
+                saved.insert(read, copy);
+            }
+        }
+        edit::change_loads(&mut self.body, &mut |place| {
+            if let Some(copy) = saved.get(place) {
+                *place = copy.clone();
+            }
+        });
+    }
+
     fn site(&self) -> Site {
         self.before.site
     }
@@ -77,6 +110,27 @@ impl Counted {
     fn end_of_vectors(&mut self, function: &mut Function, lanes: u8, spare: i64) -> Expr {
         let count = (self.header.trip_count() - spare).max(0.into()).and((-i64::from(lanes)).into());
         self.before.save(function, "end", self.header.lower.clone() + count)
+    }
+
+    /// The same with none to spare, or the first index unless the conditions hold.
+    fn end_where(&mut self, function: &mut Function, lanes: u8, conditions: Vec<Expr>) -> Expr {
+        let end = self.end_of_vectors(function, lanes, 0);
+        match conditions.is_empty() {
+            true => end,
+            false => self.before.save(function, "end", in_turn(conditions).select(end, self.header.lower.clone())),
+        }
+    }
+
+    /// Runs `step` for so many iterations at a time until `end`, and then the original loop.
+    fn in_steps(self, end: Expr, lanes: u8, step: Block, [steps, rest]: [Unroll; 2]) -> Block {
+        let header = Header {
+            index: edit::counter_place(self.counter),
+            lower: self.header.lower.clone(),
+            upper: end.clone() - 1,
+            step: i64::from(lanes).into(),
+        };
+        let first = vec![StmtKind::Do(Box::new(header), steps, step).at(self.site())];
+        self.finish(first, end, rest)
     }
 
     /// Runs `first`, and then the original loop from the index `next` on.

@@ -16,7 +16,7 @@ use std::slice;
 const LARGEST_FACTOR: i64 = 64;
 
 /// The affine loops and branches around a statement. Texts have `#` for the letter of the iterators.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 struct Scope {
     /// Each with a number of its own, and whether it counts upward.
     loops: Vec<(VarId, usize, bool)>,
@@ -40,6 +40,14 @@ struct Event {
     element: Vec<String>,
 }
 
+impl Event {
+    /// Whether a later one needs no proof of its own, once this one has.
+    fn settles(&self, later: &Event) -> bool {
+        (self.action == Action::Sets || self.action == later.action)
+            && (self.origin, &self.element, &self.scope) == (later.origin, &later.element, &later.scope)
+    }
+}
+
 /// What must hold before the loop for the arrays of these origins to be such. Each is laid out in one way.
 pub fn condition(
     context: &Context,
@@ -49,10 +57,33 @@ pub fn condition(
 ) -> Option<Expr> {
     let mut lister = Lister { iterations, origins, parameters: Vec::new(), events: Vec::new(), loops: 0 };
     lister.block(body, &Scope::default())?;
+    covering(context, lister)
+}
+
+/// What must hold before the loop for `body` to be sure to set each element of an array that `others` sets.
+pub fn sets_all_of(
+    context: &Context,
+    iterations: &Iterations,
+    body: &[Stmt],
+    others: &[Stmt],
+    origin: Origin,
+) -> Option<Expr> {
+    let origins = &BTreeSet::from([origin]);
+    let mut lister = Lister { iterations, origins, parameters: Vec::new(), events: Vec::new(), loops: 0 };
+    lister.block(body, &Scope::default())?;
+    lister.events.retain(|event| event.action == Action::Sets);
+    lister.block(others, &Scope { is_unsure: true, ..Scope::default() })?;
+    covering(context, lister)
+}
+
+fn covering(context: &Context, lister: Lister) -> Option<Expr> {
     let names: Vec<String> = (0..lister.parameters.len()).map(|number| format!("p{number}")).collect();
     let prover = Prover { context, parameters: names.join(", "), events: &lister.events };
     let (mut fails, mut all_loops_run) = (prover.set(" : false"), prover.set(" : true"));
     for (position, event) in lister.events.iter().enumerate().filter(|entry| entry.1.action != Action::Sets) {
+        if lister.events[..position].iter().any(|earlier| earlier.settles(event)) {
+            continue;
+        }
         fails = fails.union(&prover.uncovered(position)?.parameters()).coalesce();
         all_loops_run = all_loops_run
             .intersect(&prover.instances(&Scope { guards: Vec::new(), ..event.scope.clone() }).parameters());
