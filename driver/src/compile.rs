@@ -3,7 +3,7 @@
 use crate::arguments::Language;
 use crate::inputs::{self, Input};
 use crate::job::{Job, Staged};
-use crate::{Arguments, dependencies, messages, output, pipeline, problem};
+use crate::{Arguments, dependencies, lto, messages, output, pipeline, problem};
 use fortile_source::{Diagnostic, Fallible};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -51,14 +51,17 @@ fn compile_and_write(job: &mut Job, input: &Input, destination: Option<&Path>) -
     let products = pipeline::run(job, file, input.source.as_ref().expect("only sources are compiled"))?;
 
     let folder = arguments.module_dir.clone().unwrap_or_default();
-    let paths: Vec<PathBuf> = products.module_files.iter().map(|module| folder.join(&module.name)).collect();
-    for (path, module) in paths.iter().zip(&products.module_files) {
+    let paths: Vec<PathBuf> = products.exports.module_files.iter().map(|module| folder.join(&module.name)).collect();
+    for (path, module) in paths.iter().zip(&products.exports.module_files) {
         output::update(path, &module.contents).map_err(|error| job.fail(error))?;
     }
     if arguments.writes_rule || arguments.only_rule {
         dependencies::write(&input.path, &paths, &job.sources, arguments).map_err(|error| job.fail(error))?;
     }
-    if let Some(bytes) = products.code {
+    if let Some(mut bytes) = products.code {
+        if lto::is_recorded(job, input) {
+            bytes = lto::with_record(bytes, job, input, &products.exports).map_err(|error| job.fail(error))?;
+        }
         output::write(destination, &bytes).map_err(|error| job.fail(error))?;
     }
     Ok(())

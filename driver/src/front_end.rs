@@ -1,11 +1,19 @@
 //! The stages from a source's text to its checked program.
 
 use crate::job::{Job, Staged};
-use fortile_modfile::ModuleFile;
+use fortile_modfile::{Bodies, ExternalBody, ModuleFile};
 use fortile_source::{FileId, Listing, ScanOptions};
 use fortile_tree::{Attrs, Program};
 use fortile_types::Typed;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+
+/// What a source offers to others.
+#[derive(Default)]
+pub struct Exports {
+    pub module_files: Vec<ModuleFile>,
+    /// Under `-flto`.
+    pub externals: Vec<ExternalBody>,
+}
 
 pub fn preprocess(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<Vec<u8>> {
     let listing = match (job.arguments.lists_macros, job.arguments.no_line_markers) {
@@ -16,7 +24,7 @@ pub fn preprocess(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<
     job.stage("preprocess", |sources| fortile_source::list(sources, file, options, listing))
 }
 
-pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<(Program, Vec<ModuleFile>)> {
+pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<(Program, Exports)> {
     // The parser runs even after an error here, so that one run reports the errors of both.
     let (statements, problems) = job.timer.time("prescan", || fortile_source::prescan(&mut job.sources, file, options));
     job.diagnostics.extend(problems);
@@ -26,7 +34,7 @@ pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<(Progra
         job.dump(&format!("{units:#?}"));
     }
 
-    let (search, modules) = (job.arguments.module_search(), fortile_modfile::Units::new());
+    let (search, modules) = (job.search.clone(), fortile_modfile::Units::new());
     let (names, headers) =
         job.stage("names", |sources| fortile_modfile::resolve_names(&units, &search, sources, &modules))?;
     if job.arguments.fdebug_dump_names {
@@ -65,6 +73,10 @@ pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<(Progra
     let module_files = job.stage("modfile", |_| {
         fortile_modfile::write_modules(&names, &program, &table, &headers, search.bodies, &deeds)
     })?;
-    program.exported_twins = module_files.iter().flat_map(|file| file.twins.clone()).collect();
-    Ok((program, module_files))
+    let units = if job.arguments.flto && search.bodies == Bodies::Included { &names.units[..] } else { &[] };
+    let externals = fortile_modfile::external_bodies(&names, &program, &table, units);
+    let twins = module_files.iter().flat_map(|file| file.twins.clone());
+    let twins = twins.chain(externals.iter().map(|body| (body.procedure, body.twin.clone())));
+    program.exported_twins = twins.collect::<BTreeSet<_>>().into_iter().collect();
+    Ok((program, Exports { module_files, externals }))
 }

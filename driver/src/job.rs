@@ -2,6 +2,7 @@
 
 use crate::Arguments;
 use fortile_hir::Module;
+use fortile_modfile::Search;
 use fortile_polyhedral::NestReport;
 use fortile_source::{Diagnostic, Severity, SourceMap};
 use fortile_timing::Timer;
@@ -14,6 +15,7 @@ pub type Staged<T = ()> = Result<T, Stopped>;
 pub struct Job<'a> {
     pub arguments: &'a Arguments,
     pub sources: SourceMap,
+    pub search: Search,
     pub diagnostics: Vec<Diagnostic>,
     pub dumps: String,
     pub timer: Timer,
@@ -22,7 +24,14 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn new(arguments: &'a Arguments) -> Job<'a> {
         let (sources, timer) = (SourceMap::default(), Timer::default());
-        Job { arguments, sources, diagnostics: Vec::new(), dumps: String::new(), timer }
+        Job {
+            arguments,
+            sources,
+            search: arguments.module_search(),
+            diagnostics: Vec::new(),
+            dumps: String::new(),
+            timer,
+        }
     }
 
     /// Times a stage, and takes its result unless there has been an error.

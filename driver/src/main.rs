@@ -9,6 +9,7 @@ mod front_end;
 mod inputs;
 mod job;
 mod link;
+mod lto;
 mod machine;
 mod messages;
 mod objects;
@@ -90,7 +91,7 @@ fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
     let destination = |number: usize, source: &Path| {
         if arguments.links() { Some(scratch.path().join(format!("{number}.o"))) } else { arguments.destination(source) }
     };
-    let objects: Vec<PathBuf> = inputs
+    let mut objects: Vec<PathBuf> = inputs
         .iter()
         .enumerate()
         .map(|(number, input)| {
@@ -114,6 +115,9 @@ fn run(arguments: &Arguments) -> Result<bool, Diagnostic> {
     }
     if arguments.links() {
         let timer = Timer::default();
+        if arguments.flto {
+            timer.time("inline across objects", || lto::recompile(&mut objects, scratch.path(), arguments))?;
+        }
         let support = timer.time("runtime support", || support(scratch.path(), arguments))?;
         timer.time("link", || link::link(&objects, &support, scratch.path(), arguments))?;
         if arguments.ftime_report {

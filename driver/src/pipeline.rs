@@ -1,12 +1,12 @@
 //! Takes one source through the stages.
 
+use crate::front_end::Exports;
 use crate::job::{Job, Staged};
 use crate::{front_end, machine, objects, output, problem};
 use fortile_abi::Kinds;
 use fortile_analysis::{Nest, Race, Summaries};
 use fortile_hir::Module;
 use fortile_mlir::{Compiled, Gpu, LineInFunction, Output};
-use fortile_modfile::ModuleFile;
 use fortile_offload::{Images, Prepared};
 use fortile_polyhedral::{NestReport, OutermostLoop, Planned};
 use fortile_profile::{Compilation, Profile};
@@ -16,7 +16,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 pub struct Products {
-    pub module_files: Vec<ModuleFile>,
+    pub exports: Exports,
     /// Nothing if the source is only checked.
     pub code: Option<Vec<u8>>,
 }
@@ -31,14 +31,14 @@ struct Findings {
 
 pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<Products> {
     if job.arguments.preprocess_only {
-        return Ok(Products { module_files: Vec::new(), code: Some(front_end::preprocess(job, file, options)?) });
+        return Ok(Products { exports: Exports::default(), code: Some(front_end::preprocess(job, file, options)?) });
     }
     let source = job.sources.path(file).to_path_buf();
     let mut findings = Findings::default();
 
-    let (program, module_files) = front_end::run(job, file, options)?;
+    let (program, exports) = front_end::run(job, file, options)?;
     if job.arguments.only_rule {
-        return Ok(Products { module_files, code: None });
+        return Ok(Products { exports, code: None });
     }
     let summaries = summarise(job, &program);
     find_races(job, &summaries, &mut findings)?;
@@ -47,14 +47,14 @@ pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<Product
     let profile = survey_nests(job, &program, nests, &mut module)?;
     let devices = offload(job, &source, &mut module, &mut findings)?;
     if let Some(product) = job.arguments.product().filter(|_| job.arguments.offload_device_only) {
-        return Ok(Products { module_files, code: Some(device_only(job, devices, product)?) });
+        return Ok(Products { exports, code: Some(device_only(job, devices, product)?) });
     }
     embed_device_code(job, devices, &mut module)?;
     let loops = if job.arguments.reports_loops() { fortile_polyhedral::outermost_loops(&module) } else { Vec::new() };
     optimise_loops(job, &mut module, &mut findings)?;
     record_nests(job, &source, profile, &findings, &mut module)?;
     let code = generate_code(job, &module, &loops)?;
-    Ok(Products { module_files, code })
+    Ok(Products { exports, code })
 }
 
 fn summarise<'p>(job: &mut Job, program: &'p Program) -> Summaries<'p> {

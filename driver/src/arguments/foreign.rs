@@ -10,14 +10,14 @@ const ALWAYS_SO: &str = "fPIC fpic fPIE fpie m64 Wextra W pipe Qunused-arguments
     fallow-invalid-boz fdefault-double-8 fdollar-ok fcray-pointer fdec-structure fall-intrinsics \
     fmax-identifier-length=* fpad-source fsign-zero frealloc-lhs falign-commons frecord-marker=4 fno-f2c fwrapv \
     fcommon fcoarray=none finit-global-zero fsave-main-program fno-save-main-program fno-unsafe-cray-pointers \
-    fno-openmp-simd fno-openacc fno-lto fintegrated-as finput-charset=utf-8 finput-charset=UTF-8 mcmodel=* mfpmath=sse \
+    fno-openmp-simd fno-openacc ffat-lto-objects fintegrated-as finput-charset=utf-8 finput-charset=UTF-8 mcmodel=* mfpmath=sse \
     msse msse2 static-libgfortran static-libquadmath static-libflangrt offload-host-device fhonor-nans \
     fhonor-infinities";
 
 /// They change no result of a valid program.
 const NO_EFFECT: &str = "W* R* pedantic* ansi param=* mllvm=* mmlir=* save-temps* funroll* fno-unroll* fpeel-loops \
     ftree-* fno-tree-* finline* fno-inline* fomit-frame-pointer fno-omit-frame-pointer momit-leaf-frame-pointer \
-    mno-omit-leaf-frame-pointer fprefetch-loop-arrays flto* ffat-lto-objects fno-fat-lto-objects fwhole-program \
+    mno-omit-leaf-frame-pointer fprefetch-loop-arrays flto-* fno-fat-lto-objects fwhole-program \
     fipa-* fno-ipa-* floop-* fno-loop-* fgraphite* fvectorize fno-vectorize fslp-vectorize fno-slp-vectorize \
     fvect-cost-model=* fveclib=* fexperimental-loop-fusion fno-experimental-loop-fusion fversion-loops-for-stride \
     fno-version-loops-for-stride fexpensive-optimizations fschedule-insns* fno-schedule-insns* fno-builtin \

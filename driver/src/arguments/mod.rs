@@ -119,6 +119,12 @@ pub struct Arguments {
     /// Undo an earlier -fno-inline
     #[arg(long = "finline", overrides_with = "fno_inline")]
     _inline: bool,
+    /// Inline external procedures of other objects when the program is linked. Each object then holds its sources
+    #[arg(long)]
+    pub flto: bool,
+    /// Undo an earlier -flto
+    #[arg(long = "fno-lto", overrides_with = "flto")]
+    _no_lto: bool,
     /// Do not call vector versions of exp, log, sin, cos and pow
     #[arg(long)]
     pub fno_vector_math: bool,
@@ -303,6 +309,9 @@ pub struct Arguments {
     /// The words that start with a dash, as they were written.
     #[arg(skip)]
     pub flags: String,
+    /// All the words, as clap reads them.
+    #[arg(skip)]
+    pub words: Vec<std::ffi::OsString>,
     /// About the flags themselves.
     #[arg(skip)]
     pub warnings: Vec<Diagnostic>,

@@ -50,7 +50,8 @@ impl Arguments {
 
     /// The words are spelled as clap reads them.
     pub fn from_words(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Arguments, clap::Error> {
-        let matches = Self::command().try_get_matches_from(words.into_iter().map(Into::into))?;
+        let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
+        let matches = Self::command().try_get_matches_from(&words)?;
         let mut arguments = <Self as clap::FromArgMatches>::from_arg_matches(&matches)?;
         let mut warnings = Vec::new();
         arguments.include_dirs.append(&mut arguments.isystem);
@@ -88,6 +89,6 @@ impl Arguments {
                 );
                 Vec::new()
             });
-        Ok(Arguments { warnings, tunings, ..arguments })
+        Ok(Arguments { words, warnings, tunings, ..arguments })
     }
 }

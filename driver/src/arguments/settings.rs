@@ -60,6 +60,11 @@ impl Arguments {
         self.level() >= 2 && !self.fno_polyhedral && self.fsanitize.is_none()
     }
 
+    /// Asks for the remarks that another command line asks for.
+    pub fn report_as(&mut self, other: &Arguments) {
+        (self.report_passed, self.report_missed) = (other.report_passed.clone(), other.report_missed.clone());
+    }
+
     pub fn inlines(&self) -> bool {
         self.optimises_loops() && !self.fno_inline && !self.checks_bounds()
     }

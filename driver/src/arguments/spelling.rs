@@ -131,6 +131,10 @@ fn respelled(flag: &str) -> String {
     if let Some((_, meant)) = SYNONYMS.iter().find(|synonyms| synonyms.0.split(' ').any(|known| known == name)) {
         return meant.to_string();
     }
+    // The value chooses among the ways and the numbers of jobs that other compilers have.
+    if name.starts_with("flto=") {
+        return "--flto".into();
+    }
     let is_topic =
         |topic: &&str| *topic == "all" || fortile_advice::is_topic(topic.strip_prefix("no-").unwrap_or(topic));
     if let Some(topic) = name.strip_prefix('W').filter(is_topic) {

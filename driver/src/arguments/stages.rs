@@ -16,7 +16,12 @@ impl Arguments {
             self.dialect.default_kinds() == DefaultKinds::default() && self.dialect.presets() == Presets::default();
         let rounds_as_usual = !self.fast_math() && self.ffp_contract != "off";
         let bodies = if self.inlines() && is_standard && rounds_as_usual { Bodies::Included } else { Bodies::LeftOut };
-        fortile_modfile::Search { folders, builtin_sources: fortile_runtime::MODULES, bodies }
+        fortile_modfile::Search {
+            folders,
+            builtin_sources: fortile_runtime::MODULES,
+            bodies,
+            externals: Default::default(),
+        }
     }
 
     pub fn types_options(&self) -> fortile_types::Options {

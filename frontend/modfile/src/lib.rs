@@ -8,4 +8,4 @@ mod specifics;
 mod write;
 
 pub use library::{Headers, Search, Units, resolve_names};
-pub use write::{Bodies, ModuleFile, write_modules};
+pub use write::{Bodies, ExternalBody, ModuleFile, external_bodies, write_modules};

@@ -1,12 +1,12 @@
 //! Finds the file of a module that a source uses, and parses it.
 
 use crate::header::{self, Checksum, Header};
-use crate::write::{Bodies, COMMENT, DEEDS};
+use crate::write::{Bodies, COMMENT, DEEDS, EXTERNAL, holder};
 use crate::{gfortran, specifics};
 use fortile_names::{Library, ModuleSource, Names, Provenance, SPECIFICS_MODULE};
-use fortile_source::{Diagnostic, Fallible, FileId, ScanOptions, SourceMap, fail, prescan};
+use fortile_source::{Diagnostic, Fallible, FileId, ScanOptions, SourceMap, Span, fail, prescan};
 use fortile_syntax::ast::{Name, Nature, Unit};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 /// Made from the library's `mpif.h` where it has no module file that can be read.
@@ -18,6 +18,8 @@ pub struct Search {
     /// The sources of the intrinsic modules and headers, by file name.
     pub builtin_sources: &'static [(&'static str, &'static str)],
     pub bodies: Bodies,
+    /// The texts of external procedures that may be inlined, by their link names. Module files bring more.
+    pub externals: BTreeMap<String, String>,
 }
 
 impl Search {
@@ -50,6 +52,7 @@ pub fn resolve_names<'a>(
         units: modules,
         headers: Headers::default(),
         exports: gfortran::Exports::default(),
+        externals: search.externals.clone(),
     };
     let (names, mut diagnostics) = fortile_names::resolve(units, &mut library);
     diagnostics.extend(library.headers.stale_modules(&names, &library.headers.checksums()));
@@ -62,6 +65,7 @@ struct ModuleLibrary<'a, 's> {
     units: &'a Units,
     headers: Headers,
     exports: gfortran::Exports,
+    externals: BTreeMap<String, String>,
 }
 
 impl<'a> Library<'a> for ModuleLibrary<'a, '_> {
@@ -69,6 +73,10 @@ impl<'a> Library<'a> for ModuleLibrary<'a, '_> {
         if module.text == SPECIFICS_MODULE {
             let file = self.sources.add(SPECIFICS_MODULE, specifics::source().as_bytes());
             return self.parse(module, file, Provenance::Intrinsic);
+        }
+        if let Some(text) = self.externals.values().find(|text| holder(text) == Some(&module.text)) {
+            let file = self.sources.add(&module.text, text.as_bytes());
+            return self.parse(module, file, Provenance::ModuleFile);
         }
         let search = self.search;
         let builtins =
@@ -96,6 +104,11 @@ impl<'a> Library<'a> for ModuleLibrary<'a, '_> {
                 .suggesting(&module.text, builtins().map(|builtin| builtin.0).chain(defined.iter().copied()))),
         }
     }
+
+    fn external_bodies(&self) -> Vec<(String, Name)> {
+        let holder = |text: &str| Some(Name { text: holder(text)?.into(), span: Span::default() });
+        self.externals.iter().filter_map(|(link_name, text)| Some((link_name.clone(), holder(text)?))).collect()
+    }
 }
 
 impl<'a> ModuleLibrary<'a, '_> {
@@ -117,6 +130,11 @@ impl<'a> ModuleLibrary<'a, '_> {
         let (text, comment) = (String::from_utf8_lossy(self.sources.bytes(file)), format!("\n{COMMENT}"));
         let deeds = text.lines().filter_map(|line| line.strip_prefix(DEEDS)?.split_once(' '));
         self.headers.deeds.extend(deeds.map(|(procedure, words)| (procedure.into(), words.into())));
+        let externals = text.lines().filter_map(|line| line.strip_prefix(EXTERNAL)?.split_once(' '));
+        let externals = Vec::from_iter(externals.filter(|_| self.search.bodies == Bodies::Included));
+        for lines in externals.chunk_by(|one, next| one.0 == next.0) {
+            self.externals.insert(lines[0].0.into(), lines.iter().flat_map(|line| [line.1, "\n"]).collect());
+        }
         if self.search.bodies == Bodies::Included && text.contains(&comment) {
             let uncommented = text.replace(&comment, "\n");
             let whole = self.sources.add(path, uncommented.as_bytes());

@@ -28,4 +28,10 @@ pub struct ModuleSource<'a> {
 pub trait Library<'a> {
     /// `defined` names the modules that are known already, one of which `module` may be a misspelling of.
     fn find(&mut self, module: &Name, nature: Option<Nature>, defined: &[&str]) -> Fallible<ModuleSource<'a>>;
+
+    /// The modules that each hold the statements of one external procedure, with that one's link name. They are asked for
+    /// once the file's own names are settled.
+    fn external_bodies(&self) -> Vec<(String, Name)> {
+        Vec::new()
+    }
 }

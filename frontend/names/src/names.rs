@@ -24,6 +24,8 @@ pub struct Names<'a> {
     /// In the file itself.
     pub intrinsic_calls: Vec<Name>,
     pub holleriths: Vec<Span>,
+    /// Procedures that stand for external ones when those are inlined, each with the link name of its original.
+    pub external_twins: Vec<(String, ScopeId)>,
     pub(crate) blocks: HashMap<(ScopeId, BlockNumber), ScopeId>,
     pub(crate) constructs: HashMap<(ScopeId, Vec<String>), ScopeId>,
 }

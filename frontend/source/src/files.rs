@@ -1,5 +1,6 @@
 //! The files of one compilation, laid end to end so that a span is two offsets.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -88,6 +89,8 @@ pub struct SourceMap {
     files: Vec<File>,
     /// The files that came from the disk, and not from the compiler.
     loaded: Vec<PathBuf>,
+    /// If given, these stand for all the sources on the disk.
+    snapshot: Option<BTreeMap<PathBuf, Vec<u8>>>,
 }
 
 impl SourceMap {
@@ -104,7 +107,26 @@ impl SourceMap {
         FileId(self.files.len() - 1)
     }
 
+    /// What `snapshot` gave, so that a compilation can be repeated after its sources have changed or gone.
+    pub fn from_snapshot(files: BTreeMap<PathBuf, Vec<u8>>) -> SourceMap {
+        SourceMap { snapshot: Some(files), ..SourceMap::default() }
+    }
+
+    /// The files that came from the disk.
+    pub fn snapshot(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let first =
+            |path: &PathBuf| Some((path.clone(), self.files.iter().find(|own| own.path == *path)?.bytes.to_vec()));
+        self.loaded.iter().filter_map(first).collect()
+    }
+
+    pub(crate) fn can_include(&self, path: &Path) -> bool {
+        self.snapshot.as_ref().map_or_else(|| path.is_file(), |files| files.contains_key(path))
+    }
+
     pub fn load(&mut self, path: &Path) -> io::Result<FileId> {
+        if let Some(bytes) = self.snapshot.as_ref().and_then(|files| files.get(path)).cloned() {
+            return Ok(self.add(path, &bytes));
+        }
         let file = self.read(path, std::fs::File::open(path)?)?;
         if !self.loaded.iter().any(|known| known == path) {
             self.loaded.push(path.into());

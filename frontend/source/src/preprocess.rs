@@ -229,7 +229,7 @@ impl LineReader<'_> {
         let beside = self.sources.file_at(span.start).and_then(|file| file.path.parent());
         let folders =
             beside.into_iter().chain(self.options.include_dirs.iter().map(AsRef::as_ref)).chain([Path::new("")]);
-        let found = folders.map(|folder| folder.join(name)).find(|path| path.is_file());
+        let found = folders.map(|folder| folder.join(name)).find(|path| self.sources.can_include(path));
         let file = match (found, self.options.builtin_includes.iter().find(|builtin| builtin.0 == name)) {
             (Some(path), _) => {
                 self.sources.load(&path).or_else(|error| fail(span, format!("cannot read '{name}': {error}")))?

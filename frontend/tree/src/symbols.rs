@@ -24,7 +24,7 @@ pub struct Program {
     /// The procedures of the intrinsic modules in use.
     pub carried: Vec<Procedure>,
     /// The bodies of procedures of modules from elsewhere, by the symbols that stand for those.
-    pub twins: std::collections::HashMap<SymbolId, Procedure>,
+    pub twins: std::collections::HashMap<SymbolId, Rc<Procedure>>,
     /// The procedures of this file that others may have inlined, each with the name of its twin.
     pub exported_twins: Vec<(SymbolId, String)>,
     /// What procedures of modules from elsewhere are sure to read and write, in the words of their files.

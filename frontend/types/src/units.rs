@@ -11,6 +11,7 @@ use fortile_source::{Diagnostic, Fallible, Lack, Span, fail};
 use fortile_syntax::ast::{self, Declaration, Initialiser, Name};
 use fortile_tree::{Attrs, Procedure, Program, StmtKind, Symbol, SymbolId};
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 /// Starts the name of the private copy, with its statements, that a module file has of a procedure.
 pub const TWIN_PREFIX: &str = "fortile$twin$";
@@ -25,6 +26,7 @@ pub fn type_file(names: &Names, options: &Options) -> (Typed, Vec<Diagnostic>) {
     let mut typer = Typer::new(names, options);
     type_units(&mut typer);
     let completed = typer.bind_procedures(0);
+    external_twins(&mut typer);
     twins(&mut typer);
     carried_procedures(&mut typer);
     typer.bind_procedures(completed);
@@ -213,12 +215,36 @@ fn twins(typer: &mut Typer) {
     while let Some((position, original)) =
         unused.iter().enumerate().find_map(|(position, pair)| Some((position, symbol(typer, pair[0])?)))
     {
-        let (scope, known) = (unused.remove(position)[1], typer.diagnostics.len());
-        specify(typer, scope);
-        let twin = define(typer, scope).filter(|_| typer.diagnostics.len() == known);
-        typer.diagnostics.truncate(known);
+        let twin = twin(typer, unused.remove(position)[1]);
         typer.program.twins.extend(twin.map(|twin| (original, twin)));
     }
+}
+
+/// Each unit that calls an external procedure has a symbol of its own for it.
+fn external_twins(typer: &mut Typer) {
+    for (link_name, scope) in &typer.names.external_twins {
+        let is_named = |symbol: &Symbol| {
+            symbol.is_procedure()
+                && !symbol.has(Attrs::POINTER | Attrs::DUMMY)
+                && symbol.procedure_link_name() == *link_name
+        };
+        let program = &typer.program;
+        let originals = Vec::from_iter(program.symbols.iter().filter(|(_, own)| is_named(own)).map(|(id, _)| id));
+        if !originals.is_empty()
+            && !program.procedures.iter().any(|own| originals.contains(&own.symbol))
+            && let Some(twin) = twin(typer, *scope)
+        {
+            typer.program.twins.extend(originals.into_iter().map(|original| (original, twin.clone())));
+        }
+    }
+}
+
+fn twin(typer: &mut Typer, scope: ScopeId) -> Option<Rc<Procedure>> {
+    let known = typer.diagnostics.len();
+    specify(typer, scope);
+    let twin = define(typer, scope).filter(|_| typer.diagnostics.len() == known);
+    typer.diagnostics.truncate(known);
+    twin.map(Rc::new)
 }
 
 fn defined_twice(program: &Program) -> Vec<Diagnostic> {

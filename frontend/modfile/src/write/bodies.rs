@@ -23,7 +23,7 @@ pub fn statements(module: Module, spelling: &Spelling, scope: ScopeId, procedure
         let has_plain_type = variable.data_type().is_plain()
             || (variable.has(Attrs::DUMMY) && matches!(variable.ty, Some(Type::Derived(_))));
         is_nameable(id)
-            && variable.area.is_none()
+            && (variable.area.is_none() || variable.attrs & (Attrs::COMMON | Attrs::EQUIVALENCED) == Attrs::COMMON)
             && has_plain_type
             && !is_special
             && variable.specification().into_iter().all(|part| is_writable(module, part))

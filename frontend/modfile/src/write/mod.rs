@@ -4,6 +4,7 @@ mod bodies;
 mod declarations;
 mod derived_types;
 mod entities;
+mod externals;
 mod spelling;
 mod uses;
 
@@ -18,6 +19,8 @@ use spelling::Spelling;
 use std::collections::HashMap;
 
 pub(crate) use bodies::COMMENT;
+pub(crate) use externals::{EXTERNAL, holder};
+pub use externals::{ExternalBody, external_bodies};
 
 /// Starts a line with the link name of a procedure, and what it is sure to read and write.
 pub(crate) const DEEDS: &str = "!deeds$ ";
@@ -100,8 +103,14 @@ pub fn write_modules(
         let line =
             |id: SymbolId| Some(format!("{DEEDS}{} {}", program.symbols[id].procedure_link_name(), deeds.get(&id)?));
         let deeds = contained.filter_map(line).filter(|_| !names[scope].is_submodule()).collect();
+        let mut carried = Vec::new();
+        for ExternalBody { procedure, link_name, twin, lines, .. } in externals::carried_by(module) {
+            names_of_twins.push((procedure, twin));
+            let lines = lines.iter().filter(|_| bodies == Bodies::Included);
+            carried.extend(lines.map(|line| format!("{EXTERNAL}{link_name} {line}")));
+        }
         let (contents, checksum) =
-            with_header(&needs, &[vec![first_line(heading)], uses, declarations, deeds].concat());
+            with_header(&needs, &[vec![first_line(heading)], uses, declarations, deeds, carried].concat());
         let key = heading.module_key().expect("it is a module");
         files.push(ModuleFile { name: format!("{key}.mod"), contents, twins: names_of_twins });
         checksums.insert(key, checksum);

@@ -42,12 +42,18 @@ pub fn resolve<'a>(units: &'a [Unit], library: &mut dyn Library<'a>) -> (Names<'
         units::program_unit(&mut resolver, scope);
         // What else seems wrong from here on may be only for want of the names that a `use` should have given.
         if !resolver.failed_uses.is_empty() {
-            resolver.diagnostics.splice(earlier.., resolver.failed_uses);
+            resolver.diagnostics.splice(earlier.., resolver.failed_uses.drain(..));
             break;
         }
     }
     if !resolver.diagnostics.iter().any(Diagnostic::is_error) {
         resolver.diagnostics.extend(constraints::check(&resolver.names));
+        for (link_name, holder) in resolver.library.external_bodies() {
+            // One that cannot be read is called instead.
+            let found = uses::find_module(&mut resolver, &holder, None).ok();
+            let twin = found.and_then(|scope| resolver.names[scope].contained.first().copied());
+            resolver.names.external_twins.extend(twin.map(|twin| (link_name, twin)));
+        }
     }
     // Each entry is a copy of its procedure, with the same faults.
     let mut seen = HashSet::new();
