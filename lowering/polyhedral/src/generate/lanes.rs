@@ -9,7 +9,7 @@ use crate::analysis::effort::{self, DIVISION};
 use crate::analysis::liveness::{Live, Liveness};
 use crate::analysis::touches::sure_places;
 use fortile_hir::edit::{self, Code};
-use fortile_hir::effects::{Effects, mentions_any};
+use fortile_hir::effects::{Effects, is_harmless, mentions_any};
 use fortile_hir::{Block, Expr, Function, Header, Label, Memory, Op, Place, Stmt, StmtKind, Ty, VarId, jumps};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -58,12 +58,35 @@ pub fn at_once(
     let mut vectoriser =
         Vectoriser { function, vectors, liveness: &liveness, awaited: Live::default(), waiting: BTreeMap::new() };
     let mut block = vectoriser.block(&prepared, &after)?;
-    for (vector, lane) in vectoriser.vectors.iter().flat_map(|vector| (0..lanes).map(move |lane| (vector, lane))) {
-        let mut own = jumps::duplicate(vectoriser.function, tail);
-        edit::substitute(&mut own, &vector.lane_values(lane));
-        block.extend(own);
+    for vector in &vectoriser.vectors {
+        let (function, mut in_turn) = (&mut *vectoriser.function, Vec::new());
+        for lane in 0..lanes {
+            let mut own = jumps::duplicate(function, tail);
+            edit::substitute(&mut own, &vector.lane_values(lane));
+            in_turn.extend(own);
+        }
+        // A search seldom finds a better value.
+        let tests: Option<Vec<Expr>> = tail.iter().map(|own| Some(vector.value(search_test(own)?, None))).collect();
+        match tests.into_iter().flatten().reduce(Expr::or) {
+            Some(finds) => {
+                let mut code = Code { block, site: tail[0].site };
+                let finds = code.save(function, "finds", finds);
+                code.branch(any_lane(&finds), in_turn, Vec::new());
+                block = code.block;
+            }
+            None => block.extend(in_turn),
+        }
     }
     Some(block)
+}
+
+/// The comparison of `if (new < best) ...`, under which `best` is set. While it fails, nothing changes.
+fn search_test(statement: &Stmt) -> Option<&Expr> {
+    let StmtKind::If(test @ Expr::Op(Op::Lt | Op::Le | Op::Gt | Op::Ge, _, sides), then, otherwise) = &statement.kind else {
+        return None;
+    };
+    let is_plain = otherwise.is_empty() && sides.iter().all(|side| is_harmless(side) && has_vector_form(side.ty()));
+    (is_plain && mentions_any(test, &Effects::of(then).vars)).then_some(test)
 }
 
 /// Turns each counted loop that lanes may leave at different times into a `Repeat`.
