@@ -58,6 +58,26 @@ const UPDATES: [&str; 7] = [
 ];
 
 impl Writer {
+    /// A declared sum of powers of two, which is exact in any order, beside extremes.
+    pub fn norms(&mut self) {
+        self.element = &ELEMENTS[self.pick(&[2, 3, 3])];
+        let extreme = self.pick(&["max", "min"]);
+        let clauses = format!("reduction(+: s) reduction({extreme}: t)");
+        let is_parallel = self.one_in(2);
+        if is_parallel {
+            self.parallel_do(1, &clauses);
+        }
+        self.line("do j = 1, m");
+        self.line(if is_parallel { String::new() } else { format!("!$omp simd {clauses}") });
+        self.open_loop("i", "1", "n");
+        let sum =
+            self.pick(&["s = s + w(i, j)", "s = s - w(i, j) + z(i)", "s = z(j) + s", "if (a(i, j) > 0) s = s + z(i)"]);
+        let rest = self.pick(&["", "r(i, j) = 1/(1 + abs(b(i, j)))", "s = s + half*w(i + 1, j)"]);
+        self.line(format!("{sum}\nt = {extreme}(t, 1 + abs(a(i, j)), 2 + abs(b(i, j)))\n{rest}"));
+        self.end_loops(2);
+        self.line("out(2) = s\nout(3) = t");
+    }
+
     /// Light complex arithmetic along rows. One factor of each product is made of powers of two, and so is exact.
     pub fn complex_rows(&mut self) {
         self.element = &ELEMENTS[4];

@@ -7,7 +7,7 @@ use crate::analysis::strides::UnitStrides;
 use crate::model::Refusal;
 use crate::region::{self, Setting};
 use crate::rewrite::sweeps::{self, LocalArrays, Surroundings, Team};
-use crate::rewrite::{columns, innermost, invariants, pairs, reservations, rows};
+use crate::rewrite::{columns, innermost, invariants, pairs, recurrences, reservations, rows};
 use crate::worksharing::Sharing;
 use crate::{Change, NestReport, Options, Outcome, Reason, Strategy, Tuning};
 use fortile_hir::edit::{self, Code};
@@ -212,8 +212,9 @@ impl Walker<'_, '_> {
         }
         let options = self.options_for(nest, Strategy::Vectorise)?;
         let live = after.clone().with(&self.always);
-        let (block, change) = innermost::vectorise(self.function, &options, nest, &live)
-            .or_else(|| pairs::vectorise(self.function, options.machine.vector_bytes, nest, &live))?;
+        let in_vectors = innermost::vectorise(self.function, &mut self.setting.origins, &options, nest, &live)
+            .or_else(|| pairs::vectorise(self.function, options.machine.vector_bytes, nest, &live));
+        let Some((block, change)) = in_vectors else { return recurrences::carry(self.function, nest, &live) };
         self.reports.push(NestReport::new(nest.site, Outcome::Transformed(vec![change])));
         Some(block)
     }

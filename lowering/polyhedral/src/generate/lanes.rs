@@ -82,7 +82,8 @@ pub fn at_once(
 
 /// The comparison of `if (new < best) ...`, under which `best` is set. While it fails, nothing changes.
 fn search_test(statement: &Stmt) -> Option<&Expr> {
-    let StmtKind::If(test @ Expr::Op(Op::Lt | Op::Le | Op::Gt | Op::Ge, _, sides), then, otherwise) = &statement.kind else {
+    let StmtKind::If(test @ Expr::Op(Op::Lt | Op::Le | Op::Gt | Op::Ge, _, sides), then, otherwise) = &statement.kind
+    else {
         return None;
     };
     let is_plain = otherwise.is_empty() && sides.iter().all(|side| is_harmless(side) && has_vector_form(side.ty()));

@@ -4,6 +4,9 @@ use crate::analysis::strides::is_dense;
 use crate::model::{Access, Model, Statement};
 use fortile_hir::{Expr, Kind, Op, Place};
 
+/// How many lines of the first cache may have the same low address bits.
+pub const WAYS: usize = 8;
+
 /// How an access moves as one loop advances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Motion {
@@ -84,7 +87,6 @@ pub fn widest_bytes(statement: &Statement) -> i64 {
 
 /// Whether this many streams through memory, a stride apart, fall into enough sets of the first cache to stay there.
 pub fn spreads_over_cache(stride: Expr, streams: usize) -> Expr {
-    const WAYS: usize = 8;
     const WAY_BYTES: i64 = 4096;
     match streams.div_ceil(WAYS).next_power_of_two() as i64 {
         1 => true.into(),

@@ -4,6 +4,7 @@ use super::cost::{self, Motion, motion};
 use super::order::SHORTEST_INNER_LOOP;
 use super::{Plan, Planner};
 use crate::Change;
+use crate::analysis::effort;
 use crate::analysis::measures::{has_loop, is_loop, size};
 use crate::model::Statement;
 use crate::model::affine::Linear;
@@ -62,8 +63,15 @@ impl Planner<'_, '_> {
         });
         let is_chain = cost::recurs(statement, inner_loop) || !self.options.fast_math;
         let has_own_chain = statement.writes().any(|write| motion(model, write, depth) != Motion::Still);
+        let (arrays, strides) = self.streams(focus, depth);
+        // Few chains keep the divider busy, and so few columns stay in the cache whatever their stride.
+        let chains = match (effort::is_costly(&statement.body), is_small) {
+            (true, _) => (cost::WAYS / arrays.max(1)).clamp(2, CHAINS / 2),
+            (false, true) => CHAINS,
+            (false, false) => CHAINS / 2,
+        };
         let jammed = (is_chain && has_own_chain && !has_loop(&statement.body))
-            .then_some(Execution::Jammed { copies: self.tuning.copies_or(if is_small { CHAINS } else { CHAINS / 2 }) });
+            .then_some(Execution::Jammed { copies: self.tuning.copies_or(chains) });
         in_lanes.into_iter().chain(jammed).find_map(|execution| {
             self.runs_at_least(
                 focus,
@@ -71,17 +79,17 @@ impl Planner<'_, '_> {
                 if execution == in_lanes.unwrap_or(Execution::Shared) { lanes.into() } else { CHAINS as i64 },
             )?;
             let recipe = body.clone().within([Level::of_depth(nest, depth).run(execution)]);
-            let pays_if = if let Execution::Jammed { copies } = execution {
-                self.stays_in_cache(focus, depth, copies)?
-            } else {
-                Vec::new()
-            };
-            self.is_legal(&recipe).then(|| Plan::new(recipe, Vec::new(), pays_if))
+            // The columns of jammed iterations must not push each other out of the cache.
+            let streams = if let Execution::Jammed { copies } = execution { copies * arrays } else { 1 };
+            let pays_if =
+                Vec::from_iter(strides.iter().map(|stride| cost::spreads_over_cache(stride.clone(), streams)));
+            (pays_if.iter().all(|test| test.as_int() != Some(0)) && self.is_legal(&recipe))
+                .then(|| Plan::new(recipe, Vec::new(), pays_if))
         })
     }
 
-    /// The run-time tests that the columns of jammed iterations do not push each other out, unless they are known to.
-    fn stays_in_cache(&self, number: usize, depth: usize, copies: usize) -> Option<Vec<Expr>> {
+    /// How many arrays each iteration of the loop walks a column of, and the strides between the columns.
+    fn streams(&self, number: usize, depth: usize) -> (usize, Vec<Expr>) {
         let (mut arrays, mut strides) = (BTreeSet::new(), Vec::new());
         let statement = &self.model.statements[number];
         for access in statement
@@ -99,9 +107,7 @@ impl Planner<'_, '_> {
                 );
             }
         }
-        let tests: Vec<Expr> =
-            strides.into_iter().map(|stride| cost::spreads_over_cache(stride, copies * arrays.len())).collect();
-        tests.iter().all(|test| test.as_int() != Some(0)).then_some(tests)
+        (arrays.len(), strides)
     }
 
     /// Whether the statement, inside the loop at `depth`, repeats a chain of operations that LLVM cannot vectorise.

@@ -1,7 +1,7 @@
 //! Vectorises the innermost loops that LLVM would leave alone, or would mask at a loss.
 
 use super::upwind::{self, Alike};
-use super::{Counted, tail};
+use super::{Counted, partials, tail};
 use crate::analysis::effort::{self, DIVISION, is_costly};
 use crate::analysis::liveness::Live;
 use crate::analysis::measures::size;
@@ -10,6 +10,7 @@ use crate::analysis::touches::{Iterations, motion, sure_places, touches};
 use crate::generate::lanes;
 use crate::plan::cost::Motion;
 use crate::{Change, Options};
+use fortile_hir::edit::Origins;
 use fortile_hir::edit::{self, Code};
 use fortile_hir::effects::{Effects, mentions_any};
 use fortile_hir::{Block, Expr, Function, Header, Kind, Op, Place, Stmt, StmtKind, Unroll, VarId, jumps};
@@ -23,6 +24,7 @@ const LARGEST_BODY: usize = 6000;
 
 pub fn vectorise(
     function: &mut Function,
+    origins: &mut Origins,
     options: &Options,
     nest: &Stmt,
     live_after: &Live,
@@ -39,7 +41,9 @@ pub fn vectorise(
     let sharing = Iterations::of(&counted.nest())?.sharing();
     let alike = upwind::assume_alike(function, &counted.body, counted.counter, lanes);
     let body = alike.as_ref().map_or(&counted.body, |alike| &alike.body);
-    let [free, tail] = tail::split(function, body.clone(), &counted.live, sharing.origins)?;
+    let partials = partials::of(function, origins, body, counted.counter, lanes);
+    let [free, tail] =
+        tail::split(function, if is_short { body } else { &partials.body }.clone(), &counted.live, sharing.origins)?;
     let weights = Weights::of(&free, counted.counter);
     let pays = match is_short {
         true => {
@@ -53,7 +57,7 @@ pub fn vectorise(
             // LLVM takes a stride that it does not know for one, and has no vectors for any other.
             let gathers = weights.gathered > 0 && is_costly(&free);
             lanes > 1
-                && (alike.is_some() || gathers || is_beyond_llvm(&free, &tail, options))
+                && (alike.is_some() || gathers || partials.is_mixed || is_beyond_llvm(&free, &tail, options))
                 && weights.pays(lanes, &tail)
         }
     };
@@ -73,10 +77,15 @@ pub fn vectorise(
         choice.branch(holds, step, singly.block);
         step = choice.block;
     }
+    let mut finish = Vec::new();
+    if !is_short {
+        counted.before.block.extend(partials.start);
+        (step, finish) = ([partials.step, step].concat(), partials.finish);
+    }
     let end = counted.end_where(function, lanes, sharing.conditions);
     let unrolls = if is_short { [Unroll::Fully; 2] } else { [Unroll::Never, Unroll::NorVectorise] };
     let change = Change::InVectors { lanes: lanes.into(), has_tail: !tail.is_empty() };
-    Some((counted.in_steps(end, lanes, step, unrolls), change))
+    Some((counted.in_steps(end, lanes, [step, finish], unrolls), change))
 }
 
 fn has_branch(block: &[Stmt]) -> bool {

@@ -7,6 +7,8 @@ pub mod columns;
 pub mod innermost;
 pub mod invariants;
 pub mod pairs;
+mod partials;
+pub mod recurrences;
 pub mod reservations;
 pub mod rows;
 pub mod sweeps;
@@ -18,9 +20,13 @@ use crate::analysis::liveness::{Live, Liveness};
 use crate::analysis::measures::is_loop;
 use crate::analysis::touches::sure_reads;
 use crate::model::{SerialForm, propagate};
+use fortile_hir::edit::Origins;
 use fortile_hir::edit::{self, Code};
 use fortile_hir::effects::{Effects, is_speculable};
-use fortile_hir::{Block, Expr, Function, Header, Kind, Op, Place, Site, Stmt, StmtKind, Unroll, VarId, jumps};
+use fortile_hir::{
+    Block, Expr, Function, Header, Kind, Memory, Op, Place, Site, Stmt, StmtKind, Subscript, Ty, Unroll, Var, VarId,
+    jumps,
+};
 use std::collections::{BTreeMap, HashMap};
 use std::slice;
 
@@ -121,15 +127,15 @@ impl Counted {
         }
     }
 
-    /// Runs `step` for so many iterations at a time until `end`, and then the original loop.
-    fn in_steps(self, end: Expr, lanes: u8, step: Block, [steps, rest]: [Unroll; 2]) -> Block {
+    /// Runs `step` for so many iterations at a time until `end`, then `last`, and then the original loop.
+    fn in_steps(self, end: Expr, lanes: u8, [step, last]: [Block; 2], [steps, rest]: [Unroll; 2]) -> Block {
         let header = Header {
             index: edit::counter_place(self.counter),
             lower: self.header.lower.clone(),
             upper: end.clone() - 1,
             step: i64::from(lanes).into(),
         };
-        let first = vec![StmtKind::Do(Box::new(header), steps, step).at(self.site())];
+        let first = [vec![StmtKind::Do(Box::new(header), steps, step).at(self.site())], last].concat();
         self.finish(first, end, rest)
     }
 
@@ -139,6 +145,19 @@ impl Counted {
         self.before.push(StmtKind::Do(Box::new(Header { lower: next, ..self.header }), rest, self.original));
         [self.before.block, self.after].concat()
     }
+}
+
+/// Room on the stack for so many values of a variable. The subscript is still to be given.
+fn stack_row(function: &mut Function, origins: &mut Origins, var: VarId, length: i64) -> Memory {
+    let Var { name, ty, .. } = function.vars[var].clone();
+    let ty = if ty == Ty::BOOL { Ty::I32 } else { ty };
+    let buffer = Some((length * i64::from(ty.bytes)) as u64);
+    let base = Expr::Address(Place::Var(
+        function.vars.alloc(Var { name, ty: Ty::BOOL, buffer, is_temporary: true }),
+        Ty::BOOL,
+    ));
+    let subscripts = vec![Subscript { index: 0.into(), lower: 0.into(), stride: i64::from(ty.bytes).into() }];
+    Memory { base, subscripts, ty, origin: origins.fresh(), always_exists: false, is_volatile: false }
 }
 
 /// Each is tested only if those before it hold.

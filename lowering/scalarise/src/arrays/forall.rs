@@ -108,7 +108,7 @@ fn assign_through_array<'a>(
     loops: &'a [LoopControl],
     mask: Option<&'a tree::Expr>,
 ) {
-    let headers: Vec<_> = loops.iter().map(|control| headers::fresh_header(cx, Control::of(control))).collect();
+    let headers: Vec<_> = loops.iter().rev().map(|control| headers::fresh_header(cx, Control::of(control))).collect();
     let extents: Vec<_> = headers.iter().map(|header| cx.code.freeze(header.trip_count())).collect();
     let saved = cx.code.temporary(target.ty, cx.type_size(target.ty), &extents);
     let (mut value, mut target) = (Some(value), Some(target));
@@ -308,8 +308,8 @@ fn within<'a>(cx: &mut Context<'a>, spaces: &[Space<'a>], body: Body<'_, 'a>) {
 }
 
 fn masked_loops<'a>(cx: &mut Context<'a>, loops: &'a [LoopControl], mask: Option<&'a tree::Expr>, body: Body<'_, 'a>) {
-    // The first index is mostly the first subscript.
-    if let Some((control, inner)) = loops.split_last() {
+    // The index that is written first comes last, and is mostly the first subscript.
+    if let Some((control, inner)) = loops.split_first() {
         let header = headers::fresh_header(cx, Control::of(control));
         return cx.counted_loop(header, |cx| masked_loops(cx, inner, mask, body));
     }

@@ -5,11 +5,10 @@ use crate::analysis::touches::Iterations;
 use crate::generate::jam::assigned;
 use crate::generate::lanes;
 use crate::region::Setting;
+use crate::rewrite::stack_row;
 use fortile_hir::edit::{self, Code};
 use fortile_hir::effects::{Effects, is_speculable, mentions_any};
-use fortile_hir::{
-    Block, Expr, Function, Header, Memory, Origin, Place, Stmt, StmtKind, Subscript, Ty, Unroll, Var, VarId, jumps,
-};
+use fortile_hir::{Block, Expr, Function, Header, Origin, Place, Stmt, StmtKind, Subscript, Unroll, VarId, jumps};
 use std::collections::{BTreeMap, BTreeSet};
 
 fn has_counted_loop(statement: &Stmt) -> bool {
@@ -180,23 +179,9 @@ impl Strips<'_, '_> {
     /// A column's element of the row that stands for a variable.
     fn row(&mut self, var: VarId) -> Place {
         let make = || {
-            let Var { name, ty, .. } = self.function.vars[var].clone();
-            let ty = if ty == Ty::BOOL { Ty::I32 } else { ty };
-            let buffer = Some((self.width * i64::from(ty.bytes)) as u64);
-            let base = Expr::Address(Place::Var(
-                self.function.vars.alloc(Var { name, ty: Ty::BOOL, buffer, is_temporary: true }),
-                Ty::BOOL,
-            ));
-            let subscripts = vec![Subscript { stride: i64::from(ty.bytes).into(), ..self.lane.clone() }];
-            Memory {
-                base,
-                subscripts,
-                ty,
-                origin: self.setting.origins.fresh(),
-                always_exists: false,
-                is_volatile: false,
-            }
-            .into()
+            let mut row = stack_row(self.function, &mut self.setting.origins, var, self.width);
+            row.subscripts[0] = Subscript { stride: row.subscripts[0].stride.clone(), ..self.lane.clone() };
+            row.into()
         };
         self.rows.entry(var).or_insert_with(make).clone()
     }
