@@ -44,7 +44,7 @@ pub fn run(job: &mut Job, file: FileId, options: &ScanOptions) -> Staged<Product
     find_races(job, &summaries, &mut findings)?;
     let nests = find_nests(job, &summaries);
     let mut module = scalarise(job, &summaries, &nests)?;
-    let profile = survey_nests(job, &program, nests, &mut module)?;
+    let profile = survey_nests(job, &summaries, nests, &mut module)?;
     let devices = offload(job, &source, &mut module, &mut findings)?;
     if let Some(product) = job.arguments.product().filter(|_| job.arguments.offload_device_only) {
         return Ok(Products { exports, code: Some(device_only(job, devices, product)?) });
@@ -88,14 +88,14 @@ fn scalarise(job: &mut Job, summaries: &Summaries, nests: &[Nest]) -> Staged<Mod
 
 fn survey_nests<'p>(
     job: &mut Job,
-    program: &'p Program,
+    summaries: &'p Summaries<'p>,
     nests: Vec<Nest<'p>>,
     module: &mut Module,
 ) -> Staged<Option<Profile<'p>>> {
     if !job.arguments.follows_nests() {
         return Ok(None);
     }
-    job.pass("survey nests", module, |module, _| (Some(Profile::survey(program, nests, module)), Vec::new()))
+    job.pass("survey nests", module, |module, _| (Some(Profile::survey(summaries, nests, module)), Vec::new()))
 }
 
 /// Nothing if the source has no business with devices.

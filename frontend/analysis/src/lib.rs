@@ -10,7 +10,7 @@ mod races;
 
 pub use calls::{CallGraph, Callee, ProcedureId, Routine, Summaries, Summary};
 pub use iterations::{exported_deeds, is_automatic};
-pub use nests::{Nest, Replay, Runner, outermost_nests};
+pub use nests::{Datum, Nest, Replay, Runner, outermost_nests};
 pub use races::{Race, RaceOptions, check_races, first_read};
 
 use fortile_tree::Stmt;

@@ -18,7 +18,7 @@ mod visit;
 
 pub use expr::{Expr, Kind, Memory, Op, Origin, Place, Subscript, Ty};
 pub use fortile_openmp::{ClauseKind, Leaf, Terms};
-pub use nests::{Capture, NestId, Site, SourceNest};
+pub use nests::{NestId, Site, SourceNest};
 pub use omp::{Atomic, BUILTIN_REDUCTION, Clause, Construct, DECLARED_REDUCTION, Item, Layout, Role};
 pub use routines::{Access, Library, Math, Parameter, Routine, RoutineEffects, Word};
 pub use stmt::{

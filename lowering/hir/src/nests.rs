@@ -10,14 +10,9 @@ pub type NestId = Idx<SourceNest>;
 pub struct SourceNest {
     /// Nothing if its procedure is not compiled into this object.
     pub function: Option<FunctionId>,
-    pub capture: Option<Capture>,
-}
-
-/// Code that saves a nest's variables. It is in no function yet, so that the optimiser does not see it.
-#[derive(Debug)]
-pub struct Capture {
-    pub inputs: Block,
-    pub outputs: Block,
+    /// Code that saves each variable of the nest, if it can be captured. It is in no function yet, so that the
+    /// optimiser does not see it.
+    pub saves: Vec<Block>,
 }
 
 /// Where a statement comes from. A pass gives the code that it makes the site of the code that this replaces.

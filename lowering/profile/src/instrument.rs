@@ -2,9 +2,9 @@
 
 use crate::Region;
 use crate::stretches::{function_of, with_code};
-use fortile_analysis::Runner;
+use fortile_analysis::{Datum, Runner};
 use fortile_hir::edit::Code;
-use fortile_hir::{self as hir, Block, Capture, Expr, Global, Leaf, Op, Routine, Site, Stmt, StmtKind, Ty, jumps};
+use fortile_hir::{self as hir, Block, Expr, Global, Leaf, Op, Routine, Site, Stmt, StmtKind, Ty, jumps};
 use serde_json::Value;
 
 fn add_global(module: &mut hir::Module, global: Global) -> Expr {
@@ -41,14 +41,35 @@ fn before_exits(block: &mut Block, inside: &std::collections::BTreeSet<hir::Labe
     }
 }
 
+/// The first thread runs the code while the others wait, and only in a run that captures.
+fn for_team(function: &mut hir::Function, alone: Code) -> Block {
+    let (mut code, mut waiting) = (alone.inner(), alone.inner());
+    let barrier = hir::Construct::new(Leaf::Barrier, Vec::new(), Vec::new()).at(alone.site);
+    waiting.block.push(barrier.clone());
+    let thread = waiting.query(function, Routine::OmpGetThreadNum);
+    waiting.branch(thread.is_nonzero(), Vec::new(), alone.block);
+    waiting.block.push(barrier);
+    let is_capturing = function.temporary("captures", Ty::I64);
+    code.call(Some(is_capturing.clone()), Routine::IsCapturing, Vec::new());
+    code.branch(is_capturing.load().is_nonzero(), waiting.block, Vec::new());
+    code.block
+}
+
 pub fn instrument(module: &mut hir::Module, regions: &[Region], records: &[Option<(Value, Value)>]) {
     for (region, (fields, _)) in
         regions.iter().zip(records).filter_map(|(region, record)| Some((region, record.as_ref()?)))
     {
         let (nest, site) = (&region.nest, Site { span: region.nest.statement.span, nest: Some(region.id) });
-        let capture = module.nests[region.id].capture.take().filter(|_| region.members.is_empty());
+        let save = |datum: &Datum| {
+            region.with_members(regions).find_map(|member| {
+                let position = member.nest.replay.as_ref()?.data.iter().position(|own| own == datum)?;
+                module.nests[member.id].saves.get(position).cloned()
+            })
+        };
+        let saves = |data: &[Datum]| Some(data.iter().map(save).collect::<Option<Vec<Block>>>()?.concat());
+        let capture = region.replay.as_ref().and_then(|replay| saves(&replay.inputs).zip(saves(&replay.outputs)));
         let record =
-            record(module, fields, capture.as_ref().and(nest.replay.as_ref()).map(|replay| &replay.source[..]));
+            record(module, fields, capture.as_ref().and(region.replay.as_ref()).map(|replay| &replay.source[..]));
         let Some(function) = function_of(module, region.id) else { continue };
         let (mut before, mut after, known_vars) = (Code::new(site), Code::new(site), function.vars.len());
 
@@ -62,14 +83,23 @@ pub fn instrument(module: &mut hir::Module, regions: &[Region], records: &[Optio
         }
         after.call(None, Routine::EndNest, vec![record.clone()]);
         let leave = after.block.clone();
-        if let Some(Capture { inputs, outputs }) = capture {
-            let (is_wanted, mut last) = (function.temporary("captures", Ty::I64), after.inner());
-            before.call(Some(is_wanted.clone()), Routine::CaptureInputs, vec![record]);
-            before.branch(is_wanted.load().is_nonzero(), inputs, Vec::new());
-            last.call(Some(is_wanted.clone()), Routine::CaptureOutputs, Vec::new());
-            last.block.extend(outputs);
-            last.call(None, Routine::EndCapture, Vec::new());
-            after.branch(is_wanted.load().is_nonzero(), last.block, Vec::new());
+        if let Some((inputs, outputs)) = capture {
+            let (is_wanted, mut first, mut last) =
+                (function.temporary("captures", Ty::I64), before.inner(), after.inner());
+            first.call(Some(is_wanted.clone()), Routine::CaptureInputs, vec![record]);
+            first.branch(is_wanted.load().is_nonzero(), inputs, Vec::new());
+            let mut saving = last.inner();
+            saving.call(Some(is_wanted.clone()), Routine::CaptureOutputs, Vec::new());
+            saving.block.extend(jumps::duplicate(function, &outputs));
+            saving.call(None, Routine::EndCapture, Vec::new());
+            last.branch(is_wanted.load().is_nonzero(), saving.block, Vec::new());
+            for (code, own) in [(&mut before, first), (&mut after, last)] {
+                code.block.extend(if nest.runner == Runner::EnclosingTeam {
+                    for_team(function, own)
+                } else {
+                    own.block
+                });
+            }
         }
         before.call(None, Routine::BeginNest, counts.into());
 

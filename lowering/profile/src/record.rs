@@ -44,7 +44,7 @@ impl Compilation<'_> {
 
     fn record(&self, program: &Program, number: usize, regions: &[Region]) -> (Value, Value) {
         let (region, nest) = (&regions[number], &regions[number].nest);
-        let members = || [region].into_iter().chain(region.members.iter().map(|&member| &regions[member]));
+        let members = || region.with_members(regions);
         let whole = nest.span.to(members().last().unwrap_or(region).nest.span);
         let ends =
             [whole.start, whole.end.saturating_sub(1)].map(|start| self.sources.position(Span { start, ..whole }));
@@ -70,8 +70,7 @@ impl Compilation<'_> {
         outcomes.dedup();
         let (session, distance) = planned().find_map(|planned| planned.source.clone()).unwrap_or((String::new(), -1.0));
         let if_modelled = |text: &str| if region.survey.is_some() { text.to_string() } else { String::new() };
-        let (loops, can_be_captured) =
-            (nest.maps + nest.fors + nest.whiles, nest.replay.is_some() && region.members.is_empty());
+        let (loops, can_be_captured) = (nest.maps + nest.fors + nest.whiles, region.replay.is_some());
         let fields = json!({
             "record_version": fortile_abi::NEST_VERSION,
             "file_name": file, "function_name": name, "directory": std::env::current_dir().unwrap_or_default().to_string_lossy(),

@@ -3,10 +3,10 @@
 use crate::arrays::{self, Array};
 use crate::context::Context;
 use crate::emit::Flow;
-use crate::storage::{Binding, variables};
-use fortile_analysis::Nest;
-use fortile_hir::{Capture, Module, NestId, Routine, SourceNest};
-use fortile_tree::{Stmt, SymbolId};
+use crate::storage::{Binding, designators, variables};
+use fortile_analysis::{Datum, Nest};
+use fortile_hir::{Module, NestId, Routine, SourceNest};
+use fortile_tree::Stmt;
 use std::collections::HashMap;
 
 /// By the address of the statement that each is.
@@ -30,20 +30,21 @@ pub fn within<'a>(cx: &mut Context<'a>, statement: &Stmt, build: impl FnOnce(&mu
     else {
         return build(cx);
     };
-    let capture = nest.replay.as_ref().filter(|_| cx.options.captures).map(|replay| {
-        let [inputs, outputs] = [&replay.inputs, &replay.outputs]
-            .map(|variables| cx.apart(|cx| cx.nested(|cx| variables.iter().for_each(|&id| save(cx, id)))));
-        Capture { inputs, outputs }
-    });
-    cx.code.module.hir.nests[id] = SourceNest { function: Some(cx.code.function.id), capture };
+    let data = nest.replay.iter().filter(|_| cx.options.captures).flat_map(|replay| &replay.data);
+    // The optimiser does not see this code, and so cannot finish it.
+    let outside = std::mem::replace(&mut cx.code.serves_optimiser, false);
+    let saves = Vec::from_iter(data).into_iter().map(|datum| cx.apart(|cx| cx.nested(|cx| save(cx, datum)))).collect();
+    cx.code.serves_optimiser = outside;
+    cx.code.module.hir.nests[id] = SourceNest { function: Some(cx.code.function.id), saves };
     let outer = cx.code.site.nest.replace(id);
     build(cx);
     cx.code.site.nest = outer;
 }
 
 /// Writes for each dimension its lower bound and its extent, and then the elements.
-fn save(cx: &mut Context, id: SymbolId) {
-    let binding = variables::lookup(cx, id);
+fn save(cx: &mut Context, Datum(path): &Datum) {
+    let root = variables::lookup(cx, path[0]);
+    let binding = path[1..].iter().fold(root, |owner, &id| designators::component(cx, &owner.data(), id));
     let (data, exists) =
         (binding.data(), if let Binding::Indirect(slot) = &binding { slot.is_set() } else { true.into() });
     let bounds = data.bounds().into_iter().flat_map(|(lower, extent)| [lower, exists.clone().select(extent, 0.into())]);

@@ -3,12 +3,12 @@
 mod independence;
 mod replay;
 
-pub use replay::Replay;
+pub use replay::{Datum, Replay};
 
-use crate::{Summaries, statements};
+use crate::{Summaries, is_automatic, statements};
 use fortile_source::Span;
-use fortile_tree::omp::Leaf;
-use fortile_tree::{Procedure, Stmt, StmtKind};
+use fortile_tree::omp::{Construct, Leaf};
+use fortile_tree::{Attrs, Procedure, Stmt, StmtKind, SymbolId};
 use independence::{has_side_effects, is_map};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +39,18 @@ pub struct Nest<'a> {
     pub has_unit_steps: bool,
     pub has_side_effects: bool,
     pub replay: Option<Replay>,
+    /// Its block from the statement on.
+    onward: &'a [Stmt],
+    /// If a team comes to it, the variables of which each thread has its own.
+    private: Option<Vec<SymbolId>>,
+}
+
+impl<'a> Nest<'a> {
+    /// Of the statements from this nest to a later one of its block.
+    pub fn replay_through(&self, summaries: &Summaries<'a>, last: &Nest) -> Option<Replay> {
+        let end = self.onward.iter().position(|own| std::ptr::eq(own, last.statement))?;
+        Replay::of(summaries, &self.onward[..=end], self.private.as_deref())
+    }
 }
 
 fn body_of_loop(statement: &Stmt) -> Option<&[Stmt]> {
@@ -73,10 +85,11 @@ fn is_perfect(statement: &Stmt) -> bool {
 fn describe<'a>(
     summaries: &Summaries<'a>,
     procedure: &'a Procedure,
-    statement: &'a Stmt,
+    onward: &'a [Stmt],
     index: usize,
-    is_in_team: bool,
+    around: &[&Construct],
 ) -> Nest<'a> {
+    let statement = &onward[0];
     let inside = statements(std::slice::from_ref(statement));
     let has = |leaves: &[Leaf]| {
         inside.iter().any(|inner| matches!(&inner.kind, StmtKind::Omp(construct) if leaves.contains(&construct.leaf)))
@@ -94,6 +107,14 @@ fn describe<'a>(
     };
     let maps = controls().filter(|found| is_map(summaries, found.0)).count();
     let first = unwrapped(statement).unwrap_or(statement);
+    let is_local =
+        |id: &SymbolId| is_automatic(summaries.program, *id) && !summaries.program.symbols[*id].has(Attrs::DUMMY);
+    let (can_be_replayed, private) = match (runner, around) {
+        (Runner::OneThread | Runner::OwnTeam, []) => (true, None),
+        (Runner::EnclosingTeam, []) => (true, Some(procedure.variables.iter().copied().filter(is_local).collect())),
+        (Runner::EnclosingTeam, [team]) => (team.leaf == Leaf::Parallel, Some(Vec::from_iter(team.privatised()))),
+        _ => (false, None),
+    };
     Nest {
         procedure,
         statement,
@@ -107,21 +128,27 @@ fn describe<'a>(
         is_perfect: is_perfect(statement),
         has_unit_steps: controls().all(|found| found.1.step.as_integer() == Some(1)),
         has_side_effects: has_side_effects(summaries, statement),
-        replay: Replay::of(summaries, statement)
-            .filter(|_| !is_in_team && matches!(runner, Runner::OneThread | Runner::OwnTeam)),
+        replay: can_be_replayed.then(|| Replay::of(summaries, &onward[..1], private.as_deref())).flatten(),
+        onward,
+        private,
     }
 }
 
-fn find<'a>(block: &'a [Stmt], is_in_team: bool, found: &mut Vec<(&'a Stmt, bool)>) {
-    for statement in block {
-        let leaf = if let StmtKind::Omp(construct) = &statement.kind { Some(construct.leaf) } else { None };
+/// Each with the rest of its block, and the constructs around it.
+fn find<'a>(block: &'a [Stmt], around: &[&'a Construct], found: &mut Vec<(&'a [Stmt], Vec<&'a Construct>)>) {
+    for (position, statement) in block.iter().enumerate() {
+        let construct = if let StmtKind::Omp(own) = &statement.kind { Some(&**own) } else { None };
+        let leaf = construct.map(|own| own.leaf);
         // A task is only started where it stands.
         let is_nest = unwrapped(statement)
             .is_some_and(|inner| leaf.is_some_and(|leaf| leaf != Leaf::Task) || inner.span == statement.span);
         if is_nest {
-            found.push((statement, is_in_team));
+            found.push((&block[position..], around.to_vec()));
         } else if leaf != Some(Leaf::Target) {
-            statement.blocks().into_iter().for_each(|inner| find(inner, is_in_team || leaf.is_some(), found));
+            statement
+                .blocks()
+                .into_iter()
+                .for_each(|inner| find(inner, &[around, construct.as_slice()].concat(), found));
         }
     }
 }
@@ -131,12 +158,12 @@ pub fn outermost_nests<'a>(summaries: &Summaries<'a>) -> Vec<Nest<'a>> {
     let mut nests = Vec::new();
     for (_, procedure) in summaries.graph.procedures() {
         let mut found = Vec::new();
-        find(&procedure.body, false, &mut found);
+        find(&procedure.body, &[], &mut found);
         nests.extend(
             found
                 .into_iter()
                 .enumerate()
-                .map(|(index, (statement, is_in_team))| describe(summaries, procedure, statement, index, is_in_team)),
+                .map(|(index, (onward, around))| describe(summaries, procedure, onward, index, &around)),
         );
     }
     nests

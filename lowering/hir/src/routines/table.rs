@@ -280,6 +280,7 @@ routines! {
         StartProfile "fortile_profile_start" () [IO STATE];
         BeginNest "fortile_nest_begin" (F64, F64) [STATE];
         EndNest "fortile_nest_end" (KEPT) [IO STATE];
+        IsCapturing "fortile_is_capturing" () -> I64 [STATE];
         CaptureInputs "fortile_capture_inputs" (UPDATED) -> I64 [IO STATE];
         CaptureOutputs "fortile_capture_outputs" () -> I64 [IO STATE];
         CaptureBytes "fortile_capture_write" (IN, I64) [IO];

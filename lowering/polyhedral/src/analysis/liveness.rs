@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use fortile_hir::jumps;
-use fortile_hir::{Expr, Label, Place, Role, Stmt, StmtKind, VarId};
+use fortile_hir::{ClauseKind, Expr, Label, Place, Role, Stmt, StmtKind, VarId};
 use std::collections::HashMap;
 
 #[derive(Clone, Default)]
@@ -151,7 +151,11 @@ impl Liveness {
             StmtKind::Nest(..) => {}
             _ => targets.for_each(|var| live.remove(var)),
         }
-        statement.expressions().into_iter().for_each(|expression| live.read(expression));
+        // A private copy takes nothing from its original.
+        let clauses = statement.as_construct().into_iter().flat_map(|construct| &construct.clauses);
+        let originals = clauses.filter(|clause| clause.kind() == ClauseKind::Private).flat_map(|clause| &clause.items);
+        let is_read = |expression: &&Expr| !originals.clone().any(|item| std::ptr::eq(&item.address, *expression));
+        statement.expressions().into_iter().filter(is_read).for_each(|expression| live.read(expression));
         live
     }
 }

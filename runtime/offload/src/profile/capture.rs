@@ -22,7 +22,7 @@ static WANTED: LazyLock<Option<(PathBuf, u64)>> = LazyLock::new(|| {
 });
 
 thread_local! {
-    /// A nest that can be captured calls nothing, so a thread has one at a time. With it, its path without an extension.
+    /// A thread has one at a time. With it, its path without an extension.
     static OPEN: RefCell<Option<(File, String)>> = const { RefCell::new(None) };
 }
 
@@ -37,10 +37,19 @@ fn open(stem: String) -> Option<(File, String)> {
     Some((file, stem))
 }
 
-/// Whether the inputs of this run are to be written.
+#[unsafe(no_mangle)]
+pub extern "C" fn fortile_is_capturing() -> u64 {
+    WANTED.is_some().into()
+}
+
+/// Whether the inputs of this run are to be written. They are not while a nest that calls this one is captured.
 #[unsafe(no_mangle)]
 pub extern "C" fn fortile_capture_inputs(nest: &Nest) -> u64 {
-    let Some((folder, count)) = WANTED.as_ref().filter(|_| nest.version == NEST_VERSION) else { return 0 };
+    let Some((folder, count)) =
+        WANTED.as_ref().filter(|_| nest.version == NEST_VERSION && OPEN.with_borrow(Option::is_none))
+    else {
+        return 0;
+    };
     let Ok(number) = nest.captures.fetch_update(Relaxed, Relaxed, |done| (done < *count).then_some(done + 1)) else {
         return 0;
     };
