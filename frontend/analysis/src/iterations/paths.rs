@@ -82,7 +82,7 @@ impl<'a> Collector<'a, '_, '_, '_> {
             _ => (0..symbol.shape.rank()).filter(|_| is_whole).collect(),
         };
         let is_part = matches!(designator.kind, ExprKind::Substring(..) | ExprKind::ComplexPart(..));
-        (dimensions.len() == usize::from(designator.rank) && !is_part).then_some(Alias { path, dimensions, is_whole })
+        (dimensions.len() == designator.rank && !is_part).then_some(Alias { path, dimensions, is_whole })
     }
 
     pub fn associate(&mut self, name: SymbolId, selector: &'a Expr, indices: &[SymbolId]) {
