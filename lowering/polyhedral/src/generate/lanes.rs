@@ -55,8 +55,8 @@ pub fn at_once(
     let (sure, liveness) = (Rc::new(SurePlaces { used, set }), Liveness::of(&prepared, &after));
     let mut vectors = Vector::several(function, count, lanes, index, &varying);
     vectors.iter_mut().for_each(|vector| vector.sure = sure.clone());
-    let mut vectoriser =
-        Vectoriser { function, vectors, liveness: &liveness, awaited: Live::default(), waiting: BTreeMap::new() };
+    let (awaited, waiting) = Default::default();
+    let mut vectoriser = Vectoriser { function, vectors, liveness: &liveness, awaited, waiting, are_all_active: false };
     let mut block = vectoriser.block(&prepared, &after)?;
     for vector in &vectoriser.vectors {
         let (function, mut in_turn) = (&mut *vectoriser.function, Vec::new());
@@ -136,6 +136,8 @@ struct Vectoriser<'a> {
     awaited: Live,
     /// The lanes that have jumped to each label that is still ahead.
     waiting: BTreeMap<Label, Masks>,
+    /// Whether the next statement's mask is full. A mask on its test would hide a clamp from the code generator.
+    are_all_active: bool,
 }
 
 impl Vectoriser<'_> {
@@ -158,6 +160,7 @@ impl Vectoriser<'_> {
                 }
                 _ => {
                     let all = self.masks(&mut code, |vector, _| vector.broadcast(true.into()));
+                    self.are_all_active = true;
                     self.masked(&mut code, &block[..length], &all, &afters[length - 1], &Live::default())?;
                     self.forget_nans();
                 }
@@ -179,6 +182,7 @@ impl Vectoriser<'_> {
             }
         }
         for (statement, after) in block.iter().zip(&afters) {
+            let are_all_active = std::mem::take(&mut self.are_all_active);
             match &statement.kind {
                 StmtKind::Assign(target, value) => self.assign(code, target, value, Some(active))?,
                 StmtKind::Goto(label) => {
@@ -194,7 +198,8 @@ impl Vectoriser<'_> {
                         mask.load().select(test, vector.broadcast(false.into()))
                     };
                     let taken = self.masks(code, |vector, copy| {
-                        both(vector, &active[copy], vector.value(condition, Some(&active[copy].load())))
+                        let mask = (!are_all_active).then(|| active[copy].load());
+                        both(vector, &active[copy], vector.value(condition, mask.as_ref()))
                     });
                     let rest = self.masks(code, |_, copy| active[copy].load().binary(Op::Xor, taken[copy].load()));
                     let before_otherwise = self.liveness.before_block(otherwise, after);
