@@ -100,6 +100,25 @@ impl Writer {
         self.line(finish);
     }
 
+    /// Short loops that are written out, some with a row that is out of step or that feeds the next.
+    pub fn written_out(&mut self) {
+        self.element = &ELEMENTS[self.pick(&[2, 3, 3])];
+        let is_in_loop = self.one_in(2);
+        self.line(if is_in_loop { "do j = 1, m\nx(1:n) = half*x(1:n)" } else { "j = 1" });
+        for _ in 0..4 {
+            let (first, count, odd) = (self.random.i32(-4..0), self.random.i32(4..9), self.random.i32(-4..30));
+            let (other, lag) = (self.pick(&["a", "b", "b", "c", "r"]), self.pick(&[0, 0, 0, 1, -1]));
+            let factor = self.pick(&["w(1, j)", "z(j)", "w(ROW, 0)", "half"]);
+            let last = self.pick(&["y(j)", "y(ROW)", "y(ROW)", "a(0, j)", "c(j, ROW)"]);
+            for row in first..first + count {
+                let near = row + lag + i32::from(row == odd);
+                let text = format!("a(ROW, j) = half*a(ROW, j) - fourth*{factor}*{other}({near}, j) + eighth*{last}");
+                self.line(text.replace("ROW", &row.to_string()));
+            }
+        }
+        self.end_loops(is_in_loop.into());
+    }
+
     pub fn busy_body(&mut self) {
         self.element = &ELEMENTS[self.pick(&[2, 3, 3])];
         let is_parallel = self.one_in(3);

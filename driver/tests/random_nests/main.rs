@@ -23,7 +23,7 @@ use std::process::Command;
 const QUICK_RUN: u64 = 180;
 const NESTS_PER_FILE: u64 = 20;
 /// A run that does not reach each of these has stopped testing it.
-const TRANSFORMATIONS: [&str; 21] = [
+const TRANSFORMATIONS: [&str; 22] = [
     "walked by rows",
     "contiguous arrays",
     "distributed",
@@ -45,6 +45,7 @@ const TRANSFORMATIONS: [&str; 21] = [
     "updates in order",
     "copied in and out",
     "kept whole",
+    "adjacent rows packed",
 ];
 
 /// Returns standard output and standard error.

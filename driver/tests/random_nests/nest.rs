@@ -84,6 +84,7 @@ pub fn generate(number: u64) -> Nest {
         13 if number % 34 == 13 => writer.banded_solver(),
         14 if number % 34 == 14 => writer.complex_rows(),
         15 if number % 68 == 15 => writer.norms(),
+        15 if number % 68 == 49 => writer.written_out(),
         _ => writer.wild(),
     }
     let text = writer.subroutine(number);

@@ -48,6 +48,9 @@ pub enum Change {
     Copied {
         arrays: usize,
     },
+    Packed {
+        statements: usize,
+    },
     InPairs {
         numbers: usize,
     },
@@ -194,6 +197,7 @@ impl Display for Change {
             Change::Widened { arrays } => write!(f, "{arrays} work arrays widened"),
             Change::Copied { arrays: 1 } => write!(f, "the columns of one array copied in and out"),
             Change::Copied { arrays } => write!(f, "the columns of {arrays} arrays copied in and out"),
+            Change::Packed { statements } => write!(f, "{statements} statements on adjacent rows packed in vectors"),
             Change::InPairs { numbers } => write!(f, "complex numbers kept whole in vectors of {numbers}"),
             Change::Interleaved { index, rows } => write!(f, "the sums of {rows} iterations of '{index}' interleaved"),
             Change::InVectors { lanes, has_tail } => {

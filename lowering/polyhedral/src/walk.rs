@@ -7,7 +7,7 @@ use crate::analysis::strides::UnitStrides;
 use crate::model::Refusal;
 use crate::region::{self, Setting};
 use crate::rewrite::sweeps::{self, LocalArrays, Surroundings, Team};
-use crate::rewrite::{columns, innermost, invariants, pairs, recurrences, reservations, rows};
+use crate::rewrite::{columns, innermost, invariants, pairs, recurrences, reservations, rows, unrolled};
 use crate::worksharing::Sharing;
 use crate::{Change, NestReport, Options, Outcome, Reason, Strategy, Tuning};
 use fortile_hir::edit::{self, Code};
@@ -20,18 +20,22 @@ enum Pass {
     Nests,
     /// Takes the loops that the first pass has made too.
     InnermostLoops,
+    /// Statements that differ only in their rows.
+    Unrolled,
     /// Comes last, since it hides from the others what the loops read.
     Invariants,
 }
 
 pub fn optimise_function(function: &mut Function, setting: &mut Setting) -> Vec<NestReport> {
-    if function.is_strict || !has_loop(&function.body) || function.is_too_deep_to_optimise() {
+    let (has_loops, has_unrolled) = (has_loop(&function.body), unrolled::may_have_one(&function.body));
+    if function.is_strict || !(has_loops || has_unrolled) || function.is_too_deep_to_optimise() {
         return Vec::new();
     }
     let local_arrays = LocalArrays::of(&function.body);
     reservations::hoist(&mut function.body);
-    [Pass::Nests, Pass::InnermostLoops, Pass::Invariants]
+    [Pass::Nests, Pass::InnermostLoops, Pass::Unrolled, Pass::Invariants]
         .into_iter()
+        .filter(|&pass| if pass == Pass::Unrolled { has_unrolled } else { has_loops })
         .flat_map(|pass| walk(function, setting, &local_arrays, pass))
         .collect()
 }
@@ -91,6 +95,9 @@ struct Walker<'a, 's> {
 
 impl Walker<'_, '_> {
     fn block(&mut self, mut block: Block, after: &Live) -> Block {
+        if self.pass == Pass::Unrolled {
+            return self.with_unrolled_packed(block, after);
+        }
         // Each link of a chain of `else if` holds all the later ones, so to search or copy it would take quadratic time.
         if let [leading @ .., Stmt { kind: StmtKind::If(_, then, otherwise), .. }] = &mut block[..]
             && !has_loop(leading)
@@ -204,6 +211,31 @@ impl Walker<'_, '_> {
         // What is left in the loops inside is seldom worth another search.
         code.extend(if code.is_empty() { self.descend(statement, after) } else { vec![statement] });
         code
+    }
+
+    fn with_unrolled_packed(&mut self, block: Block, after: &Live) -> Block {
+        let (mut rest, mut code) = (block.into_iter(), Vec::new());
+        loop {
+            if let Some((packed, length)) = self.packed(rest.as_slice()) {
+                code.extend(packed);
+                rest.nth(length - 1);
+                continue;
+            }
+            let Some(statement) = rest.next() else { return code };
+            // LLVM may vectorise an innermost loop as a whole.
+            let is_innermost = !matches!(statement.kind, StmtKind::If(..)) && statement.loop_depth() == 1;
+            let is_left = is_innermost || statement.blocks().is_empty();
+            code.extend(if is_left { vec![statement] } else { self.descend(statement, after) });
+        }
+    }
+
+    fn packed(&mut self, block: &[Stmt]) -> Option<(Block, usize)> {
+        let (nest, length) = unrolled::rolled(self.function, block, innermost::SHORT_LOOP as usize)?;
+        let (options, origins) = (self.options_for(&nest, Strategy::Vectorise)?, &mut self.setting.origins);
+        let (code, _) = innermost::vectorise(self.function, origins, &options, &nest, &Live::default())?;
+        let change = Change::Packed { statements: length };
+        self.reports.push(NestReport::new(nest.site, Outcome::Transformed(vec![change])));
+        Some((code, length))
     }
 
     fn vectorised(&mut self, nest: &Stmt, after: &Live) -> Option<Block> {

@@ -17,7 +17,7 @@ use fortile_hir::{Block, Expr, Function, Header, Kind, Op, Place, Stmt, StmtKind
 use std::slice;
 
 /// LLVM unrolls a loop with a constant count up to this, and then seldom finds its vectors again.
-const SHORT_LOOP: i64 = 12;
+pub const SHORT_LOOP: i64 = 12;
 /// In nodes of expressions. The tail is repeated for each lane.
 const LARGEST_TAIL: usize = 160;
 const LARGEST_BODY: usize = 6000;

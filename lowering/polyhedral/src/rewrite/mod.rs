@@ -13,6 +13,7 @@ pub mod reservations;
 pub mod rows;
 pub mod sweeps;
 mod tail;
+pub mod unrolled;
 mod upwind;
 mod work_arrays;
 
