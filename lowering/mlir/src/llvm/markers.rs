@@ -64,7 +64,8 @@ pub fn fenced<'m>(code: &Builder<'m>, value: Value<'m>) -> Value<'m> {
 
 pub fn replace_fences(module: Module) {
     let fences = module.functions().into_iter().filter(|function| function.intrinsic() == Some("arithmetic"));
-    for fence in fences.flat_map(Function::calls) {
+    // Wider reals are never vectorised, so LLVM's own fence costs them nothing.
+    for fence in fences.flat_map(Function::calls).filter(|fence| fence.numeric().is_some()) {
         fence.give_way_to(fenced(&Builder::before(module, fence), fence.operands()[0]));
     }
 }

@@ -52,7 +52,8 @@ fn keep_to_one_lane<'m>(module: Module<'m>, operation: Value<'m>, opcode: LLVMOp
 
 /// Repeats a lane that is used in those that are not.
 fn fill<'m>(module: Module<'m>, operation: Value<'m>, register_bytes: u32) {
-    let (ty, used) = (operation.operands()[0].ty(), used_lanes(operation));
+    // Wider reals have no vector instructions, and so no spare lanes.
+    let (Some(ty), used) = (operation.operands()[0].numeric(), used_lanes(operation)) else { return };
     let whole = ty.element.times(ty.lanes.next_power_of_two().max(8 * LEAST_BYTES / ty.element.bits()));
     if used.is_empty() || used.len() == whole.lanes as usize || whole.bytes() > register_bytes {
         return;
