@@ -98,6 +98,11 @@ impl<'m> Builder<'m> {
         Value::new(unsafe { c::LLVMBuildLoad2(self.raw, self.module.ty(ty), address.0, UNNAMED) })
     }
 
+    pub fn frozen(&self, value: Value<'m>) -> Value<'m> {
+        // SAFETY: the operand is alive.
+        Value::new(unsafe { c::LLVMBuildFreeze(self.raw, value.0, UNNAMED) })
+    }
+
     pub fn cast(&self, opcode: LLVMOpcode, value: Value<'m>, to: Numeric) -> Value<'m> {
         // SAFETY: the operand is alive.
         Value::new(unsafe { c::LLVMBuildCast(self.raw, opcode, value.0, self.module.ty(to), UNNAMED) })

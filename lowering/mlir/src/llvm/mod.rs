@@ -2,14 +2,17 @@
 
 mod build;
 mod bulk;
+mod chains;
 mod data_types;
 mod discarded_tasks;
 mod flags;
 mod ir;
+mod loops;
 mod markers;
 mod nan_tests;
 mod prepare;
 pub mod ptx;
+mod rows;
 mod unit;
 mod variables;
 mod vector_math;

@@ -2,8 +2,8 @@
 
 use super::bulk::{self, Savings};
 use super::{
-    c_string, discarded_tasks, flags, internal, ir, markers, nan_tests, prepare, take_message, variables, vector_math,
-    vectors,
+    c_string, chains, discarded_tasks, flags, internal, ir, markers, nan_tests, prepare, rows, take_message, variables,
+    vector_math, vectors,
 };
 use crate::{Compiled, Options, Output, Sanitizer, target};
 use fortile_hir as hir;
@@ -30,7 +30,7 @@ use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 use std::sync::Once;
 
-const SETTINGS: [&str; 6] = [
+const SETTINGS: [&str; 7] = [
     // Scientific loops hold hundreds of accesses, and at LLVM's usual limits most descriptor loads stay inside them.
     "-licm-mssa-optimization-cap=4000",
     "-licm-mssa-max-acc-promotion=1000",
@@ -40,6 +40,8 @@ const SETTINGS: [&str; 6] = [
     // A vector that ran past a loop's exit or its last iteration would raise floating-point flags there.
     "-enable-early-exit-vectorization=false",
     "-vectorizer-min-trip-count=0",
+    // More copies of a loop's body spill their addresses, and leave short loops to the remainder.
+    "-unroll-max-count=4",
 ];
 /// More static data than this may lie out of reach of 32-bit offsets.
 const MOST_NEAR_DATA: u64 = 1 << 30;
@@ -146,6 +148,10 @@ pub fn generate(
     let in_vectors = if options.finds_vectors { vectors::lines(unit.ir()) } else { HashSet::new() };
     if !options.has_lines {
         unit.ir().strip_lines();
+    }
+    if options.level > 1 && output != Output::LlvmIr {
+        chains::shorten(unit.ir());
+        rows::hide_addresses(unit.ir());
     }
     let bytes = timer.time("generate code", || unit.write(output)).map_err(internal)?;
     Ok((Compiled { parts: vec![bytes], in_vectors }, savings.unoptimised))

@@ -5,19 +5,18 @@
 //! operands of what might be run early get markers instead, which stay under their condition or turn it into a mask.
 
 mod lanes;
-mod loops;
 
 pub use lanes::fill_unused;
 
 use super::build::Builder;
 use super::ir::{Block, Function, Module, Value};
+use super::loops::Loops;
 use super::markers::{Marker, fenced};
 use llvm_sys::LLVMOpcode::{
     LLVMCall, LLVMFAdd, LLVMFCmp, LLVMFDiv, LLVMFMul, LLVMFNeg, LLVMFPExt, LLVMFPToSI, LLVMFPTrunc, LLVMFRem, LLVMFSub,
     LLVMPHI, LLVMSelect,
 };
 use llvm_sys::LLVMRealPredicate::{LLVMRealOEQ, LLVMRealONE, LLVMRealORD, LLVMRealUEQ, LLVMRealUNE, LLVMRealUNO};
-use loops::Loops;
 use std::collections::{HashMap, HashSet};
 
 /// Where the code outside a function's loops may end up once it is inlined.

@@ -1,6 +1,6 @@
 //! Finds the loops of a function, and the blocks that run in every iteration of each.
 
-use crate::llvm::ir::{Block, Function, Value};
+use super::ir::{Block, Function, Value};
 use llvm_sys::LLVMOpcode::{LLVMGetElementPtr, LLVMICmp, LLVMLoad, LLVMPHI, LLVMRet, LLVMStore};
 use petgraph::Direction::Incoming;
 use petgraph::algo::dominators::simple_fast;
