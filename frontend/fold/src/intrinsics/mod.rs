@@ -79,7 +79,8 @@ fn of_scalars(call: Call) -> Outcome<Constant> {
 fn transformational(call: Call, length: Option<usize>) -> Outcome<Constant> {
     use Intrinsic::*;
     match call.intrinsic {
-        All | Any | Count | Iall | Iany | Iparity | Norm2 | Parity | Product | Sum => reductions::accumulation(call),
+        All | Any | Count | Iall | Iany | Iparity | Parity | Product | Sum => reductions::accumulation(call),
+        Norm2 => reductions::norm(call),
         Maxval | Minval => reductions::extreme_value(call, length),
         Findloc | Maxloc | Minloc => reductions::location(call),
         DotProduct => reductions::dot_product(call),

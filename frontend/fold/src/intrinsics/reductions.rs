@@ -56,6 +56,26 @@ pub(super) fn accumulation(call: Call) -> Outcome<Constant> {
     })
 }
 
+/// By the same steps as at run time.
+pub(super) fn norm(call: Call) -> Outcome<Constant> {
+    let (selected, kind) = (Selected::of(call)?, call.result.kind());
+    let [least, most] = Real::range_for_squares(kind).map(|limit| Real::from(limit).to_kind(kind));
+    tabulate(&selected.lines.others, call.limit, |line| {
+        let (mut squares, mut rest) = (Real::zero(kind), Real::zero(kind));
+        for (_, element) in selected.line(line) {
+            let size = real(element)?.abs();
+            let is_below = |one: Real, other| one.compare(other) == Some(Ordering::Less);
+            if size.is_zero() || is_below(least, size) && is_below(size, most) {
+                squares = squares + size * size;
+            } else {
+                rest = library::HYPOT.of(rest, size);
+            }
+        }
+        let root = library::real_function(Intrinsic::Sqrt).expect("the library has it").of(squares);
+        Ok(Constant::Real(if rest.is_zero() { root } else { library::HYPOT.of(root, rest) }))
+    })
+}
+
 fn accumulate(call: Call, total: &Constant, element: &Constant) -> Outcome<Constant> {
     let apply = |operator: Operator| binary(&operator, total, element, call.result);
     match call.intrinsic {
@@ -67,7 +87,6 @@ fn accumulate(call: Call, total: &Constant, element: &Constant) -> Outcome<Const
         Intrinsic::Iall => Ok(Constant::Integer(integer(total)? & integer(element)?)),
         Intrinsic::Iany => Ok(Constant::Integer(integer(total)? | integer(element)?)),
         Intrinsic::Iparity => Ok(Constant::Integer(integer(total)? ^ integer(element)?)),
-        Intrinsic::Norm2 => Ok(Constant::Real(library::HYPOT.of(real(total)?, real(element)?))),
         _ => apply(Operator::Add),
     }
 }

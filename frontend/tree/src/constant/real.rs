@@ -129,6 +129,11 @@ impl Real {
     }
 
     /// The bits of the significand.
+    /// Between these magnitudes `norm2` adds up plain squares, which can neither overflow nor underflow.
+    pub fn range_for_squares(kind: u8) -> [f64; 2] {
+        if kind == 4 { [-60, 40] } else { [-500, 480] }.map(|exponent| 2_f64.powi(exponent))
+    }
+
     pub fn digits(kind: u8) -> i32 {
         in_format!(kind, F => F::PRECISION as i32)
     }

@@ -39,6 +39,10 @@ pub fn power(code: &mut Builder, base: Expr, exponent: Expr) -> Expr {
         (Kind::Real, Kind::Real, _) => return Expr::math(Math::Pow, vec![base, exponent]),
         (_, Kind::Complex, _) => return library_function(code, Math::Pow, vec![base, exponent]),
         (_, _, Some(0..)) => return Expr::Op(Op::Power, ty, vec![base, exponent]),
+        (Kind::Integer | Kind::Real, ..) if base == Expr::number(-1, ty) => {
+            let is_odd = exponent.clone().and(Expr::number(1, exponent.ty())).is_nonzero();
+            return is_odd.select(base, one);
+        }
         (Kind::Real | Kind::Complex, _, Some(negative @ -64..0)) => {
             return one.binary(Op::Div, Expr::Op(Op::Power, ty, vec![base, (-negative).into()]));
         }

@@ -38,12 +38,19 @@ pub fn shifted<'a>(cx: &mut Context<'a>, Evaluated { array, second, boundary, di
             &other.extents,
         );
     }
+    let divisor = source.extents[dim].clone().max(1.into());
+    let within_extent = move |shift: Expr| {
+        let ty = if shift.ty().is_wide() { shift.ty() } else { Ty::I64 };
+        shift.convert(ty).binary(Op::Rem, divisor.clone().convert(ty)).convert(Ty::I64)
+    };
+    let common = (shift.extents.is_empty() && boundary.is_none()).then(|| {
+        let within = within_extent(shift.at(cx, &[]).word());
+        cx.code.freeze(within)
+    });
     source.derive(source.extents.clone(), move |cx, source, indices| {
         let (line, extent) = (without(indices, dim), source.extents[dim].clone());
-        let shift = shift.at(cx, &line).word();
         let Some(boundary) = &boundary else {
-            let ty = if shift.ty().is_wide() { shift.ty() } else { Ty::I64 };
-            let within = shift.convert(ty).binary(Op::Rem, extent.clone().convert(ty)).convert(Ty::I64);
+            let within = common.clone().unwrap_or_else(|| within_extent(shift.at(cx, &line).word()));
             let index = cx.code.freeze(indices[dim].clone() + within);
             let wrap = index.clone().test(Op::Lt, 0).select(
                 extent.clone(),
@@ -51,7 +58,7 @@ pub fn shifted<'a>(cx: &mut Context<'a>, Evaluated { array, second, boundary, di
             );
             return source.at(cx, &inserted(&line, dim, index + wrap));
         };
-        let index = indices[dim].clone() + super::saturated(shift);
+        let index = indices[dim].clone() + super::saturated(shift.at(cx, &line).word());
         let is_inside = index.clone().test(Op::Ge, 0).and(index.clone().binary(Op::Lt, extent));
         Value::chosen(is_inside, source.at(cx, &inserted(&line, dim, index)), boundary.at(cx, &line))
     })

@@ -7,7 +7,7 @@ use crate::context::Context;
 use crate::emit::{Flow, Value, arithmetic, complex, converted, int32, stored, text};
 use crate::storage::{images, ownership};
 use crate::values;
-use fortile_hir::{Expr, Kind, Math, Op, Place, Routine, Ty};
+use fortile_hir::{Expr, Kind, Math, Op, Place, Routine, StmtKind, Ty};
 use fortile_tree::constant::Real;
 use fortile_tree::omp::ReductionOperator::{self, Add, And, Eqv, Iand, Ieor, Ior, Max, Min, Multiply, Neqv, Or};
 use fortile_tree::{Constant, Intrinsic, Type};
@@ -83,9 +83,34 @@ fn extreme_text<'a>(Evaluated { intrinsic, array, mask, dim, .. }: Evaluated<'a>
     })
 }
 
+/// The elements whose squares might overflow or underflow are combined by `hypot`, which is slow.
+fn norm<'a>(Evaluated { ty, array, mask, dim, .. }: Evaluated<'a>) -> Array<'a> {
+    array.derive(dim.map_or(Vec::new(), |dim| without(&array.extents, dim)), move |cx, array, outer| {
+        let [squares, rest] = ["squares", "rest"].map(|name| cx.code.mutable(name, Expr::number(0, stored(ty))));
+        let [least, most] = Real::range_for_squares(ty.kind()).map(|limit| Expr::real(limit, stored(ty)));
+        each_selected(cx, &array.extents, dim, outer, &mask, &mut |cx, indices| {
+            let element = array.at(cx, indices).word();
+            let size = cx.code.freeze(Expr::math(Math::Fabs, [element]));
+            let is_within = least.clone().binary(Op::Lt, size.clone()).and(size.clone().binary(Op::Lt, most.clone()));
+            let square = (size.clone() * size.clone()).unary(Op::Parenthesised);
+            cx.branch(
+                is_within.or(size.clone().test(Op::Eq, 0)),
+                |cx| cx.code.set(&squares, squares.load() + square),
+                |cx| cx.code.set(&rest, Expr::math(Math::Hypot, [rest.load(), size.clone()])),
+            );
+        });
+        let root = cx.code.freeze(Expr::math(Math::Sqrt, [squares.load()]));
+        let both = Expr::math(Math::Hypot, [root.clone(), rest.load()]);
+        Value::Plain(rest.load().test(Op::Eq, 0).conditional(root, both))
+    })
+}
+
 pub fn reduction<'a>(cx: &mut Context<'a>, args: Evaluated<'a>) -> Array<'a> {
     if args.ty.is_character() {
         return extreme_text(args);
+    }
+    if args.intrinsic == Intrinsic::Norm2 {
+        return norm(args);
     }
     let Evaluated { intrinsic, ty, array, second: other, mask, dim, .. } = args;
     let operator = match intrinsic {
@@ -116,12 +141,7 @@ pub fn reduction<'a>(cx: &mut Context<'a>, args: Evaluated<'a>) -> Array<'a> {
                 }
                 term = term.binary(if ty.is_logical() { Op::And } else { Op::Mul }, other.at(cx, indices).word());
             }
-            let next = if intrinsic == Intrinsic::Norm2 {
-                Expr::math(Math::Hypot, vec![total.load(), term])
-            } else {
-                total.load().binary(combine(operator), converted(term, ty))
-            };
-            cx.code.set(&total, next);
+            cx.code.set(&total, total.load().binary(combine(operator), converted(term, ty)));
             is_empty.iter().for_each(|is_empty| cx.code.set(is_empty, false.into()));
         });
         Value::Plain(is_empty.map_or(total.load(), |is_empty| {
@@ -159,6 +179,8 @@ pub fn location<'a>(cx: &mut Context<'a>, args: Evaluated<'a>) -> Array<'a> {
             ownership::store_new(cx, &best, start);
             best
         });
+        let takes_first = wanted.is_some() && back.as_int() == Some(0);
+        let (depth, done) = (cx.code.depth(), takes_first.then(|| cx.code.function.new_label()));
         each_selected(cx, &array.extents, dim, outer, &mask, &mut |cx, indices| {
             let (value, is_first) =
                 (array.at(cx, indices).map(|part| cx.code.freeze(part)), found[0].load().test(Op::Eq, 0));
@@ -174,8 +196,10 @@ pub fn location<'a>(cx: &mut Context<'a>, args: Evaluated<'a>) -> Array<'a> {
                 if let Some(best) = &best {
                     ownership::store_new(cx, best, value);
                 }
+                done.into_iter().for_each(|done| cx.code.jump_out(depth, done));
             });
         });
+        done.into_iter().for_each(|done| cx.code.emit(StmtKind::Label(done)));
         found.iter().map(|found| found.load().convert(stored(ty))).collect::<Vec<Expr>>()
     };
     match dim {
