@@ -46,8 +46,10 @@ const BRANCHES: [&str; 5] = [
     "c(i, j) = s\nif (t > half) c(i, j) = s/t",
     "if (s < -half) cycle",
 ];
-/// Each depends on the order of the iterations.
-const UPDATES: [&str; 7] = [
+/// Each touches what other iterations do, and all but the extremes depend on their order.
+const UPDATES: [&str; 9] = [
+    "out(6) = max(out(6), 1 + abs(t))",
+    "y(j) = min(y(j), 1 + abs(t))",
     "out(2) = out(2) + t",
     "if (t < out(3)) out(3) = t",
     "if (t > out(4)) then\nout(4) = t\ntotal = i\nend if",
@@ -117,6 +119,55 @@ impl Writer {
             }
         }
         self.end_loops(is_in_loop.into());
+    }
+
+    /// Draws numbers from a sequence that is congruential or nearly so, and perhaps rejects some.
+    pub fn sampling(&mut self) {
+        self.element = &ELEMENTS[self.pick(&[2, 3, 3])];
+        let mask = self.pick(&["65535", "65535", "2147483647", "-1", "65534"]);
+        self.line("p = 70001 - 9*l*m\ndo j = 1, m");
+        self.open_loop("i", "1", "n");
+        for _ in 0..self.random.u32(1..3) {
+            let step = self.pick(&["p*69069 + 1", "p*(2*j + 1103515245)", "l - 5*(p + 3)", "p*25173 + l", "p*5 + i"]);
+            let (draw, read) = (format!("p = iand({step}, int({mask}, kind(p)))"), "s = iand(p, 255_index_kind)/128.0");
+            let guard = self.pick(&["", "", "", "", "", "if (b(i, j) > 0) "]);
+            let lines =
+                if self.one_in(3) { format!("{read}\n{guard}{draw}") } else { format!("{guard}{draw}\n{read}") };
+            self.line(lines + "\na(i, j) = half*a(i, j) + s");
+        }
+        if !self.one_in(3) {
+            let (start, end) = self.pick(&[("if (s > half) then", "end if"), ("if (s < b(i, j)) cycle", "")]);
+            let [one, other] = [0, 1].map(|_| self.pick(&UPDATES).replace("p ", "k ").replace("(p)", "(k)"));
+            self.line(format!("{start}\nt = sqrt(s)/(1 + abs(b(i, j)))\n{one}\n{other}\n{end}"));
+        }
+        self.end_loops(2);
+        self.line("out(5) = mod(p, 1000_index_kind)");
+    }
+
+    /// Light bodies that find an extreme, or where it is.
+    pub fn extremes(&mut self) {
+        self.element = &ELEMENTS[self.pick(&[2, 3, 3])];
+        self.line("do j = 1, m");
+        if self.one_in(4) {
+            let (name, options) =
+                (self.pick(&["maxloc", "minloc"]), self.pick(&["", "", ", back=.true.", ", b(1:n, j) > 0"]));
+            self.line(format!("total = total + {name}(w(1:n, j), 1{options})\ny(j) = norm2(a(1:n, j))"));
+            return self.end_loops(1);
+        }
+        self.open_loop("i", "1", "n");
+        let store =
+            self.pick(&["", "a(i, j) = s", "a(i, j) = s", "a(i, j) = half*a(i, j) + s", "if (s > 0) r(i, j) = s"]);
+        let update = self.pick(&[
+            "t = max(t, 1 + abs(s))",
+            "out(2) = min(out(2), 1 + abs(s))",
+            "x(j) = max(x(j), 1 + abs(s))",
+            "a(1, j) = max(a(1, j), 1 + abs(s))",
+            "if (s > t) t = s",
+            "if (s < out(3) .or. out(3) == 0) then\nout(3) = s\ntotal = i\nend if",
+        ]);
+        self.line(format!("s = half*b(i - 1, j) - fourth*b(i + 1, j)\n{store}\n{update}"));
+        self.end_loops(2);
+        self.line("out(4) = t");
     }
 
     pub fn busy_body(&mut self) {

@@ -6,10 +6,12 @@
 mod bodies;
 mod columns;
 mod devices;
+mod edges;
 mod families;
 mod nest;
 mod pipelines;
 mod program;
+mod records;
 #[path = "../seeded/mod.rs"]
 mod seeded;
 mod timing;
@@ -23,7 +25,7 @@ use std::process::Command;
 const QUICK_RUN: u64 = 180;
 const NESTS_PER_FILE: u64 = 20;
 /// A run that does not reach each of these has stopped testing it.
-const TRANSFORMATIONS: [&str; 22] = [
+const TRANSFORMATIONS: [&str; 27] = [
     "walked by rows",
     "contiguous arrays",
     "distributed",
@@ -46,6 +48,11 @@ const TRANSFORMATIONS: [&str; 22] = [
     "copied in and out",
     "kept whole",
     "adjacent rows packed",
+    "transposed into vectors",
+    "run as one",
+    "jumps ahead",
+    "listed first",
+    "ends run apart",
 ];
 
 /// Returns standard output and standard error.

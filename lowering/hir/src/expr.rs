@@ -165,6 +165,29 @@ pub enum Op {
     /// A vector of one operand for each lane, or of one for all.
     Pack,
     Lane(u8),
+    Shuffle(Shuffle),
+}
+
+/// Which lanes to take from two vectors of one type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shuffle {
+    /// As many as the result has, from this one on. The second vector follows the first.
+    From(u8),
+    /// Of the groups of so many lanes, the first of each pair, from the two vectors in turn.
+    Firsts(u8),
+    Seconds(u8),
+}
+
+impl Shuffle {
+    /// Where a lane of the result comes from, if each operand has `width` lanes.
+    pub fn source(self, lane: u8, width: u8) -> u8 {
+        match self {
+            Shuffle::From(first) => first + lane,
+            Shuffle::Firsts(group) if lane & group == 0 => lane,
+            Shuffle::Firsts(group) => width + lane - group,
+            Shuffle::Seconds(group) => Shuffle::Firsts(group).source(lane, width) + group,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

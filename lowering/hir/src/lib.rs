@@ -16,7 +16,7 @@ mod symbols;
 mod verifier;
 mod visit;
 
-pub use expr::{Expr, Kind, Memory, Op, Origin, Place, Subscript, Ty};
+pub use expr::{Expr, Kind, Memory, Op, Origin, Place, Shuffle, Subscript, Ty};
 pub use fortile_openmp::{ClauseKind, Leaf, Terms};
 pub use nests::{NestId, Site, SourceNest};
 pub use omp::{Atomic, BUILTIN_REDUCTION, Clause, Construct, DECLARED_REDUCTION, Item, Layout, Role};

@@ -130,6 +130,7 @@ fn operands_agree(op: Op, ty: Ty, operands: &[Ty]) -> bool {
             operand.lanes == ty.lanes
         }
         (Op::Math(function), _) => operands.len() == function.operand_count(),
+        (Op::Shuffle(_), [a, b]) => a == b && a.with_lanes(ty.lanes) == ty,
         (Op::Pack | Op::Lane(_), [_, ..]) => true,
         (Op::Neg | Op::Regroup | Op::Parenthesised, _) => operands == [ty],
         _ => operands == [ty, ty],

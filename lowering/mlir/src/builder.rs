@@ -236,8 +236,12 @@ impl<'c> Builder<'c> {
         if lanes.len() > 1 {
             return vector;
         }
-        let mask = DenseI32ArrayAttribute::new(self.context, &vec![0; ty.lanes.into()]).into();
-        self.op("llvm.shufflevector", &[vector, vector], &[("mask", mask)], ty)
+        self.shuffle([vector, vector], &vec![0; ty.lanes.into()], ty)
+    }
+
+    pub fn shuffle(&mut self, vectors: [Value<'c>; 2], sources: &[i32], ty: Ty) -> Value<'c> {
+        let mask = DenseI32ArrayAttribute::new(self.context, sources).into();
+        self.op("llvm.shufflevector", &vectors, &[("mask", mask)], ty)
     }
 
     pub fn lane(&mut self, vector: Value<'c>, position: i64, ty: Ty) -> Value<'c> {

@@ -61,6 +61,10 @@ pub fn emit<'c>(cx: &mut FunctionContext<'c, '_>, op: Op, ty: Ty, operands: &[Ex
         Op::Offset => cx.code.offset(values[0], values[1]),
         Op::Pack => cx.code.pack(&values, ty),
         Op::Lane(position) => cx.code.lane(values[0], position.into(), ty),
+        Op::Shuffle(shuffle) => {
+            let sources = Vec::from_iter((0..ty.lanes).map(|lane| shuffle.source(lane, from.lanes).into()));
+            cx.code.shuffle([values[0], values[1]], &sources, ty)
+        }
         Op::Math(function) => math(cx.code, cx.declarations, function, &values, operands, ty),
         Op::Power => power(cx, values[0], operands[1].as_int().expect("the exponent is constant"), ty),
         _ => arithmetic::apply(cx.code, op, &values, from, may_regroup),

@@ -51,6 +51,16 @@ pub enum Change {
     Packed {
         statements: usize,
     },
+    Transposed {
+        lanes: usize,
+    },
+    Flattened {
+        short: String,
+        long: String,
+    },
+    JumpedAhead,
+    Listed,
+    EndsApart,
     InPairs {
         numbers: usize,
     },
@@ -198,6 +208,11 @@ impl Display for Change {
             Change::Copied { arrays: 1 } => write!(f, "the columns of one array copied in and out"),
             Change::Copied { arrays } => write!(f, "the columns of {arrays} arrays copied in and out"),
             Change::Packed { statements } => write!(f, "{statements} statements on adjacent rows packed in vectors"),
+            Change::Transposed { lanes } => write!(f, "the records of {lanes} iterations transposed into vectors"),
+            Change::Flattened { short, long } => write!(f, "loops '{short}' and '{long}' run as one"),
+            Change::JumpedAhead => write!(f, "each lane jumps ahead in a congruential sequence"),
+            Change::Listed => write!(f, "the iterations that update listed first"),
+            Change::EndsApart => write!(f, "the iterations near the ends run apart"),
             Change::InPairs { numbers } => write!(f, "complex numbers kept whole in vectors of {numbers}"),
             Change::Interleaved { index, rows } => write!(f, "the sums of {rows} iterations of '{index}' interleaved"),
             Change::InVectors { lanes, has_tail } => {

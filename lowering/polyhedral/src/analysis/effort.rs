@@ -42,8 +42,16 @@ pub fn any_node(block: &[Stmt], test: impl Fn(&Expr) -> bool) -> bool {
 
 /// The work that vectors speed up, and the work that they do not.
 pub fn of(block: &[Stmt]) -> [usize; 2] {
+    of_those(block, |_| true)
+}
+
+/// The same, for the operations that count.
+pub fn of_those(block: &[Stmt], counts: impl Fn(&Expr) -> bool) -> [usize; 2] {
     let mut total = [0; 2];
     each_node(block, |node| {
+        if of_node(node) == 0 || !counts(node) {
+            return;
+        }
         let is_scalar = matches!(node, Expr::Op(op, ..) if *op == Op::Rem || matches!(op, Op::Math(function) if !has_vector_version(*function)));
         total[usize::from(is_scalar)] += of_node(node);
     });

@@ -42,7 +42,16 @@ pub struct UnitStrides {
 }
 
 impl UnitStrides {
+    /// Of the arrays whose first subscript moves.
     pub fn assume(block: &[Stmt]) -> UnitStrides {
+        UnitStrides::assume_where(block, |effects, index| !effects.spares(index))
+    }
+
+    pub fn assume_of_all(block: &[Stmt]) -> UnitStrides {
+        UnitStrides::assume_where(block, |_, _| true)
+    }
+
+    fn assume_where(block: &[Stmt], gains: impl Fn(&Effects, &Expr) -> bool) -> UnitStrides {
         let (effects, mut block, mut conditions) = (Effects::of(block), block.to_vec(), Vec::new());
         edit::change_places(&mut block, &mut |place| {
             let Place::Memory(memory) = place else { return };
@@ -53,7 +62,7 @@ impl UnitStrides {
             }
             let condition = first.stride.clone().test(Op::Eq, bytes);
             if !conditions.contains(&condition) {
-                if conditions.len() == MOST_STRIDES || effects.spares(&first.index) {
+                if conditions.len() == MOST_STRIDES || !gains(&effects, &first.index) {
                     return;
                 }
                 conditions.push(condition);

@@ -80,14 +80,21 @@ pub fn at_once(
     Some(block)
 }
 
-/// The comparison of `if (new < best) ...`, under which `best` is set. While it fails, nothing changes.
-fn search_test(statement: &Stmt) -> Option<&Expr> {
-    let StmtKind::If(test @ Expr::Op(Op::Lt | Op::Le | Op::Gt | Op::Ge, _, sides), then, otherwise) = &statement.kind
-    else {
-        return None;
-    };
-    let is_plain = otherwise.is_empty() && sides.iter().all(|side| is_harmless(side) && has_vector_form(side.ty()));
-    (is_plain && mentions_any(test, &Effects::of(then).vars)).then_some(test)
+/// The test of `if (new < best) ...`, under which `best` is set. While it fails, nothing changes.
+pub fn search_test(statement: &Stmt) -> Option<&Expr> {
+    fn only_compares(test: &Expr) -> bool {
+        match test {
+            Expr::Op(Op::And | Op::Or, _, sides) => sides.iter().all(only_compares),
+            Expr::Op(Op::Lt | Op::Le | Op::Gt | Op::Ge | Op::Eq | Op::Ne, _, sides) => {
+                sides.iter().all(|side| is_harmless(side) && has_vector_form(side.ty()))
+            }
+            _ => false,
+        }
+    }
+    let StmtKind::If(test, then, otherwise) = &statement.kind else { return None };
+    let effects = Effects::of(then);
+    let ranks = |part: &Expr| matches!(part, Expr::Op(Op::Lt | Op::Le | Op::Gt | Op::Ge, ..)) && !effects.spares(part);
+    (otherwise.is_empty() && only_compares(test) && test.any(ranks)).then_some(test)
 }
 
 /// Turns each counted loop that lanes may leave at different times into a `Repeat`.

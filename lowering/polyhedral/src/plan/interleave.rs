@@ -9,7 +9,7 @@ use crate::analysis::measures::{has_loop, is_loop, size};
 use crate::model::Statement;
 use crate::model::affine::Linear;
 use crate::recipe::{Execution, Level, LoopType, Recipe};
-use fortile_hir::{Expr, Kind};
+use fortile_hir::{Expr, Kind, Op, StmtKind};
 use std::collections::BTreeSet;
 
 /// Beyond this size a body has parallelism enough of its own, and copies of it would spill.
@@ -61,7 +61,8 @@ impl Planner<'_, '_> {
             };
             Execution::Lanes { lanes, copies: self.tuning.copies_or(copies) }
         });
-        let is_chain = cost::recurs(statement, inner_loop) || !self.options.fast_math;
+        let is_chain =
+            (cost::recurs(statement, inner_loop) || !self.options.fast_math) && !only_adds_integers(statement);
         let has_own_chain = statement.writes().any(|write| motion(model, write, depth) != Motion::Still);
         let (arrays, strides) = self.streams(focus, depth);
         // Few chains keep the divider busy, and so few columns stay in the cache whatever their stride.
@@ -183,6 +184,17 @@ impl Planner<'_, '_> {
         let (_, recipe) = proposals.into_iter().find(|(probe, _)| self.is_legal(probe))?;
         Some(Plan::new(recipe, vec![Change::Skewed { outer: self.model.loop_of(number, depth).name.clone() }], pays_if))
     }
+}
+
+/// That takes one cycle, so there is no wait to hide.
+fn only_adds_integers(statement: &Statement) -> bool {
+    fn only_adds(value: &Expr) -> bool {
+        match value {
+            Expr::Op(op, _, operands) => matches!(op, Op::Add | Op::Sub) && operands.iter().all(only_adds),
+            _ => value.ty().kind == Kind::Integer,
+        }
+    }
+    statement.body.iter().all(|part| matches!(&part.kind, StmtKind::Assign(_, value) if only_adds(value)))
 }
 
 /// Whether the statement's own loops work on scalars alone, as a search for a root or a fixed point does.

@@ -4,30 +4,33 @@
 
 mod branches;
 pub mod columns;
+mod compaction;
+mod congruences;
+pub mod flattening;
 pub mod innermost;
+pub mod interior;
 pub mod invariants;
 pub mod pairs;
 mod partials;
+pub mod records;
 pub mod recurrences;
 pub mod reservations;
 pub mod rows;
+mod stack_row;
 pub mod sweeps;
 mod tail;
 pub mod unrolled;
 mod upwind;
+pub mod while_loops;
 mod work_arrays;
 
 use crate::analysis::liveness::{Live, Liveness};
 use crate::analysis::measures::is_loop;
 use crate::analysis::touches::sure_reads;
 use crate::model::{SerialForm, propagate};
-use fortile_hir::edit::Origins;
 use fortile_hir::edit::{self, Code};
 use fortile_hir::effects::{Effects, is_speculable};
-use fortile_hir::{
-    Block, Expr, Function, Header, Kind, Memory, Op, Place, Site, Stmt, StmtKind, Subscript, Ty, Unroll, Var, VarId,
-    jumps,
-};
+use fortile_hir::{Block, Expr, Function, Header, Kind, Op, Place, Site, Stmt, StmtKind, Unroll, VarId, jumps};
 use std::collections::{BTreeMap, HashMap};
 use std::slice;
 
@@ -140,25 +143,36 @@ impl Counted {
         self.finish(first, end, rest)
     }
 
+    /// Whether the loop fills a vector and the conditions hold, and the index from which its last vector starts.
+    fn last_vector(&mut self, function: &mut Function, lanes: u8, conditions: Vec<Expr>) -> [Expr; 2] {
+        let last = self.before.save(function, "last", self.header.upper.clone() - (i64::from(lanes) - 1));
+        let fills_one = self.header.lower.clone().binary(Op::Le, last.clone());
+        [self.before.save(function, "holds", in_turn([vec![fills_one], conditions].concat())), last]
+    }
+
+    /// Runs `step` for all iterations, so many at a time. The one from `last` on may repeat some.
+    fn in_overlapping_steps(&self, function: &mut Function, last: Expr, lanes: u8, step: Block) -> Block {
+        let (unclamped, mut code) = (edit::counter(function, "step"), Code::new(self.site()));
+        let mut clamped = code.inner();
+        clamped.assign(&edit::counter_place(self.counter), edit::value(unclamped).min(last));
+        let [lower, upper] = [&self.header.lower, &self.header.upper].map(Expr::clone);
+        code.count(unclamped, lower, upper, i64::from(lanes), [clamped.block, step].concat());
+        code.block
+    }
+
+    /// Runs `whole` in the place of the original loop if the condition holds.
+    fn either(self, holds: Expr, whole: Block) -> Block {
+        let (Header { lower, upper, step, .. }, mut code) = (self.header.clone(), Code::new(self.site()));
+        code.branch(holds.clone(), whole, Vec::new());
+        self.finish(code.block, holds.select(upper + step, lower), Unroll::NorVectorise)
+    }
+
     /// Runs `first`, and then the original loop from the index `next` on.
     fn finish(mut self, first: Block, next: Expr, rest: Unroll) -> Block {
         self.before.block.extend(first);
         self.before.push(StmtKind::Do(Box::new(Header { lower: next, ..self.header }), rest, self.original));
         [self.before.block, self.after].concat()
     }
-}
-
-/// Room on the stack for so many values of a variable. The subscript is still to be given.
-fn stack_row(function: &mut Function, origins: &mut Origins, var: VarId, length: i64) -> Memory {
-    let Var { name, ty, .. } = function.vars[var].clone();
-    let ty = if ty == Ty::BOOL { Ty::I32 } else { ty };
-    let buffer = Some((length * i64::from(ty.bytes)) as u64);
-    let base = Expr::Address(Place::Var(
-        function.vars.alloc(Var { name, ty: Ty::BOOL, buffer, is_temporary: true }),
-        Ty::BOOL,
-    ));
-    let subscripts = vec![Subscript { index: 0.into(), lower: 0.into(), stride: i64::from(ty.bytes).into() }];
-    Memory { base, subscripts, ty, origin: origins.fresh(), always_exists: false, is_volatile: false }
 }
 
 /// Each is tested only if those before it hold.

@@ -1,13 +1,14 @@
 //! Keeps in a register what one iteration stores and the next one loads.
 //!
-//! LLVM does so itself unless the loop stores to other columns of the array too, as jammed loops do.
+//! LLVM does so itself unless the stride is known only at run time, or the loop stores to other columns of the array
+//! too, as jammed loops do.
 
 use super::Counted;
 use crate::analysis::liveness::Live;
 use crate::analysis::sums::Sum;
 use crate::analysis::touches::{Iterations, are_laid_out_alike, has_fixed_layout, sure_places};
 use fortile_hir::edit::{self, Code};
-use fortile_hir::{Block, Expr, Function, Memory, Op, Origin, Place, Stmt, StmtKind, Unroll};
+use fortile_hir::{Block, Expr, Function, Memory, Op, Origin, Place, Stmt, StmtKind, Subscript, Unroll};
 use std::collections::BTreeMap;
 
 /// For each dimension, the factor of the index, and how far the first lies beyond the second.
@@ -36,7 +37,8 @@ fn chains(iterations: &Iterations, body: &[Stmt]) -> Vec<[Memory; 2]> {
         let others =
             stores.iter().enumerate().filter(|(at, other)| *at != position && other.origin.may_overlap(store.origin));
         let others = Vec::from_iter(others.map(|(_, &other)| other));
-        if others.is_empty()
+        let is_beyond_llvm = |own: &Subscript| own.stride.as_int().is_none() && own.index.mentions(iterations.index);
+        if (others.is_empty() && !store.subscripts.iter().any(is_beyond_llvm))
             || !others.into_iter().all(is_other_column)
             || store.origin == Origin::Unknown
             || store.ty.lanes > 1
@@ -59,7 +61,7 @@ fn chains(iterations: &Iterations, body: &[Stmt]) -> Vec<[Memory; 2]> {
 
 pub fn carry(function: &mut Function, nest: &Stmt, live_after: &Live) -> Option<Block> {
     let is_straight = |body: &[Stmt]| body.iter().all(|statement| matches!(statement.kind, StmtKind::Assign(..)));
-    if !matches!(&nest.kind, StmtKind::Do(_, _, body) if body.len() > 1 && is_straight(body)) {
+    if !matches!(&nest.kind, StmtKind::Do(_, _, body) if is_straight(body)) {
         return None;
     }
     let mut counted = Counted::of(function, nest, live_after)?;

@@ -19,6 +19,8 @@ const ROWS: u8 = 2;
 const LARGEST_BODY: usize = 400;
 /// The processor overlaps shorter sums by itself.
 const SHORTEST_SUM: i64 = 12;
+/// So many operations take less time than one fused multiply-add waits for the last.
+const LIGHT_WORK: usize = 8;
 
 pub fn interleave(function: &mut Function, nest: &Stmt, live_after: &Live) -> Option<(Block, Vec<Change>)> {
     let whole = slice::from_ref(nest);
@@ -87,15 +89,19 @@ pub fn interleave(function: &mut Function, nest: &Stmt, live_after: &Live) -> Op
 /// Keeps the product out of the addition in a loop that does little but add up products: where the two are fused, each
 /// iteration waits longer for the last.
 pub fn unfuse_sums(nest: &mut Stmt) {
+    if nest.loop_depth() != 1 {
+        return;
+    }
+    let changed = Effects::of(slice::from_ref(nest));
     let StmtKind::Do(_, _, body) = &mut nest.kind else { return };
-    if body.len() > 2 || effort::of(body).iter().sum::<usize>() > 3 {
+    if effort::of(body).iter().sum::<usize>() > LIGHT_WORK {
         return;
     }
     for statement in body {
         if let StmtKind::Assign(total, Expr::Op(Op::Add | Op::Sub, ty, operands)) = &mut statement.kind
-            && let [running, product @ Expr::Op(Op::Mul, ..)] = &mut operands[..]
+            && let [running, product @ Expr::Op(Op::Mul | Op::Power, ..)] = &mut operands[..]
             && ty.kind == Kind::Real
-            && total.as_var().is_some()
+            && total.operands().into_iter().all(|operand| changed.spares(operand))
             && *running == total.load()
         {
             *product = product.clone().unary(Op::Parenthesised);

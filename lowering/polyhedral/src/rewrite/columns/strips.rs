@@ -5,7 +5,7 @@ use crate::analysis::touches::Iterations;
 use crate::generate::jam::assigned;
 use crate::generate::lanes;
 use crate::region::Setting;
-use crate::rewrite::stack_row;
+use crate::rewrite::stack_row::Row;
 use fortile_hir::edit::{self, Code};
 use fortile_hir::effects::{Effects, is_speculable, mentions_any};
 use fortile_hir::{Block, Expr, Function, Header, Origin, Place, Stmt, StmtKind, Subscript, Unroll, VarId, jumps};
@@ -179,9 +179,9 @@ impl Strips<'_, '_> {
     /// A column's element of the row that stands for a variable.
     fn row(&mut self, var: VarId) -> Place {
         let make = || {
-            let mut row = stack_row(self.function, &mut self.setting.origins, var, self.width);
-            row.subscripts[0] = Subscript { stride: row.subscripts[0].stride.clone(), ..self.lane.clone() };
-            row.into()
+            let ty = self.function.vars[var].ty;
+            let row = Row::new(self.function, &mut self.setting.origins, ty, self.width);
+            row.element(self.lane.index.clone(), self.lane.lower.clone())
         };
         self.rows.entry(var).or_insert_with(make).clone()
     }

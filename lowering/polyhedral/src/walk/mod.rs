@@ -1,5 +1,7 @@
 //! Finds the regions of a function, from the outside in: where one cannot be improved, those within it are tried.
 
+mod vectors;
+
 use crate::analysis::effort::is_costly;
 use crate::analysis::liveness::{Live, Liveness};
 use crate::analysis::measures::{has_loop, is_loop};
@@ -7,7 +9,7 @@ use crate::analysis::strides::UnitStrides;
 use crate::model::Refusal;
 use crate::region::{self, Setting};
 use crate::rewrite::sweeps::{self, LocalArrays, Surroundings, Team};
-use crate::rewrite::{columns, innermost, invariants, pairs, recurrences, reservations, rows, unrolled};
+use crate::rewrite::{columns, invariants, reservations, rows, unrolled, while_loops};
 use crate::worksharing::Sharing;
 use crate::{Change, NestReport, Options, Outcome, Reason, Strategy, Tuning};
 use fortile_hir::edit::{self, Code};
@@ -31,6 +33,7 @@ pub fn optimise_function(function: &mut Function, setting: &mut Setting) -> Vec<
     if function.is_strict || !(has_loops || has_unrolled) || function.is_too_deep_to_optimise() {
         return Vec::new();
     }
+    while_loops::make_counted(&mut function.body);
     let local_arrays = LocalArrays::of(&function.body);
     reservations::hoist(&mut function.body);
     [Pass::Nests, Pass::InnermostLoops, Pass::Unrolled, Pass::Invariants]
@@ -211,44 +214,6 @@ impl Walker<'_, '_> {
         // What is left in the loops inside is seldom worth another search.
         code.extend(if code.is_empty() { self.descend(statement, after) } else { vec![statement] });
         code
-    }
-
-    fn with_unrolled_packed(&mut self, block: Block, after: &Live) -> Block {
-        let (mut rest, mut code) = (block.into_iter(), Vec::new());
-        loop {
-            if let Some((packed, length)) = self.packed(rest.as_slice()) {
-                code.extend(packed);
-                rest.nth(length - 1);
-                continue;
-            }
-            let Some(statement) = rest.next() else { return code };
-            // LLVM may vectorise an innermost loop as a whole.
-            let is_innermost = !matches!(statement.kind, StmtKind::If(..)) && statement.loop_depth() == 1;
-            let is_left = is_innermost || statement.blocks().is_empty();
-            code.extend(if is_left { vec![statement] } else { self.descend(statement, after) });
-        }
-    }
-
-    fn packed(&mut self, block: &[Stmt]) -> Option<(Block, usize)> {
-        let (nest, length) = unrolled::rolled(self.function, block, innermost::SHORT_LOOP as usize)?;
-        let (options, origins) = (self.options_for(&nest, Strategy::Vectorise)?, &mut self.setting.origins);
-        let (code, _) = innermost::vectorise(self.function, origins, &options, &nest, &Live::default())?;
-        let change = Change::Packed { statements: length };
-        self.reports.push(NestReport::new(nest.site, Outcome::Transformed(vec![change])));
-        Some((code, length))
-    }
-
-    fn vectorised(&mut self, nest: &Stmt, after: &Live) -> Option<Block> {
-        if nest.loop_depth() != 1 || !self.is_entered_from_above(slice::from_ref(nest)) {
-            return None;
-        }
-        let options = self.options_for(nest, Strategy::Vectorise)?;
-        let live = after.clone().with(&self.always);
-        let in_vectors = innermost::vectorise(self.function, &mut self.setting.origins, &options, nest, &live)
-            .or_else(|| pairs::vectorise(self.function, options.machine.vector_bytes, nest, &live));
-        let Some((block, change)) = in_vectors else { return recurrences::carry(self.function, nest, &live) };
-        self.reports.push(NestReport::new(nest.site, Outcome::Transformed(vec![change])));
-        Some(block)
     }
 
     fn side_by_side(&mut self, nest: &Stmt, after: &Live) -> Option<Block> {
