@@ -106,8 +106,8 @@ pub fn of(function: &mut Function, origins: &mut Origins, body: &[Stmt], counter
         for lane in 0..i64::from(lanes) {
             start.assign(&row.at(lane.into()), if op == Op::Add { Expr::real(-0.0, total.ty()) } else { total.load() });
         }
-        let all = combined(&row, 0..lanes.into(), op);
-        finish.assign(&total, if op == Op::Add { total.load() + all } else { all });
+        // Iterations that run one by one in between have updated the total itself.
+        finish.assign(&total, total.load().binary(op, combined(&row, 0..lanes.into(), op)));
         rows.insert(total, row.of(counter, &first));
         operations.push(op);
     }
