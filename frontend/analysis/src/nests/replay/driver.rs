@@ -46,9 +46,11 @@ pub fn driver_text(program: &Program, inputs: &[Datum], outputs: &[Datum]) -> St
             Type::Integer(_) => format!("any([{name} /= {name}_wanted])"),
             Type::Logical(_) => format!("any([{name} .neqv. {name}_wanted])"),
             // Fused and regrouped operations round differently, by a few of the largest element's last digits.
-            _ => format!(
-                "any([.not. ({name} == {name}_wanted .or. abs({name} - {name}_wanted) <= 1000 * spacing(maxval([abs({name}_wanted)])))])"
-            ),
+            _ => {
+                let both_nan = format!("{name} /= {name} .and. {name}_wanted /= {name}_wanted");
+                let is_near = format!("abs({name} - {name}_wanted) <= 1000 * spacing(maxval([abs({name}_wanted)]))");
+                format!("any([.not. ({name} == {name}_wanted .or. &\n{both_nan} .or. &\n{is_near})])")
+            }
         };
         if outputs.contains(datum) {
             compare += &format!(
