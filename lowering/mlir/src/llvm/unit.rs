@@ -30,7 +30,7 @@ use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 use std::sync::Once;
 
-const SETTINGS: [&str; 7] = [
+const SETTINGS: [&str; 8] = [
     // Scientific loops hold hundreds of accesses, and at LLVM's usual limits most descriptor loads stay inside them.
     "-licm-mssa-optimization-cap=4000",
     "-licm-mssa-max-acc-promotion=1000",
@@ -40,6 +40,9 @@ const SETTINGS: [&str; 7] = [
     // A vector that ran past a loop's exit or its last iteration would raise floating-point flags there.
     "-enable-early-exit-vectorization=false",
     "-vectorizer-min-trip-count=0",
+    // LLVM 22 may narrow a loop with such accesses to one iteration for each step, and then takes the last value of a
+    // variable from an iteration past the end. No option stops only that.
+    "-enable-interleaved-mem-accesses=false",
     // More copies of a loop's body spill their addresses, and leave short loops to the remainder.
     "-unroll-max-count=4",
 ];

@@ -25,8 +25,6 @@ use transposition::Transposer;
 
 /// In nodes of expressions.
 const LARGEST_BODY: usize = 20_000;
-/// LLVM does well with records of this many elements, if they follow each other.
-const LARGEST_FOR_LLVM: i64 = 4;
 
 /// Fields that are moved together, before or after the statement at this position.
 struct Piece<'a> {
@@ -159,13 +157,6 @@ impl<'a> Moves<'a> {
             alone += lanes;
             together += if is_contiguous(memory, index) { 1 } else { transposition::cost(fields, lanes) };
         }
-        let is_beyond_llvm = |memory: &Memory| {
-            let strides =
-                memory.subscripts.iter().filter(|own| own.index.mentions(index)).map(|own| own.stride.as_int());
-            strides
-                .into_iter()
-                .any(|stride| stride.is_none_or(|bytes| bytes > LARGEST_FOR_LLVM * i64::from(memory.ty.bytes)))
-        };
-        3 * together <= 2 * alone && pieces().any(|(memory, fields)| fields > 1 && is_beyond_llvm(memory))
+        3 * together <= 2 * alone && pieces().any(|(_, fields)| fields > 1)
     }
 }
