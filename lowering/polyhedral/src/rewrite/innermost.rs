@@ -55,7 +55,7 @@ fn short_loop(function: &mut Function, mut counted: Counted, lanes: u8) -> Optio
     let step = lanes::at_once(function, counted.counter, &free, &[], lanes, 1)?;
     let (end, change) =
         (counted.end_of_vectors(function, lanes, 0), Change::InVectors { lanes: lanes.into(), has_tail: false });
-    Some((counted.in_steps(end, lanes, [step, Vec::new()], [Unroll::Fully; 2]), vec![change]))
+    Some((counted.in_steps(end, lanes, step, [Unroll::Fully; 2]), vec![change]))
 }
 
 /// A loop's body, divided into what runs in vectors and what then runs for one lane after another.

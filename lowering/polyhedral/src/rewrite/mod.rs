@@ -131,15 +131,15 @@ impl Counted {
         }
     }
 
-    /// Runs `step` for so many iterations at a time until `end`, then `last`, and then the original loop.
-    fn in_steps(self, end: Expr, lanes: u8, [step, last]: [Block; 2], [steps, rest]: [Unroll; 2]) -> Block {
+    /// Runs `step` for so many iterations at a time until `end`, and then the original loop.
+    fn in_steps(self, end: Expr, lanes: u8, step: Block, [steps, rest]: [Unroll; 2]) -> Block {
         let header = Header {
             index: edit::counter_place(self.counter),
             lower: self.header.lower.clone(),
             upper: end.clone() - 1,
             step: i64::from(lanes).into(),
         };
-        let first = [vec![StmtKind::Do(Box::new(header), steps, step).at(self.site())], last].concat();
+        let first = vec![StmtKind::Do(Box::new(header), steps, step).at(self.site())];
         self.finish(first, end, rest)
     }
 

@@ -43,7 +43,7 @@ pub fn vectorise(
     let step = vectors.code.block;
     let change = Change::InPairs { numbers: pairs.into() };
     let end = counted.end_where(function, pairs, sharing.conditions);
-    Some((counted.in_steps(end, pairs, [step, Vec::new()], [Unroll::Never, Unroll::NorVectorise]), change))
+    Some((counted.in_steps(end, pairs, step, [Unroll::Never, Unroll::NorVectorise]), change))
 }
 
 /// LLVM makes a plain copy or a fill as well as can be.

@@ -90,10 +90,5 @@ pub fn carry(function: &mut Function, nest: &Stmt, live_after: &Live) -> Option<
         handed_on.assign(&last, next.load());
     }
     let end = counted.end_of_vectors(function, 1, 0);
-    Some(counted.in_steps(
-        end,
-        1,
-        [[body, handed_on.block].concat(), Vec::new()],
-        [Unroll::AsLlvmChooses, Unroll::NorVectorise],
-    ))
+    Some(counted.in_steps(end, 1, [body, handed_on.block].concat(), [Unroll::AsLlvmChooses, Unroll::NorVectorise]))
 }
