@@ -6,6 +6,7 @@ mod chains;
 mod data_types;
 mod discarded_tasks;
 mod flags;
+mod interleaving;
 mod ir;
 mod loops;
 mod markers;
@@ -153,6 +154,13 @@ unsafe fn take_message(message: *mut c_char) -> String {
 pub fn host() -> (String, String) {
     // SAFETY: both return strings that the caller owns.
     unsafe { (take_message(LLVMGetHostCPUName()), take_message(LLVMGetHostCPUFeatures())) }
+}
+
+fn set_options(options: &[&str]) {
+    let words: Vec<_> = ["fortile"].iter().chain(options).map(|word| c_string(word)).collect();
+    let words: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
+    // SAFETY: the strings outlive the call.
+    unsafe { llvm_sys::support::LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr()) }
 }
 
 fn c_string(text: &str) -> CString {

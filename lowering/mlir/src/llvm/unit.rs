@@ -2,8 +2,8 @@
 
 use super::bulk::{self, Savings};
 use super::{
-    c_string, chains, discarded_tasks, flags, internal, ir, markers, nan_tests, prepare, rows, take_message, variables,
-    vector_math, vectors,
+    c_string, chains, discarded_tasks, flags, interleaving, internal, ir, markers, nan_tests, prepare, rows,
+    set_options, take_message, variables, vector_math, vectors,
 };
 use crate::{Compiled, Options, Output, Sanitizer, target};
 use fortile_hir as hir;
@@ -30,7 +30,7 @@ use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 use std::sync::Once;
 
-const SETTINGS: [&str; 8] = [
+const SETTINGS: [&str; 7] = [
     // Scientific loops hold hundreds of accesses, and at LLVM's usual limits most descriptor loads stay inside them.
     "-licm-mssa-optimization-cap=4000",
     "-licm-mssa-max-acc-promotion=1000",
@@ -40,9 +40,6 @@ const SETTINGS: [&str; 8] = [
     // A vector that ran past a loop's exit or its last iteration would raise floating-point flags there.
     "-enable-early-exit-vectorization=false",
     "-vectorizer-min-trip-count=0",
-    // LLVM 22 may narrow a loop with such accesses to one iteration for each step, and then takes the last value of a
-    // variable from an iteration past the end. No option stops only that.
-    "-enable-interleaved-mem-accesses=false",
     // More copies of a loop's body spill their addresses, and leave short loops to the remainder.
     "-unroll-max-count=4",
 ];
@@ -175,9 +172,7 @@ impl Unit {
                 llvm_sys::target::LLVMInitializeNVPTXTarget();
                 llvm_sys::target::LLVMInitializeNVPTXTargetMC();
                 llvm_sys::target::LLVMInitializeNVPTXAsmPrinter();
-                let words: Vec<_> = ["fortile"].into_iter().chain(SETTINGS).map(c_string).collect();
-                let words: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
-                llvm_sys::support::LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr());
+                set_options(&SETTINGS);
             });
             let machine = wanted.create();
             let context = LLVMContextCreate();
@@ -257,7 +252,9 @@ impl Unit {
             offered.extend(vector_math::offer(self.ir(), options));
         }
         self.ir().keep(&offered);
+        let limit = interleaving::limit(program, register_bytes);
         self.optimise(options.level)?;
+        drop(limit);
         self.ir().release();
         markers::resolve(self.ir(), register_bytes);
         if keeps_flags {
