@@ -15,6 +15,7 @@ mod records;
 #[path = "../seeded/mod.rs"]
 mod seeded;
 mod timing;
+mod vector_calls;
 mod wild;
 
 use seeded::{keep, setting};
@@ -25,7 +26,7 @@ use std::process::Command;
 const QUICK_RUN: u64 = 180;
 const NESTS_PER_FILE: u64 = 20;
 /// A run that does not reach each of these has stopped testing it.
-const TRANSFORMATIONS: [&str; 27] = [
+const TRANSFORMATIONS: [&str; 28] = [
     "walked by rows",
     "contiguous arrays",
     "distributed",
@@ -53,6 +54,7 @@ const TRANSFORMATIONS: [&str; 27] = [
     "jumps ahead",
     "listed first",
     "ends run apart",
+    "vector version",
 ];
 
 /// Returns standard output and standard error.
@@ -103,7 +105,13 @@ fn flags(file: u64) -> String {
         "-fl1-cache-size=1 -fl2-cache-size=2",
         "",
     ];
-    format!("-O2 -march={processor} {}", caches[(file % 4) as usize])
+    let inlining = if keeps_calls(file) { "-fno-inline" } else { "" };
+    format!("-O2 -march={processor} {inlining} {}", caches[(file % 4) as usize])
+}
+
+/// Only a call that is not inlined goes to a vector version.
+fn keeps_calls(file: u64) -> bool {
+    file % 7 == 6
 }
 
 /// Returns the optimiser's remarks.

@@ -4,6 +4,7 @@
 //! nothing, while their sums do round, so a sum taken in another order shows.
 
 use crate::program::{ARGUMENTS, MARGIN};
+use crate::{NESTS_PER_FILE, keeps_calls};
 
 pub struct Element {
     pub name: &'static str,
@@ -71,6 +72,7 @@ pub fn generate(number: u64) -> Nest {
         helpers: Vec::new(),
     };
     match number % 17 {
+        6 | 8 | 10 | 13 | 15 if keeps_calls(number / NESTS_PER_FILE) => writer.vector_calls(),
         0 | 1 => writer.product(),
         2 | 3 => writer.sweeps(),
         4 if number % 34 == 4 => writer.factorisation(),
@@ -254,7 +256,7 @@ impl Writer {
         let (automatic, helpers) = (if self.is_for_host { &automatic } else { "" }, self.helpers.join("\n"));
         format!(
             "module helpers_{number}\nimplicit none\n{kind}, parameter :: {constants}\n\
-             integer, parameter :: index_kind = {index_kind}\ncontains\n{helpers}\nend module\n\
+             integer, parameter :: index_kind = {index_kind}\n{kind} :: shift\ncontains\n{helpers}\nend module\n\
              subroutine nest_{number}({ARGUMENTS})\nuse helpers_{number}\nimplicit none\n\
              {common}{kind} :: a({square}), b({square})\ncall loops({actuals})\ncontains\n\
              subroutine loops({dummies})\n{common}{views}\n{automatic}\n{kind} :: s, t\ninteger :: total\n\

@@ -231,6 +231,10 @@ bitflags::bitflags! {
         const GFORTRAN = 1 << 41;
         /// Of a dummy argument of assumed type and size: it takes any rank, even through a generic.
         const ANY_ARGUMENT = 1 << 42;
+        /// Of a procedure that `declare simd` is about.
+        const SIMD = 1 << 43;
+        /// Of a dummy argument that each of those directives lists as `uniform`.
+        const UNIFORM = 1 << 44;
         const INDIRECT = Self::ALLOCATABLE.bits() | Self::POINTER.bits();
     }
 }

@@ -24,5 +24,5 @@ pub use routines::{Access, Library, Math, Parameter, Routine, RoutineEffects, Wo
 pub use stmt::{
     Block, Callee, Function, Global, GlobalId, Header, Label, Linkage, Module, Stmt, StmtKind, Unroll, Var, VarId,
 };
-pub use symbols::{FunctionId, FunctionSymbol, FunctionSymbols, Language};
+pub use symbols::{FunctionId, FunctionSymbol, FunctionSymbols, Language, Passing, VectorVersion};
 pub use verifier::verify;

@@ -1,5 +1,6 @@
 //! The functions that a module defines or refers to. Code names them by id, and only this table has their names.
 
+use crate::Ty;
 use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 
@@ -27,6 +28,28 @@ pub struct FunctionSymbol {
     /// What the source calls it, unless the compiler made it.
     pub source_name: Option<String>,
     pub language: Language,
+    pub vector_version: Option<VectorVersion>,
+}
+
+/// A function that makes many calls of another at once, and touches nothing but its arguments. It takes their number,
+/// a row for their results if they have any, and a word for each argument. Its address is null if it was not made.
+#[derive(Clone, Debug)]
+pub struct VectorVersion {
+    pub id: FunctionId,
+    /// With the type of each, or of its elements.
+    pub arguments: Vec<(Passing, Ty)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    /// In a row, with an element for each call.
+    Varying,
+    /// Likewise, and the calls may change it.
+    Updated,
+    /// As the value that all calls get.
+    Uniform,
+    /// As the address of the array that all calls read.
+    Array,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,9 +80,14 @@ impl FunctionSymbols {
             link_name: link_name.into(),
             source_name: None,
             language: Language::default(),
+            vector_version: None,
         });
         self.by_link_name.insert(link_name.into(), id);
         id
+    }
+
+    pub fn vector_versions(&self) -> impl Iterator<Item = FunctionId> {
+        self.symbols.iter().filter_map(|symbol| Some(symbol.vector_version.as_ref()?.id))
     }
 
     pub fn contains(&self, id: FunctionId) -> bool {

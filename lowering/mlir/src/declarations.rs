@@ -81,6 +81,16 @@ impl Declarations {
         self.signatures[name] == *signature
     }
 
+    /// Its address is null unless the same program or shared library defines it. The version in another library might
+    /// belong to a procedure that this one has replaced.
+    pub fn optional_function(&mut self, code: &mut Builder, name: &str) {
+        if !self.signatures.contains_key(name) {
+            self.signatures.insert(name.into(), Signature::default());
+            let traits = vec![code.hidden()];
+            self.function(code, name, &Signature::default(), "extern_weak", traits, Region::new());
+        }
+    }
+
     pub fn function_address<'c>(&mut self, code: &mut Builder<'c>, name: &str) -> Value<'c> {
         self.agrees(code, name, &Signature::default(), RoutineEffects::empty());
         code.address_of(name)

@@ -24,6 +24,7 @@ pub struct Input<'m> {
 pub fn emit(code: &mut Builder, declarations: &mut Declarations, input: Input) -> Vec<Diagnostic> {
     let (program, mut diagnostics) = (input.program, Vec::new());
     program.globals.values().for_each(|global| globals::define(code, declarations, input, global));
+    program.symbols.vector_versions().for_each(|id| declarations.optional_function(code, program.link_name(id)));
     let mut subprograms = lines::debugging_scopes(code, input).into_iter();
     let address_taken = aliasing::with_address_taken(program);
     for (position, function) in program.functions.iter().enumerate() {

@@ -65,8 +65,15 @@ pub fn optimise(module: &mut Module, options: &Options, known: &[Entry]) -> (Vec
     let (threadprivate, symbols) = (Vec::from_iter(threadprivate.map(|(id, _)| Expr::Global(id))), &module.symbols);
     let optimise_one = |function: &mut Function| {
         let (origins, budget) = (edit::Origins { last }, region::budget_for(function));
-        let mut setting =
-            region::Setting { options, origins, threadprivate: &threadprivate, known, planned: Vec::new(), budget };
+        let mut setting = region::Setting {
+            options,
+            symbols,
+            origins,
+            threadprivate: &threadprivate,
+            known,
+            planned: Vec::new(),
+            budget,
+        };
         let inlined = |&(site, callee): &(Site, FunctionId)| {
             NestReport::new(
                 site,

@@ -9,7 +9,7 @@ use crate::model::{self, Refusal, SerialForm};
 use crate::rewrite::in_turn;
 use crate::{Change, NestReport, Options, Outcome, Reason, legality, plan, teams};
 use fortile_hir::edit::{self, Code, Heap, Origins};
-use fortile_hir::{Block, Expr, Function, Op, Routine, Stmt, Unroll};
+use fortile_hir::{Block, Expr, Function, FunctionSymbols, Op, Routine, Stmt, Unroll};
 use fortile_isl::Context;
 
 /// isl's operations for one region. The largest nests in the tests take about a fifth of this.
@@ -20,6 +20,7 @@ const BUDGET_PER_NODE: u64 = 2000;
 /// What the optimiser keeps for one function.
 pub struct Setting<'a> {
     pub options: &'a Options,
+    pub symbols: &'a FunctionSymbols,
     pub origins: Origins,
     /// The addresses of threadprivate globals.
     pub threadprivate: &'a [Expr],

@@ -32,6 +32,9 @@ pub enum Change {
     Inlined {
         procedure: String,
     },
+    CalledInStrips {
+        procedure: String,
+    },
     Fused,
     FusedInto,
     Shrunk {
@@ -200,6 +203,7 @@ impl Display for Change {
             Change::Fused => write!(f, "fused with the next nest"),
             Change::FusedInto => write!(f, "fused with the nest before"),
             Change::Inlined { procedure } => write!(f, "'{procedure}' inlined"),
+            Change::CalledInStrips { procedure } => write!(f, "the vector version of '{procedure}' called"),
             Change::Shrunk { array, rows: 1 } => write!(f, "'{array}' shrunk to one row"),
             Change::Shrunk { array, rows } => write!(f, "'{array}' shrunk to {rows} rows"),
             Change::Columns { index } => write!(f, "one iteration of '{index}' in each lane"),

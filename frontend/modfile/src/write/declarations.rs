@@ -189,6 +189,12 @@ impl<'m> Writer<'_, 'm, '_> {
         if symbol.has(Attrs::ON_DEVICE) {
             self.lines.push(format!("!$omp declare target{}", device_type(symbol)));
         }
+        if symbol.has(Attrs::SIMD) {
+            let dummies = scope.named_dummies().filter_map(|dummy| self.symbol(dummy));
+            let uniform = dummies.filter(|dummy| dummy.has(Attrs::UNIFORM));
+            let clauses: String = uniform.map(|dummy| format!(" uniform({})", dummy.name)).collect();
+            self.lines.push(format!("!$omp declare simd{clauses}"));
+        }
         self.lines.push("end".into());
     }
 

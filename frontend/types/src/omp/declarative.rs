@@ -11,10 +11,10 @@ use fortile_syntax::omp::{Argument, Directive, Item};
 use fortile_tree::omp::{Clause, Construct};
 use fortile_tree::{Attrs, Expr, SymbolId};
 
-/// They permit vector versions of a procedure, and require none.
-fn process_simd_permissions(clauses: &mut Pending<Clause>) {
-    use ClauseKind::{Aligned, Inbranch, Linear, Notinbranch, Simdlen, Uniform};
-    clauses.take_any(&[Aligned, Inbranch, Linear, Notinbranch, Simdlen, Uniform]);
+/// They say which calls a vector version must serve, and the one that is made serves all.
+fn process_simd_calls(clauses: &mut Pending<Clause>) {
+    use ClauseKind::{Aligned, Inbranch, Linear, Notinbranch, Simdlen};
+    clauses.take_any(&[Aligned, Inbranch, Linear, Notinbranch, Simdlen]);
 }
 
 /// The entities that would mean something else without the directive.
@@ -53,12 +53,32 @@ impl Expressions<'_, '_> {
                 match leaf {
                     Leaf::Threadprivate => self.threadprivate(directive.list())?,
                     Leaf::Requires => self.process_requirements(&mut clauses),
-                    Leaf::DeclareSimd => process_simd_permissions(&mut clauses),
+                    Leaf::DeclareSimd => self.declare_simd(directive, &mut clauses)?,
                     _ => process_assumptions(&mut clauses),
                 }
                 clauses.finish()
             }
         }
+    }
+
+    fn declare_simd(&mut self, directive: &Directive, clauses: &mut Pending<Clause>) -> Fallible {
+        process_simd_calls(clauses);
+        let listed = clauses.take_any(&[ClauseKind::Uniform]);
+        let uniform: Vec<SymbolId> = listed.iter().flat_map(|clause| &clause.items).filter_map(Expr::root).collect();
+        let own = self.own_procedure(directive.span).ok().filter(|&id| match &directive.argument {
+            Argument::Procedure(name) => self.symbol(id).name == name.text,
+            _ => true,
+        });
+        // One that is about another procedure permits a version that only that one's definition could make.
+        let Some(own) = own else { return Ok(()) };
+        let is_first = !self.symbol(own).has(Attrs::SIMD);
+        let dummies = self.symbol(own).signature.as_ref().map_or(Vec::new(), |signature| signature.dummies.clone());
+        self.symbol_mut(own).attrs |= Attrs::SIMD;
+        for id in dummies {
+            let attrs = &mut self.symbol_mut(id).attrs;
+            attrs.set(Attrs::UNIFORM, uniform.contains(&id) && (is_first || attrs.contains(Attrs::UNIFORM)));
+        }
+        Ok(())
     }
 
     fn process_requirements(&mut self, clauses: &mut Pending<Clause>) {

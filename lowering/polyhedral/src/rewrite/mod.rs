@@ -3,6 +3,7 @@
 //! They need no model, so their cost grows only with the size of the code, and they take bodies of any length.
 
 mod branches;
+pub mod calls;
 pub mod columns;
 mod compaction;
 mod congruences;

@@ -2,7 +2,7 @@
 
 use super::Walker;
 use crate::analysis::liveness::Live;
-use crate::rewrite::{flattening, innermost, interior, pairs, records, recurrences, unrolled};
+use crate::rewrite::{calls, flattening, innermost, interior, pairs, records, recurrences, unrolled};
 use crate::{Change, NestReport, Options, Outcome, Strategy};
 use fortile_hir::edit::Code;
 use fortile_hir::{Block, Stmt, StmtKind, Unroll};
@@ -48,6 +48,10 @@ impl Walker<'_, '_> {
             let general = if is_needed { self.descend(nest.clone(), after) } else { Vec::new() };
             code.branch(flat.holds, flat.block, general);
             return Some(code.block);
+        }
+        if let Some((block, changes)) = calls::in_strips(self.function, self.setting, nest, &live) {
+            self.reports.push(NestReport::new(nest.site, Outcome::Transformed(changes)));
+            return Some(block);
         }
         if let Some(split) = interior::split(self.function, nest, &live) {
             self.reports.push(NestReport::new(nest.site, Outcome::Transformed(vec![Change::EndsApart])));

@@ -28,6 +28,7 @@ struct Dummy<'a> {
     symbol: Option<&'a Symbol>,
     is_pure: bool,
     is_gfortran: bool,
+    has_vector_version: bool,
     language: Language,
 }
 
@@ -54,6 +55,7 @@ pub fn pass<'a>(cx: &mut Context<'a>, called: &Called<'a>, position: usize, actu
         symbol: called.signature.map(|signature| cx.symbol(signature.dummies[position])),
         is_pure: called.signature.is_some_and(|signature| signature.attrs.intersects(Attrs::PURE | Attrs::ELEMENTAL)),
         is_gfortran: called.signature.is_some_and(|signature| signature.attrs.contains(Attrs::GFORTRAN)),
+        has_vector_version: called.has_vector_version,
         language: called.language(),
     };
     let indirect = dummy.symbol.filter(|symbol| symbol.has(Attrs::INDIRECT));
@@ -202,6 +204,8 @@ fn pass_data(cx: &mut Context, data: Reference, is_variable: bool, dummy: Dummy)
         return described_for_gfortran(&mut cx.code, data, is_variable && !only_reads, dummy.has(Attrs::VOLATILE));
     }
     match dummy.language {
+        // The loop optimiser needs the type and the origin of what is passed.
+        _ if dummy.has_vector_version => Expr::Address(data.place()),
         _ if !takes_descriptor => data.address(),
         Language::Fortran if wanted.is_polymorphic() => {
             cx.code.describe_as(wanted, data.counted_from_one(), Attrs::empty()).address

@@ -12,6 +12,7 @@ mod hosts;
 pub mod procedures;
 mod results;
 mod trampolines;
+mod vector_versions;
 mod words;
 
 pub use arguments::Actual;
@@ -37,6 +38,7 @@ pub struct Called<'a> {
     pub signature: Option<&'a Signature>,
     /// The procedure whose body is to take the place of the call.
     inlined: Option<&'a Procedure>,
+    has_vector_version: bool,
     span: Span,
 }
 
@@ -48,7 +50,11 @@ impl<'a> Called<'a> {
             None if matches!(callee.kind, ExprKind::Selected(_)) => None,
             None => Some(values::plain(cx, callee)),
         };
-        Called { address, symbol, signature, inlined, span }
+        let has_vector_version = match (&address, symbol) {
+            (&Some(Expr::Function(function)), Some(id)) => vector_versions::declare(cx, id, function).is_some(),
+            _ => false,
+        };
+        Called { address, symbol, signature, inlined, has_vector_version, span }
     }
 
     /// The subroutine of a defined assignment, with the variable and the value.

@@ -2,7 +2,7 @@
 
 use super::convention::{self, Manner, Passed};
 use super::hosts::{self, Host};
-use super::{callees, carried, trampolines, words};
+use super::{callees, carried, trampolines, vector_versions, words};
 use crate::context::Context;
 use crate::emit::{Flow, int32, word};
 use crate::storage::variables;
@@ -55,6 +55,9 @@ pub fn lower<'a>(cx: &mut Context<'a>, procedure: &'a Procedure, host: Option<&H
     });
     if cx.linked.has_trampoline(procedure.symbol) {
         trampolines::define_entry(cx, id);
+    }
+    if host.is_none() {
+        vector_versions::define(cx, procedure, id);
     }
     procedure.internal.iter().for_each(|internal| lower(cx, internal, shown.as_ref()));
     if procedure.is_main {

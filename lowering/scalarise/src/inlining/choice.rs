@@ -62,9 +62,8 @@ impl<'a> Inlining<'a> {
 
     /// Chooses among the calls of a procedure whose variables have just been bound to `names`.
     pub fn plan(&mut self, summaries: &'a Summaries<'a>, caller: &'a Procedure, names: &Names, keeps_nests: bool) {
-        let named = summaries.effects().footprint_of_procedure(caller).named;
         // Its code is not optimised, which the callees' would be.
-        if named.keys().any(|&id| makes_strict(summaries.program, id)) {
+        if is_strict(summaries, caller) {
             return;
         }
         let known = self.wanted.len();
@@ -74,6 +73,17 @@ impl<'a> Inlining<'a> {
             self.host_names = Rc::new(names.clone());
         }
     }
+
+    /// Whether the procedure can be inlined in a loop that no statement has written.
+    pub fn admits(&mut self, summaries: &'a Summaries<'a>, callee: &'a Procedure) -> bool {
+        let mut planner = Planner { inlining: self, summaries, allowance: 0, keeps_nests: false };
+        planner.body_of_procedure(callee).is_some_and(|body| !body.has_team) && !is_strict(summaries, callee)
+    }
+}
+
+fn is_strict<'a>(summaries: &Summaries<'a>, procedure: &'a Procedure) -> bool {
+    let named = summaries.effects().footprint_of_procedure(procedure).named;
+    named.keys().any(|&id| makes_strict(summaries.program, id))
 }
 
 struct Planner<'p, 'a> {
@@ -147,6 +157,14 @@ impl<'a> Planner<'_, 'a> {
             Callee::Defined(id) => self.summaries.graph.procedure(id),
             Callee::Library(_) | Callee::Unknown => self.summaries.program.twins.get(&call.callee.as_symbol()?)?,
         };
+        let body = self.body_of_procedure(callee)?;
+        can_be_bound(self.summaries, call, callee).then(|| {
+            self.inlining.possible.insert(std::ptr::from_ref(&call.callee), callee);
+            body
+        })
+    }
+
+    fn body_of_procedure(&mut self, callee: &'a Procedure) -> Option<Body> {
         if !self.inlining.bodies.contains_key(&callee.symbol) {
             // A procedure that reaches itself finds this.
             self.inlining.bodies.insert(callee.symbol, None);
@@ -154,11 +172,7 @@ impl<'a> Planner<'_, 'a> {
                 has_plain_variables(self.summaries.program, callee).then(|| self.measure(&callee.body)).flatten();
             self.inlining.bodies.insert(callee.symbol, body.filter(|body| body.size <= LARGEST_CALLEE));
         }
-        let body = self.inlining.bodies[&callee.symbol]?;
-        can_be_bound(self.summaries, call, callee).then(|| {
-            self.inlining.possible.insert(std::ptr::from_ref(&call.callee), callee);
-            body
-        })
+        self.inlining.bodies[&callee.symbol]
     }
 
     /// Nothing if the block does more than compute.
