@@ -128,6 +128,9 @@ pub struct Arguments {
     /// Do not call vector versions of exp, log, sin, cos and pow
     #[arg(long)]
     pub fno_vector_math: bool,
+    /// Do not ask the system to put large allocated arrays on huge pages
+    #[arg(long)]
+    fno_huge_pages: bool,
     /// Optimise even the largest procedures in full, however long that takes
     #[arg(long)]
     fno_optimization_limits: bool,

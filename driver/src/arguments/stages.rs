@@ -63,6 +63,7 @@ impl Arguments {
             is_optimised: self.level() > 0,
             optimises_loops: self.optimises_loops(),
             inlines: self.inlines(),
+            asks_for_huge_pages: !self.fno_huge_pages,
             traps: self.traps(),
             conversion: self.dialect.byte_order(),
         }

@@ -45,6 +45,8 @@ pub struct Options {
     pub optimises_loops: bool,
     /// Only for the loop optimiser.
     pub inlines: bool,
+    /// For the large arrays of `allocate` statements.
+    pub asks_for_huge_pages: bool,
     /// The floating-point exceptions that stop the program, as `fenv.h` numbers them.
     pub traps: i64,
     /// The byte order of unformatted files, as `FORT_CONVERT` names it.

@@ -63,6 +63,7 @@ routines! {
         AlignedAlloc "aligned_alloc" (I64, I64) -> PTR [HEAP];
         Realloc "realloc" (UPDATED, I64) -> PTR [HEAP];
         Free "free" (FREED) [HEAP];
+        Madvise "madvise" (PTR, I64, I32) -> I32 [HEAP];
         /// The address that C returns is left out, here and in `Memset`.
         Memmove "memmove" (OUT, IN, I64) [];
         Memset "memset" (OUT, I32, I64) [];

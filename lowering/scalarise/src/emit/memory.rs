@@ -11,6 +11,10 @@ pub(super) const LARGEST_DYNAMIC_ON_STACK: i64 = 512;
 /// Objects from this size on start on a cache line, for the sake of vector loads.
 pub const SMALLEST_ALIGNED: i64 = 1024;
 pub const CACHE_LINE: i64 = 64;
+const PAGE: i64 = 4096;
+/// In bytes. A smaller array may hold no whole huge page, and a larger one is too much to lose if it is used sparsely.
+const ON_HUGE_PAGES: [i64; 2] = [4 << 20, 1 << 30];
+const MADV_HUGEPAGE: i64 = 14;
 const OUT_OF_MEMORY: &str = "out of memory";
 
 #[derive(Clone)]
@@ -69,6 +73,17 @@ impl Builder<'_> {
             |code| code.emit(take(Routine::AlignedAlloc, vec![CACHE_LINE.into(), whole_lines])),
         );
         memory.load()
+    }
+
+    /// Sweeps over huge pages miss the processor's cache of addresses less often. The system is free to refuse.
+    pub fn ask_for_huge_pages(&mut self, memory: Expr, bytes: Expr) {
+        let ([least, most], bytes) = (ON_HUGE_PAGES, self.freeze(bytes));
+        let is_wanted = bytes.clone().test(Op::Ge, least).and(bytes.clone().test(Op::Le, most));
+        self.when(is_wanted.and(memory.clone().is_nonzero()), |code| {
+            let before_page = (Expr::from(0) - memory.clone().convert(Ty::I64)).and((PAGE - 1).into());
+            let whole_pages = (bytes - before_page.clone()).and((-PAGE).into());
+            code.ask(Routine::Madvise, [memory.offset(before_page), whole_pages, Expr::Int(MADV_HUGEPAGE, Ty::I32)]);
+        });
     }
 
     /// Null if the OpenMP allocator has not enough.

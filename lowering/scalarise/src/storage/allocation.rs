@@ -141,7 +141,13 @@ fn has_footer(target: &Reference) -> Expr {
 fn memory_for(cx: &mut Context, layout: &Reference, is_pointer: bool, allocator: Option<[Expr; 2]>) -> Expr {
     let take = |cx: &mut Context, bytes: Expr| match &allocator {
         Some(allocator) => memory_like(&mut cx.code, allocator, bytes),
-        None => cx.code.try_malloc(bytes),
+        None => {
+            let memory = cx.code.try_malloc(bytes.clone());
+            if cx.options.asks_for_huge_pages && cx.code.serves_optimiser && layout.rank() > 0 {
+                cx.code.ask_for_huge_pages(memory.clone(), bytes);
+            }
+            memory
+        }
     };
     let estimate = layout
         .extents()
