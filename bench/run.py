@@ -1,6 +1,6 @@
 """Times kernels built by fortile beside the same kernels built by flang and gfortran, and prints a Markdown table.
 
-Each kernel prints `checksum X` and `seconds T`. Its builds run in turn, and each one's best time counts. A checksum
+Each kernel prints `checksum X` and `seconds T`. Its builds run in turn, and each one's median time counts. A checksum
 that differs from the first peer's fails the run. FLANG and GFORTRAN name other installs of the peers.
 """
 
@@ -58,15 +58,16 @@ def measure(source: Path, compilers: dict[str, list[str]], runs: int, has_blas: 
         if has_blas and blas_module.exists():
             with_blas = blas_module.read_text() + text[text.index("\nprogram ") :]
             programs["blas"] = build(next(iter(compilers.values())), with_blas, Path(scratch, "blas"), ("-lopenblas",))
-        best, expected = dict.fromkeys(programs, math.inf), None
+        times: dict[str, list[float]] = {name: [] for name in programs}
+        expected = None
         for _ in range(runs):
             for name, program in programs.items():
                 checksum, seconds = run(program)
                 expected = checksum if expected is None else expected
                 if not math.isclose(checksum, expected, rel_tol=CHECKSUM_TOLERANCE):
                     sys.exit(f"{source.stem}: {name} gives the checksum {checksum!r}, and not {expected!r}")
-                best[name] = min(best[name], seconds)
-        return Row(source.stem, best)
+                times[name].append(seconds)
+        return Row(source.stem, {name: statistics.median(own) for name, own in times.items()})
 
 
 def is_openblas_installed() -> bool:

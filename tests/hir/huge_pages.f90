@@ -19,19 +19,21 @@ end module
 program main
   use watched
   ! CHECK: small
-  call try('small', 2**19 - 1)
+  call try('small', 2**19 - 1, 1)
   ! CHECK: large
   ! CHECK-NEXT: advice 14 0 0
-  call try('large', 2**19 + 1)
+  call try('large', 513, 1025)
   ! CHECK: vast
-  call try('vast', 2**27 + 1)
+  call try('vast', 2**27 + 1, 1)
+  ! CHECK: whole pages apart
+  call try('whole pages apart', 512, 1025)
 contains
-  subroutine try(name, n)
+  subroutine try(name, n, m)
     character(*) :: name
-    real(8), allocatable, target :: a(:)
+    real(8), allocatable, target :: a(:, :)
     print '(a)', name
     first = 0
-    allocate (a(n))
+    allocate (a(n, m))
     if (first == 0) return
     if (any([first - loc(a), loc(a) + sizeof(a) - last]/4096 /= 0)) error stop 'too little'
     if (first < loc(a) .or. last > loc(a) + sizeof(a)) error stop 'too much'

@@ -76,9 +76,12 @@ impl Builder<'_> {
     }
 
     /// Sweeps over huge pages miss the processor's cache of addresses less often. The system is free to refuse.
-    pub fn ask_for_huge_pages(&mut self, memory: Expr, bytes: Expr) {
+    /// `stride` is that of the last dimension.
+    pub fn ask_for_huge_pages(&mut self, memory: Expr, bytes: Expr, stride: Expr) {
         let ([least, most], bytes) = (ON_HUGE_PAGES, self.freeze(bytes));
-        let is_wanted = bytes.clone().test(Op::Ge, least).and(bytes.clone().test(Op::Le, most));
+        // Elements that are whole pages apart would crowd a few sets of the cache, which scattered pages prevent.
+        let is_spread = stride.and((PAGE - 1).into()).is_nonzero();
+        let is_wanted = bytes.clone().test(Op::Ge, least).and(bytes.clone().test(Op::Le, most)).and(is_spread);
         self.when(is_wanted.and(memory.clone().is_nonzero()), |code| {
             let before_page = (Expr::from(0) - memory.clone().convert(Ty::I64)).and((PAGE - 1).into());
             let whole_pages = (bytes - before_page.clone()).and((-PAGE).into());

@@ -143,8 +143,9 @@ fn memory_for(cx: &mut Context, layout: &Reference, is_pointer: bool, allocator:
         Some(allocator) => memory_like(&mut cx.code, allocator, bytes),
         None => {
             let memory = cx.code.try_malloc(bytes.clone());
-            if cx.options.asks_for_huge_pages && cx.code.serves_optimiser && layout.rank() > 0 {
-                cx.code.ask_for_huge_pages(memory.clone(), bytes);
+            let is_allowed = cx.options.asks_for_huge_pages && cx.code.serves_optimiser;
+            if let Some(stride) = layout.strides().pop().filter(|_| is_allowed) {
+                cx.code.ask_for_huge_pages(memory.clone(), bytes, stride);
             }
             memory
         }
