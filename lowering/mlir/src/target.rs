@@ -40,6 +40,10 @@ impl Target {
         self.vector_bytes >= 32 || self.processor.starts_with("bdver") || self.features.contains("+fma")
     }
 
+    pub(crate) fn has_mask_registers(&self) -> bool {
+        self.vector_bytes == 64
+    }
+
     pub fn tuned_for(self, other: &Target) -> Target {
         // LLVM takes "x86-64" for an old processor when it schedules.
         let name = if other.processor.starts_with("x86-64") { "generic" } else { &other.processor };

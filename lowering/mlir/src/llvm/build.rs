@@ -2,9 +2,10 @@
 
 use super::ir::{Block, Element, Function, Module, Numeric, Value};
 use llvm_sys::core as c;
-use llvm_sys::prelude::{LLVMBuilderRef, LLVMValueRef};
+use llvm_sys::prelude::{LLVMBuilderRef, LLVMTypeRef, LLVMValueRef};
 use llvm_sys::{LLVMInlineAsmDialect, LLVMIntPredicate, LLVMOpcode, LLVMRealPredicate};
 use std::ffi::c_char;
+use std::ptr::null_mut;
 
 const UNNAMED: *const c_char = c"".as_ptr();
 
@@ -22,6 +23,20 @@ impl Drop for Builder<'_> {
 
 fn raw(values: &[Value]) -> Vec<LLVMValueRef> {
     values.iter().map(|value| value.0).collect()
+}
+
+/// Its type and itself. It counts as having effects.
+fn empty_assembly(
+    result: LLVMTypeRef,
+    parameters: &mut [LLVMTypeRef],
+    constraints: &str,
+) -> (LLVMTypeRef, LLVMValueRef) {
+    let (text, dialect) = (constraints.as_ptr().cast(), LLVMInlineAsmDialect::LLVMInlineAsmDialectATT);
+    // SAFETY: there are this many parameters, and LLVM copies the strings.
+    unsafe {
+        let signature = c::LLVMFunctionType(result, parameters.as_mut_ptr(), parameters.len() as u32, 0);
+        (signature, c::LLVMGetInlineAsm(signature, UNNAMED, 0, text, constraints.len(), 1, 0, dialect, 0))
+    }
 }
 
 impl<'m> Builder<'m> {
@@ -161,15 +176,42 @@ impl<'m> Builder<'m> {
 
     /// The same value, in a register of x86-64, by a step that the code generator neither moves nor sees through.
     pub fn held_in_place(&self, value: Value<'m>) -> Value<'m> {
-        let (mut ty, mut argument) = (self.module.ty(value.ty()), value.0);
-        let constraints = if value.is_real() { c"=v,0" } else { c"=r,0" };
-        // SAFETY: the function has one parameter, and LLVM copies the strings.
-        Value::new(unsafe {
-            let signature = c::LLVMFunctionType(ty, &mut ty, 1, 0);
-            let (dialect, length) = (LLVMInlineAsmDialect::LLVMInlineAsmDialectATT, constraints.count_bytes());
-            let nothing = c::LLVMGetInlineAsm(signature, UNNAMED, 0, constraints.as_ptr(), length, 1, 0, dialect, 0);
-            c::LLVMBuildCall2(self.raw, signature, nothing, &mut argument, 1, UNNAMED)
-        })
+        let (ty, mut argument) = (self.module.ty(value.ty()), value.0);
+        let (signature, nothing) = empty_assembly(ty, &mut [ty], if value.is_real() { "=v,0" } else { "=r,0" });
+        // SAFETY: the function has one parameter.
+        Value::new(unsafe { c::LLVMBuildCall2(self.raw, signature, nothing, &mut argument, 1, UNNAMED) })
+    }
+
+    /// The code generator takes this for a use of registers of 16 bits or more, and puts nothing in them.
+    pub fn seem_to_read(&self, registers: impl Iterator<Item = String>) {
+        let constraints: Vec<_> = registers.map(|name| format!("{{{name}}}")).collect();
+        let (ty, count) = (self.module.ty(Element::Integer(16).times(1)), constraints.len());
+        let (signature, nothing) = empty_assembly(self.void(), &mut vec![ty; count], &constraints.join(","));
+        // SAFETY: the function has this many parameters.
+        unsafe {
+            let mut arguments = vec![c::LLVMGetPoison(ty); count];
+            c::LLVMBuildCall2(self.raw, signature, nothing, arguments.as_mut_ptr(), count as u32, UNNAMED);
+        }
+    }
+
+    /// Goes on to `next`, while the code generator must keep `kept` as if it might go there.
+    pub fn seem_to_fork(&self, next: Block<'m>, mut kept: Block<'m>) {
+        let (signature, nothing) = empty_assembly(self.void(), &mut [], "!i");
+        let (arguments, bundles) = (null_mut(), null_mut());
+        // SAFETY: there is one label, and no argument.
+        unsafe {
+            c::LLVMBuildCallBr(self.raw, signature, nothing, next.0, &mut kept.0, 1, arguments, 0, bundles, 0, UNNAMED)
+        };
+    }
+
+    fn void(&self) -> LLVMTypeRef {
+        // SAFETY: the context is alive.
+        unsafe { c::LLVMVoidTypeInContext(self.module.context()) }
+    }
+
+    pub fn unreachable(&self) {
+        // SAFETY: the builder is alive.
+        unsafe { c::LLVMBuildUnreachable(self.raw) };
     }
 
     /// It starts with one of its values.

@@ -292,6 +292,12 @@ impl<'m> Block<'m> {
         all.into_iter().map(Value::new).collect()
     }
 
+    /// Both are in one function.
+    pub fn move_before(self, other: Block<'m>) {
+        // SAFETY: the blocks are alive.
+        unsafe { c::LLVMMoveBasicBlockBefore(self.0, other.0) }
+    }
+
     /// Of a finished block.
     pub fn terminator(self) -> Value<'m> {
         // SAFETY: the block is alive.

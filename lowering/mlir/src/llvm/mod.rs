@@ -10,6 +10,7 @@ mod interleaving;
 mod ir;
 mod loops;
 mod markers;
+mod masks;
 mod nan_tests;
 mod prepare;
 pub mod ptx;

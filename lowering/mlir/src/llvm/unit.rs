@@ -2,7 +2,7 @@
 
 use super::bulk::{self, Savings};
 use super::{
-    c_string, chains, discarded_tasks, flags, interleaving, internal, ir, markers, nan_tests, prepare, rows,
+    c_string, chains, discarded_tasks, flags, interleaving, internal, ir, markers, masks, nan_tests, prepare, rows,
     set_options, take_message, variables, vector_math, vectors,
 };
 use crate::{Compiled, Options, Output, Sanitizer, target};
@@ -152,6 +152,9 @@ pub fn generate(
     if options.level > 1 && output != Output::LlvmIr {
         chains::shorten(unit.ir());
         rows::hide_addresses(unit.ir());
+    }
+    if options.target.has_mask_registers() && output != Output::LlvmIr {
+        masks::protect(unit.ir());
     }
     let bytes = timer.time("generate code", || unit.write(output)).map_err(internal)?;
     Ok((Compiled { parts: vec![bytes], in_vectors }, savings.unoptimised))
