@@ -17,6 +17,7 @@ pub mod records;
 pub mod recurrences;
 pub mod reservations;
 pub mod rows;
+mod serial_loop;
 mod stack_row;
 pub mod sweeps;
 mod tail;
@@ -25,13 +26,14 @@ mod upwind;
 pub mod while_loops;
 mod work_arrays;
 
-use crate::analysis::liveness::{Live, Liveness};
+use crate::analysis::liveness::Live;
 use crate::analysis::measures::is_loop;
 use crate::analysis::touches::sure_reads;
-use crate::model::{SerialForm, propagate};
+use crate::model::propagate;
 use fortile_hir::edit::{self, Code};
 use fortile_hir::effects::{Effects, is_speculable};
 use fortile_hir::{Block, Expr, Function, Header, Kind, Op, Place, Site, Stmt, StmtKind, Unroll, VarId, jumps};
+use serial_loop::SerialLoop;
 use std::collections::{BTreeMap, HashMap};
 use std::slice;
 
@@ -51,18 +53,12 @@ struct Counted {
 
 impl Counted {
     fn of(function: &mut Function, nest: &Stmt, live_after: &Live) -> Option<Counted> {
-        let mut form = SerialForm::of(function, slice::from_ref(nest), &[]).ok()?.body;
-        let (liveness, position) =
-            (Liveness::of(&form, live_after), form.iter().position(|part| matches!(part.kind, StmtKind::Do(..)))?);
-        let live = liveness.inside(&form[position], &liveness.after_each(&form, live_after)[position]);
-        let after = form.split_off(position + 1);
-        let StmtKind::Do(header, Unroll::AsLlvmChooses, original) = form.pop()?.kind else { return None };
-        let index = header
-            .index
-            .as_var()
-            .filter(|index| header.step.as_int() == Some(1) && !Effects::of(&original).vars.contains(index))?;
+        let SerialLoop { before, after, header, index, body: original, live, .. } =
+            SerialLoop::of(function, slice::from_ref(nest), live_after).filter(|found| {
+                matches!(found.unroll, Unroll::AsLlvmChooses) && found.header.step.as_int() == Some(1)
+            })?;
         let (mut before, counter, mut body) =
-            (Code { block: form, site: nest.site }, edit::counter(function, "lane"), original.clone());
+            (Code { block: before, site: nest.site }, edit::counter(function, "lane"), original.clone());
         edit::substitute(&mut body, &BTreeMap::from([(index, edit::value(counter).narrow(header.index.ty()))]));
         branches::select_indices(function, &mut body);
         propagate(&mut body, &live);

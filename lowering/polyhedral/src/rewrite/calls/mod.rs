@@ -7,10 +7,11 @@ mod pieces;
 mod stand_ins;
 
 use super::in_turn;
+use super::serial_loop::SerialLoop;
 use crate::Change;
 use crate::analysis::liveness::{Live, Liveness};
 use crate::analysis::touches::{Iterations, touches};
-use crate::model::{SerialForm, propagate};
+use crate::model::propagate;
 use crate::region::Setting;
 use fortile_hir::edit::{self, Code, value};
 use fortile_hir::effects::Effects;
@@ -31,18 +32,12 @@ pub fn in_strips(
     live_after: &Live,
 ) -> Option<(Block, Vec<Change>)> {
     let (plain, calls) = stand_ins::replace(function, setting.symbols, nest)?;
-    let mut form = SerialForm::of(function, &plain, &[]).ok()?.body;
-    let position = form.iter().position(|part| matches!(part.kind, StmtKind::Do(..)))?;
-    let liveness = Liveness::of(&form, live_after);
-    let live = liveness.inside(&form[position], &liveness.after_each(&form, live_after)[position]);
-    let after = form.split_off(position + 1);
-    let StmtKind::Do(header, _, mut body) = form.pop()?.kind else { return None };
-    let index = header.index.as_var().filter(|index| !Effects::of(&body).vars.contains(index))?;
+    let SerialLoop { before, after, header, index, mut body, live, .. } = SerialLoop::of(function, &plain, live_after)?;
     if header.trip_count().as_int().is_some_and(|trips| trips < FEWEST) {
         return None;
     }
 
-    let mut code = Code { block: form, site: nest.site };
+    let mut code = Code { block: before, site: nest.site };
     let header = code.with_saved_bounds(function, &header);
     let count = code.save(function, "count", header.trip_count());
     let [counter, first] = ["number", "strip"].map(|name| edit::counter(function, name));
