@@ -4,7 +4,7 @@
 //! program, to functions of their own, and what is then still bulky is not optimised further.
 
 use super::build::Builder;
-use super::ir::{Block, Function, Module, Value};
+use super::ir::{Function, Module};
 use fortile_hir as hir;
 use llvm_sys::LLVMOpcode::{LLVMCall, LLVMPHI};
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -27,10 +27,6 @@ pub struct Savings {
     pub needs_quick_code: bool,
 }
 
-fn instructions<'m>(function: Function<'m>) -> Vec<Value<'m>> {
-    function.blocks().into_iter().flat_map(Block::instructions).collect()
-}
-
 /// LLVM names what it outlines after the function that it came from, and a dot.
 pub fn owner(function: Function<'_>) -> &str {
     function.name().split('.').next().unwrap_or_default()
@@ -40,7 +36,7 @@ pub fn owner(function: Function<'_>) -> &str {
 pub fn unpool_constants(module: Module) {
     for function in module.definitions() {
         // An intrinsic may need an operand to be a constant.
-        let users = instructions(function).into_iter().filter(|user| !user.is(LLVMPHI) && !user.is(LLVMCall));
+        let users = function.instructions().into_iter().filter(|user| !user.is(LLVMPHI) && !user.is(LLVMCall));
         let uses = users.flat_map(|user| user.operands().into_iter().enumerate().map(move |operand| (user, operand)));
         let uses: Vec<_> = uses.filter(|(_, (_, operand))| operand.is_constant() && operand.is_real()).collect();
         if uses.iter().map(|(_, (_, constant))| constant).collect::<HashSet<_>>().len() <= MOST_POOLED_CONSTANTS {
@@ -62,7 +58,7 @@ pub fn limit(
 ) -> Result<Savings, String> {
     let deep = program.functions.iter().filter(|function| function.is_too_deep_to_optimise());
     let deep: HashSet<&str> = deep.map(|function| program.link_name(function.id)).collect();
-    let is_bulky = |function: Function| instructions(function).len() > MOST_OPTIMISED;
+    let is_bulky = |function: Function| function.instructions().len() > MOST_OPTIMISED;
     for _ in 0..EXTRACTION_ROUNDS {
         // The pass erases no function, so these outlast it.
         let known = module.definitions();
@@ -80,7 +76,7 @@ pub fn limit(
     }
     let mut savings = Savings::default();
     for function in module.definitions() {
-        let (size, is_deep) = (instructions(function).len(), deep.contains(owner(function)));
+        let (size, is_deep) = (function.instructions().len(), deep.contains(owner(function)));
         if size > MOST_OPTIMISED || is_deep {
             ["optnone", "noinline"].into_iter().for_each(|key| function.add_known_attribute(key, 0));
             savings.unoptimised.insert(owner(function).into());

@@ -115,7 +115,7 @@ impl<'m> Module<'m> {
     }
 
     pub fn instructions(self) -> Vec<Value<'m>> {
-        self.functions().into_iter().flat_map(Function::blocks).flat_map(Block::instructions).collect()
+        self.functions().into_iter().flat_map(Function::instructions).collect()
     }
 
     pub fn named(self, name: &str) -> Option<Function<'m>> {
@@ -222,6 +222,10 @@ impl<'m> Function<'m> {
         // SAFETY: the function is alive.
         let all = list(unsafe { c::LLVMGetFirstBasicBlock(self.0) }, c::LLVMGetNextBasicBlock);
         all.into_iter().map(|block| Block(block, PhantomData)).collect()
+    }
+
+    pub fn instructions(self) -> Vec<Value<'m>> {
+        self.blocks().into_iter().flat_map(Block::instructions).collect()
     }
 
     pub fn add_block(self) -> Block<'m> {

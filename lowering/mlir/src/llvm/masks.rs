@@ -28,6 +28,5 @@ pub fn protect(module: Module) {
 }
 
 fn has_vectors(function: Function) -> bool {
-    let mut instructions = function.blocks().into_iter().flat_map(|block| block.instructions());
-    instructions.any(|instruction| instruction.numeric().is_some_and(|ty| ty.lanes > 1))
+    function.instructions().iter().any(|instruction| instruction.numeric().is_some_and(|ty| ty.lanes > 1))
 }

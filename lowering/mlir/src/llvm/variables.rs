@@ -3,7 +3,7 @@
 //! It runs once regions are outlined, so each variable belongs to the function that its call ended up in. A variable
 //! that moves, as to a private copy and back, is reached through a slot that holds its address.
 
-use super::ir::{Block, Function, Value};
+use super::ir::{Function, Value};
 use super::unit::Unit;
 use super::{c_string, data_types};
 use fortile_hir::debugging::{Debugging, Variable};
@@ -149,7 +149,7 @@ impl Describer<'_> {
     }
 
     fn locals(&self, function: Function, marker: Function) {
-        let instructions: Vec<Value> = function.blocks().into_iter().flat_map(Block::instructions).collect();
+        let instructions = function.instructions();
         let mut calls: BTreeMap<i64, Vec<Value>> = BTreeMap::new();
         for &call in instructions.iter().filter(|instruction| instruction.callee() == Some(marker)) {
             calls.entry(call.operands()[0].as_integer().expect("it is a constant")).or_default().push(call);
