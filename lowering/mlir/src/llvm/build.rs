@@ -138,6 +138,12 @@ impl<'m> Builder<'m> {
         Value::new(unsafe { c::LLVMBuildSelect(self.raw, condition.0, then.0, otherwise.0, UNNAMED) })
     }
 
+    /// The value, as a choice that LLVM drops once it sees that `truth` always holds.
+    pub fn chosen_by(&self, truth: Value<'m>, value: Value<'m>) -> Value<'m> {
+        // SAFETY: the value is alive.
+        self.select(truth, value, Value::new(unsafe { c::LLVMGetPoison(c::LLVMTypeOf(value.0)) }))
+    }
+
     pub fn lane(&self, vector: Value<'m>, position: Value<'m>) -> Value<'m> {
         // SAFETY: the operands are alive.
         Value::new(unsafe { c::LLVMBuildExtractElement(self.raw, vector.0, position.0, UNNAMED) })

@@ -1,11 +1,9 @@
 //! Finds the loops of a function, and the blocks that run in every iteration of each.
 
+use super::flow::Flow;
 use super::ir::{Block, Function, Value};
 use llvm_sys::LLVMOpcode::{LLVMGetElementPtr, LLVMICmp, LLVMLoad, LLVMPHI, LLVMRet, LLVMStore};
-use petgraph::Direction::Incoming;
-use petgraph::algo::dominators::simple_fast;
-use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{DfsPostOrder, Walker};
+use petgraph::graph::NodeIndex;
 use std::collections::{HashMap, HashSet};
 
 /// A loop with a constant count up to this may be unrolled, and so is taken for a part of the code around it.
@@ -29,7 +27,7 @@ impl<'m> Loops<'m> {
         if function.has_known_attribute("optnone") {
             return Loops::default();
         }
-        let flow = Flow::of(function);
+        let flow = Flow::of(function, possible_successors);
         let returns: Vec<_> =
             flow.order.iter().copied().filter(|&node| flow.graph[node].terminator().is(LLVMRet)).collect();
         let mut regions = vec![(None, returns)];
@@ -38,8 +36,7 @@ impl<'m> Loops<'m> {
         let walkers: HashSet<_> = flow.order.iter().copied().filter(walks).collect();
         // An outer loop comes before those inside it.
         for &header in &flow.order {
-            let predecessors = flow.graph.neighbors_directed(header, Incoming);
-            let latches: Vec<_> = predecessors.filter(|&node| flow.dominates(header, node)).collect();
+            let latches = flow.latches(header);
             if latches.is_empty() {
                 continue;
             }
@@ -96,6 +93,15 @@ impl<'m> Loops<'m> {
     }
 }
 
+fn possible_successors(block: Block) -> Vec<Block> {
+    let successors = block.successors();
+    match block.condition().and_then(Value::as_integer) {
+        Some(0) => vec![successors[1]],
+        Some(_) => vec![successors[0]],
+        None => successors,
+    }
+}
+
 fn accesses_element(instruction: Value) -> bool {
     let is_element = |address: &Value| address.is(LLVMGetElementPtr);
     (instruction.is(LLVMLoad) || instruction.is(LLVMStore)) && instruction.operands().last().is_some_and(is_element)
@@ -116,62 +122,4 @@ fn tests_count<'m>(block: Block<'m>, header: Block<'m>) -> bool {
     block
         .condition()
         .is_some_and(|condition| condition.is(LLVMICmp) && condition.operands().into_iter().any(is_counter))
-}
-
-struct Flow<'m> {
-    graph: DiGraph<Block<'m>, ()>,
-    order: Vec<NodeIndex>,
-    /// The position of each block in that order, and its immediate dominator.
-    tree: HashMap<NodeIndex, (usize, Option<NodeIndex>)>,
-}
-
-impl<'m> Flow<'m> {
-    fn of(function: Function<'m>) -> Flow<'m> {
-        let (mut graph, blocks) = (DiGraph::new(), function.blocks());
-        let nodes: HashMap<_, _> = blocks.iter().map(|&block| (block, graph.add_node(block))).collect();
-        for block in &blocks {
-            let successors = block.successors();
-            let taken = match block.condition().and_then(Value::as_integer) {
-                Some(0) => &successors[1..],
-                Some(_) => &successors[..1],
-                None => &successors[..],
-            };
-            for next in taken {
-                graph.add_edge(nodes[block], nodes[next], ());
-            }
-        }
-        let entry = nodes[&blocks[0]];
-        let mut order: Vec<_> = DfsPostOrder::new(&graph, entry).iter(&graph).collect();
-        order.reverse();
-        let dominators = simple_fast(&graph, entry);
-        let place = |(position, &node)| (node, (position, dominators.immediate_dominator(node)));
-        Flow { tree: order.iter().enumerate().map(place).collect(), graph, order }
-    }
-
-    fn parent(&self, node: NodeIndex) -> Option<NodeIndex> {
-        self.tree[&node].1
-    }
-
-    fn dominates(&self, one: NodeIndex, other: NodeIndex) -> bool {
-        self.tree.get(&other).is_some_and(|place| place.0 >= self.tree[&one].0)
-            && self.common_dominator(one, other) == one
-    }
-
-    fn common_dominator(&self, mut one: NodeIndex, mut other: NodeIndex) -> NodeIndex {
-        while one != other {
-            let later = if self.tree[&one].0 > self.tree[&other].0 { &mut one } else { &mut other };
-            *later = self.parent(*later).expect("only the entry has no dominator, and it comes first");
-        }
-        one
-    }
-
-    fn body(&self, header: NodeIndex, latches: &[NodeIndex]) -> HashSet<NodeIndex> {
-        let (mut body, mut waiting) = (HashSet::from([header]), latches.to_vec());
-        while let Some(node) = waiting.pop() {
-            if self.tree.contains_key(&node) && body.insert(node) {
-                waiting.extend(self.graph.neighbors_directed(node, Incoming));
-            }
-        }
-        body
-    }
 }

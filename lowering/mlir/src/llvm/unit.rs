@@ -1,9 +1,9 @@
-//! Optimises LLVM IR and generates code from it.
+//! Takes a module from MLIR through LLVM to code.
 
 use super::bulk::{self, Savings};
 use super::{
-    c_string, chains, discarded_tasks, flags, interleaving, internal, ir, markers, masks, nan_tests, prepare, rows,
-    set_options, take_message, variables, vector_math, vectors,
+    c_string, chains, discarded_tasks, internal, ir, masks, prepare, rows, set_options, take_message, variables,
+    vectors,
 };
 use crate::{Compiled, Options, Output, Sanitizer, target};
 use fortile_hir as hir;
@@ -13,15 +13,10 @@ use llvm_sys::core::{
     LLVMContextCreate, LLVMContextDispose, LLVMContextSetDiagnosticHandler, LLVMDisposeMemoryBuffer, LLVMGetBufferSize,
     LLVMGetBufferStart, LLVMGetDiagInfoDescription, LLVMGetDiagInfoSeverity, LLVMPrintModuleToString,
 };
-use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use llvm_sys::prelude::{LLVMContextRef, LLVMDiagnosticInfoRef, LLVMModuleRef};
 use llvm_sys::target_machine::{
     LLVMCodeGenFileType, LLVMCodeGenOptLevel, LLVMCodeModel, LLVMCreateTargetMachine, LLVMDisposeTargetMachine,
     LLVMGetTargetFromName, LLVMRelocMode, LLVMTargetMachineEmitToMemoryBuffer, LLVMTargetMachineRef,
-};
-use llvm_sys::transforms::pass_builder::{
-    LLVMCreatePassBuilderOptions, LLVMDisposePassBuilderOptions, LLVMPassBuilderOptionsSetSLPVectorization,
-    LLVMRunPasses,
 };
 use melior::ir::Module;
 use melior::ir::operation::{OperationLike, OperationRef};
@@ -141,7 +136,7 @@ pub fn generate(
         0 => Savings::default(),
         _ => timer.time("optimise LLVM IR", || unit.optimise_for_host(program, options)).map_err(internal)?,
     };
-    options.sanitizer.map_or(Ok(()), |sanitizer| unit.instrument(sanitizer, options.level)).map_err(internal)?;
+    options.sanitizer.map_or(Ok(()), |sanitizer| unit.instrument(sanitizer)).map_err(internal)?;
     if savings.needs_quick_code {
         unit.change_machine(&Machine { level: 0, ..machine });
     }
@@ -215,16 +210,6 @@ impl Unit {
         module
     }
 
-    /// After the optimiser, so that only the accesses which are left are checked.
-    fn instrument(&self, sanitizer: Sanitizer, level: u8) -> Result<(), String> {
-        self.run_passes(if sanitizer == Sanitizer::Thread { "tsan-module,function(tsan)" } else { "asan" }, level)?;
-        // GCC's runtime lacks these names, and watches the C library's functions instead.
-        for name in ["memcpy", "memmove", "memset"] {
-            self.ir().named(&format!("__tsan_{name}")).into_iter().for_each(|own| own.become_known_as(self.ir(), name));
-        }
-        Ok(())
-    }
-
     pub fn verify(&self) -> Result<(), String> {
         let mut message = null_mut();
         // SAFETY: LLVM always sets the message.
@@ -235,80 +220,6 @@ impl Unit {
                 &mut message,
             );
             Some(take_message(message)).filter(|_| is_broken != 0).map_or(Ok(()), Err)
-        }
-    }
-
-    fn optimise_for_host(&self, program: &hir::Module, options: &Options) -> Result<Savings, String> {
-        let (keeps_flags, register_bytes) = (!options.fast_math, options.target.vector_bytes);
-        self.simplify(options.level)?;
-        let savings = if options.limits_effort {
-            bulk::limit(self.ir(), program, || self.run_passes("function(loop-simplify),loop-extract", options.level))?
-        } else {
-            Savings::default()
-        };
-        markers::replace_fences(self.ir());
-        if keeps_flags {
-            flags::guard_operations(self.ir());
-        }
-        let mut offered = markers::offer_vector_versions(self.ir());
-        if options.vector_math {
-            offered.extend(vector_math::offer(self.ir(), options));
-        }
-        self.ir().keep(&offered);
-        let limit = interleaving::limit(program, register_bytes);
-        self.optimise(options.level)?;
-        drop(limit);
-        self.ir().release();
-        markers::resolve(self.ir(), register_bytes);
-        if keeps_flags {
-            flags::fill_unused(self.ir(), register_bytes);
-        }
-        if options.vector_math {
-            vector_math::supply(self.ir(), options);
-        }
-        self.run_passes("strip-dead-prototypes", options.level)?;
-        if cfg!(debug_assertions) {
-            self.verify()?;
-        }
-        Ok(savings)
-    }
-
-    /// A GPU has no flags to keep, and no vectors.
-    pub fn optimise_for_gpu(&self, level: u8) -> Result<(), String> {
-        self.simplify(level)?;
-        markers::replace_fences(self.ir());
-        self.optimise(level)?;
-        markers::resolve(self.ir(), 0);
-        Ok(())
-    }
-
-    /// Puts variables in registers, and moves no operation.
-    fn simplify(&self, level: u8) -> Result<(), String> {
-        self.run_passes("function(sroa,early-cse)", level)?;
-        prepare::keep_indices_wide(self.ir());
-        Ok(())
-    }
-
-    fn optimise(&self, level: u8) -> Result<(), String> {
-        self.run_passes(&format!("default<O{level}>"), level)?;
-        nan_tests::separate_kinds(self.ir());
-        Ok(())
-    }
-
-    fn run_passes(&self, pipeline: &str, level: u8) -> Result<(), String> {
-        // SAFETY: the options and the error are disposed of after their last use.
-        unsafe {
-            let settings = LLVMCreatePassBuilderOptions();
-            LLVMPassBuilderOptionsSetSLPVectorization(settings, (level > 1).into());
-            let error = LLVMRunPasses(self.module, c_string(pipeline).as_ptr(), self.machine, settings);
-            LLVMDisposePassBuilderOptions(settings);
-            if error.is_null() {
-                return Ok(());
-            }
-            let message = LLVMGetErrorMessage(error);
-            let text = CStr::from_ptr(message).to_string_lossy().into_owned();
-            LLVMDisposeErrorMessage(message);
-            Err(text)
         }
     }
 
