@@ -70,12 +70,22 @@ impl<'m> Flow<'m> {
 
     /// The blocks of each loop that holds no other, in order, so with the header first.
     pub fn innermost_loops(&self) -> Vec<Vec<NodeIndex>> {
-        let headers: Vec<_> = self.order.iter().copied().filter(|&node| !self.latches(node).is_empty()).collect();
-        let bodies = headers.iter().map(|&header| Vec::from_iter(self.body(header, &self.latches(header))));
-        let sorted = bodies.map(|mut body| {
-            body.sort_by_key(|node| self.tree[node].0);
-            body
-        });
-        sorted.filter(|body| body[1..].iter().all(|&node| self.latches(node).is_empty())).collect()
+        let (mut headers, mut innermost) = (HashSet::new(), Vec::new());
+        // Backwards, a loop comes after those inside it.
+        for &header in self.order.iter().rev() {
+            let latches = self.latches(header);
+            if latches.is_empty() {
+                continue;
+            }
+            let body = self.body(header, &latches);
+            if body.is_disjoint(&headers) {
+                let mut body = Vec::from_iter(body);
+                body.sort_by_key(|node| self.tree[node].0);
+                innermost.push(body);
+            }
+            headers.insert(header);
+        }
+        innermost.reverse();
+        innermost
     }
 }

@@ -371,6 +371,11 @@ impl<'m> Value<'m> {
         self.passes(c::LLVMIsAConstant)
     }
 
+    /// Whether it takes stack space of a constant size.
+    pub fn is_fixed_slot(self) -> bool {
+        self.is(LLVMOpcode::LLVMAlloca) && self.operands()[0].is_constant()
+    }
+
     pub fn as_integer(self) -> Option<i64> {
         let is_narrow = self.numeric().is_some_and(|ty| ty.element.bits() <= 64);
         // SAFETY: it is an integer constant that fits.

@@ -5,8 +5,7 @@
 //! block that reads them all. That block has no machine code, and nothing jumps to it.
 
 use super::build::Builder;
-use super::ir::{Function, Module, Value};
-use llvm_sys::LLVMOpcode::LLVMAlloca;
+use super::ir::{Function, Module};
 
 const MASK_REGISTERS: usize = 8;
 
@@ -18,8 +17,7 @@ pub fn protect(module: Module) {
         entry.move_before(old_entry);
         let code = Builder::at_end(module, entry);
         // Only those of the first block are part of the frame.
-        let is_fixed = |slot: &Value| slot.is(LLVMAlloca) && slot.operands()[0].is_constant();
-        old_entry.instructions().into_iter().filter(is_fixed).for_each(|slot| code.move_here(slot));
+        old_entry.instructions().into_iter().filter(|slot| slot.is_fixed_slot()).for_each(|slot| code.move_here(slot));
         code.seem_to_fork(old_entry, reader);
         let code = Builder::at_end(module, reader);
         code.seem_to_read((0..MASK_REGISTERS).map(|number| format!("k{number}")));

@@ -4,7 +4,7 @@ use super::build::Builder;
 use super::ir::{Block, Function, Module, Numeric, Value};
 use crate::Target;
 use fortile_hir::Routine;
-use llvm_sys::LLVMOpcode::{LLVMAlloca, LLVMOr, LLVMSExt, LLVMTrunc};
+use llvm_sys::LLVMOpcode::{LLVMOr, LLVMSExt, LLVMTrunc};
 
 /// How many operations may lie between an index and a subscript.
 const DEEPEST_INDEX: usize = 6;
@@ -29,7 +29,7 @@ pub fn functions(module: Module, target: &Target) {
         for instruction in blocks[1..].iter().copied().flat_map(Block::instructions) {
             // `simd` does not prove that a loop's accesses are independent: its private arrays are not.
             instruction.drop_metadata("llvm.access.group");
-            if instruction.is(LLVMAlloca) && instruction.operands()[0].is_constant() {
+            if instruction.is_fixed_slot() {
                 Builder::before(module, first).move_here(instruction);
                 first = instruction;
             }
